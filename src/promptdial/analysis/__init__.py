@@ -1,0 +1,1 @@
+"""From a plain table of scores to verdicts and explanations."""

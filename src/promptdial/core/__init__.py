@@ -1,0 +1,1 @@
+"""Records, errors and limits that every layer shares."""

@@ -1,0 +1,14 @@
+"""Limits on input, set above what users really bring. docs/study-file.md lists them."""
+
+FILE_BYTES = 512 * 2**20
+STUDY_BYTES = 2**20
+PROMPT_CHARACTERS = 100_000
+SURVEY_ANSWER_CHARACTERS = 10_000
+REPLY_BYTES = 8 * 2**20
+NESTING = 64
+COLUMNS = 5_000
+LABELS_PER_ATTRIBUTE = 40
+
+# A smaller group is neither tested nor shown.
+SMALLEST_GROUP = 5
+COMFORTABLE_GROUP = 15

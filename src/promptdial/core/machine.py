@@ -1,0 +1,46 @@
+"""Facts about the machine, and writing to its disk safely."""
+
+import math
+import os
+from pathlib import Path
+
+from promptdial.core.errors import PromptDialError
+
+
+def cache_folder(name: str) -> Path:
+    import platformdirs
+
+    folder = Path(os.environ.get("PROMPTDIAL_CACHE") or platformdirs.user_cache_dir("promptdial")) / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """The cores this process may use: its affinity mask, capped by a container's CPU quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        try:
+            quota, period = map(int, " ".join((cgroup / name).read_text() for name in files).split())
+        except (OSError, ValueError):  # no such controller, or the quota is "max"
+            continue
+        if quota > 0:
+            cores = min(cores, math.ceil(quota / period))
+    return cores
+
+
+def write_whole(path: Path, content: str | bytes) -> Path:
+    """Replace a file in one step, so that a full disk or a kill leaves the old one intact."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content.encode("utf-8", "replace") if isinstance(content, str) else content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise PromptDialError(
+            f"Cannot write {path}: {error.strerror}. Free some space, close any program that has it open, "
+            "or choose another place. Stored answers are safe."
+        ) from error
+    return path

@@ -1,0 +1,1 @@
+"""People, prompts and scores from the files that users bring."""

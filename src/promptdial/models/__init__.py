@@ -1,0 +1,1 @@
+"""Things that answer requests: local weights or a server."""

@@ -1,0 +1,1 @@
+"""The embedded engine: ONNX Runtime in fp32, with no torch."""

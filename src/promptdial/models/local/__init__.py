@@ -1,0 +1,1 @@
+"""What every local back end shares: the files, the chat template and the token trie."""

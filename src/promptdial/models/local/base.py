@@ -1,0 +1,57 @@
+"""The part of a local model that does not depend on what computes it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from promptdial.core.calls import Keep, Request
+from promptdial.models.local.chat import Chat
+from promptdial.models.local.files import ModelFiles
+from promptdial.models.local.likelihood import Branch, branches
+from promptdial.models.local.replies import Reply, start_replies
+
+
+class LocalModel(ABC):
+    """Weights load on the first request, so a finished study never touches them."""
+
+    # Enough items to pay for each person's own prefix, few enough to keep a partial run balanced.
+    items_per_shard = 50
+    backend: str
+
+    def __init__(self, files: ModelFiles, precision: str = "float32") -> None:
+        self.files = files
+        self.precision = precision
+        config = files.config.get("text_config", files.config)
+        self.context = int(config.get("max_position_embeddings") or config.get("n_positions") or 2**20)
+
+    @property
+    def fingerprint(self) -> str:
+        return f"weights {self.files.digest} {self.precision}"
+
+    def describe(self) -> dict[str, Any]:
+        files = self.files
+        facts = {"local": files.name, "revision": files.revision, "sha256": files.digest}
+        return facts | {"backend": self.backend, "precision": self.precision}
+
+    def answer(self, requests: Iterator[Request], keep: Keep) -> None:
+        for (_, by_likelihood), group in groupby(requests, lambda one: (one.shard, bool(one.settings.continuations))):
+            shard = list(group)
+            chat = self.load()
+            if by_likelihood:
+                self._score(shard, branches(chat, shard, self.context, keep), keep)
+            elif replies := start_replies(chat, shard, self.context, keep):
+                self._generate(replies, keep)
+
+    @abstractmethod
+    def load(self) -> Chat:
+        """Get ready, once."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def _score(self, requests: list[Request], found: list[Branch], keep: Keep) -> None: ...
+
+    @abstractmethod
+    def _generate(self, replies: list[Reply], keep: Keep) -> None: ...

@@ -1,0 +1,1 @@
+"""Everything that is written for a reader: pages, tables and CI output."""

@@ -1,0 +1,1 @@
+"""Planning, sending and scoring the grid of prompts by items."""

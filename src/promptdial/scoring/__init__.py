@@ -1,0 +1,1 @@
+"""Reading replies and turning them into scores."""

@@ -1,0 +1,1 @@
+"""Signals that a prompt needs a human look."""

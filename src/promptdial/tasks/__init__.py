@@ -1,0 +1,1 @@
+"""Tasks and their items: built in, downloaded, or from a user's table."""

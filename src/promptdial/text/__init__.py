@@ -1,0 +1,1 @@
+"""Working with people's wording: placeholders, words, features and variants."""
