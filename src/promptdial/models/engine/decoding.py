@@ -40,7 +40,9 @@ class _Batch:
         """Whether the budget holds at every future step, even if each reply runs to its cap."""
         if len(self.replies) == self._cache.shape[1]:
             return False
-        left, lengths = np.array(sorted((one.room - len(one.tokens), one.length) for one in [*self.replies, reply]))[::-1].T
+        left, lengths = np.array(sorted((one.room - len(one.tokens), one.length) for one in [*self.replies, reply]))[
+            ::-1
+        ].T
         peaks = np.cumsum(lengths) + left * np.arange(1, len(left) + 1)
         return not self.replies or peaks.max() <= self._token_budget
 

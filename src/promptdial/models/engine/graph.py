@@ -106,7 +106,9 @@ class _Body:
 
     def _attention(self, rows: str, name: str, layer: int) -> str:
         def joined(part: str) -> np.ndarray:
-            return np.concatenate([_pad_heads(self.tensors.whole(f"{name}.{x}_proj.{part}"), self.shape) for x in "qkv"])
+            return np.concatenate(
+                [_pad_heads(self.tensors.whole(f"{name}.{x}_proj.{part}"), self.shape) for x in "qkv"]
+            )
 
         has_bias = f"{name}.q_proj.bias" in self.tensors
         packed = self.graph.linear(rows, joined("weight"), joined("bias") if has_bias else None)

@@ -45,7 +45,13 @@ class Network:
         return rows.reshape(*tokens.shape, -1)
 
     def forward(
-        self, tokens: np.ndarray, positions: np.ndarray, last: np.ndarray, bias: np.ndarray, cache: np.ndarray, wanted: np.ndarray
+        self,
+        tokens: np.ndarray,
+        positions: np.ndarray,
+        last: np.ndarray,
+        bias: np.ndarray,
+        cache: np.ndarray,
+        wanted: np.ndarray,
     ) -> np.ndarray:
         """Hidden states of the wanted tokens. Keys and values are written into `cache`, ending at row `last`."""
         if len(self._cos) < cache.shape[3]:

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from promptdial.core.calls import Keep, Request
+from promptdial.core.errors import PromptDialError
 from promptdial.models.local.chat import Chat
 from promptdial.models.local.files import ModelFiles
 from promptdial.models.local.likelihood import Branch, branches
@@ -20,6 +21,11 @@ class LocalModel(ABC):
     backend: str
 
     def __init__(self, files: ModelFiles, precision: str = "float32") -> None:
+        if files.missing:
+            raise PromptDialError(
+                f"The model '{files.name}' lacks {', '.join(files.missing)} in {files.folder}. "
+                "A local model needs its configuration, tokeniser and safetensors weights."
+            )
         self.files = files
         self.precision = precision
         config = files.config.get("text_config", files.config)

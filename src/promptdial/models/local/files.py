@@ -50,7 +50,7 @@ class ModelFiles:
 
     @property
     def missing(self) -> list[str]:
-        needed = [self.folder / "config.json", self.folder / "tokenizer_config.json", *self.weights]
+        needed = [self.folder / "config.json", *self.weights]
         return [path.name for path in needed if not path.is_file()]
 
     @cached_property
@@ -77,17 +77,10 @@ def _file_digest(path: Path) -> str:
 def locate(name: str, base: Path, revision: str | None, progress: Progress) -> ModelFiles:
     folder = base / Path(name).expanduser()
     if folder.is_dir():
-        files = ModelFiles(name, folder)
-    elif name.startswith((".", "/", "~")) or name.count("/") > 1 or "\\" in name:
+        return ModelFiles(name, folder)
+    if name.startswith((".", "/", "~")) or name.count("/") > 1 or "\\" in name:
         raise PromptDialError(f"The model folder {folder} does not exist. Paths are relative to the study file.")
-    else:
-        files = _from_hub(name, revision, progress)
-    if files.missing:
-        raise PromptDialError(
-            f"The model '{name}' lacks {', '.join(files.missing)} in {files.folder}. "
-            "A local model needs its configuration, tokeniser and safetensors weights."
-        )
-    return files
+    return _from_hub(name, revision, progress)
 
 
 def _from_hub(name: str, revision: str | None, progress: Progress) -> ModelFiles:

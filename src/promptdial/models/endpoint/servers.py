@@ -1,0 +1,77 @@
+"""Addresses, credentials, and choosing among a fleet's servers."""
+
+import os
+import re
+import time
+import urllib.request
+import zlib
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from promptdial.core.errors import PromptDialError, shorten
+from promptdial.models.spec import ModelSpec
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+@dataclass
+class Server:
+    base: str  # never holds the query, which may hold a key
+    query: str
+    proxy: str | None
+    busy: int = 0
+    failures: int = 0
+    rests_until: float = 0.0
+
+    @classmethod
+    def at(cls, url: str) -> "Server":
+        parts = urlsplit(url)
+        path = parts.path.rstrip("/").removesuffix("/chat/completions") if parts.path.strip("/") else "/v1"
+        direct = parts.hostname in ("127.0.0.1", "localhost", "::1") or urllib.request.proxy_bypass(parts.netloc)
+        proxy = None if direct else urllib.request.getproxies().get(parts.scheme)
+        return cls(f"{parts.scheme}://{parts.netloc}{path}", parts.query, proxy)
+
+    def url(self, route: str) -> str:
+        return f"{self.base}/{route}" + (f"?{self.query}" if self.query else "")
+
+    def failed(self) -> None:
+        self.failures += 1
+        self.rests_until = time.monotonic() + min(30, 2 ** min(self.failures, 5) / 4)
+
+
+def choose(servers: list[Server], stem: str) -> Server:
+    """One stem goes to one server, whose prefix cache holds it, unless that server is resting or the busier."""
+    if len(servers) == 1:
+        return servers[0]
+    now = time.monotonic()
+    awake = [server for server in servers if server.rests_until <= now] or [min(servers, key=lambda one: one.failures)]
+    home = awake[zlib.crc32(stem.encode()) % len(awake)]
+    idlest = min(awake, key=lambda server: server.busy)
+    return home if home.busy <= idlest.busy + 1 else idlest
+
+
+class Credentials:
+    """Read from the environment only when a call is about to be made."""
+
+    def __init__(self, spec: ModelSpec) -> None:
+        self._secrets = [*spec.headers.values(), *(urlsplit(url).query for url in spec.url)]
+        self.headers = {"Content-Type": "application/json"}
+        if spec.key_env:
+            self.headers["Authorization"] = f"Bearer {self._variable(spec.key_env)}"
+        for name, value in spec.headers.items():
+            self.headers[name] = _VARIABLE.sub(lambda found: self._variable(found[1]), value)
+        for name, value in self.headers.items():
+            if not (name + value).isprintable():
+                raise PromptDialError(f"The header '{name}' holds a line break or a control character. Remove it.")
+
+    def _variable(self, name: str) -> str:
+        value = os.environ.get(name, "").strip()
+        if not value:
+            raise PromptDialError(f"The environment variable {name} is not set. Set it to the key: export {name}=...")
+        self._secrets.append(value)
+        return value
+
+    def redact(self, text: str) -> str:
+        for secret in sorted(self._secrets, key=len, reverse=True):
+            text = text.replace(secret, "[hidden]") if len(secret) > 3 else text
+        return shorten(text, 300)

@@ -1,0 +1,54 @@
+"""The store's format. A later format is one more script here; a released one never changes."""
+
+APPLICATION_ID = 0x5044494C  # "PDIL"
+
+MIGRATIONS = [
+    """
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE answers (
+        key BLOB NOT NULL UNIQUE,
+        person TEXT NOT NULL,
+        task TEXT NOT NULL,
+        status TEXT NOT NULL,
+        text TEXT NOT NULL,
+        tokens_in INTEGER NOT NULL,
+        tokens_out INTEGER NOT NULL,
+        likelihoods TEXT
+    );
+    CREATE TABLE batches (file TEXT PRIMARY KEY, model TEXT NOT NULL, batch TEXT);
+    CREATE TABLE batched (key BLOB PRIMARY KEY, file TEXT NOT NULL, person TEXT NOT NULL, task TEXT NOT NULL);
+    CREATE TABLE labels (
+        person TEXT NOT NULL, attribute TEXT NOT NULL, label TEXT NOT NULL, source TEXT NOT NULL,
+        PRIMARY KEY (person, attribute)
+    );
+    CREATE TABLE prompts (
+        person TEXT NOT NULL, task TEXT NOT NULL, text TEXT NOT NULL, source TEXT NOT NULL,
+        PRIMARY KEY (person, task)
+    );
+    CREATE TABLE imported_scores (
+        person TEXT NOT NULL, model TEXT NOT NULL, task TEXT NOT NULL, dataset TEXT NOT NULL,
+        metric TEXT NOT NULL, score REAL NOT NULL,
+        PRIMARY KEY (person, model, task, dataset, metric)
+    );
+    CREATE TABLE participants (
+        person TEXT PRIMARY KEY, consent TEXT NOT NULL, consented_at TEXT NOT NULL, finished_at TEXT
+    );
+    CREATE TABLE platform_ids (platform_id TEXT PRIMARY KEY, person TEXT NOT NULL, submission TEXT);
+    CREATE TABLE visits (token TEXT PRIMARY KEY, person TEXT NOT NULL, trusted INTEGER NOT NULL);
+    CREATE TABLE signals (
+        person TEXT NOT NULL, task TEXT NOT NULL, visit TEXT NOT NULL, pasted INTEGER NOT NULL, seconds REAL NOT NULL,
+        PRIMARY KEY (person, task)
+    );
+    CREATE TABLE flags (prompt TEXT NOT NULL, person TEXT NOT NULL, reason TEXT NOT NULL, PRIMARY KEY (prompt, reason));
+    CREATE TABLE reviews (
+        prompt TEXT NOT NULL, reviewer TEXT NOT NULL, person TEXT NOT NULL, accepted INTEGER NOT NULL,
+        reason TEXT NOT NULL, decided_at TEXT NOT NULL,
+        PRIMARY KEY (prompt, reviewer)
+    );
+    CREATE TABLE marks (answer TEXT PRIMARY KEY, person TEXT NOT NULL, mark REAL NOT NULL);
+    CREATE TABLE withdrawn (person_hash TEXT PRIMARY KEY);
+    CREATE TABLE outputs (path TEXT PRIMARY KEY, kind TEXT NOT NULL);
+    CREATE TABLE sheet_rows (row TEXT PRIMARY KEY, person TEXT NOT NULL);
+    INSERT INTO facts VALUES ('salt', '"' || lower(hex(randomblob(16))) || '"');
+    """,
+]

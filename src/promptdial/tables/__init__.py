@@ -1,0 +1,6 @@
+"""The one reader of users' files, and the writer of tables that spreadsheets will open."""
+
+from promptdial.tables.reading import TableSource, read_table
+from promptdial.tables.table import Table, fold
+
+__all__ = ["Table", "TableSource", "fold", "read_table"]
