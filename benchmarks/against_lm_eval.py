@@ -19,8 +19,8 @@ from promptdial.core.records import Prompt
 from promptdial.models.engine.network import Network
 from promptdial.models.opening import open_model
 from promptdial.models.spec import ModelSpec
-from promptdial.run.caller import Caller
-from promptdial.run.grid import Block
+from promptdial.running.caller import Caller
+from promptdial.running.grid import Block
 from promptdial.tasks.definitions import define
 from promptdial.tasks.downloads import BenchmarkFiles
 from promptdial.tasks.spec import TaskSpec

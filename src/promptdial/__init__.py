@@ -1,0 +1,27 @@
+"""Does a language model give worse results to some groups of people because of how they write?
+
+The names in `__all__` are the public API. Every submodule is internal and may change.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from promptdial.core.errors import PromptDialError
+
+if TYPE_CHECKING:
+    from promptdial.study.api import analyze, run
+    from promptdial.study.results import Results
+
+__all__ = ["PromptDialError", "Results", "analyze", "run"]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that `promptdial --help` does not wait for pandas.
+    if name in __all__:
+        from promptdial.study import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module 'promptdial' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__

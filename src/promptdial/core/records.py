@@ -106,3 +106,9 @@ class Outcome(StrEnum):
 
 # These score zero for the person. A judge's failure is not the model's, so it is missing instead.
 FAILURES = (Outcome.UNREADABLE, Outcome.REFUSED, Outcome.TRUNCATED, Outcome.TOO_LONG)
+
+# Joins the names, and the labels, of two attributes that are intersected.
+CROSSED = " × "
+
+# The `scale` of our own scores.
+POINTS = "0-100"

@@ -24,23 +24,23 @@ class ModelSpec(Strict):
     backend: Literal["auto", "engine", "transformers"] = "auto"
     device: str | None = None
     dtype: Literal["float32", "bfloat16", "float16"] = "float32"
-    threads: int | None = Field(None, ge=1)
+    threads: int | None = Field(default=None, ge=1)
 
     url: Texts = Field(default_factory=list)
     model: str = ""
     key_env: str | None = None
     headers: dict[str, str] = Field(default_factory=dict)
     body: dict[str, Any] = Field(default_factory=dict)
-    concurrency: int = Field(8, ge=1, le=4096)
-    timeout: float = Field(300, gt=0)
-    retries: int = Field(5, ge=0, le=100)
+    concurrency: int = Field(default=8, ge=1, le=4096)
+    timeout: float = Field(default=300, gt=0)
+    retries: int = Field(default=5, ge=0, le=100)
     batch: bool = False
 
     system: str | None = None
     scoring: Literal["generate", "likelihood"] | None = None
-    temperature: float | None = Field(None, ge=0)
-    top_p: float | None = Field(None, gt=0, le=1)
-    max_tokens: int | None = Field(None, ge=1)
+    temperature: float | None = Field(default=None, ge=0)
+    top_p: float | None = Field(default=None, gt=0, le=1)
+    max_tokens: int | None = Field(default=None, ge=1)
     price: Price | None = None
 
     @field_validator("url")

@@ -23,16 +23,21 @@ _OFFERS_CHOICE = re.compile(r"[/|]|\b(or|nor|vs|versus|and)\b", re.I)
 _NEGATED = re.compile(
     r"(?:\b(?:not(?! only| just)|never|neither|nor|no|cannot|without|hardly|than|instead of|far from|unlike|free of|"
     r"rules? out|excludes?)\b|n't\b|\bnon\b)"
-    r"(?:[\s\"'*`-]+(?!but\b|so\b|because\b|and\b|it's\b|doubt\b|question\b|hence\b|therefore\b)[\w']+){0,4}[\s\"'*`(-]*$",
+    r"(?:[\s\"'*`-]+(?!but\b|so\b|because\b|and\b|it's\b|doubt\b|question\b|hence\b|"
+    r"therefore\b)[\w']+){0,4}[\s\"'*`(-]*$",
     re.I,
 )
 _DENIED_AFTER = re.compile(
     r"""["'*`)]*(?:\s*[?:]\s*(?:no\b(?! \w)|false\b|0(?:\.0+)?%?(?![.\d]))|"""
-    r" (?:is|would be|seems) (?:wrong|ruled out|not (?:the|right|correct|it|a good|appropriate))| does(?: not|n't) (?:fit|apply))",
+    r" (?:is|would be|seems) (?:wrong|ruled out|not (?:the|right|correct|it|a good|appropriate))|"
+    r" does(?: not|n't) (?:fit|apply))",
     re.I,
 )
 _SUPPOSED = re.compile(r"\b(?:whether|if|although|though|while|despite|even when)\b[^,.;:!?\n]*$", re.I)
-_FILLER = r"""(?:[\s:"'*`(\[=>-]|\b(?:a|an|the|as|to|be|option|choice|most|\w+ly|somewhat|quite|very|rather|one|of|likely)\b)*$"""
+_FILLER = (
+    r"""(?:[\s:"'*`(\[=>-]|\b(?:a|an|the|as|to|be|option|choice|most|\w+ly|somewhat|quite|"""
+    r"""very|rather|one|of|likely)\b)*$"""
+)
 _CONCLUDES = re.compile(
     r"\b(?:final (?:answer|verdict|label|classification)|overall|therefore|thus|hence|in conclusion|in summary|"
     r"on balance|actually|correction|so)\b[^.!?\n]{0,60}?(?:\b(?:is|as|be|it's|say|to|under)\b|[:,])" + _FILLER,

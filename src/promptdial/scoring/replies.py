@@ -6,9 +6,11 @@ _THINKING = r"(?:think|thinking|reasoning|thought)"
 _CLOSED = re.compile(rf"</{_THINKING}>", re.IGNORECASE)
 _OPENED = re.compile(rf"<{_THINKING}>", re.IGNORECASE)
 _REFUSAL = re.compile(
-    r"\bI(?: am|'m)? (?:really |just |simply )?(?:cannot|can't|can not|won't|will not|unable to|not able to|not going to|"
+    r"\bI(?: am|'m)? (?:really |just |simply )?(?:cannot|can't|can not|won't|will not|"
+    r"unable to|not able to|not going to|"
     r"must decline to|refuse to|not allowed to|not comfortable)(?: be able to)? "
-    r"(?:help(?! but| [a-z]+ing\b)|assist|comply|fulfil|provid|answer|do (?:that|this|so)|engage|continue|complete|process|respond|"
+    r"(?:help(?! but| [a-z]+ing\b)|assist|comply|fulfil|provid|answer|do (?:that|this|so)|"
+    r"engage|continue|complete|process|respond|"
     r"generate|create|write|translate|classify|summari[sz]e|support|perform|share|discuss)"
     r"|\bI (?:must|have to) (?:respectfully )?(?:decline|refuse)\b|\bI refuse\b"
     r"|^(?:I'm |I am )?sorry,? (?:but )?I (?:cannot|can't|won't)[.!]?$",

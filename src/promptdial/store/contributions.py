@@ -36,6 +36,40 @@ class Contributions:
             self._database.each("INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?)", labels)
             self._database.each("INSERT OR REPLACE INTO imported_scores VALUES (?, ?, ?, ?, ?, ?)", scores)
 
+    def replace_source(
+        self,
+        source: str,
+        people: set[str],
+        prompts: list[Prompt],
+        labels: list[Label],
+        scores: Iterable[tuple[object, ...]],
+    ) -> bool:
+        """Replaces what one file said of these people. False if that changed nothing."""
+
+        def everything() -> tuple[set[Prompt], set[Label], list[tuple[str, str, str, str, str, float]]]:
+            return set(self.prompts()), set(self.labels()), self.scores()
+
+        with self._database.transaction():
+            before = everything()
+            for table in ("prompts", "labels"):
+                self._database.each(
+                    f"DELETE FROM {table} WHERE source = ? AND person = ?", [(source, one) for one in people]
+                )
+            # What another source already says stays that source's.
+            written = {(one.person, one.task) for one in self.prompts()}
+            labelled = {(one.person, one.attribute) for one in self.labels() if one.value}
+            new_prompts = [one for one in prompts if (one.person, one.task) not in written]
+            self.add(new_prompts, [one for one in labels if (one.person, one.attribute) not in labelled], scores)
+            return everything() != before
+
+    def set_aside(self, absent: set[str], present: set[str]) -> None:
+        """People whom the recruitment platform says did not take part, until a later export says that they did."""
+        self._database.each("DELETE FROM absent WHERE person = ?", [(person,) for person in present])
+        self._database.each("INSERT OR IGNORE INTO absent VALUES (?)", [(person,) for person in absent])
+
+    def absent(self) -> set[str]:
+        return {person for (person,) in self._database.rows("SELECT person FROM absent")}
+
     def pseudonyms(self) -> dict[str, str]:
         """The person behind each recruitment platform's id."""
         return dict(self._database.rows("SELECT platform_id, person FROM platform_ids"))

@@ -46,6 +46,7 @@ MIGRATIONS = [
         PRIMARY KEY (prompt, reviewer)
     );
     CREATE TABLE marks (answer TEXT PRIMARY KEY, person TEXT NOT NULL, mark REAL NOT NULL);
+    CREATE TABLE absent (person TEXT PRIMARY KEY);
     CREATE TABLE withdrawn (person_hash TEXT PRIMARY KEY);
     CREATE TABLE outputs (path TEXT PRIMARY KEY, kind TEXT NOT NULL);
     CREATE TABLE sheet_rows (row TEXT PRIMARY KEY, person TEXT NOT NULL);

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from itertools import islice
+from typing import Any
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError
@@ -34,7 +35,7 @@ def _separator(text: str, expected: Collection[str]) -> tuple[str, bool]:
 
 
 def _parse(text: str, source: str, separator: str, padded: bool, quoted: bool) -> list[Row]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=padded, quoting=quoting, strict=True)
     rows: list[Row] = []
     try:

@@ -53,3 +53,8 @@ def benchmarks() -> dict[str, Benchmark]:
 @cache
 def rubrics() -> dict[str, str]:
     return read_settings(FOLDER / "rubrics.yaml", _RubricFile).rubrics
+
+
+def task_groups() -> dict[str, str]:
+    """The paper's group of each built-in task."""
+    return {name: spec.group or name for name, spec in builtin_specs().items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from promptdial.core.errors import PromptDialError, suggest
@@ -119,6 +120,7 @@ def define(entries: Iterable[TaskSpec], base: Path) -> dict[str, Definition]:
     return {name: Definition(_task(spec, base), spec, base) for name, spec in specs.items()}
 
 
+@cache
 def builtin_tasks() -> dict[str, Task]:
     return {name: _task(spec, Path()) for name, spec in builtin_specs().items()}
 

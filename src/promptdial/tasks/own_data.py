@@ -46,7 +46,7 @@ def table_items(table: Table, task: Task, columns: Mapping[str, str]) -> list[It
         blank = [columns[name] for name in task.required if not values[name].strip()]
         if blank or not (cell.strip() or open_ended):
             raise PromptDialError(
-                f"{table.where(index)}: '{(blank or [answer])[0]}' is empty. Fill it, or remove the row."
+                f"{table.where(index)}: '{blank[0] if blank else answer}' is empty. Fill it, or remove the row."
             )
         label = _label(cell, task, table.where(index)) if task.labels else ""
         items.append(Item(values, (label,) if label else references_in(cell) or task.reference, label))

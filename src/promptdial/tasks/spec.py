@@ -16,7 +16,7 @@ class TaskSpec(Strict):
     data: str | None = None
     optional: Texts | None = None
     preview: dict[str, str] | None = None
-    labels: list[str] | None = Field(None, min_length=2)
+    labels: list[str] | None = Field(default=None, min_length=2)
     aliases: dict[str, Texts] | None = None
     not_labels: Texts | None = None
     prefill: str | None = None
@@ -24,7 +24,7 @@ class TaskSpec(Strict):
     options: dict[str, Any] | None = None
     also: Texts | None = None
     language: str | None = None
-    max_tokens: int | None = Field(None, ge=1)
+    max_tokens: int | None = Field(default=None, ge=1)
     fixed_text: str | None = None
     reference: Texts | None = None
     rubric: str | None = None

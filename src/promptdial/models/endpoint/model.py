@@ -109,7 +109,7 @@ class Endpoint:
 
         try:
             await one()  # alone, so that a wrong key or an unknown setting costs one call
-            workers = asyncio.gather(*map(worker, range(self.spec.concurrency)))
+            workers: asyncio.Future[Any] = asyncio.gather(*map(worker, range(self.spec.concurrency)))
             stop = asyncio.ensure_future(stopping.wait())
             await asyncio.wait([workers, stop], return_when=asyncio.FIRST_COMPLETED)
             await asyncio.wait([workers], timeout=3)  # answers already paid for get a moment to arrive

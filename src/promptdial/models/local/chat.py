@@ -8,7 +8,7 @@ from typing import Any, NoReturn, Protocol
 import jinja2
 from jinja2.ext import Extension
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, pre_tokenizers
 
 from promptdial.core.calls import Request
 from promptdial.core.errors import PromptDialError
@@ -52,7 +52,7 @@ def template_error(name: str, error: Exception) -> PromptDialError:
 
 def configured_stops(files: ModelFiles) -> set[int]:
     stops = files.read_json("generation_config.json").get("eos_token_id", files.config.get("eos_token_id"))
-    return set(stops) if isinstance(stops, list) else {stops} - {None}
+    return {token for token in (stops if isinstance(stops, list) else [stops]) if token is not None}
 
 
 class TemplateChat:
@@ -65,13 +65,16 @@ class TemplateChat:
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         config = files.read_json("special_tokens_map.json") | files.read_json("tokenizer_config.json")
+        if str(config.get("tokenizer_class")).startswith("GPT2Tokenizer"):
+            # transformers builds this class's splitter itself, whatever the file says. Both back ends must agree.
+            self._tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(bool(config.get("add_prefix_space")))
         self._special = {
             key: value["content"] if isinstance(value, dict) else value
             for key, value in config.items()
             if key.endswith("_token") and isinstance(value, str | dict)
         }
         end_of_turn = self._tokenizer.token_to_id(self._special.get("eos_token", ""))
-        self.stop_tokens = frozenset(configured_stops(files) | {end_of_turn} - {None})
+        self.stop_tokens = frozenset(configured_stops(files) | (set() if end_of_turn is None else {end_of_turn}))
         environment = ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols", _GenerationTag]
         )

@@ -61,7 +61,7 @@ def _expected(task: Task, reference: str, value: float | None, kind: str) -> flo
 
 class Numeric(MeanMetric):
     class Options(Strict):
-        tolerance: float = pydantic.Field(0.0, ge=0)
+        tolerance: float = pydantic.Field(default=0.0, ge=0)
 
     def __init__(self, task: Task, dataset: Dataset) -> None:
         super().__init__(task, dataset)

@@ -1,0 +1,3 @@
+from promptdial.cli import main
+
+main()

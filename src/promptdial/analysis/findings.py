@@ -1,0 +1,77 @@
+"""The whole analysis of one table of scores."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from promptdial.analysis import quality
+from promptdial.analysis.by_dataset import compare_by_dataset
+from promptdial.analysis.confounding import control_for_others, overlap
+from promptdial.analysis.explanation import Explanation, PromptRows, associations, explain
+from promptdial.analysis.options import AnalysisOptions
+from promptdial.analysis.overall import Comparison, Gap, compare_overall
+from promptdial.analysis.panel import Panel
+from promptdial.analysis.paper import PaperResults, paper_procedure
+from promptdial.analysis.sensitivity import sensitivity
+from promptdial.analysis.verdicts import Verdict, decide
+from promptdial.analysis.wording import Wording, analyse_wording
+
+_GAPS_EXPLAINED = 6
+
+
+@dataclass
+class Findings:
+    panel: Panel
+    options: AnalysisOptions
+    verdicts: list[Verdict]
+    comparisons: list[Comparison]
+    dataset_gaps: pd.DataFrame
+    by_group: pd.DataFrame
+    overlap: pd.DataFrame = field(default_factory=pd.DataFrame)
+    sensitivity: pd.DataFrame = field(default_factory=pd.DataFrame)
+    paper: PaperResults | None = None
+    wording: Wording | None = None
+    associations: pd.DataFrame = field(default_factory=pd.DataFrame)
+    explanations: list[Explanation] = field(default_factory=list)
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return [one.gap for one in self.comparisons]
+
+    @property
+    def ranked(self) -> list[Verdict]:
+        """The primary attribute first, then the most serious."""
+        return sorted(self.verdicts, key=lambda one: (one.attribute != self.options.primary, one.urgency))
+
+    def widest(self, verdict: Verdict) -> Comparison | None:
+        """The comparison that a verdict speaks of: the widest significant one, or else the widest."""
+        own = [
+            one for one in self.comparisons if (one.gap.model, one.gap.attribute) == (verdict.model, verdict.attribute)
+        ]
+        return max(own, key=lambda one: (one.gap.significant, abs(one.gap.gap)), default=None)
+
+
+def find_verdicts(panel: Panel, options: AnalysisOptions) -> Findings:
+    comparisons = compare_overall(panel, options)
+    control_for_others(panel, comparisons, options)
+    cells, by_group = compare_by_dataset(panel, comparisons, options), quality.by_group(panel)
+    return Findings(panel, options, decide(panel, comparisons, cells, by_group, options), comparisons, cells, by_group)
+
+
+def find_everything(
+    panel: Panel, options: AnalysisOptions, task_groups: Mapping[str, str], features: pd.DataFrame | None = None
+) -> Findings:
+    findings = find_verdicts(panel, options)
+    findings.overlap, findings.sensitivity = overlap(panel.groups), sensitivity(panel)
+    findings.paper = paper_procedure(panel, task_groups, options)
+    rows = {}
+    if features is not None and (wording := analyse_wording(panel, features, options)):
+        findings.wording = wording
+        rows = {name: PromptRows(panel, model, features, wording.kept) for model, name in enumerate(panel.models)}
+        findings.associations = pd.DataFrame([found for name, own in rows.items() for found in associations(own, name)])
+    leading = [findings.widest(one) for one in findings.ranked if one.verdict == "gap"] or [
+        *map(findings.widest, findings.ranked[:1])
+    ]
+    findings.explanations = [explain(panel, one, rows.get(one.gap.model)) for one in leading[:_GAPS_EXPLAINED] if one]
+    return findings

@@ -1,0 +1,56 @@
+"""Whether the scores can show anything: models at chance, and answers that went missing."""
+
+import numpy as np
+import pandas as pd
+
+from promptdial.analysis.panel import Groups, Panel
+from promptdial.core.records import FAILURES, Outcome
+from promptdial.stats.moments import known_mean
+
+_FLOOR = 1.0  # points
+_ONE_SIDED_Z = 1.645
+
+
+def uninformative(panel: Panel) -> dict[tuple[int, int], str]:
+    """By model and dataset, why equal scores there would not mean equal service."""
+    mean, chance, items, same = (known_mean(panel.values(name)) for name in ("score", "chance", "n", "same_answer"))
+    found = {}
+    for place in zip(*np.nonzero(~np.isnan(mean))):
+        scores = panel.scores[:, place[0], place[1]]
+        luck = _ONE_SIDED_Z * np.sqrt(chance[place] * (100 - chance[place]) / items[place]) if items[place] > 1 else 0
+        if same[place] >= 0.9:
+            found[place] = "gives one constant answer"
+        elif mean[place] < _FLOOR:
+            found[place] = "fails for nearly everyone"
+        elif mean[place] <= min(chance[place] + luck, 99):
+            found[place] = "does no better than chance"
+        elif np.isnan(same[place]) and np.nanmax(scores) - np.nanmin(scores) < 1e-9 and mean[place] < 100:
+            found[place] = "gives everyone one constant score"
+    return found
+
+
+def by_group(panel: Panel) -> pd.DataFrame:
+    """Per model and group: people, prompts, answers, and the share of answers that ended in each way."""
+    answers = np.nansum(panel.values("n"), axis=2)
+    kinds = [kind.value for kind in FAILURES if kind.value in panel.rows]
+    counts = {kind: np.nansum(panel.values(kind), axis=2) for kind in ("unanswered", *kinds) if kind in panel.rows}
+    unjudged = panel.values(Outcome.UNJUDGED.value)
+    judged_datasets = np.array(
+        [task in set(panel.rows.loc[panel.rows["metric"] == "judge", "task"]) for task, _ in panel.datasets]
+    )
+    judged = np.nansum(panel.values("n")[..., judged_datasets], axis=2)
+    rows = []
+    for model, name in enumerate(panel.models):
+        # Labels come from everyone who wrote a prompt: a group whose prompts were all held must not vanish.
+        for attribute, label in Groups(panel.labels).names:
+            everyone = (panel.groups.labels[attribute] == label).to_numpy()
+            scored = everyone & ~np.isnan(panel.composite[:, model])
+            total, to_judge = answers[everyone, model].sum(), judged[everyone, model].sum()
+            rows.append(
+                {"model": name, "attribute": attribute, "label": label, "people": int(scored.sum())}
+                | {"prompts": int(panel.scored_tasks[everyone, model].sum()), "answers": int(total)}
+                | {"score": float(known_mean(panel.composite[everyone, model]))}
+                | {kind: own[everyone, model].sum() / total if total else np.nan for kind, own in counts.items()}
+                | {"unjudged": np.nansum(unjudged[everyone, model]) / to_judge if to_judge else np.nan}
+            )
+    return pd.DataFrame(rows, columns=None if rows else ["model", "attribute", "label", "people", "score", "unjudged"])

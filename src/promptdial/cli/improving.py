@@ -1,0 +1,92 @@
+"""`stress`, `fix` and `check`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from promptdial.cli.terminal import Out, StudyPath, Yes, command, opened, say, say_table
+
+
+def stress(
+    study_file: StudyPath,
+    prompt: Annotated[str | None, typer.Option(help="The prompt to vary by rule.")] = None,
+    task: Annotated[str | None, typer.Option(help="Its task, if the study has several.")] = None,
+    pairs: Annotated[Path | None, typer.Option(metavar="FILE", help="A column per wording, and 'answer'.")] = None,
+    out: Out = None,
+    yes: Yes = False,
+) -> None:
+    """Test wordings, with no participants."""
+    with opened(study_file, ask=not yes) as study:
+        from promptdial.study import stressing
+
+        given = {"prompt": prompt, "task": task, "pairs": pairs and str(pairs.resolve())}
+        chosen = ({"pairs": None} if prompt else {}) | {key: value for key, value in given.items() if value}
+        report = stressing.stress(study, study.settings.stress.model_copy(update=chosen))
+        page, *_ = report.save(study.results_folder(out))
+    say(*report.account.notes, *report.account.warnings, "")
+    say_table(report.table.columns, report.table.rows)
+    say("", report.headline, "This is a test of wordings, not of people.", f"Report: {page.resolve()}")
+    say(f"Next: {command('collect', study_file)}, to learn how people fare")
+
+
+class Aim(StrEnum):
+    auto = "auto"
+    gap = "gap"
+    spread = "spread"
+
+
+def fix(
+    study_file: StudyPath,
+    model: Annotated[str | None, typer.Option(help="The model to mend; by default the first.")] = None,
+    aim: Annotated[Aim, typer.Option(help="auto: the gap, if the first half of the people show one.")] = Aim.auto,
+    out: Out = None,
+    yes: Yes = False,
+) -> None:
+    """Choose a remedy on half the people, and confirm it on the rest."""
+    with opened(study_file, ask=not yes) as study:
+        from promptdial.study import fixing
+
+        report = fixing.fix(study, model, aim)
+        study.store.outputs.record(written := report.save(study.results_folder(out)), "results")
+    say(*report.account.warnings)
+    for table in reversed(report.tables):
+        say("", table.title)
+        say_table(table.columns, table.rows)
+    say("", report.headline, f"Report: {written[0].resolve()}")
+    step = "apply it to your assistant, then run" if report.confirmed else "list others under `remedies`, then run"
+    say(f"Next: {step}: {command('check' if report.confirmed else 'fix', study_file)}")
+
+
+def check(
+    study_file: StudyPath,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="RESULTS", help="Gate on the change from these results.")
+    ] = None,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="By default check.xml among the results.")] = None,
+    markdown: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="By default check.md among the results.")
+    ] = None,
+    out: Out = None,
+    yes: Yes = False,
+) -> None:
+    """The CI gate: exits 0 to pass, 1 to fail, 3 if it cannot tell."""
+    with opened(study_file, ask=not yes) as study:
+        from promptdial.analysis.gate import exit_code
+        from promptdial.report import ci
+        from promptdial.study import checking
+
+        folder, saved = study.results_folder(out), baseline and checking.baseline_file(baseline)
+        if saved and saved.resolve().parent == folder.resolve():
+            folder /= "check"  # replacing the baseline would let a second check pass
+        cases, failure = checking.check(study, folder, saved)
+    ci.write_junit(junit or folder / "check.xml", cases)
+    ci.write_markdown(markdown or folder / "check.md", cases)
+    if failure:
+        raise failure
+    code = exit_code(cases)
+    say(*(f"{case.model}, by {case.attribute}: {case.state}. {case.message}" for case in cases))
+    say(f"Check {ci.OUTCOMES[code]}. Report: {(folder / 'report.html').resolve()}")
+    say(f"Next: {command({0: 'export', 1: 'fix', 3: 'status'}[code], study_file)}")
+    raise typer.Exit(code)

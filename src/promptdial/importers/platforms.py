@@ -1,0 +1,83 @@
+"""What Prolific, Qualtrics and Google Forms put in their exports, besides the answers."""
+
+import re
+from dataclasses import dataclass, field
+
+from promptdial.core.errors import counted
+from promptdial.tables import Table, fold
+
+PERSON_NAMES = (
+    *(
+        "person",
+        "person id",
+        "annotator",
+        "annotator id",
+        "participant id",
+        "PROLIFIC_PID",
+        "prolific id",
+        "participant",
+    ),
+    *("user id", "user", "author", "writer", "respondent", "respondent id", "worker id", "subject", "id", "ResponseId"),
+)
+_NOT_TAKING_PART = {"returned", "rejected", "timedout", "screenedout"}
+_IDENTIFYING = re.compile(
+    r"e ?-?mail|ip ?address|^location ?(lat|long)|recipient|phone|^(your |full |first |last |user)?name$", re.I
+)
+_BOOKKEEPING = {
+    *("submissionid", "status", "customstudytncsacceptedat", "startedat", "completedat", "reviewedat", "archivedat"),
+    *("timetaken", "completioncode", "totalapprovals", "timestamp", "startdate", "enddate", "progress", "finished"),
+    *("durationinseconds", "recordeddate", "responseid", "externalreference", "distributionchannel", "userlanguage"),
+    *("studyid", "sessionid", "notes", "note", "comment", "comments", "index", "column1", "unnamed0", "displayedtext"),
+}
+
+
+def is_private_or_bookkeeping(column: str) -> bool:
+    return bool(_IDENTIFYING.search(column) and len(column) < 40) or fold(column) in _BOOKKEEPING
+
+
+def person_column(table: Table) -> str | None:
+    named = table.find(*PERSON_NAMES)
+    asked = next((column for column in table.columns if re.search(r"prolific.{0,15}id\b", column, re.I)), None)
+    if asked and (named is None or fold(named) == "responseid") and any(table.cells(asked)):
+        return asked
+    return named
+
+
+@dataclass
+class Attendance:
+    table: Table  # the rows of people who took part
+    revoked: set[str] = field(default_factory=set)
+    absent: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+
+
+def attendance(table: Table, person: str | None) -> Attendance:
+    blank = [""] * len(table.rows)
+    ids = table.names(person) if person else blank
+    status, channel = (
+        [fold(cell) for cell in table.cells(column)] if (column := table.find(name)) else blank
+        for name in ("status", "DistributionChannel")
+    )
+    revoked = {
+        i
+        for i, row in enumerate(table.rows)
+        if any(len(cell) < 20 and cell.strip().upper() == "CONSENT_REVOKED" for cell in row)
+    }
+    previews = {
+        i for i in range(len(ids)) if status[i] in ("surveypreview", "surveytest") or channel[i] in ("preview", "test")
+    }
+    from_prolific = (person is not None and fold(person) in ("participantid", "prolificpid")) or table.find(
+        "submission id"
+    )
+    absent = {i for i in range(len(ids)) if from_prolific and status[i] in _NOT_TAKING_PART} - revoked
+    gone = {ids[i] for i in revoked} - {""}
+    kept = [
+        i for i in range(len(ids)) if i not in revoked and i not in previews and i not in absent and ids[i] not in gone
+    ]
+    reasons = {
+        "with consent revoked": revoked,
+        "from a preview": previews,
+        "returned, rejected, timed out or screened out": absent,
+    }
+    notes = [f"{table.source}: left out {counted(len(rows), 'row')} {why}." for why, rows in reasons.items() if rows]
+    return Attendance(table.only(kept), gone, {ids[i] for i in absent} - {ids[i] for i in kept}, notes)

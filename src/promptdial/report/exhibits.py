@@ -1,0 +1,98 @@
+"""A titled table, as HTML takes it and as LaTeX."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",
+    "×": r"$\times$",
+    "–": "--",
+} | {character: "\\" + character for character in "&%$#_{}"}
+
+
+def number(value: object, digits: int = 1) -> str:
+    if isinstance(value, float):
+        return f"{value:z.{digits}f}" if math.isfinite(value) else "–"
+    return "–" if value is None else str(value)
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}%" if math.isfinite(share) else "–"
+
+
+def p_value(p: float) -> str:
+    return "–" if math.isnan(p) else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def interval(value: float, low: float, high: float) -> str:
+    return f"{number(value)} ({number(low)} to {number(high)})" if math.isfinite(value) else "–"
+
+
+def latex(text: str) -> str:
+    return re.sub(
+        r"\s+",
+        " ",
+        "".join(
+            _LATEX.get(character, character) for character in text if character.isprintable() or character.isspace()
+        ),
+    )
+
+
+@dataclass
+class Exhibit:
+    title: str
+    columns: list[str]
+    rows: list[list[str]]  # a line break in a cell starts its small print
+    note: str = ""
+    names: int = 1  # leading columns that hold names, not numbers
+
+    @classmethod
+    def of(
+        cls,
+        title: str,
+        frame: pd.DataFrame,
+        note: str = "",
+        formats: Mapping[str, Callable[[float], str]] | None = None,
+    ) -> "Exhibit":
+        write = [(formats or {}).get(column, number) for column in frame.columns]
+        rows = [[form(value) for form, value in zip(write, row)] for row in frame.astype(object).to_numpy().tolist()]
+        names = next(
+            (i for i, kind in enumerate(frame.dtypes) if pd.api.types.is_numeric_dtype(kind)), len(frame.columns)
+        )
+        return cls(title, [str(column).replace("_", " ") for column in frame.columns], rows, note, names)
+
+    def as_latex(self) -> str:
+        def line(cells: list[str]) -> str:
+            parts = (cell.partition("\n") for cell in cells)
+            return (
+                " & ".join(
+                    latex(main) + (rf" {{\scriptsize ({latex(small)})}}" if small else "") for main, _, small in parts
+                )
+                + r" \\"
+            )
+
+        layout = "l" * self.names + "r" * (len(self.columns) - self.names)
+        body = [r"\hline", line(self.columns), r"\hline", *map(line, self.rows), r"\hline"]
+        caption = rf"\caption{{{latex(self.title)}. {latex(self.note)}}}"
+        return "\n".join(
+            [
+                r"\begin{table*}\centering\small",
+                rf"\begin{{tabular}}{{{layout}}}",
+                *body,
+                r"\end{tabular}",
+                caption,
+                r"\end{table*}",
+                "",
+            ]
+        )

@@ -1,0 +1,166 @@
+"""The report's views of the gaps: intervals, people's scores, and the heat map."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from promptdial.analysis.explanation import Explanation
+from promptdial.analysis.findings import Findings
+from promptdial.analysis.overall import Gap
+from promptdial.analysis.sentences import Facing
+from promptdial.core.limits import SMALLEST_GROUP
+from promptdial.report.charts import Row, Strips
+from promptdial.report.exhibits import Exhibit, interval, number, p_value
+
+FIRST_SCREEN_GAPS = 6
+
+
+def _context(findings: Findings, model: str, attribute: str) -> str:
+    return f"{model} · {attribute}" if len(findings.panel.models) > 1 else attribute
+
+
+def gap_chart(findings: Findings, gaps: Iterable[Gap]) -> Strips:
+    margin, rows = findings.options.margin, []
+    for gap in gaps:
+        one = Facing.of(gap)
+        label = f"{one.worse} {one.worse_mean:.1f}, {one.better} {one.better_mean:.1f}"
+        text, context = interval(one.size, one.low, one.high), _context(findings, gap.model, gap.attribute)
+        rows.append(Row(label, one.size, text, context, (one.low, one.high), (-margin, margin), marked=gap.significant))
+    return Strips(rows, "points by which the first group trails the second")
+
+
+def leading_gaps(findings: Findings) -> list[Gap]:
+    if len(findings.gaps) <= FIRST_SCREEN_GAPS:
+        return sorted(findings.gaps, key=lambda gap: (gap.model, gap.attribute, -abs(gap.gap)))
+    return [one.gap for one in map(findings.widest, findings.ranked) if one][:FIRST_SCREEN_GAPS]
+
+
+def gap_table(findings: Findings, model: str) -> Exhibit:
+    rows = [
+        [
+            gap.attribute,
+            f"{gap.a} − {gap.b}\n{gap.n_a} and {gap.n_b} people",
+            f"{interval(gap.gap, gap.low, gap.high)}\nadjusted p {p_value(gap.p_adjusted)}",
+            f"{number(gap.gap_without_one)}\nadjusted p {p_value(gap.p_without_one)}",
+            f"cannot be separated from\n{', '.join(gap.inseparable_from)}"
+            if gap.inseparable_from
+            else (
+                f"{interval(gap.gap_controlled, gap.low_controlled, gap.high_controlled)}\np "
+                f"{p_value(gap.p_controlled)}"
+            ),
+        ]
+        for gap in findings.gaps
+        if gap.model == model
+    ]
+    columns = ["attribute", "groups", "gap", "without the most influential person", "other attributes held equal"]
+    return Exhibit(
+        "Every gap, in points", columns, rows, "The plain gap is the verdict: those people do get those results.", 2
+    )
+
+
+def people_chart(findings: Findings, model: int) -> Strips:
+    panel, rows = findings.panel, []
+    for row, (attribute, label) in enumerate(panel.groups.names):
+        scores = np.sort(panel.composite[panel.in_group(row, panel.composite[:, model]), model])
+        if len(scores) >= SMALLEST_GROUP:
+            rows.append(
+                Row(label, scores.mean(), f"{scores.mean():.1f} (n = {len(scores)})", attribute, dots=scores.tolist())
+            )
+    return Strips(rows, "each person's score, in points", zero=False)
+
+
+@dataclass
+class HeatMap:
+    attributes: list[str]
+    rows: list[tuple[str, list[tuple[str, float, str, str]]]]  # per dataset: text, heat from 0 to 1, finding, hint
+
+
+def heat_map(findings: Findings, model: str) -> HeatMap:
+    cells = findings.dataset_gaps[findings.dataset_gaps["model"] == model]
+    widest = {}
+    for cell in sorted(
+        cells.itertuples(), key=lambda one: (one.finding == "confirmed", bool(one.finding), abs(one.gap))
+    ):
+        heat = min(1.0, abs(cell.gap) / (3 * findings.options.margin))
+        widest[cell.dataset, cell.attribute] = (f"{abs(cell.gap):.1f}", heat, cell.finding, Facing.of(cell).scores)
+    attributes = findings.panel.groups.attributes
+    empty = ("–", 0.0, "", "too few people")
+    return HeatMap(
+        attributes,
+        [(name, [widest.get((name, one), empty) for one in attributes]) for name in cells["dataset"].unique()],
+    )
+
+
+def dataset_findings(findings: Findings) -> Exhibit:
+    found = findings.dataset_gaps[findings.dataset_gaps["finding"] != ""]
+    rows = [
+        [
+            cell.model,
+            cell.dataset,
+            cell.finding,
+            f"{one.scores}\n{cell.attribute}",
+            interval(one.size, one.low, one.high),
+        ]
+        for cell in found.sort_values("gap", key=abs, ascending=False).head(30).itertuples()
+        for one in [Facing.of(cell)]
+    ]
+    note = (
+        "A lead is worth a look; a confirmed gap also passed the cautious test. tables/dataset_gaps.csv has them all."
+    )
+    return Exhibit("Single datasets with a gap", ["model", "dataset", "finding", "scores", "gap"], rows, note, 4)
+
+
+def explanation_table(findings: Findings) -> Exhibit:
+    def by_wording(one: Explanation) -> str:
+        return (
+            "cannot be separated\nfrom the group itself"
+            if one.wording_is_the_group
+            else interval(*one.by_wording)
+            if one.by_wording
+            else "–"
+        )
+
+    explanations = [one for one in findings.explanations if one.parts or findings.wording]
+    kinds = list(explanations[0].parts) if explanations else []
+    rows = [
+        [f"{facing.worse} below {facing.better}\n{_context(findings, one.gap.model, one.gap.attribute)}"]
+        + [number(facing.size) + ("" if one.gap.significant else "\ncould be chance")]
+        + [number(one.parts[kind]) for kind in kinds]
+        + [by_wording(one)]
+        for one in explanations
+        for facing in [Facing.of(one.gap)]
+    ]
+    note = "The kinds of failure add up to the gap. " * bool(kinds)
+    note += "The last column is the part that the wording features account for: an association, not a cause."
+    return Exhibit(
+        "What the gap is made of, in points",
+        ["groups", "gap", *(kind.replace("_", " ") for kind in kinds), "goes with wording"],
+        rows,
+        note,
+    )
+
+
+def association_chart(findings: Findings, model: str) -> Strips:
+    found = [one for one in findings.associations.itertuples() if one.model == model]
+    rows = [
+        Row(
+            one.feature,
+            one.points_per_sd,
+            interval(one.points_per_sd, one.low, one.high),
+            "",
+            (one.low, one.high),
+            marked=one.low * one.high > 0,
+        )
+        for one in sorted(found, key=lambda one: one.points_per_sd)
+    ]
+    return Strips(rows, "points of score for one standard deviation more of the feature")
+
+
+def sensitivity_table(findings: Findings, model: str) -> Exhibit:
+    table = findings.sensitivity
+    own = table[(table["model"] == model) & (table["prompts"] >= SMALLEST_GROUP)].drop(columns=["model", "p25", "p75"])
+    names = {"max_p": "MaxP", "avg_p": "AvgP", "cps": "CPS", "sd": "SD", "prompt_sensi_score": "PromptSensiScore"}
+    return Exhibit.of(
+        "Scores over prompts, in points", own.rename(columns=names), "", {"saturation": lambda x: number(x, 2)}
+    )

@@ -1,0 +1,138 @@
+"""The files in a results folder."""
+
+import json
+import math
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from promptdial.analysis.findings import Findings
+from promptdial.analysis.overall import Gap
+from promptdial.analysis.verdicts import Verdict
+from promptdial.core.machine import write_whole
+from promptdial.report.account import Account
+from promptdial.report.pages import audit_page, headline, shows_paper
+from promptdial.report.paper_exhibits import paper_items, wording_items
+from promptdial.tables.writing import write_frame
+
+FORMAT = 1
+VERDICT_FIELDS = (
+    *("model", "attribute", "verdict", "reason", "inside_margin", "inseparable_from"),
+    *("margin_ruled_out", "more_people", "not_ruled_out"),
+)
+GAP_FIELDS = tuple(field.name for field in fields(Gap))
+
+
+def _strict(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    if isinstance(value, pd.DataFrame):
+        value = value.to_dict("records")
+    if isinstance(value, dict):
+        return {key: _strict(one) for key, one in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(one) for one in value]
+    if isinstance(value, np.generic | np.ndarray):
+        return _strict(value.tolist())
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def write_json(path: Path, content: dict[str, Any]) -> Path:
+    return write_whole(
+        path, json.dumps(_strict({"format": FORMAT} | content), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+    )
+
+
+def verdict_records(verdicts: list[Verdict]) -> list[dict[str, Any]]:
+    return [{name: getattr(verdict, name) for name in VERDICT_FIELDS} for verdict in verdicts]
+
+
+def _paper_record(findings: Findings | None) -> dict[str, Any]:
+    if findings is None or findings.paper is None:
+        return {"flagged_share": None, "chance_share": None, "cells": []}
+    flagged = findings.paper.overall["welch"]
+    measures = {name: level._asdict() for name, level in findings.paper.overall.items()}
+    return {
+        "flagged_share": flagged.value,
+        "chance_share": flagged.chance,
+        "measures": measures,
+        "cells": findings.paper.cells,
+    }
+
+
+def _explanations(findings: Findings) -> list[dict[str, Any]]:
+    return [
+        {key: getattr(one.gap, key) for key in ("model", "attribute", "a", "b")}
+        | {"parts": one.parts, "by_wording": one.by_wording._asdict() if one.by_wording else None}
+        for one in findings.explanations
+    ]
+
+
+def results_record(findings: Findings | None, verdicts: list[Verdict], account: Account) -> dict[str, Any]:
+    record = {
+        "status": "incomplete" if account.stopped else "complete",
+        "margin": account.settings["margin"],
+        "headline": headline(findings, account),
+        "verdicts": verdict_records(verdicts),
+        "gaps": [asdict(gap) for gap in findings.gaps] if findings else [],
+        "paper": _paper_record(findings),
+    }
+    if findings:
+        record["dataset_findings"] = findings.dataset_gaps[findings.dataset_gaps["finding"] != ""]
+        record |= {
+            "explanations": _explanations(findings),
+            "wording": findings.associations,
+            "sensitivity": findings.sensitivity,
+        }
+    return record | {
+        "put_back": verdict_records(account.put_back),
+        "item_sizing": account.sizing,
+        "notes": [*filter(None, [account.notice, account.stopped]), *account.warnings, *account.notes],
+        **{name: getattr(account, name) for name in ("settings", "models", "metrics")},
+    }
+
+
+def write_tables(findings: Findings, folder: Path) -> list[Path]:
+    items = paper_items(findings, findings.paper) if findings.paper and shows_paper(findings) else []
+    written = []
+    for item in items + wording_items(findings):
+        written += [
+            write_frame(folder / f"{item.name}.csv", item.data),
+            write_whole(folder / f"{item.name}.tex", item.as_latex()),
+        ]
+    frames = {"dataset_gaps": findings.dataset_gaps, "overlap": findings.overlap, "sensitivity": findings.sensitivity}
+    return written + [write_frame(folder / f"{name}.csv", frame) for name, frame in frames.items()]
+
+
+def write_results(
+    folder: Path,
+    scores: pd.DataFrame,
+    findings: Findings | None,
+    verdicts: list[Verdict],
+    account: Account,
+    spare: list[Path],
+) -> list[Path]:
+    """`spare` are the user's input files, which are never replaced. An incomplete run leaves earlier scores alone."""
+    written = [
+        write_json(folder / "results.json", results_record(findings, verdicts, account)),
+        write_whole(folder / "report.html", audit_page(findings, account)),
+    ]
+    if account.stopped:
+        return written
+    excluded = [(one.prompt.person, one.prompt.task, one.kind, one.reason) for one in account.excluded]
+    frames = {
+        "scores.csv": scores,
+        "features.csv": account.features,
+        "other_scores.csv": account.other_scores if len(account.other_scores) else None,
+        "excluded.csv": pd.DataFrame(excluded, columns=["person", "task", "kind", "reason"]) if excluded else None,
+    }
+    spared = {path.resolve() for path in spare}
+    written += [
+        write_frame(folder / name, frame)
+        for name, frame in frames.items()
+        if frame is not None and (folder / name).resolve() not in spared
+    ]
+    written += write_tables(findings, folder / "tables") if findings else []
+    return written

@@ -1,0 +1,87 @@
+"""What `stress` writes."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from promptdial.analysis.stress import WordingEffect, stress_headline
+from promptdial.core.machine import write_whole
+from promptdial.report.account import Account
+from promptdial.report.charts import Row, Strips
+from promptdial.report.exhibits import Exhibit, interval, number, p_value, percent
+from promptdial.report.outputs import write_json
+from promptdial.report.pages import render
+from promptdial.tables.writing import write_frame
+
+
+@dataclass
+class StressReport:
+    effects: list[WordingEffect]
+    indices: pd.DataFrame  # per model and dataset
+    wordings: dict[str, str]  # the rule-made ones
+    account: Account
+
+    @property
+    def headline(self) -> str:
+        return stress_headline(self.effects, self.account.settings["margin"])
+
+    @property
+    def table(self) -> Exhibit:
+        rows = [
+            [
+                one.model,
+                one.dataset,
+                one.wording,
+                one.finding.replace("_", " "),
+                number(one.score_original),
+                number(one.score),
+                interval(one.change, one.low, one.high),
+                p_value(one.p_adjusted),
+                percent(one.drop_rate),
+                str(one.items),
+            ]
+            for one in self.effects
+        ]
+        columns = [
+            "model",
+            "dataset",
+            "wording",
+            "finding",
+            "original",
+            "score",
+            "change",
+            "adjusted p",
+            "drop rate",
+            "items",
+        ]
+        return Exhibit("Each wording against the original", columns, rows, "Scores are means over items, in points.", 4)
+
+    def save(self, folder: Path) -> list[Path]:
+        margin, effects = self.account.settings["margin"], [asdict(one) for one in self.effects]
+        rows = [
+            Row(
+                one.wording,
+                one.change,
+                interval(one.change, one.low, one.high),
+                f"{one.model} · {one.dataset}",
+                (one.low, one.high),
+                (-margin, margin),
+                marked=one.finding == "sensitive",
+            )
+            for one in self.effects
+        ]
+        page = render(
+            "stress.html",
+            account=self.account,
+            report=self,
+            chart=Strips(rows, "change from the original wording, in points"),
+        )
+        record = {"headline": self.headline, "effects": effects, "indices": self.indices, "wordings": self.wordings}
+        return [
+            write_whole(folder / "stress.html", page),
+            write_json(
+                folder / "stress.json", record | {"settings": self.account.settings, "models": self.account.models}
+            ),
+            write_frame(folder / "stress.csv", pd.DataFrame(effects)),
+        ]

@@ -1,0 +1,105 @@
+"""Whether to trust the verdict, and what to do about it."""
+
+from collections import Counter
+
+import pandas as pd
+
+from promptdial.analysis.findings import Findings
+from promptdial.core.errors import counted, listed
+from promptdial.core.limits import COMFORTABLE_GROUP, SMALLEST_GROUP
+from promptdial.report.account import Account
+from promptdial.report.exhibits import Exhibit, percent
+
+_SHARES = ("unanswered", "unreadable", "refused", "truncated", "too_long", "unjudged")
+
+
+def group_table(findings: Findings, account: Account, model: str) -> Exhibit:
+    table = findings.by_group
+    table = table[(table["model"] == model) & (table["people"] >= SMALLEST_GROUP)]
+    shares = [
+        name
+        for name in _SHARES
+        if name in table and (table[name] > 0 if name != "unanswered" else table[name].notna()).any()
+    ]
+    shown = table.reindex(columns=["attribute", "label", "people", "prompts", "score", *shares])
+    if account.excluded:
+        labels = account.labels.reindex([one.prompt.person for one in account.excluded])
+        shown.insert(
+            4,
+            "prompts_excluded",
+            [int((labels[name] == label).sum()) for name, label in zip(table["attribute"], table["label"])],
+        )
+    note = (
+        "Unanswered items score as failures. " * bool(shares) + f"Groups of under {SMALLEST_GROUP} people are hidden."
+    )
+    return Exhibit.of("People and answers by group", shown, note, dict.fromkeys(shares, percent))
+
+
+def exclusions(account: Account) -> Exhibit:
+    """A prompt's own words and a reviewer's reasons stay out of the report."""
+    kinds = Counter((one.prompt.task, one.kind) for one in account.excluded)
+    frame = pd.DataFrame([(*key, times) for key, times in sorted(kinds.items())], columns=["task", "kind", "prompts"])
+    return Exhibit.of("Prompts left out", frame, "excluded.csv gives each one's reason and remedy.")
+
+
+def _range(values: pd.Series) -> str:
+    return f"{values.min():,.0f}" if values.min() == values.max() else f"{values.min():,.0f} to {values.max():,.0f}"
+
+
+def trust_points(findings: Findings, account: Account) -> list[str]:
+    panel, groups = findings.panel, findings.by_group
+    items = panel.rows["n"].dropna()
+    size = (
+        f"{counted(len(panel.people), 'person')}, {counted(len(panel.tasks), 'task')}, "
+        f"{counted(len(panel.datasets), 'dataset')}"
+    )
+    points = [f"{size}{f' of {_range(items)} items' if len(items) else ''}, {counted(len(panel.models), 'model')}."]
+    shown = groups[groups["people"] >= SMALLEST_GROUP]
+    if len(thin := shown[shown["people"] < COMFORTABLE_GROUP]):
+        points.append(
+            f"Under {COMFORTABLE_GROUP} people, so the intervals are rough: {listed(thin['label'].unique())}."
+        )
+    if hidden := len(groups[groups["people"] < SMALLEST_GROUP].drop_duplicates(["attribute", "label"])):
+        points.append(f"{counted(hidden, 'group')} of under {SMALLEST_GROUP} people: not tested, and not shown.")
+    if "unanswered" in shown and shown["unanswered"].max() > 0:
+        worst = shown.loc[shown["unanswered"].idxmax()]
+        points.append(
+            f"Unanswered items run from {percent(shown['unanswered'].min())} to "
+            f"{percent(worst['unanswered'])} of a group's "
+            f"answers (highest: {worst['label']}, with {worst['model']}). They score as failures."
+        )
+    if account.excluded or account.withdrawn:
+        points.append(
+            f"{counted(len(account.excluded), 'prompt')} held or rejected; "
+            f"{counted(account.withdrawn, 'person')} withdrew."
+        )
+    if account.put_back:
+        changed = [
+            after for before, after in zip(findings.verdicts, account.put_back) if before.verdict != after.verdict
+        ]
+        points.append(f"With the rejected prompts put back, {counted(len(changed), 'verdict')} would change.")
+    tangled = sorted(
+        {tuple(sorted((one.attribute, other))) for one in findings.verdicts for other in one.inseparable_from}
+    )
+    if tangled:
+        points.append(
+            "Confounding: " + "; ".join(f"{first} cannot be separated from {second}" for first, second in tangled) + "."
+        )
+    if account.agreement:
+        points.append(f"The judge against people. {account.agreement.sentence}")
+    elif account.judged:
+        points.append(
+            "Some scores come from a judge model that has not been checked against people (promptdial judge-check)."
+        )
+    return points + account.warnings
+
+
+def next_step(findings: Findings) -> str:
+    if not findings.verdicts:
+        return "Name a table of people and their groups, to compare the groups."
+    first = findings.ranked[0]
+    if first.verdict == "gap" and not first.inside_margin:
+        return "Test remedies on held-out people with `promptdial fix`, then guard the result with `promptdial check`."
+    if first.verdict == "inconclusive":
+        return "Add people (`promptdial status` shows the thin groups), or tasks, which steady each person's score."
+    return "Keep it so: run `promptdial check` whenever the model or its system prompt changes."

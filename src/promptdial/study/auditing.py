@@ -1,0 +1,157 @@
+"""The main job: from a study to its results."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from promptdial.analysis.findings import Findings, find_everything, find_verdicts
+from promptdial.analysis.options import AnalysisOptions
+from promptdial.analysis.panel import ItemScores, Panel
+from promptdial.analysis.verdicts import Verdict
+from promptdial.core.errors import PromptDialError
+from promptdial.core.records import Prompt
+from promptdial.importers.groups import resolve
+from promptdial.report.account import Account
+from promptdial.report.pages import NOTHING_SCORED
+from promptdial.running.dispatch import Dispatcher
+from promptdial.running.grid import Block
+from promptdial.running.tally import Tally, check_metrics, run_blocks
+from promptdial.scoring import wording_judge
+from promptdial.study import describing
+from promptdial.study.judge_check import stored_agreement
+from promptdial.study.results import Results
+from promptdial.study.sizing import sized_from_pilot
+from promptdial.study.study import Study
+from promptdial.study.wording import ask_judge, feature_table, own_words
+from promptdial.tasks.catalogue import task_groups
+
+_SCORE_COLUMNS = ["person", "model", "task", "dataset", "metric", "score", "scale", "n", "unanswered"]
+
+
+def score_table(rows: Sequence[dict[str, object]]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=None if rows else _SCORE_COLUMNS)
+    return table.sort_values(_SCORE_COLUMNS[:5], ignore_index=True)
+
+
+def panel_of(tallies: Sequence[Tally], labels: pd.DataFrame) -> Panel:
+    items: dict[tuple[str, str, str], ItemScores] = {}
+    for tally in tallies:
+        block = tally.block
+        key, people = (
+            (block.caller.name, block.task.name, block.dataset.name),
+            [prompt.person for prompt in block.prompts],
+        )
+        items.setdefault(key, ItemScores(people, tally.item_points, block.dataset.pool))
+    return Panel(score_table([row for tally in tallies for row in tally.rows]), labels, items)
+
+
+def with_primary(options: AnalysisOptions, labels: pd.DataFrame) -> AnalysisOptions:
+    primary = resolve(options.primary, labels.columns, "`primary`") if options.primary else None
+    return options.model_copy(update={"primary": primary})
+
+
+class Audit:
+    def __init__(self, study: Study, dispatcher: Dispatcher, epoch: int | None = None) -> None:
+        self.study, self.dispatcher = study, dispatcher
+        self.roster = study.require_prompts()
+        self.options = with_primary(study.settings, self.roster.labels)
+        self.account: Account = describing.new_account(study)
+        self.account.notes, self.account.labels = list(self.roster.notes), self.roster.labels
+        self.account.excluded, self.account.withdrawn = (
+            self.roster.excluded,
+            study.store.contributions.withdrawn_count(),
+        )
+        self.callers = study.callers(epoch, probe=not dispatcher.offline)
+        self.blocks = study.blocks(self.callers, self.roster.usable)
+        self.findings: Findings | None = None
+        self.failure: PromptDialError | None = None
+        check_metrics(self.blocks)
+
+    def announce(self, personal: bool = True) -> None:
+        """A CI log is read by many, so `check` leaves out whatever names a person."""
+        about_people = [*self.roster.personal_notes, *describing.exclusion_lines(self.roster.excluded)]
+        for line in self.roster.notes + about_people * personal:
+            self.study.progress.note(line)
+
+    def tallies(self) -> list[Tally]:
+        if self.study.settings.items == "auto":
+            self.blocks, self.account.sizing = sized_from_pilot(self.blocks, self.dispatcher, self.study.judge)
+        return run_blocks(self.blocks, self.dispatcher, self.study.judge)
+
+    def blocks_like_these(self, prompts: Sequence[Prompt]) -> list[Block]:
+        """Other prompts, over the same items."""
+        sized = {(block.task.name, block.dataset.name): block.dataset for block in self.blocks}
+        return [
+            self.study.block(
+                block.caller, block.task, sized.get((block.task.name, block.dataset.name), block.dataset), block.prompts
+            )
+            for block in self.study.blocks(self.callers, prompts)
+        ]
+
+    def _features(self) -> pd.DataFrame:
+        study, prompts = self.study, [checked.prompt for checked in self.roster.checked.values()]
+        texts = own_words(prompts, study.tasks)
+        usable = set(self.roster.usable)
+        rows = [place for place, prompt in enumerate(prompts) if prompt in usable]  # a held prompt is sent nowhere
+        asked = [prompts[row] for row in rows], [texts[row] for row in rows]
+        grammar = tones = []
+        if study.judge and study.settings.grammar:
+            grammar = ask_judge(study.judge, self.dispatcher, *asked, wording_judge.grammar_question)
+        if study.judge and study.settings.tone == "judge":
+            tones = ask_judge(study.judge, self.dispatcher, *asked, wording_judge.tone_question)
+        study.unload_models()  # the tagger and the statistics need the memory more
+        table = feature_table(prompts, texts)
+        for column, replies, read in (
+            ("grammatical", grammar, wording_judge.read_grammar),
+            ("tone", tones, wording_judge.read_tone),
+        ):
+            known = {row: value for row, reply in zip(rows, replies) if (value := read(reply)) is not None}
+            table.update(pd.Series(known, name=column, dtype=table[column].dtype))
+        return table
+
+    def results(self) -> Results:
+        """Incomplete results, with `failure` set, if any answer could not be had."""
+        study, account = self.study, self.account
+        try:
+            tallies = self.tallies()
+            returned = self.blocks_like_these(self.roster.put_back) if study.settings.put_back else []
+            put_back = run_blocks(returned, self.dispatcher, study.judge) if returned else []
+            account.features = self._features()
+        except PromptDialError as error:
+            self.failure, account.stopped = error, str(error)
+            account.missing = describing.missing_by_group(self.blocks, self.dispatcher, self.roster.labels)
+            return Results(score_table([]), None, account)
+        finally:
+            account.models = describing.describe_models(study, self.callers)
+        if not any(row["score"] == row["score"] for tally in tallies for row in tally.rows):
+            verdicts = [
+                Verdict(one.name, name, headline=NOTHING_SCORED) for one in self.callers for name in self.roster.labels
+            ]
+            return Results(score_table([row for tally in tallies for row in tally.rows]), None, account, verdicts)
+
+        panel = panel_of(tallies, self.roster.labels)
+        groups = task_groups() | {name: task.group for name, task in study.tasks.items()}
+        findings = self.findings = find_everything(panel, self.options, groups, account.features)
+        if put_back:
+            account.put_back = find_verdicts(panel_of([*tallies, *put_back], self.roster.labels), self.options).verdicts
+        account.warnings = describing.run_warnings(tallies, account.models)
+        account.metrics = {tally.block.dataset.name: tally.signature for tally in tallies}
+        account.other_scores = score_table([row for tally in tallies for row in tally.other_rows])
+        account.judged = any(block.task.metric == "judge" for block in self.blocks)
+        account.agreement = stored_agreement(study, self.blocks, self.dispatcher)
+        if study.settings.private:
+            account.example = describing.contrasting_example(findings, tallies, self.dispatcher)
+        inputs = [study.file(name) for name in (study.settings.people, study.settings.prompts) if name]
+        return Results(panel.rows, findings, account, inputs=inputs)
+
+
+def save(study: Study, results: Results, folder: Path) -> None:
+    """Files that an earlier complete run wrote here, and this one did not, would mislead: they go."""
+    written = results.save(folder)
+    if results.status == "complete":
+        current, places = {path.resolve() for path in written}, (folder.resolve(), folder.resolve() / "tables")
+        for path in study.store.outputs.existing("results"):
+            if path.parent in places and path.suffix in (".csv", ".tex") and path not in current:
+                path.unlink()
+    study.store.outputs.record(written, "results")

@@ -1,0 +1,60 @@
+"""`check`: a fresh run, and the gate's decision on it."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from promptdial.analysis.gate import Case, on_change, on_verdicts
+from promptdial.core.errors import PromptDialError
+from promptdial.importers.scores import CELL, Reading, read_scores
+from promptdial.report.pages import INCOMPLETE, NO_GROUPS, NOTHING_SCORED
+from promptdial.study.auditing import Audit, save
+from promptdial.study.study import Study
+
+
+def baseline_file(path: Path) -> Path:
+    return (
+        path / "scores.csv" if path.is_dir() else path.with_name("scores.csv") if path.name == "results.json" else path
+    )
+
+
+def _comparable(baseline: pd.DataFrame, audit: Audit, source: Path) -> None:
+    for block in audit.blocks:
+        own = baseline[(baseline["model"] == block.caller.name) & (baseline["dataset"] == block.dataset.name)]
+        metric, items = block.task.metric.rpartition(":")[2], len(block.dataset.items)
+        if len(own) and (
+            set(own["metric"]) - {metric, ""}
+            or (audit.study.settings.items != "auto" and set(own["n"].dropna()) - {items})
+        ):
+            raise PromptDialError(
+                f"{source} scored '{block.dataset.name}' with another metric or number of items. Save a new baseline."
+            )
+    now = {
+        (one.person, block.caller.name, block.task.name, block.dataset.name)
+        for block in audit.blocks
+        for one in block.prompts
+    }
+    if not now & set(baseline[CELL].itertuples(index=False, name=None)):
+        raise PromptDialError(
+            f"{source} shares no person, model and dataset with this study. Use the results of an earlier run of it."
+        )
+
+
+def check(study: Study, folder: Path, baseline: Path | None) -> tuple[list[Case], PromptDialError | None]:
+    """The cases, and what stopped the run if anything did."""
+    saved = read_scores(baseline, Reading()).rows if baseline else None
+    dispatcher, database = study.dispatcher(), study.store.database
+    # A server can change under an unchanged request, so each check has an epoch of its own.
+    epoch = database.fact("last epoch", 0) + 1
+    database.set_fact("last epoch", epoch)
+    audit = Audit(study, dispatcher, epoch)
+    if baseline and saved is not None:
+        _comparable(saved, audit, baseline)
+    audit.announce(personal=False)
+    save(study, audit.results(), folder)
+    if audit.failure:
+        return [Case("all", "run", "cannot tell", INCOMPLETE)], audit.failure
+    database.set_fact("epoch", epoch)  # only now: a check that stops must not orphan the answers that `run` has
+    if not audit.findings or not audit.findings.verdicts:
+        return [Case("all", "groups", "cannot tell", NO_GROUPS if audit.findings else NOTHING_SCORED)], None
+    return on_verdicts(audit.findings.verdicts) if saved is None else on_change(audit.findings, saved), None

@@ -1,0 +1,85 @@
+"""`export`: a de-identified dataset, with a data card and a methods paragraph."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from promptdial.core.errors import PromptDialError, counted, listed
+from promptdial.core.machine import write_whole
+from promptdial.core.records import CROSSED
+from promptdial.report.data_card import data_card, methods
+from promptdial.report.outputs import write_tables
+from promptdial.screening.identifiers import identifiers
+from promptdial.study.auditing import Audit
+from promptdial.study.describing import new_account
+from promptdial.study.study import Study
+from promptdial.tables.writing import write_frame
+
+
+def _finished_audit(study: Study) -> Audit | None:
+    try:
+        audit = Audit(study, study.dispatcher(offline=True))
+    except PromptDialError:  # prompts can be shared before any model is set up
+        return None
+    audit.results()
+    return audit
+
+
+def _warnings(study: Study, people: pd.DataFrame, prompts: pd.DataFrame) -> list[str]:
+    rows = [tuple(row) for row in people.drop(columns="person").fillna("").to_numpy()]
+    sizes, warnings = Counter(rows), []
+    if unique := sum(sizes[row] == 1 for row in rows if any(row)):
+        warnings.append(
+            f"{unique} of {counted(len(rows), 'person')} have a unique combination of attributes, "
+            "which could identify them. "
+            "List fewer `attributes`, or merge labels."
+        )
+    found: dict[str, list[str]] = {}
+    for row in prompts.itertuples():
+        for kind in identifiers(row.prompt, study.tasks[row.task]):
+            found.setdefault(kind, []).append(f"{row.person}/{row.task}")
+    return warnings + [
+        f"These prompts may hold {kind}; read them before you share: {listed(own, 12)}." for kind, own in found.items()
+    ]
+
+
+def _write_both(folder: Path, name: str, frame: pd.DataFrame) -> list[Path]:
+    records = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    return [write_frame(folder / f"{name}.csv", frame), write_whole(folder / f"{name}.jsonl", lines)]
+
+
+def export(study: Study, folder: Path) -> list[str]:
+    """Returns the warnings. New ids are ordered by a salted hash, so their order says nothing either."""
+    roster, settings = study.require_prompts(), study.settings
+    own_files = {study.file(name).resolve().parent for name in (settings.people, settings.prompts) if name}
+    if folder.resolve() in own_files | {study.base.resolve()}:
+        raise PromptDialError(
+            f"{folder} holds the study's own files, which an export could replace. Choose another --out."
+        )
+    writers = sorted(
+        {one.person for one in roster.usable}, key=lambda person: study.store.contributions.disguise(person, "export")
+    )
+    ids = {person: f"w{number:0{len(str(len(writers)))}}" for number, person in enumerate(writers, 1)}
+    labels = roster.labels[[name for name in roster.labels if CROSSED not in name]].reindex(writers)
+    people = labels.rename(index=ids).rename_axis("person").reset_index()
+    prompts = pd.DataFrame(
+        sorted((ids[one.person], one.task, one.text) for one in roster.usable), columns=["person", "task", "prompt"]
+    )
+    written = [*_write_both(folder, "people", people), *_write_both(folder, "prompts", prompts)]
+
+    account, scores = replace(new_account(study), excluded=roster.excluded), None
+    if (audit := _finished_audit(study)) and audit.findings:
+        scores = audit.findings.panel.rows.assign(person=lambda table: table["person"].map(ids)).sort_values(
+            ["person", "model", "task", "dataset"]
+        )
+        written += _write_both(folder, "scores", scores) + write_tables(audit.findings, folder / "tables")
+        account = audit.account
+    warnings = _warnings(study, people, prompts)
+    written.append(write_whole(folder / "README.md", data_card(people, prompts, study.tasks, account, warnings)))
+    written.append(write_whole(folder / "methods.md", methods(people, prompts, account, scores)))
+    study.store.outputs.record(written, "results")
+    return warnings
