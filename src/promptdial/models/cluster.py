@@ -4,10 +4,12 @@ import logging
 import os
 from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from promptdial.core.calls import Answer, Keep, Model, Request
 from promptdial.core.errors import PromptDialError, RunStopped, missing_extra, shorten
@@ -18,6 +20,17 @@ from promptdial.models.spec import ModelSpec
 
 _SHARD_REQUESTS = 200
 _ATTEMPTS = 3
+
+
+@contextmanager
+def on_this_machine_only() -> Iterator[None]:
+    """A head node started inside this talks over loopback, and contacts nothing else."""
+    os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
+    from ray._private.node import Node
+
+    # Even with statistics off, Ray's API server asks cloud metadata addresses where it runs. No option stops that.
+    with mock.patch.object(Node, "start_api_server"):
+        yield
 
 
 class _Worker:
@@ -71,11 +84,14 @@ class Cluster:
     def _start(self) -> None:
         """One actor a node with all its cores, or one a GPU: the weights are held once in each."""
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-        import ray
-
-        own = {"num_cpus": usable_cores(), "include_dashboard": False} if self._address == "local" else {}
+        local = self._address == "local"
+        options = {"num_cpus": usable_cores(), "include_dashboard": False} if local else {}
+        options |= {"ignore_reinit_error": True, "logging_level": logging.ERROR, "log_to_driver": False}
         try:
-            ray.init(self._address, ignore_reinit_error=True, logging_level=logging.ERROR, log_to_driver=False, **own)
+            with on_this_machine_only() if local else nullcontext():
+                import ray
+
+                ray.init(self._address, **options)
         except (ConnectionError, ValueError) as error:
             raise RunStopped(f"Cannot join Ray at {self._address}: {shorten(str(error))} Try `ray status`.") from error
         on_gpu = (self._spec.device or "").startswith("cuda")

@@ -42,7 +42,8 @@ def _plot(chart: Strips | Scatter, title: str) -> str:
         names = ",".join(f"{{{latex(f'{row.context} {row.label}'.strip())}}}" for row in chart.rows)
         options = (
             f"xlabel={{{latex(chart.axis_title)}}}, y=10pt, y dir=reverse, ymin=-1, ymax={len(chart.rows)}, "
-            rf"ytick={{{','.join(map(str, range(len(chart.rows))))}}}, yticklabels={{{names}}}, yticklabel style={{font=\scriptsize}}"
+            rf"ytick={{{','.join(map(str, range(len(chart.rows))))}}}, yticklabels={{{names}}}, "
+            r"yticklabel style={font=\scriptsize}"
         )
         plots = [
             rf"\addplot[lightgray, line width=5pt] coordinates {{{points([(end, place) for end in row.band])}}};"
