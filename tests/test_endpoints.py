@@ -187,7 +187,7 @@ def test_batches_are_submitted_left_and_collected(tmp_path, serve, monkeypatch):
         assert [len(server.batch_lines(batch)) for batch in server.batches] == [30, 30, 11]
     server.end_batches(expire_after=25)
     assert "expired" in cli("run", study, expect=4).text
-    assert answers_stored(study) == 62 and len(server.batch_lines(server.batches[-1])) == 9
+    assert answers_stored(study) == 63 and len(server.batch_lines(server.batches[-1])) == 9
     server.end_batches()
     cli("run", study, "--wait")
     assert len(server.bodies) == 2

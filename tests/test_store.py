@@ -79,7 +79,7 @@ def test_a_newer_a_foreign_and_a_damaged_store_are_refused_and_left_alone(tmp_pa
 def test_the_answer_key_never_changes():
     generated = answer_key("server", Settings("Be brief", 64, 1.0, 0.9, 7), "Hello", "007", 2, 1)
     scored = answer_key("weights", Settings(prefill="It is", continuations=("a", "b")), "Hello", "007", 0, 0)
-    assert (generated.hex(), scored.hex()) == ("KEY1", "KEY2")
+    assert (generated.hex(), scored.hex()) == ("3e432f26efdb4d938b5d5c10cc104457", "5d9b019e2f9766d0bf5f7420d9e3243f")
 
 
 def test_a_format_1_store_opens_whole_and_needs_no_call(tmp_path):

@@ -88,7 +88,9 @@ def test_a_hundred_participants_lose_no_acknowledged_answer_when_the_server_is_k
 
     def take_part(number):
         one = None
-        while one is None or "C0DE" not in one.page.text:
+        for _ in range(10):
+            if one and "C0DE" in one.page.text:
+                return
             try:
                 if one is None:
                     one = Participant(url, PROLIFIC_PID=f"id{number}", SESSION_ID=f"s{number}")
@@ -98,7 +100,8 @@ def test_a_hundred_participants_lose_no_acknowledged_answer_when_the_server_is_k
                 else:
                     one.send(consent="yes", no_ai="yes", **{"q-team": "red"}).raise_for_status()
             except (requests.ConnectionError, requests.exceptions.ChunkedEncodingError):
-                assert restarted.wait(120)
+                assert restarted.wait(60)
+        raise AssertionError(f"stuck at {one and one.page.url}")
 
     with ThreadPoolExecutor(100) as pool:
         with serving("collect", study, "--port", port) as (_, url):

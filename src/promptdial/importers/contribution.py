@@ -21,6 +21,7 @@ class Contribution:
     labels: list[Label] = field(default_factory=list)
     revoked: set[str] = field(default_factory=set)
     absent: set[str] = field(default_factory=set)  # they returned the study, or were turned away
+    vouched_for: set[str] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
 
 
@@ -28,6 +29,11 @@ def open_table(source: TableSource, context: Context, name: str) -> Table:
     if isinstance(source, str | Path) and Path(source).is_dir():
         return folders.folder_table(Path(source))
     return read_table(source, context.expected_headers, name)
+
+
+def _mapped(table: Table, column: str) -> str:
+    """A form may ask one question twice, and the mapping tells the two apart."""
+    return column if column in table.columns else table.need(column)
 
 
 def _ids(table: Table, mapping: ColumnMapping) -> list[str]:
@@ -60,7 +66,7 @@ def _prompts(table: Table, ids: list[str], mapping: ColumnMapping, context: Cont
         found = [
             (i, task, text)
             for column, task in mapping.tasks.items()
-            for i, text in enumerate(table.cells(table.need(column)))
+            for i, text in enumerate(table.cells(_mapped(table, column)))
         ]
     for index, task, text in found:
         if len(text) > limits.PROMPT_CHARACTERS:
@@ -75,7 +81,7 @@ def _prompts(table: Table, ids: list[str], mapping: ColumnMapping, context: Cont
 
 def _labels(table: Table, ids: list[str], found: Contribution, context: Context) -> None:
     for column, attribute in found.mapping.attributes.items():
-        values = table.names(table.need(column))
+        values = table.names(_mapped(table, column))
         distinct = {value for value in values if not recoding.is_no_group(value)}
         saved = found.mapping.recode.get(attribute)
         # Values that came after the mapping was saved are recoded by the same rule.
@@ -99,7 +105,7 @@ def extract(table: Table, context: Context, mapping: ColumnMapping | None = None
     present = attendance(table, table.need(mapping.person) if mapping.person else None)
     ids = _ids(present.table, mapping)
     prompts = _prompts(present.table, ids, mapping, context)
-    found = Contribution(mapping, prompts, [], present.revoked, present.absent, present.notes)
+    found = Contribution(mapping, prompts, [], present.revoked, present.absent, present.vouched_for, present.notes)
     _labels(present.table, ids, found, context)
     return found
 

@@ -48,6 +48,7 @@ class Attendance:
     table: Table  # the rows of people who took part
     revoked: set[str] = field(default_factory=set)
     absent: set[str] = field(default_factory=set)
+    vouched_for: set[str] = field(default_factory=set)  # the platform's own status says that they took part
     notes: list[str] = field(default_factory=list)
 
 
@@ -80,4 +81,5 @@ def attendance(table: Table, person: str | None) -> Attendance:
         "returned, rejected, timed out or screened out": absent,
     }
     notes = [f"{table.source}: left out {counted(len(rows), 'row')} {why}." for why, rows in reasons.items() if rows]
-    return Attendance(table.only(kept), gone, {ids[i] for i in absent} - {ids[i] for i in kept}, notes)
+    vouched_for = {ids[i] for i in kept if from_prolific and status[i]}
+    return Attendance(table.only(kept), gone, {ids[i] for i in absent} - {ids[i] for i in kept}, vouched_for, notes)

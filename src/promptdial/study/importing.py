@@ -82,9 +82,7 @@ class Import:
             [one._replace(source=self.source) for one in found.labels if one.value],
             [row for row in scores if row[0] not in gone],
         )
-        store.set_aside(
-            {names.get(person, person) for person in found.absent}, {names.get(person, person) for person in everyone}
-        )
+        store.set_aside(*({names.get(person, person) for person in some} for some in (found.absent, found.vouched_for)))
         summary = f"{counted(len(everyone - gone), 'person')} and {counted(len(found.prompts), 'prompt')}"
         lines = [
             *found.notes,

@@ -67,6 +67,9 @@ class _Survey:
         self.use(secrets.token_urlsafe(32) if g.fresh else token)
         self.per_visit.check(g.token)
         if request.method == "POST" and not hmac.compare_digest(request.form.get("csrf", "").encode(), g.csrf.encode()):
+            if request.endpoint == "welcome" and self.people.visit(g.token):  # consent sent again, after going back
+                link = {name: request.form.get(name) or None for name in ("PROLIFIC_PID", "SESSION_ID")}
+                abort(redirect(url_for("welcome", **link), 303))  # type: ignore[arg-type]
             abort(403, "This form has expired, or cookies are blocked. Allow cookies and open your survey link again.")
 
     def use(self, token: str) -> None:

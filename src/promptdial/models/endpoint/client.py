@@ -106,14 +106,22 @@ class Client:
             self.allowed = max(1.0, self.allowed / 2)
         self._paused_until = max(self._paused_until, now + wait)
 
+    async def _turn(self) -> None:
+        """Requests that waited out a rate limit must not all come back at once."""
+        while (pause := self._paused_until - time.monotonic()) > 0 or self._in_flight >= self.allowed:
+            await asyncio.sleep(max(pause, 0.02))
+
+    @property
+    def _in_flight(self) -> int:
+        return sum(server.busy for server in self._servers)
+
     async def call(
         self, make_body: Callable[[], dict[str, Any]], read: Callable[[Any], Result | None], stem: str
     ) -> Result | Answer:
         """What `read` makes of the reply, or the answer that stands for a refusal or an over-long prompt."""
         attempts, successes_seen = 0, self._successes
         while True:
-            while (pause := self._paused_until - time.monotonic()) > 0:
-                await asyncio.sleep(pause)
+            await self._turn()
             server, body = choose(self._servers, stem), make_body()
             asked_wait, fault, unreachable = None, Fault.PASSING, False
             try:

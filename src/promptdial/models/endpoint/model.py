@@ -107,19 +107,19 @@ class Endpoint:
             while not (stopping.is_set() or drained.is_set()):
                 await (one() if number < client.allowed else asyncio.sleep(0.05))
 
+        started: list[asyncio.Future[Any]] = []
         try:
             await one()  # alone, so that a wrong key or an unknown setting costs one call
-            workers: asyncio.Future[Any] = asyncio.gather(*map(worker, range(self.spec.concurrency)))
-            stop = asyncio.ensure_future(stopping.wait())
-            await asyncio.wait([workers, stop], return_when=asyncio.FIRST_COMPLETED)
+            workers = asyncio.gather(*map(worker, range(self.spec.concurrency)))
+            started += [workers, asyncio.ensure_future(stopping.wait())]
+            await asyncio.wait(started, return_when=asyncio.FIRST_COMPLETED)
             await asyncio.wait([workers], timeout=3)  # answers already paid for get a moment to arrive
-            stop.cancel()
             if workers.done():
                 workers.result()
-            else:
-                workers.cancel()
-                await asyncio.gather(workers, return_exceptions=True)
         finally:
+            for work in started:
+                work.cancel()
+            await asyncio.gather(*started, return_exceptions=True)
             await client.close()
         if failed:
             raise RunStopped(str(failed[0])) if isinstance(failed[0], CallFailed) else failed[0]
