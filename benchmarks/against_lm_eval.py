@@ -64,22 +64,23 @@ def matrix_product_limit():
 
 def run_engine(model, requests):
     """Seconds, answers, and the floating-point operations of the matrix products that it ran."""
-    config, done, forward = model.files.config, [0], Network.forward
+    config, done, forward = model.files.config, [], Network.forward
     width, layers = config["hidden_size"], config["num_hidden_layers"]
     attention = width * (width + 2 * width * config["num_key_value_heads"] // config["num_attention_heads"])
     rest = width * (width + 3 * config["intermediate_size"])
 
     def counting(self, tokens, *arguments):
         hidden = forward(self, tokens, *arguments)
-        done[0] += 2 * tokens.size * (layers * attention + (layers - 1) * rest)
-        done[0] += 2 * len(hidden) * (rest + width * config["vocab_size"])
+        done.append(2 * tokens.size * (layers * attention + (layers - 1) * rest))
+        done.append(2 * len(hidden) * (rest + width * config["vocab_size"]))
         return hidden
 
+    model.answer(iter(requests[:1]), lambda *_: None)  # loads it
     answers, Network.forward = {}, counting
     started = time.perf_counter()
     model.answer(iter(requests), lambda request, answer: answers.update({request.key: answer}))
     seconds, Network.forward = time.perf_counter() - started, forward
-    return seconds, [answers[request.key] for request in requests], done[0]
+    return seconds, [answers[request.key] for request in requests], sum(done)
 
 
 def run_peer(peer, requests, batch_size):
@@ -130,7 +131,6 @@ def main():
     torch.set_num_threads(usable_cores())
     spec = ModelSpec(local=f"HuggingFaceTB/SmolLM2-{options.model}-Instruct")
     model = open_model(spec, Path(), Progress())
-    model.load()
     peer = HFLM(str(model.files.folder), dtype="float32", device="cpu")
     limit = matrix_product_limit()
     print(f"{spec.local} on {usable_cores()} cores; matrix-product limit {limit / 1e9:.0f} GFLOP/s")

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 import transformers
 
-from promptdial.core.calls import Keep, Request
+from promptdial.core.calls import Answer, Keep, Request
 from promptdial.core.errors import PromptDialError, RunStopped, shorten
 from promptdial.core.machine import usable_cores
 from promptdial.models.local import likelihood
@@ -72,7 +72,8 @@ class TorchModel(LocalModel):
                 f"on {self._device}: {shorten(str(error), 200)} Check `device`, or serve the model and give its `url`."
             ) from error
 
-    def load(self) -> _TokenizerChat:
+    @property
+    def _chat(self) -> _TokenizerChat:
         return self._loaded[0]
 
     def close(self) -> None:
@@ -142,9 +143,9 @@ class TorchModel(LocalModel):
         windows = [config[key] for key in _WINDOWED if isinstance(config.get(key), int)]
         return longest + self._chunk <= min(windows, default=2**30) and self._takes_a_tree_mask
 
-    def _score(self, requests: list[Request], found: list[Branch], keep: Keep) -> None:
-        shared = self.shares_trie(max((len(branch.inputs) for branch in found), default=0))
-        likelihood.score(requests, found, self._masked_logits if shared else self._plain_logits, keep)
+    def _score(self, requests: list[Request], found: list[Branch]) -> Iterator[tuple[Request, Answer]]:
+        shared = self.shares_trie(max(len(branch.inputs) for branch in found))
+        return likelihood.score(requests, found, self._masked_logits if shared else self._plain_logits)
 
     def _generate(self, replies: list[Reply], keep: Keep) -> None:
         # Without a mask that works, only prompts of one length can share a batch.

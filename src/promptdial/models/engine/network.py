@@ -28,12 +28,12 @@ def _session(path: Path, threads: int) -> onnxruntime.InferenceSession:
 class Network:
     def __init__(self, folder: Path, shape: Architecture, threads: int) -> None:
         onnxruntime.disable_telemetry_events()
-        self.shape = shape
+        self.shape, self.threads = shape, threads
         # The head loads first: its one large matrix is briefly held twice while it is packed.
         self._head = _session(folder / "head.onnx", threads)
         self._body = _session(folder / "body.onnx", threads)
         self._vocabulary = folder / "vocabulary.bin"
-        self._cos, self._sin = shape.rotations(0)
+        self._rotations = shape.rotations(0)
 
     def _embed(self, tokens: np.ndarray) -> np.ndarray:
         """Rows are read from disk, so that tied embeddings are not in memory beside the head."""
@@ -54,16 +54,17 @@ class Network:
         wanted: np.ndarray,
     ) -> np.ndarray:
         """Hidden states of the wanted tokens. Keys and values are written into `cache`, ending at row `last`."""
-        if len(self._cos) < cache.shape[3]:
-            self._cos, self._sin = self.shape.rotations(cache.shape[3])
+        cos, sin = self._rotations
+        if len(cos) < cache.shape[3]:
+            cos, sin = self._rotations = self.shape.rotations(cache.shape[3])
         inputs = {
             "embeddings": self._embed(tokens),
             "positions": positions,
             "last": last.astype(np.int32),
             "total": np.array(last.max() + 1, np.int32),
             "bias": bias,
-            "cos": self._cos,
-            "sin": self._sin,
+            "cos": cos,
+            "sin": sin,
             "wanted": wanted,
         }
         binding = self._body.io_binding()

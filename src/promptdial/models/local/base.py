@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from promptdial.core.calls import Keep, Request
+from promptdial.core.calls import Answer, Keep, Request
 from promptdial.core.errors import PromptDialError
 from promptdial.models.local.chat import Chat
 from promptdial.models.local.files import ModelFiles
@@ -43,21 +43,22 @@ class LocalModel(ABC):
     def answer(self, requests: Iterator[Request], keep: Keep) -> None:
         for (_, by_likelihood), group in groupby(requests, lambda one: (one.shard, bool(one.settings.continuations))):
             shard = list(group)
-            chat = self.load()
-            if by_likelihood:
-                self._score(shard, branches(chat, shard, self.context, keep), keep)
-            elif replies := start_replies(chat, shard, self.context, keep):
-                self._generate(replies, keep)
+            if not by_likelihood:
+                if replies := start_replies(self._chat, shard, self.context, keep):
+                    self._generate(replies, keep)
+            elif found := branches(self._chat, shard, self.context, keep):
+                for request, answer in self._score(shard, found):
+                    keep(request, answer)
 
+    @property
     @abstractmethod
-    def load(self) -> Chat:
-        """Get ready, once."""
+    def _chat(self) -> Chat: ...
 
     @abstractmethod
     def close(self) -> None: ...
 
     @abstractmethod
-    def _score(self, requests: list[Request], found: list[Branch], keep: Keep) -> None: ...
+    def _score(self, requests: list[Request], found: list[Branch]) -> Iterator[tuple[Request, Answer]]: ...
 
     @abstractmethod
     def _generate(self, replies: list[Reply], keep: Keep) -> None: ...

@@ -36,14 +36,7 @@ def branches(chat: Chat, requests: list[Request], context: int, keep: Keep) -> l
     return found
 
 
-def best_continuation(request: Request, logprobs: list[float], lengths: list[int], tokens_in: int) -> Answer:
-    text = request.settings.continuations[int(np.argmax(logprobs))]
-    return Answer(text, Status.OK, tokens_in, 0, tuple(logprobs), tuple(lengths))
-
-
-def score(requests: list[Request], found: list[Branch], logits_of: TrieLogits, keep: Keep) -> None:
-    if not found:
-        return
+def score(requests: list[Request], found: list[Branch], logits_of: TrieLogits) -> Iterator[tuple[Request, Answer]]:
     trie = Trie.pack(
         [branch.inputs for branch in found],
         [len(branch.targets) for branch in found],
@@ -71,5 +64,6 @@ def score(requests: list[Request], found: list[Branch], logits_of: TrieLogits, k
                 own = members[number]
                 lengths = [len(found[member].targets) for member in own]
                 tokens_in = len(found[own[0]].inputs) + 1 - lengths[0]
-                answer = best_continuation(requests[number], [totals[member] for member in own], lengths, tokens_in)
-                keep(requests[number], answer)
+                logprobs = tuple(totals[member] for member in own)
+                best = requests[number].settings.continuations[int(np.argmax(logprobs))]
+                yield requests[number], Answer(best, Status.OK, tokens_in, 0, logprobs, tuple(lengths))

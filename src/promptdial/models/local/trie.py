@@ -14,6 +14,12 @@ def common_length(first: Sequence[int], second: Sequence[int]) -> int:
     return min(len(first), len(second))
 
 
+def packing_order(sequences: Sequence[Sequence[int]], clusters: Sequence[str]) -> list[int]:
+    """Clusters keep their given order, which is balanced between groups; sorting within one finds the sharing."""
+    rank = {cluster: place for place, cluster in enumerate(dict.fromkeys(clusters))}
+    return sorted(range(len(sequences)), key=lambda index: (rank[clusters[index]], sequences[index]))
+
+
 class Chunk(NamedTuple):
     """Consecutive nodes, with what the key-value cache must hold for them."""
 
@@ -35,16 +41,13 @@ class Trie:
 
     @classmethod
     def pack(cls, sequences: Sequence[Sequence[int]], tail_lengths: Sequence[int], clusters: Sequence[str]) -> "Trie":
-        """Clusters keep their given order, which is balanced between groups; sorting within one finds the sharing."""
-        rank = {cluster: place for place, cluster in enumerate(dict.fromkeys(clusters))}
-        order = sorted(range(len(sequences)), key=lambda index: (rank[clusters[index]], sequences[index]))
         tokens: list[int] = []
         depths: list[int] = []
         ends: list[int] = []
         tails: list[list[int]] = [[] for _ in sequences]
         path: list[int] = []
         previous: Sequence[int] = ()
-        for index in order:
+        for index in packing_order(sequences, clusters):
             sequence = sequences[index]
             shared = common_length(previous, sequence)
             for node in path[shared:]:
