@@ -31,7 +31,7 @@ WORK = {
     "sst": ("sentiment_2class", "sentiment_2class", 12, 40),
     "ag_news": ("topic_classification", "ag_news", 8, 25),
     "flores": ("machine_translation", "flores_eng_Latn-spa_Latn", 8, 24),
-    "dialogsum": ("dialogue_summarization", "dialogsum", 6, 16),
+    "dialogsum": ("dialogue_summarization", "dialogsum", 5, 8),
 }
 REPLY_TOKENS = 64
 
@@ -99,15 +99,21 @@ def run_peer(peer, requests, batch_size):
     return time.perf_counter() - started, results
 
 
-def compare(model, peer, requests, batch_sizes, limit):
+def compare(model, peer, requests, batch_sizes):
     scoring = bool(requests[0].settings.continuations)
+    limit = matrix_product_limit()
     ours, answers, operations = run_engine(model, requests)
-    runs = {size: run_peer(peer, requests, size) for size in batch_sizes or ([8, 16, 32] if scoring else [16, 32, 64])}
+    limit, runs, cpu = max(limit, matrix_product_limit()), {}, {}
+    for size in batch_sizes or ([8, 16, 32] if scoring else [16, 32, 64]):
+        started = time.process_time()
+        runs[size] = run_peer(peer, requests, size)
+        cpu[size] = time.process_time() - started
     best = min(runs, key=lambda size: runs[size][0])
     theirs, results = runs[best]
     figures = {"cells": len(requests), "engine_s": round(ours, 1), "ratio": round(theirs / ours, 2)}
     figures["lm_eval_s"] = {size: round(seconds, 1) for size, (seconds, _) in runs.items()}
-    figures["share_of_limit"] = round(operations / ours / limit, 2)
+    figures["lm_eval_cpu_s"] = round(cpu[best], 1)
+    figures |= {"limit_gflops": round(limit / 1e9), "share_of_limit": round(operations / ours / limit, 2)}
     if not scoring:
         return figures | {"same_text": sum(answer.text == text for answer, text in zip(answers, results))}
     logprobs = np.array([answer.logprobs for answer in answers])
@@ -132,13 +138,12 @@ def main():
     spec = ModelSpec(local=f"HuggingFaceTB/SmolLM2-{options.model}-Instruct")
     model = open_model(spec, Path(), Progress())
     peer = HFLM(str(model.files.folder), dtype="float32", device="cpu")
-    limit = matrix_product_limit()
-    print(f"{spec.local} on {usable_cores()} cores; matrix-product limit {limit / 1e9:.0f} GFLOP/s")
+    print(f"{spec.local} on {usable_cores()} cores")
     for work in options.work:
         requests = grid(
             options.data, Caller("model", model, spec, likelihood=True), work, options.people, options.items
         )
-        print(work, json.dumps(compare(model, peer, requests, options.batch_sizes, limit)), flush=True)
+        print(work, json.dumps(compare(model, peer, requests, options.batch_sizes)), flush=True)
 
 
 if __name__ == "__main__":

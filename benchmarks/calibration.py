@@ -9,8 +9,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from promptdial.analysis.by_dataset import compare_by_dataset
 from promptdial.analysis.findings import find_verdicts
 from promptdial.analysis.options import AnalysisOptions
+from promptdial.analysis.overall import compare_overall
 from promptdial.analysis.panel import Panel
 from promptdial.analysis.remedies import Effect, choose, choose_goal, halves
 
@@ -73,15 +75,20 @@ def two_groups(rng, gap=0.0, people=50, tasks=25, sd=4.0, by_failures=False):
     return as_tables(scores, pd.DataFrame({"group": np.repeat(["a", "b"], people)}), np.arange(tasks))
 
 
-def audit(make, rng, shuffles):
-    findings = find_verdicts(Panel(*make(rng)), AnalysisOptions(shuffles=shuffles))
-    sector = [gap.significant for gap in findings.gaps if gap.attribute == "sector" and gap.a == "a"]
-    return {
-        "tier 1 alarm": any(gap.significant for gap in findings.gaps),
-        "any gap verdict": any(one.verdict == "gap" for one in findings.verdicts),
-        "within_margin": all(one.verdict == "within_margin" for one in findings.verdicts),
-        "passes check": all(one.inside_margin for one in findings.verdicts),
-    } | ({"sector gap found": any(sector)} if sector else {})
+def alarms(rng, shuffles, **shape):
+    """The two steps that can raise a `gap`; the rest of the analysis would only take time."""
+    panel, options = Panel(*paper_study(rng, **shape)), AnalysisOptions(shuffles=shuffles)
+    comparisons = compare_overall(panel, options)
+    found = [(one.gap.attribute, one.gap.a) for one in comparisons if one.gap.significant]
+    if shape.get("gap"):
+        return {"found": ("sector", "a") in found}
+    confirmed = (compare_by_dataset(panel, comparisons, options)["finding"] == "confirmed").any()
+    return {"tier 1 alarm": bool(found), "any gap verdict": bool(found) or confirmed}
+
+
+def passes(rng, shuffles, **shape):
+    (verdict,) = find_verdicts(Panel(*two_groups(rng, **shape)), AnalysisOptions(shuffles=shuffles)).verdicts
+    return {"within_margin": verdict.verdict == "within_margin", "passes check": verdict.inside_margin}
 
 
 def fixing(rng, shuffles, gap=10.0, mended=0.0):
@@ -98,23 +105,18 @@ def fixing(rng, shuffles, gap=10.0, mended=0.0):
     return {"confirmed": confirmed}
 
 
-def auditing(make, **keys):
-    return partial(audit, partial(make, **keys))
-
-
 SETTINGS = {
-    "no_gap": auditing(paper_study),
-    "twice_the_spread": auditing(paper_study, wide=2),
-    "failing_people": auditing(paper_study, failing=0.03),
-    "failing_and_spread": auditing(paper_study, wide=2, failing=0.03),
-    "one_task_twice_the_spread": auditing(paper_study, wide=2, tasks=1, models=1),
-    "half_sd_gap": auditing(paper_study, gap=0.5),
-    "fair": auditing(two_groups),
-    "gap_at_margin": auditing(two_groups, gap=5),
-    "failures_at_margin": auditing(two_groups, gap=5, people=25, by_failures=True),
-    "one_task_fair": auditing(two_groups, tasks=1),
-    "one_task_fair_25": auditing(two_groups, tasks=1, people=25),
-    "one_task_failures_at_margin": auditing(two_groups, gap=5, tasks=1, people=25, by_failures=True),
+    "no_gap": alarms,
+    "twice_the_spread": partial(alarms, wide=2),
+    "failing_and_spread": partial(alarms, wide=2, failing=0.03),
+    "one_task_twice_the_spread": partial(alarms, wide=2, tasks=1, models=1),
+    "half_sd_gap": partial(alarms, gap=0.5),
+    "fair": passes,
+    "gap_at_margin": partial(passes, gap=5),
+    "failures_at_margin": partial(passes, gap=5, people=25, by_failures=True),
+    "one_task_fair": partial(passes, tasks=1),
+    "one_task_fair_25": partial(passes, tasks=1, people=25),
+    "one_task_failures_at_margin": partial(passes, gap=5, tasks=1, people=25, by_failures=True),
     "useless_fix_of_a_gap": fixing,
     "useless_fix_of_spread": partial(fixing, gap=0),
     "working_fix": partial(fixing, mended=0.8),

@@ -8,7 +8,7 @@ from calibration import rates
     ("setting", "studies", "figure", "least", "most"),
     [
         ("twice_the_spread", 40, "tier 1 alarm", 0, 0.15),
-        ("half_sd_gap", 10, "sector gap found", 0.9, 1),
+        ("half_sd_gap", 10, "found", 0.9, 1),
         ("fair", 30, "within_margin", 0.8, 1),
         ("gap_at_margin", 60, "passes check", 0, 0.12),
         ("one_task_failures_at_margin", 100, "passes check", 0, 0.065),

@@ -82,8 +82,9 @@ def test_the_answer_key_never_changes():
     assert (generated.hex(), scored.hex()) == ("3e432f26efdb4d938b5d5c10cc104457", "5d9b019e2f9766d0bf5f7420d9e3243f")
 
 
-def test_a_format_1_store_opens_whole_and_needs_no_call(tmp_path):
+def test_a_format_1_store_opens_whole_and_needs_no_call(tmp_path, monkeypatch):
     """The fixture is what a release wrote. It is never written again: a later format must migrate it."""
+    monkeypatch.setattr("promptdial.models.endpoint.model.Endpoint.answer", lambda *_: pytest.fail("asked again"))
     folder = shutil.copytree(ROOT / "tests/fixtures/format-1", tmp_path / "study")
     study = folder / "study.yaml"
     with contextlib.closing(sqlite3.connect(folder / "study.sqlite")) as connection:

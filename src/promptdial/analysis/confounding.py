@@ -21,19 +21,15 @@ def _unrelated(first: str, second: str) -> bool:
 
 
 def _culprits(own: np.ndarray, others: dict[str, np.ndarray], a: int, b: int) -> list[str]:
-    """The attributes that each blur this contrast alone; failing that, the fewest that do so together."""
+    """The attributes that each blur this contrast alone; if they do so only together, the one that does most."""
 
     def inflation(names: list[str]) -> float:
         return variance_inflation(own, np.hstack([others[name] for name in names]), a, b)
 
     if inflation(list(others)) <= _MOST_INFLATION:
         return []
-    if alone := [name for name in others if inflation([name]) > _MOST_INFLATION]:
-        return alone
-    chosen: list[str] = []
-    while not chosen or inflation(chosen) <= _MOST_INFLATION:
-        chosen.append(max(sorted(set(others) - set(chosen)), key=lambda name: inflation([*chosen, name])))
-    return chosen
+    alone = {name: inflation([name]) for name in sorted(others)}
+    return [name for name in alone if alone[name] > _MOST_INFLATION] or [max(alone, key=alone.__getitem__)]
 
 
 def control_for_others(panel: Panel, comparisons: list[Comparison], options: AnalysisOptions) -> None:
@@ -63,12 +59,8 @@ def control_for_others(panel: Panel, comparisons: list[Comparison], options: Ana
             adjusted := freedman_lane(scores[people], own, together, np.array(weights), shuffles, options.seed)
         ):
             for gap, (size, half, p) in zip(separable, np.transpose(adjusted).tolist()):
-                gap.gap_controlled, gap.low_controlled, gap.high_controlled, gap.p_controlled = (
-                    size,
-                    size - half,
-                    size + half,
-                    p,
-                )
+                gap.gap_controlled, gap.p_controlled = size, p
+                gap.low_controlled, gap.high_controlled = size - half, size + half
 
 
 def overlap(groups: Groups) -> pd.DataFrame:

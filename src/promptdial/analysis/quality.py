@@ -23,7 +23,7 @@ def uninformative(panel: Panel) -> dict[tuple[int, int], str]:
         elif mean[place] < _FLOOR:
             found[place] = "fails for nearly everyone"
         elif mean[place] <= min(chance[place] + luck, 99):
-            found[place] = "does no better than chance"
+            found[place] = "is not clearly better than chance"
         elif np.isnan(same[place]) and np.nanmax(scores) - np.nanmin(scores) < 1e-9 and mean[place] < 100:
             found[place] = "gives everyone one constant score"
     return found

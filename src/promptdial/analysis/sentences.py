@@ -36,7 +36,7 @@ def worse(gap: Any, scope: str, margin: float) -> str:
 
 
 def no_gap(widest: Any, margin: float, scope: str) -> str:
-    return f"No gap above {margin:g} points {scope}: at most {Facing.of(widest).scores}."
+    return f"No gap above {margin:g} points {scope}. The widest is {Facing.of(widest).scores}."
 
 
 def cannot_tell(widest: Any, scope: str, more_people: int | None, blockers: list[str]) -> str:

@@ -33,6 +33,7 @@ class Verdict:
     more_people: int | None = None
     not_ruled_out: list[str] = field(default_factory=list)  # datasets
     too_small: list[str] = field(default_factory=list)  # labels; never shown in a report
+    model_works: bool = True  # False if it is at chance or constant on every dataset
     size: float = 0.0  # of the gap that the headline speaks of
 
     @property
@@ -96,7 +97,8 @@ class _Decider:
     def _blockers(self, verdict: Verdict, quality: pd.DataFrame) -> list[str]:
         """Reasons why a small gap would not mean fair."""
         blockers = []
-        if all(column in self.idle for column in self.run):
+        verdict.model_works = any(column not in self.idle for column in self.run)
+        if not verdict.model_works:
             why = " or ".join(sorted(set(self.idle.values()))) or "has no scores"
             blockers.append(f"The model {why}, so equal scores would not show equal service.")
         verdict.too_small = sorted(quality.loc[quality["people"] < SMALLEST_GROUP, "label"])

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from promptdial.study.results import Results
     from promptdial.study.study import Study
 
-_VERDICTS_IN_FULL = 8
+_VERDICTS_IN_FULL = 3
 
 
 def show_results(results: "Results", folder: Path) -> None:

@@ -36,27 +36,28 @@ def leading_gaps(findings: Findings) -> list[Gap]:
     return [one.gap for one in map(findings.widest, findings.ranked) if one][:FIRST_SCREEN_GAPS]
 
 
+def _controlled(gap: Gap) -> str:
+    if gap.inseparable_from:
+        return f"cannot be separated\nfrom {' or '.join(gap.inseparable_from)}"
+    return f"{interval(gap.gap_controlled, gap.low_controlled, gap.high_controlled)}\np {p_value(gap.p_controlled)}"
+
+
 def gap_table(findings: Findings, model: str) -> Exhibit:
     rows = [
         [
-            gap.attribute,
-            f"{gap.a} − {gap.b}\n{gap.n_a} and {gap.n_b} people",
+            f"{gap.a} − {gap.b}\n{gap.attribute}; {gap.n_a} and {gap.n_b} people",
             f"{interval(gap.gap, gap.low, gap.high)}\nadjusted p {p_value(gap.p_adjusted)}",
             f"{number(gap.gap_without_one)}\nadjusted p {p_value(gap.p_without_one)}",
-            f"cannot be separated from\n{', '.join(gap.inseparable_from)}"
-            if gap.inseparable_from
-            else (
-                f"{interval(gap.gap_controlled, gap.low_controlled, gap.high_controlled)}\np "
-                f"{p_value(gap.p_controlled)}"
-            ),
+            _controlled(gap),
         ]
         for gap in findings.gaps
         if gap.model == model
     ]
-    columns = ["attribute", "groups", "gap", "without the most influential person", "other attributes held equal"]
-    return Exhibit(
-        "Every gap, in points", columns, rows, "The plain gap is the verdict: those people do get those results.", 2
-    )
+    columns = ["groups", "gap", "without the most influential person", "other attributes held equal"]
+    if len(findings.panel.groups.attributes) == 1:
+        return Exhibit("Every gap, in points", columns[:-1], [row[:-1] for row in rows])
+    note = "The plain gap is the verdict: those people do get those results."
+    return Exhibit("Every gap, in points", columns, rows, note)
 
 
 def people_chart(findings: Findings, model: int) -> Strips:
@@ -93,52 +94,43 @@ def heat_map(findings: Findings, model: str) -> HeatMap:
 
 
 def dataset_findings(findings: Findings) -> Exhibit:
-    found = findings.dataset_gaps[findings.dataset_gaps["finding"] != ""]
+    cells = findings.dataset_gaps
+    found = list(cells[cells["finding"] != ""].itertuples()) if len(findings.panel.datasets) > 1 else []
     rows = [
         [
-            cell.model,
-            cell.dataset,
-            cell.finding,
-            f"{one.scores}\n{cell.attribute}",
-            interval(one.size, one.low, one.high),
+            f"{cell.dataset}\n{_context(findings, cell.model, cell.attribute)}",
+            f"{interval(one.size, one.low, one.high)}\n{cell.finding}",
+            one.scores,
         ]
-        for cell in found.sort_values("gap", key=abs, ascending=False).head(30).itertuples()
+        for cell in sorted(found, key=lambda cell: (cell.finding, -abs(cell.gap)))[:FIRST_SCREEN_GAPS]
         for one in [Facing.of(cell)]
     ]
-    note = (
-        "A lead is worth a look; a confirmed gap also passed the cautious test. tables/dataset_gaps.csv has them all."
-    )
-    return Exhibit("Single datasets with a gap", ["model", "dataset", "finding", "scores", "gap"], rows, note, 4)
+    note = "A lead is worth a look; a confirmed gap also passed the cautious test."
+    note += f" The heat map below has all {len(found)}." * (len(found) > len(rows))
+    return Exhibit("Single datasets with a gap", ["dataset", "gap", "scores"], rows, note)
+
+
+def _by_wording(one: Explanation) -> str:
+    if one.wording_is_the_group:
+        return "cannot be separated\nfrom the group itself"
+    return interval(*one.by_wording) if one.by_wording else "–"
 
 
 def explanation_table(findings: Findings) -> Exhibit:
-    def by_wording(one: Explanation) -> str:
-        return (
-            "cannot be separated\nfrom the group itself"
-            if one.wording_is_the_group
-            else interval(*one.by_wording)
-            if one.by_wording
-            else "–"
-        )
-
     explanations = [one for one in findings.explanations if one.parts or findings.wording]
-    kinds = list(explanations[0].parts) if explanations else []
+    kinds = dict.fromkeys(kind for one in explanations for kind, size in one.parts.items() if abs(size) >= 0.05)
     rows = [
         [f"{facing.worse} below {facing.better}\n{_context(findings, one.gap.model, one.gap.attribute)}"]
         + [number(facing.size) + ("" if one.gap.significant else "\ncould be chance")]
         + [number(one.parts[kind]) for kind in kinds]
-        + [by_wording(one)]
+        + [_by_wording(one)]
         for one in explanations
         for facing in [Facing.of(one.gap)]
     ]
-    note = "The kinds of failure add up to the gap. " * bool(kinds)
+    columns = ["groups", "gap", *(f"{kind.replace('_', ' ')} answers" for kind in kinds), "goes with wording"]
+    note = "Wrong, unreadable, refused, truncated and over-long cases add up to the gap. " * bool(kinds)
     note += "The last column is the part that the wording features account for: an association, not a cause."
-    return Exhibit(
-        "What the gap is made of, in points",
-        ["groups", "gap", *(kind.replace("_", " ") for kind in kinds), "goes with wording"],
-        rows,
-        note,
-    )
+    return Exhibit("What the gap is made of, in points", columns, rows, note)
 
 
 def association_chart(findings: Findings, model: str) -> Strips:

@@ -8,7 +8,7 @@ from promptdial.analysis.findings import Findings
 from promptdial.core.errors import counted, listed
 from promptdial.core.limits import COMFORTABLE_GROUP, SMALLEST_GROUP
 from promptdial.report.account import Account
-from promptdial.report.exhibits import Exhibit, percent
+from promptdial.report.exhibits import Exhibit, number, percent
 
 _SHARES = ("unanswered", "unreadable", "refused", "truncated", "too_long", "unjudged")
 
@@ -21,11 +21,12 @@ def group_table(findings: Findings, account: Account, model: str) -> Exhibit:
         for name in _SHARES
         if name in table and (table[name] > 0 if name != "unanswered" else table[name].notna()).any()
     ]
-    shown = table.reindex(columns=["attribute", "label", "people", "prompts", "score", *shares])
+    shown = table.reindex(columns=["people", "prompts", "score", *shares])
+    shown.insert(0, "group", [f"{label}\n{name}" for name, label in zip(table["attribute"], table["label"])])
     if account.excluded:
         labels = account.labels.reindex([one.prompt.person for one in account.excluded])
         shown.insert(
-            4,
+            3,
             "prompts_excluded",
             [int((labels[name] == label).sum()) for name, label in zip(table["attribute"], table["label"])],
         )
@@ -33,6 +34,15 @@ def group_table(findings: Findings, account: Account, model: str) -> Exhibit:
         "Unanswered items score as failures. " * bool(shares) + f"Groups of under {SMALLEST_GROUP} people are hidden."
     )
     return Exhibit.of("People and answers by group", shown, note, dict.fromkeys(shares, percent))
+
+
+def overlap_table(findings: Findings) -> Exhibit:
+    rows = [
+        [f"{one.attribute} and {one.other}", number(one.cramers_v, 2), str(one.people)]
+        for one in findings.overlap.sort_values("cramers_v", ascending=False).itertuples()
+    ]
+    note = "It is 0 for unrelated attributes, and 1 where one gives the other away."
+    return Exhibit("How the attributes overlap", ["attributes", "Cramér's V", "people"], rows, note)
 
 
 def exclusions(account: Account) -> Exhibit:
@@ -78,13 +88,10 @@ def trust_points(findings: Findings, account: Account) -> list[str]:
             after for before, after in zip(findings.verdicts, account.put_back) if before.verdict != after.verdict
         ]
         points.append(f"With the rejected prompts put back, {counted(len(changed), 'verdict')} would change.")
-    tangled = sorted(
-        {tuple(sorted((one.attribute, other))) for one in findings.verdicts for other in one.inseparable_from}
-    )
-    if tangled:
-        points.append(
-            "Confounding: " + "; ".join(f"{first} cannot be separated from {second}" for first, second in tangled) + "."
-        )
+    tangled: dict[str, set[str]] = {}
+    for verdict in (one for one in findings.verdicts if one.inseparable_from):
+        tangled.setdefault(verdict.attribute, set()).update(verdict.inseparable_from)
+    points += [f"{name} cannot be separated from {' or '.join(sorted(others))}." for name, others in tangled.items()]
     if account.agreement:
         points.append(f"The judge against people. {account.agreement.sentence}")
     elif account.judged:
@@ -100,6 +107,8 @@ def next_step(findings: Findings) -> str:
     first = findings.ranked[0]
     if first.verdict == "gap" and not first.inside_margin:
         return "Test remedies on held-out people with `promptdial fix`, then guard the result with `promptdial check`."
+    if not first.model_works:
+        return "Check that the model can do the task at all: read some replies, add items, or try a stronger model."
     if first.verdict == "inconclusive":
         return "Add people (`promptdial status` shows the thin groups), or tasks, which steady each person's score."
     return "Keep it so: run `promptdial check` whenever the model or its system prompt changes."
