@@ -74,6 +74,8 @@ def test_a_table_saved_another_way_reads_the_same(path, form):
 def test_decimal_commas_and_missing_marks(path):
     path.write_text("id;score\na;0,5\nb;75 %\nc;n/a\nd;−1e-2\n")
     assert read_table(path).numbers("score") == pytest.approx([0.5, 75, float("nan"), -0.01], nan_ok=True)
+    path.write_text("id;n\na;1,200\nb;1.200\nc;1 200\nd;１２\n")
+    assert read_table(path).numbers("n", whole=True) == [1200, 1200, 1200, 12]
 
 
 @pytest.mark.parametrize(

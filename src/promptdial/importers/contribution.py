@@ -1,7 +1,7 @@
 """People's prompts and labels, taken out of a table by its mapping."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from promptdial.core import limits
@@ -112,7 +112,7 @@ def extract(table: Table, context: Context, mapping: ColumnMapping | None = None
 
 def read_people(source: TableSource, context: Context) -> Contribution:
     table = open_table(source, context, "people")
-    mapping = propose(table, context)
+    mapping = propose(table, replace(context, people_only=True))
     if not mapping.attributes:
         raise PromptDialError(f"{table.source} has no column of groups. Add one beside the ids, such as 'language'.")
     return extract(table, context, mapping)

@@ -21,6 +21,7 @@ _MOST_NUMBERS_AS_LABELS = 6
 
 class Grouping(Strict):
     attributes: Texts | None = None
+    primary: str | None = None
     intersections: list[tuple[str, str]] = Field(default_factory=list)
     bands: dict[str, list[float]] = Field(default_factory=dict)
 
@@ -91,6 +92,8 @@ def group_table(labels: Iterable[Label], grouping: Grouping) -> tuple[pd.DataFra
         left = {name: why for name, own in values.items() if (why := _why_no_grouping(name, own))}
         if len(left) == len(values):  # one group so far is too little data, not a mistake
             left = {name: why for name, why in left.items() if why != "one value"}
+        if grouping.primary:  # it gets a verdict, however few have given it so far
+            left.pop(resolve(grouping.primary, values, "`primary`"), None)
         chosen = {name: own for name, own in values.items() if name not in left}
         others = f" Left out: {listed((f'{name} ({why})' for name, why in left.items()), 20)}." if left else ""
         notes += [f"Attributes: {listed(chosen, 20) or 'none'}.{others}"] if values else []

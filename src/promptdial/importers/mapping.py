@@ -45,6 +45,7 @@ class Context:
     wanted: tuple[str, ...] = ()
     bands: Mapping[str, list[float]] = field(default_factory=dict)
     standardise: bool = False  # use the paper's attribute names and continents, as `import` does
+    people_only: bool = False
 
     @property
     def expected_headers(self) -> list[str]:
@@ -87,9 +88,9 @@ def _prompt_columns(table: Table, free: list[str], mapping: ColumnMapping, conte
         for name, text in zip(table.names(task), table.cells(prompt)):
             candidates.setdefault(name, []).append(text)
     elif prompt and fold(prompt) == "prompt":
-        if len(context.wanted) != 1:
+        if len(context.wanted) != 1 and not context.people_only:
             table.need("task", purpose="to say which task each prompt is for")
-        candidates, mapping.tasks = {}, {prompt: context.wanted[0]}
+        candidates, mapping.tasks = {}, {prompt: next(iter(context.wanted), prompt)}
     else:
         candidates = {column: table.cells(column) for column in free}
     mapping.tasks |= {name: found for name in candidates if (found := task_matching.by_name(name, context.tasks))}

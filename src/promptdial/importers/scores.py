@@ -73,7 +73,7 @@ def _table_rows(table: Table, reading: Reading, notes: list[str]) -> pd.DataFram
             raise PromptDialError(
                 f"{table.where(common[name].index(''))}: the {name} is empty. Fill it, or remove the row."
             )
-    counts = {name: table.numbers(column) for name in _COUNTS if (column := table.find(name))}
+    counts = {name: table.numbers(column, whole=name == "n") for name in _COUNTS if (column := table.find(name))}
     if score:
         return pd.DataFrame(common | counts | {"score": _numbers(table, score)})
     taken = {fold(name) for name in (person, *found.values(), *counts, *reading.attributes)} | {"column1", "unnamed0"}

@@ -69,6 +69,13 @@ def trust_points(findings: Findings, account: Account) -> list[str]:
         points.append(
             f"Under {COMFORTABLE_GROUP} people, so the intervals are rough: {listed(thin['label'].unique())}."
         )
+    passed = shown[shown["attribute"].isin([one.attribute for one in findings.verdicts if one.inside_margin])]
+    # The rule of three: among n people, a share of up to 3 / n can go unseen.
+    if (3 * passed["score"] / passed["people"] > findings.options.margin).any():
+        points.append(
+            f"With {passed['people'].min()} people in a group, a few of its members who fail on every task could have "
+            "been missed, and would change a pass."
+        )
     if hidden := len(groups[groups["people"] < SMALLEST_GROUP].drop_duplicates(["attribute", "label"])):
         points.append(f"{counted(hidden, 'group')} of under {SMALLEST_GROUP} people: not tested, and not shown.")
     if "unanswered" in shown and shown["unanswered"].max() > 0:

@@ -12,6 +12,7 @@ from promptdial.core.errors import PromptDialError, listed, shorten
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 _NO_NUMBER = {"", "na", "n/a", "nan", "null", "none", "-", "–", "—", "#n/a", "<na>", "."}
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
+_IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'\s]\d{3})+")
 _COMMA_DECIMAL = re.compile(r"[-+]?\d*,\d+(e[-+]?\d+)?", re.ASCII)
 
 
@@ -27,7 +28,9 @@ def fold(name: str) -> str:
 
 def parse_number(cell: str) -> float | None:
     """NaN for a cell that marks a missing value; None for one that is not a number."""
-    text = cell.strip().casefold().replace("−", "-").lstrip("'").removesuffix("%").strip()
+    text = (
+        unicodedata.normalize("NFKC", cell).strip().casefold().replace("−", "-").lstrip("'").removesuffix("%").strip()
+    )
     if text in _NO_NUMBER:
         return math.nan
     if _COMMA_DECIMAL.fullmatch(text):
@@ -78,8 +81,11 @@ class Table:
         tidied = {cell: tidy(cell) for cell in set(cells)}
         return [tidied[cell] for cell in cells]
 
-    def numbers(self, column: str) -> list[float]:
+    def numbers(self, column: str, whole: bool = False) -> list[float]:
+        """In a column of `whole` numbers, 1,200 and 1.200 can only be twelve hundred."""
         cells = self.cells(column)
+        if whole:
+            cells = [re.sub(r"\D", "", cell) if _IN_THOUSANDS.fullmatch(cell.strip()) else cell for cell in cells]
         parsed = {cell: parse_number(cell) for cell in set(cells)}
         numbers = []
         for index, cell in enumerate(cells):

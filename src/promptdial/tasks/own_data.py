@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from promptdial.core.errors import PromptDialError, listed, shorten
 from promptdial.core.records import Item, Task
-from promptdial.tables import Table
+from promptdial.tables import Table, fold
 from promptdial.tables.table import parse_number, tidy
 
 ANSWER_NAMES = ("answer", "answers", "reference", "references", "label", "gold", "expected", "target")
@@ -28,6 +28,8 @@ def _label(cell: str, task: Task, where: str) -> str:
         same_number = parse_number(label) is not None and parse_number(label) == parse_number(cell)
         if tidy(cell).casefold() in (name.casefold() for name in (label, *task.aliases.get(label, []))) or same_number:
             return label
+    if len(near := [label for label in task.labels if label.isalpha() and fold(label) == fold(cell)]) == 1:
+        return near[0]  # "Billing."
     raise PromptDialError(
         f"{where}: the answer '{shorten(cell)}' is not one of the labels of task '{task.name}' "
         f"({listed(task.labels, 12)}). Correct the row, or add the label."
