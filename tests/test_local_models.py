@@ -126,11 +126,15 @@ def test_the_transformers_back_end_shares_the_trie_only_where_that_is_exact(tiny
     assert_matches(tiny(family), Reference(tiny(family), tiny(family)), TEXTS[:5], **keys)
 
 
-def test_a_small_cache_budget_changes_no_text(tiny, monkeypatch):
-    roomy = ask(tiny("llama3"), Settings(max_tokens=20))
+@pytest.mark.parametrize(
+    "settings", [Settings(max_tokens=40), Settings(max_tokens=40, temperature=0.2), Settings(continuations=LABELS)]
+)
+def test_a_small_cache_budget_changes_no_answer(tiny, monkeypatch, settings):
+    roomy = ask(tiny("llama3"), settings)
+    monkeypatch.setattr("promptdial.models.engine.decoding._USUAL_REPLY_TOKENS", 2)
     monkeypatch.setattr("promptdial.models.engine.model._CACHE_BASE_BYTES", 100_000)
     monkeypatch.setattr("promptdial.models.engine.model._CACHE_SHARE_OF_WEIGHTS", 0)
-    assert ask(tiny("llama3"), Settings(max_tokens=20)) == roomy
+    assert [answer[:4] for answer in ask(tiny("llama3"), settings)] == [answer[:4] for answer in roomy]
 
 
 def test_a_sample_depends_on_its_request_and_not_on_its_batch(tiny):

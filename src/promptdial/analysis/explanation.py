@@ -48,9 +48,7 @@ class PromptRows:
 
 
 def associations(rows: PromptRows, model: str) -> list[dict[str, object]]:
-    """Per feature, the change in score for one SD more of it, alone, with an interval that treats people as the
-    unit.
-    """
+    """Per feature alone, the change in score for one SD more of it. The interval's unit is the person."""
     if len(set(rows.people)) < _FEWEST_PEOPLE:
         return []
     products, squares = rows.per_person(rows.x * rows.y[:, None]), rows.per_person(rows.x**2)

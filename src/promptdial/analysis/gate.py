@@ -130,8 +130,6 @@ def on_change(findings: Findings, baseline: pd.DataFrame) -> list[Case]:
                 f"A loss of up to {worst.at_most:.1f} points is not ruled out: {worst.text}. {case.message}".strip()
             )
         elif worst and not case.message:
-            case.state, case.message = (
-                "pass",
-                f"No group fell, and no gap widened, by {margin:g} points from the baseline.",
-            )
+            case.state = "pass"
+            case.message = f"No group fell, and no gap widened, by {margin:g} points from the baseline."
     return cases

@@ -93,9 +93,7 @@ class Panel:
         return np.stack([known_mean(values[..., self.columns_of(task)], axis=-1) for task in self.tasks], axis=-1)
 
     def composite_of(self, values: np.ndarray) -> np.ndarray:
-        """[people, models]: the mean over a person's tasks of their distance from each dataset's mean, plus the
-        level.
-        """
+        """[people, models]: a person's mean distance from each dataset's mean, over tasks, plus the level."""
         means = known_mean(values)
         level = known_mean(self.by_task(means), axis=-1)
         return np.asarray(known_mean(self.by_task(values - means), axis=-1) + level)

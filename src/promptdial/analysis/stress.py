@@ -57,10 +57,8 @@ def compare_wordings(tables: Mapping[tuple[str, str], ItemScores], options: Anal
             for row in range(1, len(table.people))
         ]
         differences = np.column_stack([table.points[row].astype(float) - table.points[0] for _, table, row in compared])
-        paired, p = (
-            Paired.of(differences),
-            np.minimum(1, len(datasets) * sign_flip_p(differences, options.shuffles, options.seed)),
-        )
+        paired = Paired.of(differences)
+        p = np.minimum(1, len(datasets) * sign_flip_p(differences, options.shuffles, options.seed))
         half, bound = paired.half_width(0.95), np.abs(paired.mean) + paired.half_width(0.9)
         for i, (model, table, row) in enumerate(compared):
             before = float(known_mean(table.points[0][~np.isnan(differences[:, i])].astype(float)))

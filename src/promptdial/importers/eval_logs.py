@@ -33,14 +33,11 @@ class Authorship:
         if "{person}" in pattern:
             parts = re.split(r"\{(person|task|dataset|model)\}", pattern)
             # Task names hold the separator more often than ids do, so they take all that they can.
-            pattern = (
-                "^"
-                + "".join(
-                    f"(?P<{part}>.+{'?' * (part == 'person')})" if i % 2 else re.escape(part)
-                    for i, part in enumerate(parts)
-                )
-                + "$"
+            pieces = (
+                f"(?P<{part}>.+{'?' * (part == 'person')})" if i % 2 else re.escape(part)
+                for i, part in enumerate(parts)
             )
+            pattern = f"^{''.join(pieces)}$"
         try:
             compiled = re.compile(pattern)
         except re.error as error:

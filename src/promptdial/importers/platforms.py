@@ -7,16 +7,8 @@ from promptdial.core.errors import counted
 from promptdial.tables import Table, fold
 
 PERSON_NAMES = (
-    *(
-        "person",
-        "person id",
-        "annotator",
-        "annotator id",
-        "participant id",
-        "PROLIFIC_PID",
-        "prolific id",
-        "participant",
-    ),
+    *("person", "person id", "annotator", "annotator id"),
+    *("participant id", "PROLIFIC_PID", "prolific id", "participant"),
     *("user id", "user", "author", "writer", "respondent", "respondent id", "worker id", "subject", "id", "ResponseId"),
 )
 _NOT_TAKING_PART = {"returned", "rejected", "timedout", "screenedout"}
@@ -67,9 +59,7 @@ def attendance(table: Table, person: str | None) -> Attendance:
     previews = {
         i for i in range(len(ids)) if status[i] in ("surveypreview", "surveytest") or channel[i] in ("preview", "test")
     }
-    from_prolific = (person is not None and fold(person) in ("participantid", "prolificpid")) or table.find(
-        "submission id"
-    )
+    from_prolific = fold(person or "") in ("participantid", "prolificpid") or table.find("submission id")
     absent = {i for i in range(len(ids)) if from_prolific and status[i] in _NOT_TAKING_PART} - revoked
     gone = {ids[i] for i in revoked} - {""}
     kept = [

@@ -12,21 +12,8 @@ from promptdial.tables.yaml_files import read_settings
 
 AGE_BANDS = (30.0, 40.0, 50.0)
 _NO_GROUP = {
-    *(
-        "",
-        "na",
-        "nan",
-        "null",
-        "-",
-        "–",
-        "—",
-        "?",
-        "unknown",
-        "missing",
-        "dataexpired",
-        "consentrevoked",
-        "notapplicable",
-    ),
+    *("", "na", "nan", "null", "-", "–", "—", "?", "unknown", "missing"),
+    *("dataexpired", "consentrevoked", "notapplicable"),
     *("prefernottosay", "prefernottoanswer", "rathernotsay", "iprefernottosay", "idrathernotsay", "declinetoanswer"),
     *("prefernottodisclose", "dontknownotapplicable"),
 }

@@ -146,15 +146,8 @@ def read_scores(source: TableSource, reading: Reading) -> ImportedScores:
     if rows.empty or rows["score"].isna().all():
         name = source if isinstance(source, str | os.PathLike) else "The table of scores"
         raise PromptDialError(f"{name} holds no scores. It needs rows with a person, a task and a score.")
-    for name, default in {
-        "model": "model",
-        "task": "task",
-        "dataset": "",
-        "metric": "",
-        "scale": "",
-        "item": "",
-        "repeat": "",
-    }.items():
+    for name in ("model", "task", "dataset", "metric", "scale", "item", "repeat"):
+        default = name if name in ("model", "task") else ""
         usual = rows["dataset"] if name == "task" and "dataset" in rows else default
         rows[name] = rows[name].fillna(default) if name in rows else usual
     rows["dataset"] = rows["dataset"].where(rows["dataset"] != "", rows["task"])

@@ -31,9 +31,8 @@ def _stems(text: str) -> set[str]:
 def _could_be(cells: list[str], task: Task) -> bool:
     if task.required:
         return sum(not check(cell, task).missing for cell in cells) >= len(cells) / 2
-    return sum(bool(named_in(cell)) for cell in cells) < len(cells) / 2 and sum(
-        len(cell.split()) for cell in cells
-    ) >= 4 * len(cells)
+    sentences = sum(len(cell.split()) for cell in cells) >= 4 * len(cells)
+    return sentences and sum(bool(named_in(cell)) for cell in cells) < len(cells) / 2
 
 
 def by_content(columns: Mapping[str, list[str]], tasks: Mapping[str, Task], wanted: set[str]) -> dict[str, str]:

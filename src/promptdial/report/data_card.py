@@ -37,12 +37,10 @@ def data_card(
         "## Tasks",
         table(Exhibit("", ["task", "prompts", "what people were asked"], per_task)),
         "## Processing",
-        "Ids were replaced. Platform ids, times and screening signals are left out. Prompts are as written, "
-        "but for repaired "
-        f"placeholder syntax. {counted(len(account.excluded), 'prompt')} that were held "
-        "or rejected are left out, as is "
-        "anyone who withdrew. In the CSV files, "
-        "an apostrophe is put before a cell that a spreadsheet would take for a formula.",
+        "Ids were replaced. Platform ids, times and screening signals are left out. "
+        "Prompts are as written, but for repaired placeholder syntax. "
+        f"Left out: {counted(len(account.excluded), 'prompt')} held or rejected, and anyone who withdrew. "
+        "In the CSV files, an apostrophe is put before a cell that a spreadsheet would take for a formula.",
         "## Before you share",
         *(f"- {escaped(warning)}" for warning in warnings),
         (

@@ -67,14 +67,9 @@ class FixReport:
         )
         if self.confirmed:
             return f"A fix is confirmed: {result}."
-        why = (
-            f"It leaves {listed(effect.harmed)} worse off."
-            if effect.harmed
-            else "That could be chance."
-            if effect.gain > 0
-            else ""
-        )
-        return f"No fix is confirmed: {result}. {why}".strip()
+        if effect.harmed:
+            return f"No fix is confirmed: {result}. It leaves {listed(effect.harmed)} worse off."
+        return f"No fix is confirmed: {result}." + (" That could be chance." if effect.gain > 0 else "")
 
     def table(self, title: str, trials: dict[str, Trial]) -> Exhibit:
         rows = [

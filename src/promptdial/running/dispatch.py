@@ -33,9 +33,7 @@ class Dispatcher:
         return total
 
     def send(self, jobs: Sequence[Job]) -> None:
-        """Returns only when every request has an answer in the store. One model's trouble does not hold up the
-        others.
-        """
+        """Returns only when every request has a stored answer. One model's trouble does not hold up the others."""
         due = [(caller, make, self.estimate(caller, make())) for caller, make in jobs]
         due = [(caller, make, spend) for caller, make, spend in due if spend.calls]
         if due and self.offline:

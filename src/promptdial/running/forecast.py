@@ -53,10 +53,8 @@ def forecasts(
     if judge:
         # The judge's requests hold answers, so they can be counted only from the answers that are still due.
         share_due = max(one.due.calls / one.total_calls for one in found)
-        judged, answers = (
-            [block for block in blocks if block.task.metric == "judge"],
-            Spend(round(about_wording * share_due)),
-        )
+        judged = [block for block in blocks if block.task.metric == "judge"]
+        answers = Spend(round(about_wording * share_due))
         for block in judged:
             answers.add(dispatcher.estimate(block.caller, all_requests([block])))
         tokens = (

@@ -27,9 +27,7 @@ def pearson(first: np.ndarray, second: np.ndarray) -> Estimate:
 
 
 def kappa(first: np.ndarray, second: np.ndarray) -> Estimate:
-    """Cohen's kappa on pass or fail at 0.5. The interval rescales Wilson's for the share agreed, so it is never
-    empty.
-    """
+    """Cohen's kappa on pass or fail at 0.5. Its interval rescales Wilson's for the share agreed."""
     a, b, n = first >= 0.5, second >= 0.5, len(first)
     by_chance = float(a.mean() * b.mean() + (1 - a.mean()) * (1 - b.mean())) if n else 1.0
     if by_chance >= 1:

@@ -30,9 +30,7 @@ def widening(person: float, noise: float, items: int, pool: int) -> float:
 
 
 def item_sampling_variance(a: np.ndarray, b: np.ndarray, pool: int) -> float:
-    """What the choice of items adds to the variance of a gap, where the groups differ more on some items than
-    others.
-    """
+    """What the choice of items adds to a gap's variance, where the gap differs from item to item."""
     items = a.shape[1]
     if items >= pool or min(len(a), len(b), items) < 2:
         return 0.0

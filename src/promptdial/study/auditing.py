@@ -38,10 +38,8 @@ def panel_of(tallies: Sequence[Tally], labels: pd.DataFrame) -> Panel:
     items: dict[tuple[str, str, str], ItemScores] = {}
     for tally in tallies:
         block = tally.block
-        key, people = (
-            (block.caller.name, block.task.name, block.dataset.name),
-            [prompt.person for prompt in block.prompts],
-        )
+        key = block.caller.name, block.task.name, block.dataset.name
+        people = [prompt.person for prompt in block.prompts]
         items.setdefault(key, ItemScores(people, tally.item_points, block.dataset.pool))
     return Panel(score_table([row for tally in tallies for row in tally.rows]), labels, items)
 
@@ -58,10 +56,8 @@ class Audit:
         self.options = with_primary(study.settings, self.roster.labels)
         self.account: Account = describing.new_account(study)
         self.account.notes, self.account.labels = list(self.roster.notes), self.roster.labels
-        self.account.excluded, self.account.withdrawn = (
-            self.roster.excluded,
-            study.store.contributions.withdrawn_count(),
-        )
+        self.account.excluded = self.roster.excluded
+        self.account.withdrawn = study.store.contributions.withdrawn_count()
         self.callers = study.callers(epoch, probe=not dispatcher.offline)
         self.blocks = study.blocks(self.callers, self.roster.usable)
         self.findings: Findings | None = None

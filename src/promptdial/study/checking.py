@@ -43,7 +43,7 @@ def _comparable(baseline: pd.DataFrame, audit: Audit, source: Path) -> None:
 def check(study: Study, folder: Path, baseline: Path | None) -> tuple[list[Case], PromptDialError | None]:
     """The cases, and what stopped the run if anything did."""
     saved = read_scores(baseline, Reading()).rows if baseline else None
-    dispatcher, database = study.dispatcher(), study.store.database
+    dispatcher, database = study.dispatcher(wait=True), study.store.database
     # A server can change under an unchanged request, so each check has an epoch of its own.
     epoch = database.fact("last epoch", 0) + 1
     database.set_fact("last epoch", epoch)

@@ -36,12 +36,9 @@ def describe_models(study: Study, callers: Sequence[Caller]) -> dict[str, dict[s
         now = caller.model.describe()
         # What a server accepted is known only from the run that called it.
         facts = study.store.database.fact(f"model {caller.fingerprint}", now) if caller.spec.url else now
+        labels = "forced, by likelihood" if caller.likelihood else "read from the reply"
         described[caller.name] = facts | {
-            "labels": None
-            if caller is study.judge
-            else "forced, by likelihood"
-            if caller.likelihood
-            else "read from the reply",
+            "labels": None if caller is study.judge else labels,
             **{name: getattr(caller, name) for name in ("system", "temperature", "top_p", "epoch")},
             "max_tokens": caller.spec.max_tokens or "each task's",
         }

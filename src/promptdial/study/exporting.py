@@ -34,8 +34,7 @@ def _warnings(study: Study, people: pd.DataFrame, prompts: pd.DataFrame) -> list
     if unique := sum(sizes[row] == 1 for row in rows if any(row)):
         warnings.append(
             f"{unique} of {counted(len(rows), 'person')} have a unique combination of attributes, "
-            "which could identify them. "
-            "List fewer `attributes`, or merge labels."
+            "which could identify them. List fewer `attributes`, or merge labels."
         )
     found: dict[str, list[str]] = {}
     for row in prompts.itertuples():

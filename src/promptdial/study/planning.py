@@ -33,13 +33,9 @@ class Plan:
 
 
 def _duration(seconds: float) -> str:
-    return (
-        f"{seconds:.0f} s"
-        if seconds < 120
-        else f"{seconds / 60:.0f} min"
-        if seconds < 7200
-        else f"{seconds / 3600:.1f} h"
-    )
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
 
 
 def _costs(found: list[Forecast], scale: float) -> Exhibit:
@@ -70,9 +66,8 @@ def _spread(study: Study, blocks: list[Block], dispatcher: Dispatcher, stated: f
             return float(np.nanstd(composite, axis=0, ddof=1).max()), "from the stored answers"
     except RunStopped:
         pass
-    return _SD_ON_ONE_TASK * math.sqrt(
-        _PERSONAL_SHARE + (1 - _PERSONAL_SHARE) / len(study.tasks)
-    ), "assumed; set it with --sd"
+    remaining = _PERSONAL_SHARE + (1 - _PERSONAL_SHARE) / len(study.tasks)
+    return _SD_ON_ONE_TASK * math.sqrt(remaining), "assumed; set it with --sd"
 
 
 def _power(study: Study, people: int | None, sd: float, source: str) -> Exhibit:

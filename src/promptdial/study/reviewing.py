@@ -15,9 +15,8 @@ from promptdial.text.placeholders import fill
 from promptdial.web.review import Card
 
 _SAMPLE_TOKENS = 120
-_DECISIONS = dict.fromkeys(["accept", "accepted", "a", "yes", "y"], True) | dict.fromkeys(
-    ["reject", "rejected", "r", "no", "n"], False
-)
+_DECISIONS = dict.fromkeys(["accept", "accepted", "a", "yes", "y"], True)
+_DECISIONS |= dict.fromkeys(["reject", "rejected", "r", "no", "n"], False)
 
 
 def cards(study: Study) -> list[Card]:

@@ -13,9 +13,8 @@ from promptdial.screening.validity import validity
 from promptdial.text.placeholders import named_in
 
 _INSTRUCTION = (
-    "Rewrite the user's message as a clear, complete request in plain English. Do not answer it. "
-    "Keep its meaning, keep "
-    "every placeholder in square brackets exactly as it is, and keep any quoted passage word for word. "
+    "Rewrite the user's message as a clear, complete request in plain English. Do not answer it. Keep its meaning, "
+    "keep every placeholder in square brackets exactly as it is, and keep any quoted passage word for word. "
     "Reply with the rewritten request alone."
 )
 

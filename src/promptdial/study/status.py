@@ -37,16 +37,13 @@ def status(study: Study, target: int | None) -> Status:
     unreviewed = [prompt for prompt in roster.checked if prompt.id not in reviews]
     flagged = [prompt for prompt in unreviewed if prompt.id in flags or roster.checked[prompt].problem]
     held, rejected = (sum(one.kind == kind for one in roster.excluded) for kind in ("held", "rejected"))
+    writers = len({one.person for one in roster.checked})
+    survey = f" Survey: {started} started, {finished} finished." if started else ""
     lines = [
-        (
-            f"Collected: {counted(len(roster.checked), 'prompt')} from "
-            f"{counted(len({one.person for one in roster.checked}), 'person')}."
-        )
-        + f" Survey: {started} started, {finished} finished." * bool(started)
-        + f" Withdrawn: {store.contributions.withdrawn_count()}.",
-        f"Reviewed: {len(roster.checked) - len(unreviewed):,} of {len(roster.checked):,}; {rejected} rejected, "
-        f"{held} held, "
-        f"{len(flagged)} flagged and waiting.",
+        f"Collected: {counted(len(roster.checked), 'prompt')} from {counted(writers, 'person')}.{survey} "
+        f"Withdrawn: {store.contributions.withdrawn_count()}.",
+        f"Reviewed: {len(roster.checked) - len(unreviewed):,} of {len(roster.checked):,}; "
+        f"{rejected} rejected, {held} held, {len(flagged)} flagged and waiting.",
     ]
     left = 0
     if roster.usable and study.settings.models:

@@ -86,8 +86,7 @@ class Study:
         if not self.roster.checked:
             raise self.error(
                 f"there are no prompts for its tasks. {' '.join(self.roster.notes)} Name a table in `prompts`, "
-                "or get some "
-                "with `promptdial collect` or `promptdial import`."
+                "or get some with `promptdial collect` or `promptdial import`."
             )
         return self.roster
 
@@ -165,9 +164,8 @@ class Study:
     def require_judge(self, tasks: Sequence[Task]) -> None:
         if not self.settings.judge and (judged := [task.name for task in tasks if task.metric == "judge"]):
             raise self.error(
-                f"the task '{judged[0]}' is scored by a judge, and there is none. Add `judge: "
-                f"{{url: ..., model: ...}}`, "
-                "or list only the other tasks."
+                f"the task '{judged[0]}' is scored by a judge, and there is none. "
+                "Add `judge: {url: ..., model: ...}`, or list only the other tasks."
             )
 
     def block(self, caller: Caller, task: Task, dataset: Dataset, prompts: tuple[Prompt, ...]) -> Block:

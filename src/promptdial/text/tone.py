@@ -7,10 +7,8 @@ IMPERATIVE, INTERROGATIVE, DECLARATIVE = TONES
 
 _SENTENCE = re.compile(r"(?:[^.?!\n;]|\.(?=\w)|(?<=\b[A-Z])\.)+[.?!]*")
 _OPENERS = re.compile(
-    (
-        r"(?:[\W\d]|(?:hi|hey|hello|dear|ok|okay|so|now|then|and|also|please|pls|kindly|just|"
-        r"carefully|chat ?gpt|chat|gpt)\b)*"
-    ),
+    r"(?:[\W\d]|(?:hi|hey|hello|dear|ok|okay|so|now|then|and|also|please|pls|kindly|just|"
+    r"carefully|chat ?gpt|chat|gpt)\b)*",
     re.I,
 )
 _SUBJECT = r"(?:you|u|i|we|it|he|she|they|there|this|that|these|those|the|my|a|an|any|anyone|someone)\b"
@@ -35,12 +33,10 @@ _LEADS_IN = re.compile(
     re.I,
 )
 _COMMANDS = re.compile(
-    r"(?:analy[sz]e|answer|assess|assign|break|calculate|categori[sz]e|check|choose|"
-    r"classify|compose|convert|correct|craft|"
-    r"create|decide|describe|design|determine|draft|edit|evaluate|explain|extract|find|fix|generate|give|help|identify|"
-    r"indicate|label|let|list|make|name|pick|produce|proofread|provide|put|respond|"
-    r"review|revise|rewrite|say|select|send|"
-    r"show|solve|sort|state|summari[sz]e|tell|translate|use|write)\b",
+    r"(?:analy[sz]e|answer|assess|assign|break|calculate|categori[sz]e|check|choose|classify|compose|convert|correct|"
+    r"craft|create|decide|describe|design|determine|draft|edit|evaluate|explain|extract|find|fix|generate|give|help|"
+    r"identify|indicate|label|let|list|make|name|pick|produce|proofread|provide|put|respond|review|revise|rewrite|say|"
+    r"select|send|show|solve|sort|state|summari[sz]e|tell|translate|use|write)\b",
     re.I,
 )
 

@@ -8,10 +8,8 @@ from promptdial.core.records import Task
 from promptdial.text.tone import IMPERATIVE, tone
 
 _COURTESY = re.compile(
-    (
-        r"(?:\W*(?:hi|hello|hey|please|kindly|(?:can|could|would|will) you|i(?: would|'d)? (?:like|"
-        r"want|need) you to)\b)*[\s,!]*"
-    ),
+    r"(?:\W*(?:hi|hello|hey|please|kindly|(?:can|could|would|will) you|"
+    r"i(?: would|'d)? (?:like|want|need) you to)\b)*[\s,!]*",
     re.I,
 )
 _ARTICLES = re.compile(r"(?:\b(?:a|[Aa]n|[Tt]he)|^A) +")
@@ -31,10 +29,8 @@ class _Masked:
         self.parts = {chr(0xF0000 + number): part for number, part in enumerate(kept)}
         for mark, part in self.parts.items():
             text = text.replace(part, mark)
-        self.text, self.labels = (
-            text.strip(),
-            {word.casefold() for label in task.labels for word in re.findall(r"\w+", label)},
-        )
+        self.text = text.strip()
+        self.labels = {word.casefold() for label in task.labels for word in re.findall(r"\w+", label)}
 
     def restored(self, text: str) -> str:
         return re.sub(r" {2,}", " ", text).strip().translate({ord(mark): part for mark, part in self.parts.items()})
@@ -52,10 +48,8 @@ def _ending(text: str, mark: str) -> str:
 
 def _polite_question(prompt: _Masked, _: random.Random) -> str:
     request = prompt.request()
-    return (
-        "Could you please "
-        f"{'' if tone(request.replace('?', '.')) == IMPERATIVE else 'tell me, '}{_ending(request, '?')}"
-    )
+    lead_in = "" if tone(request.replace("?", ".")) == IMPERATIVE else "tell me, "
+    return f"Could you please {lead_in}{_ending(request, '?')}"
 
 
 def _statement(prompt: _Masked, _: random.Random) -> str:

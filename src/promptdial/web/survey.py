@@ -156,9 +156,8 @@ class _Survey:
                     url_for("task", number=number + 1) if number < len(self.tasks) else self.next_page(visit), 303
                 )
         values = {"number": number, "total": len(self.tasks), "shown": int(time.time()), "problem": problem}
-        return render_template(
-            "task.html", task=task, text=text, **self.previewed(task, text or ""), **values
-        ), 422 if problem else 200
+        page = render_template("task.html", task=task, text=text, **self.previewed(task, text or ""), **values)
+        return page, 422 if problem else 200
 
     def previewed(self, task: Task, text: str) -> dict[str, str]:
         checked = check(text[: 2 * SURVEY_ANSWER_CHARACTERS], task)
@@ -193,10 +192,8 @@ class _Survey:
 
 
 def survey_site(settings: SurveySettings, tasks: Mapping[str, Task], store: Store, consent: str | None) -> flask.Flask:
-    survey, site = (
-        _Survey(settings, tasks, store, survey_text.full_consent(consent, settings.contact)),
-        new_site(settings.title),
-    )
+    survey = _Survey(settings, tasks, store, survey_text.full_consent(consent, settings.contact))
+    site = new_site(settings.title)
     site.jinja_env.globals["declaration"] = survey_text.NO_AI
     site.before_request(survey.identify)
     site.after_request(survey.remember)

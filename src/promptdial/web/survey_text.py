@@ -8,11 +8,10 @@ DECLINED = (
 )
 
 _CONSENT = (
-    "This study asks whether AI assistants work equally well for everyone. "
-    "Your requests will be sent to language models, "
-    "some of which other companies run. They may be published, with your answers about yourself, under a random id. "
-    "Taking part is your choice: you can stop at any time, "
-    "and have your data deleted by giving the researchers your id."
+    "This study asks whether AI assistants work equally well for everyone. Your requests will be sent to language "
+    "models, some of which other companies run. They may be published, with your answers about yourself, under a "
+    "random id. Taking part is your choice: you can stop at any time, and have your data deleted by giving the "
+    "researchers your id."
 )
 # Added to any consent, the study's own included, because it describes what this software does.
 _RECORDED = (

@@ -58,12 +58,8 @@ def error_message(body: str) -> str:
     try:
         error = json.loads(body)
         error = error.get("error", error)
-        return (
-            str(
-                error if isinstance(error, str) else " ".join(str(error.get(key) or "") for key in ("message", "code"))
-            ).strip()
-            or body
-        )
+        parts = [error] if isinstance(error, str) else [error.get("message"), error.get("code")]
+        return " ".join(str(part) for part in parts if part) or body
     except (ValueError, AttributeError, RecursionError):
         return body
 

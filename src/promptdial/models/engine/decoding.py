@@ -14,6 +14,7 @@ from promptdial.models.local.replies import Reply
 from promptdial.models.local.trie import Trie
 
 _MOST_REPLIES = 96
+_USUAL_REPLY_TOKENS = 64
 
 
 class _Batch:
@@ -24,6 +25,7 @@ class _Batch:
         self._network = network
         self._token_budget = budget // shape.cache_bytes_per_token
         self.replies: list[Reply] = []
+        self.set_aside: list[Reply] = []
         rows = -(-longest // 64) * 64  # whole pages for each place
         # Linux backs only the pages that are written, so short replies leave room for more of them.
         self._sparse = sys.platform == "linux" and mmap.PAGESIZE <= 4096
@@ -36,13 +38,12 @@ class _Batch:
             2 * shape.layers, places, shape.kv_heads, rows, shape.padded_head
         )
 
-    def has_room_for(self, reply: Reply) -> bool:
-        """Whether the budget holds at every future step, even if each reply runs to its cap."""
+    def has_room_for(self, reply: Reply, horizon: int) -> bool:
+        """Whether the budget holds for the next `horizon` steps, even if no reply ends before its cap."""
         if len(self.replies) == self._cache.shape[1]:
             return False
-        left, lengths = np.array(sorted((one.room - len(one.tokens), one.length) for one in [*self.replies, reply]))[
-            ::-1
-        ].T
+        ahead = [(min(horizon, one.room - len(one.tokens)), one.length) for one in [*self.replies, reply]]
+        left, lengths = np.transpose(sorted(ahead, reverse=True))
         peaks = np.cumsum(lengths) + left * np.arange(1, len(left) + 1)
         return not self.replies or peaks.max() <= self._token_budget
 
@@ -51,6 +52,10 @@ class _Batch:
         self.replies.append(reply)
 
     def step(self, chat: Chat, keep: Keep) -> None:
+        while len(self.replies) > 1 and sum(reply.length for reply in self.replies) > self._token_budget:
+            shortest = int(np.argmin([reply.length for reply in self.replies]))
+            self.set_aside.append(self.replies[shortest])
+            self._remove(shortest)
         count = len(self.replies)
         tokens = np.array([[reply.tokens[-1]] for reply in self.replies])
         last = np.array([reply.length - 1 for reply in self.replies], np.int64)
@@ -78,8 +83,10 @@ class _Batch:
 
 
 def _prefilled(network: Network, replies: list[Reply], chat: Chat, keep: Keep) -> Iterator[tuple[Reply, np.ndarray]]:
-    """Each reply that goes on after its first token, with its prompt's keys and values."""
-    trie = Trie.pack([one.prompt for one in replies], [1] * len(replies), [one.requests[0].stem for one in replies])
+    """Each reply that goes on after its next token, with the keys and values of all before that."""
+    trie = Trie.pack(
+        [one.prompt + one.tokens for one in replies], [1] * len(replies), [one.requests[0].stem for one in replies]
+    )
     ending_at = defaultdict(list)
     for reply, (node,) in zip(replies, trie.tails):
         ending_at[node].append(reply)
@@ -91,10 +98,17 @@ def _prefilled(network: Network, replies: list[Reply], chat: Chat, keep: Keep) -
 
 
 def generate(network: Network, replies: list[Reply], chat: Chat, keep: Keep, budget: int) -> None:
-    batch = _Batch(network, max(len(reply.prompt) + reply.room for reply in replies), budget)
-    for reply, past in _prefilled(network, replies, chat, keep):
-        while not batch.has_room_for(reply):
+    """Most replies end far below their cap, so room is promised only a little ahead, which allows larger batches.
+
+    Replies that are squeezed out go on in a second round, with room for their whole cap.
+    """
+    longest = max(len(reply.prompt) + reply.room for reply in replies)
+    batch, horizon = _Batch(network, longest, budget), _USUAL_REPLY_TOKENS
+    while replies:
+        for reply, past in _prefilled(network, replies, chat, keep):
+            while not batch.has_room_for(reply, horizon):
+                batch.step(chat, keep)
+            batch.add(reply, past)
+        while batch.replies:
             batch.step(chat, keep)
-        batch.add(reply, past)
-    while batch.replies:
-        batch.step(chat, keep)
+        replies, batch.set_aside, horizon = batch.set_aside, [], longest

@@ -28,9 +28,7 @@ def _numbers(text: str) -> list[float]:
     found = []
     for sign, digits, denominator in _NUMBER.findall(text):
         grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", digits)
-        value = float(
-            digits.replace(",", "" if grouped else ".").replace(".", "", max(0, digits.count(",") - 1) * (not grouped))
-        )
+        value = float(digits.replace(",", "" if grouped or digits.count(",") > 1 or "." in digits else "."))
         found.append((-value if sign else value) / float(denominator or 1))
     return found or [_SPELT[word] for word in re.findall(r"[a-z]+", text.lower()) if word in _SPELT]
 

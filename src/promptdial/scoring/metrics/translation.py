@@ -16,9 +16,7 @@ _UNSPACED = {"ja", "jpn", "japanese", "th", "tha", "thai", "lo", "lao", "km", "k
 
 
 def tokeniser_for(dataset: Dataset) -> str:
-    """By the language if it is named, else by the references' script. Japanese goes by character: MeCab is not
-    needed.
-    """
+    """By the language if it is named, else by the script. Japanese goes by character, which needs no MeCab."""
     language = regex.split(r"[-_ ]", (dataset.language or "").lower())[0]
     if language in _CHINESE | _UNSPACED:
         return "zh" if language in _CHINESE else "char"
