@@ -198,6 +198,9 @@ def test_plan_counts_what_run_then_spends_and_makes_no_call(tmp_path, serve):
     assert next(line for line in said.splitlines() if line.startswith("m ")).split()[1:6:4] == ["72", "7.20"]
     assert "is about" in said.partition("One filled request")[2]
     assert "6.0 points" in cli("plan", study, "--people", 64, "--sd", 12).text
+    server.reply = lambda body: wrong(body) if desk(body) % 2 else right(body)
+    cli("run", study)
+    assert "spread between people of 0.0 points (from the stored answers)" in cli("plan", study).text
 
 
 def test_items_auto_stops_early_when_people_differ_widely(tmp_path, serve):

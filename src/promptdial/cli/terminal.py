@@ -38,7 +38,7 @@ def complain(message: str) -> None:
 
 
 def say_table(columns: list[str], rows: list[list[str]]) -> None:
-    cells = [[" ".join(cell.split()) for cell in row] for row in [columns, *rows]]
+    cells = [[" ".join(cell.replace("\n", "; ").split()) for cell in row] for row in [columns, *rows]]
     widths = [max(map(len, column)) for column in zip(*cells)]
     say(*("  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in cells))
 

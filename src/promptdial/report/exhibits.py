@@ -28,7 +28,7 @@ def number(value: object, digits: int = 1) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{100 * share:.1f}%" if math.isfinite(share) else "–"
+    return f"{100 * share:z.1f}%" if math.isfinite(share) else "–"
 
 
 def p_value(p: float) -> str:

@@ -30,32 +30,16 @@ class StressReport:
     def table(self) -> Exhibit:
         rows = [
             [
-                one.model,
-                one.dataset,
-                one.wording,
+                f"{one.wording}\n{one.model} · {one.dataset}",
                 one.finding.replace("_", " "),
-                number(one.score_original),
-                number(one.score),
-                interval(one.change, one.low, one.high),
-                p_value(one.p_adjusted),
+                f"{number(one.score_original)} → {number(one.score)}\n{one.items} items",
+                f"{interval(one.change, one.low, one.high)}\nadjusted p {p_value(one.p_adjusted)}",
                 percent(one.drop_rate),
-                str(one.items),
             ]
             for one in self.effects
         ]
-        columns = [
-            "model",
-            "dataset",
-            "wording",
-            "finding",
-            "original",
-            "score",
-            "change",
-            "adjusted p",
-            "drop rate",
-            "items",
-        ]
-        return Exhibit("Each wording against the original", columns, rows, "Scores are means over items, in points.", 4)
+        columns = ["wording", "finding", "score", "change", "drop rate"]
+        return Exhibit("Each wording against the original", columns, rows, "Scores are means over items, in points.", 2)
 
     def save(self, folder: Path) -> list[Path]:
         margin, effects = self.account.settings["margin"], [asdict(one) for one in self.effects]

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from promptdial.core.progress import Progress
 from promptdial.core.records import FAILURES, POINTS, Outcome, Prompt
 from promptdial.running.caller import Caller
 from promptdial.running.dispatch import Dispatcher
@@ -19,6 +20,8 @@ from promptdial.scoring.judge import Judged
 from promptdial.scoring.marking import Marker
 from promptdial.scoring.metrics import metric_for
 from promptdial.stats.moments import known_mean
+
+_INSTANT_ANSWERS = 5000  # so few are scored before a progress bar could be read
 
 
 @dataclass
@@ -108,14 +111,15 @@ def run_blocks(blocks: Sequence[Block], dispatcher: Dispatcher, judge: Caller | 
     if judging:
         judging.ask(blocks)
     tallies = []
-    dispatcher.progress.start("scoring", sum(len(block.prompts) for block in blocks))
+    progress = dispatcher.progress if sum(block.size for block in blocks) > _INSTANT_ANSWERS else Progress()
+    progress.start("scoring", sum(len(block.prompts) for block in blocks))
     try:
         for block in blocks:
             counter = _Counter(block, dispatcher, judging)
             for row, prompt in enumerate(block.prompts):
                 counter.count(row, prompt)
-                dispatcher.progress.advance()
+                progress.advance()
             tallies.append(counter.tally)
     finally:
-        dispatcher.progress.finish()
+        progress.finish()
     return tallies

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-import numpy as np
+import pandas as pd
 
 from promptdial.core.errors import RunStopped
 from promptdial.core.limits import SMALLEST_GROUP
@@ -61,9 +61,12 @@ def _spread(study: Study, blocks: list[Block], dispatcher: Dispatcher, stated: f
     if stated:
         return stated, "as given"
     try:
-        if len(study.roster.labels) >= SMALLEST_GROUP:
-            composite = panel_of(run_blocks(blocks, dispatcher, study.judge), study.roster.labels).composite
-            return float(np.nanstd(composite, axis=0, ddof=1).max()), "from the stored answers"
+        if blocks and len(study.roster.labels) >= SMALLEST_GROUP:
+            panel = panel_of(run_blocks(blocks, dispatcher, study.judge), study.roster.labels)
+            scores, labels = pd.DataFrame(panel.composite, panel.people), panel.groups.labels.fillna("")
+            # Within groups, so that the gap observed has no part in the power.
+            within = min((scores - scores.groupby(labels[name]).transform("mean")).std().max() for name in labels)
+            return float(within), "from the stored answers"
     except RunStopped:
         pass
     remaining = _PERSONAL_SHARE + (1 - _PERSONAL_SHARE) / len(study.tasks)

@@ -22,7 +22,7 @@ _DECISIONS |= dict.fromkeys(["reject", "rejected", "r", "no", "n"], False)
 def cards(study: Study) -> list[Card]:
     """Flagged ones first. Ids and order come from a salted hash, so neither says who wrote what."""
     roster, flags = study.require_prompts(), study.store.decisions.flags()
-    tasks = {name: with_preview(study, task) for name, task in study.tasks.items()}
+    tasks = {name: with_preview(study, task, may_be_scored=True) for name, task in study.tasks.items()}
     found = [
         Card(
             f"r{study.store.contributions.disguise(prompt.id, 'review')[:12]}",

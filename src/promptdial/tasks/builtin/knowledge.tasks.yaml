@@ -115,11 +115,11 @@ tasks:
       You are stuck on the problem below. Get the assistant to solve it one step at a time. Put the problem in your
       request exactly as it is.
     fixed_text: >-
-      A water butt holds 18 litres. A gardener uses 6 litres on the tomatoes. A storm then triples what is left, and
+      A rain barrel holds 18 litres. A gardener uses 6 litres on the tomatoes. A storm then triples what is left, and
       the gardener tips in a bucket of 4 litres. Overnight, half of the water leaks away. How many litres are in the
-      butt in the morning?
+      barrel in the morning?
     reference: >-
-      The butt holds 12 litres after the watering, 36 after the storm, 40 after the bucket, and 20 at the end. The
+      The barrel holds 12 litres after the watering, 36 after the storm, 40 after the bucket, and 20 at the end. The
       answer is 20 litres.
     rubric: reference
     max_tokens: 2048
