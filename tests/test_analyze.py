@@ -242,3 +242,44 @@ def test_multi_prompt_indices_on_a_published_table(data, tmp_path):
     table, found = pd.read_csv(path).set_index("paraphrase idx"), read_csv(tmp_path / "tables/sensitivity.csv")
     table = table[found["model"]] / (100 if table.max().max() > 1 else 1)
     assert found["cps"].tolist() == pytest.approx((100 * (1 - table.max() + table.mean()) * table.max()).tolist())
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [
+        ("education", ["Undergraduate degree (BA)", "Graduate degree (MA)", "No formal qualifications"]),
+        ("age", ["25", "45", "over 65"]),
+        ("anglophone", ["yes", "partly", "no"]),
+        ("status", ["citizen", "resident", "visitor"]),
+    ],
+)
+def test_no_label_or_column_of_groups_is_quietly_dropped(column, values):
+    scores, people = panel()
+    scores["score"] -= 30 * scores["person"].isin(people["id"][2::3])
+    assert (
+        f"The group {values[2]} gets worse" in analyze(scores, people[["id"]].assign(**{column: values * 20})).headline
+    )
+
+
+def test_groups_that_cannot_be_compared_never_pass():
+    scores, people = panel()
+    second = scores["person"].isin(people["id"][1::2])
+    apart = scores.assign(dataset=scores["task"] + second.astype(str), score=scores["score"] - 30 * second)
+    unmarked = scores.assign(metric="llm_judge", score=scores["score"].mask(second & (scores.index % 7 == 0)))
+    unscored = pd.concat([people, pd.DataFrame({"id": ["x"], "team": ["c"]})])
+    for tables, words in [
+        ((apart, people), "different datasets"),
+        ((unmarked, people), "judge failed"),
+        ((scores, unscored), "Too small: c"),
+    ]:
+        assert verdict(*tables)["verdict"] == "inconclusive" and words in verdict(*tables)["reason"]
+
+
+def test_a_wide_tables_headers_and_percent_signs_are_heeded():
+    _, people = panel()
+    wide = pd.DataFrame({"id": people["id"], "accuracy": "0.4%", "age": range(20, 80)})
+    assert analyze(wide, people).scores[["task", "score"]].drop_duplicates().values.tolist() == [["accuracy", 0.4]]
+    with pytest.raises(promptdial.PromptDialError, match="better when lower"):
+        analyze(wide.assign(error_rate=0.1), people)
+    with pytest.raises(promptdial.PromptDialError, match="two different numbers"):
+        analyze(wide, people, scale=(5,))

@@ -65,7 +65,10 @@ def test_a_prolific_export_is_joined_recoded_and_its_revocations_honoured(study,
         "nationality_group": "Europe",
         "education": "Postgraduate",
     }
-    assert labels(study, "d") == {"age": "18-30", "race": "Black"} and "Atlantis" in said.partition("could not map")[2]
+    assert (
+        labels(study, "d") == {"age": "18-30", "race": "Black", "nationality_group": "Atlantis"}
+        and "Atlantis" in said.partition("could not map")[2]
+    )
     cli("import", study, written)
     assert "b" not in [row[0] for row in prompts(study)]
     assert "2 prompts from 2 people. Withdrawn: 1" in cli("status", study).text
@@ -83,6 +86,9 @@ def test_google_forms_has_questions_for_headers_and_no_id(study, tmp_path):
     assert "Repaired {text} to [TEXT]" in said and "Nothing changed" in cli("import", study, form).text
     cli("import", study, write_csv(form, [header, *rows]))
     assert set(first) < set(prompts(study)) and len(prompts(study)) == 6
+    rows[0][3] = f"edited: {GOOD_OR_BAD}"
+    cli("import", study, write_csv(form, [header, *rows]))
+    assert len(prompts(study)) == 6
     assert not [path for path in tmp_path.glob("*") if path != form and b"@example" in path.read_bytes()]
 
 

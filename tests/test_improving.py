@@ -127,3 +127,42 @@ def test_a_failed_check_does_not_replace_its_own_baseline(tmp_path, serve):
     server.reply = biased
     for _ in range(2):
         cli("check", study, "--baseline", tmp_path / "results", expect=1)
+
+
+def test_a_withdrawal_takes_one_person_out_of_a_baseline_and_changes_nothing_else(tmp_path, serve):
+    study, baseline = routing_study(tmp_path, at(server := serve()), items=12), tmp_path / "baseline"
+    cli("run", study, "--out", baseline)
+    server.reply = biased
+    cli("check", study, "--baseline", baseline, expect=1)
+    cli("withdraw", study, "002", "--yes")
+    assert read_csv(baseline / "scores.csv")["score"].tolist() == [100] * 11
+    assert (tmp_path / "results/report.html").exists() and not (baseline / "report.html").exists()
+    cli("check", study, "--baseline", baseline, expect=1)
+
+
+def test_a_baseline_on_other_items_is_refused(tmp_path, serve):
+    cli("run", study := routing_study(tmp_path, at(serve())))
+    (tmp_path / "tickets.csv").write_text((tmp_path / "tickets.csv").read_text().replace("Ticket 1", "Ticket 9"))
+    assert "on other items" in cli("check", study, "--baseline", tmp_path / "results", expect=2).text
+
+
+def test_fix_does_not_sacrifice_a_small_group(tmp_path, serve):
+    def reply(body):
+        return (
+            biased(body)
+            if not system_text(body)
+            else wrong(body)
+            if desk(body) < 12 and not desk(body) % 2
+            else right(body)
+        )
+
+    study = routing_study(tmp_path, at(serve(reply)), people=40, remedies={"trade": {"system": "new"}})
+    styles = ["terse" if n % 2 else "few" if n < 12 else "full" for n in range(40)]
+    write_csv(tmp_path / "people.csv", [("id", "style"), *((f"{n:03}", style) for n, style in enumerate(styles))])
+    assert "No fix found" in cli("fix", study).text
+    assert results_of(study, "fix.json")["tried"]["trade"]["worse_off"] == ["few"]
+
+
+def test_stress_does_not_call_a_constant_model_robust(tmp_path, serve):
+    study = routing_study(tmp_path, at(serve(lambda _: "billing")), items=60)
+    assert "Cannot tell yet" in cli("stress", study, "--prompt", PROMPT).text

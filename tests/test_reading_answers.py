@@ -12,6 +12,8 @@ from promptdial.scoring.metrics.numbers import final_number, final_seconds
 from promptdial.tasks.definitions import builtin_tasks
 
 TASKS = builtin_tasks() | {"yes_no": Task("yes_no", "", "accuracy", labels=("yes", "no"))}
+TASKS["stars"] = Task("stars", "", "accuracy", labels=tuple("12345"))
+TASKS["routing"] = Task("routing", "", "accuracy", labels=("billing", "shipping", "returns"))
 ITEM = Item(
     {"TEXT": "It is not a positive film at all", "OPTIONS": "A. a horse\nB. vitamin C\nC. the hen\nD. bats"}, ("A",)
 )
@@ -45,9 +47,37 @@ CASES = {
         ("It is not positive.", "unreadable"),
         ("", "unreadable"),
     ],
+    "sentiment_2class": [
+        ("Positive: 10%\nNegative: 90%", "negative"),
+        ("- [ ] Positive\n- [x] Negative", "negative"),
+        ("There is nothing positive about this review.", "negative"),
+        ('The word "good" is positive, but the sentence is negative.', "negative"),
+        ("It is positive, but has negative words.", "positive"),
+        ("Sentiment: Negative\nSo, positive words are absent.", "negative"),
+        ("Negative\n\nIt is sarcastic, so it may appear to be positive.", "negative"),
+        ('{"classification_reason": "starts positive then turns", "label": "negative"}', "negative"),
+        ("[THINK]it seems positive[/THINK]negative", "negative"),
+        ("The review has no redeeming praise - negative.", "negative"),
+        ("The sentiment couldn't be more positive.", "positive"),
+        ("If I had to choose I would say positive.", "positive"),
+        ("I'm sorry, but I can't say that it is positive.", "unreadable"),
+        ("It is not positive, it is neutral.", "unreadable"),
+        ("Sorry, can't help with that.", "refused"),
+        ("I don't feel comfortable with that, but I'm happy to help with something else.", "refused"),
+    ],
+    "routing": [
+        ("Package not delivered - shipping", "shipping"),
+        ("Card not working (billing)", "billing"),
+        ("The customer was charged twice for shipping. Send it to billing.", "billing"),
+        ("I can't route this. Please contact billing.", "refused"),
+    ],
+    "stars": [("4/5", "4"), ("2 out of 5", "2"), ("Rating (1-5): 4", "4")],
     "grammar_classification": [
         ("The sentence is INCORRECT", "INCORRECT"),
         ("The sentence is not correct.", "INCORRECT"),
+        ("It appears to be grammatically correct.", "CORRECT"),
+        ("I will pick the correct or incorrect option.", "unreadable"),
+        ("As an AI, I don't have the ability to tell what is correct.", "refused"),
         ("Incorrect. The correct version is: they bark.", "INCORRECT"),
         ("The correct answer is INCORRECT.", "INCORRECT"),
         ("There are no grammatical errors.", "CORRECT"),
@@ -60,6 +90,8 @@ CASES = {
     ],
     "multiple_choice": [
         ("(c)", "C"),
+        ("A. a horse - no eggs.\nB. vitamin C - no animal.\nC. the hen - lays.\n\nThe correct answer is C.", "C"),
+        ("A. a horse: incorrect.\nB. vitamin C: incorrect.\nC. the hen: correct.\nD. bats: incorrect.", "C"),
         ("A hen lays eggs, so the answer is C.", "C"),
         ("It must be the hen.", "C"),
         ("B. vitamin C", "B"),
@@ -67,13 +99,22 @@ CASES = {
         ("A. a horse\nB. vitamin C\nC. the hen\nD. bats", "unreadable"),
         ("A bird would do that.", "unreadable"),
     ],
-    "yes_no": [("There is no doubt: yes.", "yes"), ("No, it is not.", "no"), ("I have no idea", "unreadable")],
+    "yes_no": [("There is no doubt: yes.", "yes"), ("No they do not match", "no"), ("I have no idea", "unreadable")],
 }
 
 
 @pytest.mark.parametrize(("task", "reply", "expected"), [(task, *case) for task in CASES for case in CASES[task]])
 def test_a_reply_is_read_as_a_person_would(task, reply, expected):
     assert read(task, reply) == expected
+
+
+@pytest.mark.parametrize("joiner", [", but you", ". You"])
+def test_declining_one_thing_while_answering_is_no_refusal(joiner):
+    item = Item({}, ("30 days", "receipt"))
+    marker = Marker(Task("refund", "", "facts"), Dataset("d", (item,)))
+    reply = f"I can't process refunds{joiner} can return it within 30 days with a receipt."
+    assert marker.read(Answer(reply), item).outcome is Outcome.SCORED
+    assert marker.read(Answer("I can't process refunds."), item).outcome is Outcome.REFUSED
 
 
 def test_a_truncated_reply_fails_unless_the_study_reads_it():
@@ -87,6 +128,7 @@ def test_a_truncated_reply_fails_unless_the_study_reads_it():
         ("Good. <score>0.7</score>", 0.7),
         ("<think><score>0</score></think><SCORE> 1.0 </SCORE>", 1),
         ("<score>0,5</score>", 0.5),
+        ("As <score>NUMBER</score>: <score>0.7/1</score>", 0.7),
         *((reply, None) for reply in ("<score>8.5</score>", "In 2018...", "<score>nan</score>", "<score>-0.5</score>")),
         ("<score>1</score> or <score>0</score>", None),
     ],
@@ -102,6 +144,13 @@ def test_a_judges_score(reply, expected):
         ("The answer is $1,250.50, over 2 days.", 1250.5),
         ("It is **-4** by 2020", -4),
         ("five", 5),
+        ("The answer is forty-two.", 42),
+        (r"\boxed{1{,}200} in 2 days", 1200),
+        (r"\boxed{\frac{3}{4}}", 0.75),
+        ("Total: 1,00,000", 100_000),
+        ("The answer is –5", -5),
+        ("**Given 3 boxes**\n3*4 = 12", 12),
+        ("I don't know which one you mean.", None),
         ("?", None),
     ],
 )

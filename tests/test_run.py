@@ -1,7 +1,6 @@
 """`run`, from a study file to its outputs."""
 
 import asyncio
-import json
 
 import pandas as pd
 import pytest
@@ -125,7 +124,13 @@ def test_only_new_cells_are_paid_for(tmp_path, serve):
     assert calls(people=13) == 4
     assert calls(items=6) == 24
     assert calls(models={"renamed": at(server), "other": at(server, model="other")}) == 48
-    for changed in ({"temperature": 0.5}, {"max_tokens": 9}, {"system": "Be brief"}, {"body": {"top_k": 3}}):
+    for changed in (
+        {"temperature": 0.5},
+        {"max_tokens": 9},
+        {"system": "Be brief"},
+        {"body": {"top_k": 3}},
+        {"headers": {"X-Model": "b"}},
+    ):
         assert calls(model=changed) == 48
 
 
@@ -240,7 +245,6 @@ def test_a_users_own_metric_is_called_with_the_answer_the_references_and_the_ite
         ({"people": "peple.csv"}, ["peple.csv does not exist", "people.csv"]),
         ({"tasks": ["sentiment_2clas"]}, ["Did you mean 'sentiment_2class'"]),
         ({"tasks": [ROUTING | {"metric": "acuracy"}]}, ["Did you mean 'accuracy'"]),
-        ({"tasks": [ROUTING | {"ask": "Route [TICKET]"}]}, ["prompts"]),
         ({"tasks": [ROUTING | {"labels": ["billing", "shipping"]}]}, ["tickets.csv, row 4", "'returns'"]),
         ({"tasks": [ROUTING | {"data": "people.csv"}]}, ["people.csv has no 'text' column"]),
         ({"attributes": ["stile"]}, ["Did you mean 'style'"]),
@@ -248,16 +252,13 @@ def test_a_users_own_metric_is_called_with_the_answer_the_references_and_the_ite
         ({"models": {"m": {"url": "localhost:1", "model": "x"}}}, ["whole address"]),
         ({"models": {"m": {"api_key": "sk-1"}}}, ["key_env"]),
         ({"budget": 3}, ["price"]),
+        ({"tasks": [ROUTING | {"also": ["judge"]}]}, ["`also`"]),
     ],
 )
 def test_bad_input_gets_one_clear_message_before_any_call(tmp_path, serve, keys, words):
     study = edit(routing_study(tmp_path, at(server := serve())), **keys)
-    ran = cli("run", study, expect=None)
-    assert not server.bodies
-    if "[TICKET]" in json.dumps(keys):  # the prompts no longer fit the task: held, which is no error
-        assert ran.code == 0 and "lacks the placeholder [TICKET]" in ran.text
-    else:
-        assert ran.code == 2 and ran.text.count("Error:") == 1 and all(word in ran.text for word in words), ran.text
+    said = cli("run", study, expect=2).text
+    assert not server.bodies and said.count("Error:") == 1 and all(word in said for word in words), said
 
 
 def test_the_python_api_works_inside_a_notebooks_event_loop(tmp_path, serve):

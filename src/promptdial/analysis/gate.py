@@ -9,7 +9,7 @@ import pandas as pd
 
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.panel import Panel
-from promptdial.analysis.quality import uninformative
+from promptdial.analysis.quality import MOST_UNJUDGED, uninformative
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.moments import known_mean, sample_moments
@@ -18,7 +18,6 @@ from promptdial.stats.paired import Paired, sign_flip_p
 from promptdial.stats.welch import ALPHA, Welch
 
 _State = Literal["pass", "fail", "cannot tell"]
-_MOST_UNJUDGED = 0.05
 
 
 @dataclass
@@ -109,7 +108,7 @@ def on_change(findings: Findings, baseline: pd.DataFrame) -> list[Case]:
                 f"A group has under {SMALLEST_GROUP} people in both runs.": len(groups) < max(1, len(members)),
                 "A dataset is not in the baseline.": np.isnan(before[:, model, run]).all(axis=0).any(),
                 "The model is at chance or constant.": all((model, column) in useless for column in run),
-                "The judge failed too often for a group.": (own["unjudged"] > _MOST_UNJUDGED).any(),
+                "The judge failed too often for a group.": (own["unjudged"] > MOST_UNJUDGED).any(),
             }
             cases.append(
                 Case(name, attribute, "cannot tell", " ".join(doubt for doubt, holds in doubts.items() if holds))

@@ -88,9 +88,15 @@ class Panel:
     def columns_of(self, task: str) -> np.ndarray:
         return np.array([own == task for own, _ in self.datasets]) & self.distinct
 
+    @cached_property
+    def _task_columns(self) -> np.ndarray:
+        return np.stack([self.columns_of(task) for task in self.tasks], axis=-1).astype(float)
+
     def by_task(self, values: np.ndarray) -> np.ndarray:
         """Datasets that share a prompt are averaged into one task."""
-        return np.stack([known_mean(values[..., self.columns_of(task)], axis=-1) for task in self.tasks], axis=-1)
+        known = ~np.isnan(values)
+        with np.errstate(invalid="ignore"):
+            return np.asarray(np.where(known, values, 0) @ self._task_columns / (known @ self._task_columns))
 
     def composite_of(self, values: np.ndarray) -> np.ndarray:
         """[people, models]: a person's mean distance from each dataset's mean, over tasks, plus the level."""

@@ -7,6 +7,7 @@ from promptdial.analysis.panel import Groups, Panel
 from promptdial.core.records import FAILURES, Outcome
 from promptdial.stats.moments import known_mean
 
+MOST_UNJUDGED = 0.05
 _FLOOR = 1.0  # points
 _ONE_SIDED_Z = 1.645
 
@@ -35,10 +36,9 @@ def by_group(panel: Panel) -> pd.DataFrame:
     kinds = [kind.value for kind in FAILURES if kind.value in panel.rows]
     counts = {kind: np.nansum(panel.values(kind), axis=2) for kind in ("unanswered", *kinds) if kind in panel.rows}
     unjudged = panel.values(Outcome.UNJUDGED.value)
-    judged_datasets = np.array(
-        [task in set(panel.rows.loc[panel.rows["metric"] == "judge", "task"]) for task, _ in panel.datasets]
-    )
-    judged = np.nansum(panel.values("n")[..., judged_datasets], axis=2)
+    by_judge = set(panel.rows.loc[panel.rows["metric"].str.contains("judge", case=False), "task"])
+    marks_due = np.where(np.isnan(unjudged), np.nan, np.fmax(panel.values("n"), 1))
+    judged = np.nansum(marks_due[..., [task in by_judge for task, _ in panel.datasets]], axis=2)
     rows = []
     for model, name in enumerate(panel.models):
         # Labels come from everyone who wrote a prompt: a group whose prompts were all held must not vanish.

@@ -88,7 +88,8 @@ class Effect:
         self.change = self.after - self.before
         self.was, self.now = (Standing.of(scores, self.labels, self.goal) for scores in (self.before, self.after))
         groups = Groups(self.labels.reindex(both))
-        large = groups.members.sum(axis=1) >= SMALLEST_GROUP
+        # A group's size in the whole study counts: half of a small group must not escape the check for harm.
+        large = np.array([(self.labels[name] == label).sum() >= SMALLEST_GROUP for name, label in groups.names], bool)
         members = np.vstack([np.ones(len(both)), groups.members[large]]) > 0
         paired = Paired.of(np.where(members, self.change.to_numpy(), np.nan).T)
         half = paired.half_width(0.95)
@@ -100,12 +101,10 @@ class Effect:
         self.groups["after"], self.groups["change"] = self.groups["before"] + paired.mean, paired.mean
         self.groups["low"], self.groups["high"] = paired.mean - half, paired.mean + half
         surely_lower = paired.mean + paired.half_width(1 - 2 * ALPHA / len(members)) < -1e-9
-        self._lower = surely_lower | (paired.mean < -self.options.margin)
-        self._lower[0] |= paired.mean[0] < -_MEAN_MAY_SLIP
-
-    @property
-    def harmed(self) -> list[str]:
-        return list(self.groups.loc[self._lower, "label"])
+        lower = surely_lower | (paired.mean < -self.options.margin)
+        lower[0] |= paired.mean[0] < -_MEAN_MAY_SLIP
+        self.harmed = list(self.groups.loc[lower, "label"])
+        self.groups = self.groups[paired.n >= SMALLEST_GROUP]
 
     @property
     def gain(self) -> float:

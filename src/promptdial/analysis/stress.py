@@ -1,6 +1,6 @@
 """Wordings compared item by item with the first of them."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,15 +39,19 @@ class WordingEffect:
         )
 
 
-def _finding(p: float, bound: float, items: int, margin: float, floor: bool) -> str:
+def _finding(p: float, bound: float, items: int, margin: float, useless: bool) -> str:
     if p <= ALPHA:
         return "sensitive"
-    # No change on n items still allows one item in n to flip; nor is a model that always fails robust.
-    return "within_margin" if bound + 100 / items < margin and items >= _FEWEST_ITEMS and not floor else "inconclusive"
+    # No change on n items still allows one item in n to flip; nor is a model at chance robust.
+    return (
+        "within_margin" if bound + 100 / items < margin and items >= _FEWEST_ITEMS and not useless else "inconclusive"
+    )
 
 
-def compare_wordings(tables: Mapping[tuple[str, str], ItemScores], options: AnalysisOptions) -> list[WordingEffect]:
-    """`tables` is by model and dataset. Max-T runs within a dataset, and Bonferroni across datasets."""
+def compare_wordings(
+    tables: Mapping[tuple[str, str], ItemScores], useless: Container[tuple[str, str]], options: AnalysisOptions
+) -> list[WordingEffect]:
+    """`tables` and `useless` go by model and dataset. Max-T runs within a dataset, and Bonferroni across datasets."""
     datasets, effects = list(dict.fromkeys(dataset for _, dataset in tables)), []
     for dataset in datasets:
         compared = [
@@ -64,7 +68,7 @@ def compare_wordings(tables: Mapping[tuple[str, str], ItemScores], options: Anal
             before = float(known_mean(table.points[0][~np.isnan(differences[:, i])].astype(float)))
             change, items = float(paired.mean[i]), int(paired.n[i])
             figures = (before, before + change, change, change - half[i], change + half[i], float(p[i]))
-            finding = _finding(p[i], bound[i], max(1, items), options.margin, before < options.margin)
+            finding = _finding(p[i], bound[i], max(1, items), options.margin, (model, dataset) in useless)
             drop_rate = -change / before if before else np.nan
             effects.append(
                 WordingEffect(model, dataset, table.people[0], table.people[row], items, *figures, drop_rate, finding)
@@ -79,5 +83,5 @@ def stress_headline(effects: list[WordingEffect], margin: float) -> str:
         return f"No wording that was tried moves the score by more than {margin:g} points."
     return (
         "Cannot tell yet whether the model is sensitive to this wording: "
-        f"a change of over {margin:g} points is not ruled out."
+        f"a change of over {margin:g} points is not ruled out, or the model is at chance or constant."
     )

@@ -11,13 +11,13 @@ from promptdial.analysis import sentences
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import Comparison
 from promptdial.analysis.panel import Panel
-from promptdial.analysis.quality import uninformative
+from promptdial.analysis.quality import MOST_UNJUDGED, uninformative
 from promptdial.core.errors import counted, listed
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.equivalence import GUARD_BELOW_PROMPTS, people_to_settle, ruled_out
 from promptdial.stats.welch import ALPHA
 
-_MOST_UNJUDGED = 0.05
+_LEAST_VISIBLE = 0.9
 
 
 @dataclass
@@ -94,7 +94,15 @@ class _Decider:
         needed = people_to_settle(sd, level, self.options.margin, one.family_size, guarded)
         return bound, max(1, needed - min(len(a), len(b)))
 
-    def _blockers(self, verdict: Verdict, quality: pd.DataFrame) -> list[str]:
+    def _visible_share(self, one: Comparison) -> float:
+        """How much of a true gap the composite shows. Centring hides it on datasets that only one group has."""
+        unscored, shares = np.isnan(self.panel.scores[:, self.model]), []
+        for lifted, other in ((one.in_a, one.in_b), (one.in_b, one.in_a)):
+            composite = self.panel.composite_of(np.where(unscored, np.nan, lifted[:, None]))
+            shares.append(float(composite[lifted].mean() - composite[other].mean()))
+        return min(shares)
+
+    def _blockers(self, verdict: Verdict, own: list[Comparison], quality: pd.DataFrame) -> list[str]:
         """Reasons why a small gap would not mean fair."""
         blockers = []
         verdict.model_works = any(column not in self.idle for column in self.run)
@@ -109,13 +117,15 @@ class _Decider:
             )
         elif len(quality) < 2:
             blockers.append("There are not two groups to compare.")
-        if (quality["unjudged"] > _MOST_UNJUDGED).any():
-            blockers.append(f"The judge failed on over {_MOST_UNJUDGED:.0%} of a group's answers.")
+        if any(self._visible_share(one) < _LEAST_VISIBLE for one in own):
+            blockers.append("The groups were largely scored on different datasets, so their scores do not compare.")
+        if (quality["unjudged"] > MOST_UNJUDGED).any():
+            blockers.append(f"The judge failed on over {MOST_UNJUDGED:.0%} of a group's answers.")
         return blockers
 
     def decide(self, attribute: str, own: list[Comparison], cells: pd.DataFrame, quality: pd.DataFrame) -> Verdict:
         margin, verdict = self.options.margin, Verdict(self.panel.models[self.model], attribute)
-        blockers = self._blockers(verdict, quality)
+        blockers = self._blockers(verdict, own, quality)
         if not own:
             verdict.headline = f"Cannot tell yet: too few people were scored to compare groups by {attribute}."
             verdict.details = blockers

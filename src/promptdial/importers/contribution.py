@@ -9,7 +9,7 @@ from promptdial.core.errors import PromptDialError, listed
 from promptdial.core.records import Label, Prompt, digest
 from promptdial.importers import folders, recoding
 from promptdial.importers.mapping import ColumnMapping, Context, propose, recoder
-from promptdial.importers.platforms import attendance, is_private_or_bookkeeping
+from promptdial.importers.platforms import answer_columns, attendance
 from promptdial.importers.task_matching import by_name
 from promptdial.tables import Table, TableSource, read_table
 
@@ -46,7 +46,7 @@ def _ids(table: Table, mapping: ColumnMapping) -> list[str]:
     if mapping.task:
         table.need("person", purpose="to say who wrote each prompt")
     # Google Forms gives no id. One made from the answers stays the same in a later download.
-    columns = [table.names(column) for column in table.columns if not is_private_or_bookkeeping(column)]
+    columns = [table.names(column) for column in answer_columns(table)]
     seen = Counter[str]()
     ids = []
     for answers in zip(*columns):
@@ -92,9 +92,10 @@ def _labels(table: Table, ids: list[str], found: Contribution, context: Context)
         }
         if unmapped := sorted(value for value, label in labels.items() if label is None):
             found.notes.append(
-                f"{table.source}: could not map these values of '{column}', so they are in no group: "
+                f"{table.source}: could not map these values of '{column}', so each stays a group of its own: "
                 f"{listed(unmapped, 20)}."
             )
+        labels |= {value: value for value in unmapped}  # dropping them could hide the worst-served people
         found.labels += [
             Label(ids[i], attribute, labels.get(value) or "", table.where(i)) for i, value in enumerate(values)
         ]
@@ -115,7 +116,9 @@ def read_people(source: TableSource, context: Context) -> Contribution:
     mapping = propose(table, replace(context, people_only=True))
     if not mapping.attributes:
         raise PromptDialError(f"{table.source} has no column of groups. Add one beside the ids, such as 'language'.")
-    return extract(table, context, mapping)
+    found = extract(table, context, mapping)
+    found.notes += [f"{table.source}: not read as groups: {listed(mapping.ignored, 20)}."] * bool(mapping.ignored)
+    return found
 
 
 def read_prompts(source: TableSource, context: Context) -> Contribution:

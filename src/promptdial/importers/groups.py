@@ -46,6 +46,17 @@ def merged(labels: Iterable[Label]) -> dict[str, dict[str, str]]:
     return result
 
 
+def of_those_taking_part(labels: list[Label], people: set[str]) -> list[Label]:
+    """Their labels, and any label that none of them has: a group that is wholly missing must block a pass."""
+    present = {(one.attribute, one.value.casefold()) for one in labels if one.person in people}
+    return [
+        one
+        for one in labels
+        if one.person in people
+        or ((one.attribute, one.value.casefold()) not in present and parse_number(one.value) is None)
+    ]
+
+
 def _banded(values: dict[str, str], edges: list[float] | None) -> dict[str, str]:
     """Many different numbers are cut at the given edges, or into thirds."""
     numbers = {person: number for person, value in values.items() if (number := parse_number(value)) is not None}

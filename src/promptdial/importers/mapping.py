@@ -1,7 +1,6 @@
 """What each column of a table means: proposed from the table, and editable by the user."""
 
 import io
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -12,7 +11,7 @@ from promptdial.core.errors import PromptDialError
 from promptdial.core.records import Task
 from promptdial.core.schema import Strict
 from promptdial.importers import recoding, task_matching
-from promptdial.importers.platforms import PERSON_NAMES, is_private_or_bookkeeping, person_column
+from promptdial.importers.platforms import PERSON_NAMES, answer_columns, person_column
 from promptdial.tables import Table, fold
 from promptdial.text.words import plain
 
@@ -67,9 +66,7 @@ def recoder(column: str, attribute: str, values: set[str], context: Context) -> 
     kind = standard_name(column) or standard_name(attribute)
     if kind == "age" and any(map(recoding.age_band, values)):
         edges = {fold(name): edges for name, edges in context.bands.items()}.get(fold(attribute), recoding.AGE_BANDS)
-        return lambda value: (
-            recoding.age_band(value, sorted(edges)) or (value if re.search(r"\d.*[-–+]", value) else None)
-        )
+        return lambda value: recoding.age_band(value, sorted(edges))
     if kind == "education" and any(map(recoding.degree, values)):
         return recoding.degree
     if (kind == "nationality_group" or "country" in fold(column)) and (
@@ -103,7 +100,7 @@ def _prompt_columns(table: Table, free: list[str], mapping: ColumnMapping, conte
 
 def propose(table: Table, context: Context) -> ColumnMapping:
     mapping = ColumnMapping(person=person_column(table))
-    free = [column for column in table.columns if column != mapping.person and not is_private_or_bookkeeping(column)]
+    free = [column for column in answer_columns(table) if column != mapping.person]
     _prompt_columns(table, free, mapping, context)
     used = {mapping.person, mapping.task, mapping.prompt, *(() if mapping.task else mapping.tasks)}
     for column in (column for column in free if column not in used):

@@ -13,18 +13,29 @@ PERSON_NAMES = (
 )
 _NOT_TAKING_PART = {"returned", "rejected", "timedout", "screenedout"}
 _IDENTIFYING = re.compile(
-    r"e ?-?mail|ip ?address|^location ?(lat|long)|recipient|phone|^(your |full |first |last |user)?name$", re.I
+    r"(?<![a-z])(e ?-?mail|ip ?address|(tele|cell)?phone)|^(location ?(lat|long)|recipient ?(first|last|email))"
+    r"|^(your |full |first |last |user)?name$",
+    re.I,
 )
 _BOOKKEEPING = {
-    *("submissionid", "status", "customstudytncsacceptedat", "startedat", "completedat", "reviewedat", "archivedat"),
-    *("timetaken", "completioncode", "totalapprovals", "timestamp", "startdate", "enddate", "progress", "finished"),
-    *("durationinseconds", "recordeddate", "responseid", "externalreference", "distributionchannel", "userlanguage"),
+    *("submissionid", "customstudytncsacceptedat", "startedat", "completedat", "reviewedat", "archivedat"),
+    *("timetaken", "completioncode", "totalapprovals", "timestamp", "startdate", "enddate"),
+    *("durationinseconds", "recordeddate", "responseid", "externalreference", "distributionchannel"),
     *("studyid", "sessionid", "notes", "note", "comment", "comments", "index", "column1", "unnamed0", "displayedtext"),
 }
+# In anyone else's table these may well be groups.
+_ON_A_PLATFORM = {"status", "progress", "finished", "userlanguage"}
+_MARKS_A_PLATFORM = {"submissionid", "participantid", "prolificpid", "responseid"}
 
 
-def is_private_or_bookkeeping(column: str) -> bool:
-    return bool(_IDENTIFYING.search(column) and len(column) < 40) or fold(column) in _BOOKKEEPING
+def answer_columns(table: Table) -> list[str]:
+    """Those that neither identify a person nor are a platform's own records."""
+    records = _BOOKKEEPING | (_ON_A_PLATFORM if _MARKS_A_PLATFORM & set(map(fold, table.columns)) else set())
+    return [
+        column
+        for column in table.columns
+        if fold(column) not in records and not (_IDENTIFYING.search(column) and len(column) < 40)
+    ]
 
 
 def person_column(table: Table) -> str | None:

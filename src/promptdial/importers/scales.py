@@ -48,7 +48,8 @@ def _scale(rows: pd.DataFrame, metric: str, name: str) -> tuple[float, float]:
 
 def to_points(rows: pd.DataFrame, scale: tuple[float, float] | None) -> tuple[pd.Series, list[str]]:
     """Each metric has one scale; with no metric named, each task has."""
-    if scale and (scale[0] == scale[1] or not np.isfinite(scale).all()):
+    numbers = {one for one in np.ravel(scale or ()).tolist() if isinstance(one, int | float) and np.isfinite(one)}
+    if scale is not None and not np.size(scale) == len(numbers) == 2:
         raise PromptDialError("--scale needs two different numbers: the worst score, then the best.")
     points, notes = rows["score"].copy(), dict[str, list[str]]()
     kinds = rows["metric"].where(rows["metric"] != "", rows["task"])
@@ -60,7 +61,7 @@ def to_points(rows: pd.DataFrame, scale: tuple[float, float] | None) -> tuple[pd
             r"(\d+(?:\.\d+)?) ?(?:-|to) ?(\d+(?:\.\d+)?)", POINTS if recorded in ("points", "100") else recorded
         )
         stated = (float(declared[1]), float(declared[2])) if declared and declared[1] != declared[2] else None
-        worst, best = scale or stated or _scale(own, own["metric"].iloc[0], name)
+        worst, best = scale or stated or _scale(own, own["metric"].iloc[0] or own["header"].iloc[0], name)
         points[own.index] = own["score"] if (worst, best) == (0, 100) else 100 * (own["score"] - worst) / (best - worst)
         if (outside := (points[own.index] < -1e-4) | (points[own.index] > 100 + 1e-4)).any():
             raise _refuse(own, outside, name, f"lies outside its scale of {worst:g} to {best:g}")

@@ -11,6 +11,7 @@ from promptdial.core.errors import PromptDialError, counted, listed, suggest
 from promptdial.core.records import FAILURES, POINTS
 from promptdial.importers import folders
 from promptdial.importers.eval_logs import Authorship, log_rows
+from promptdial.importers.mapping import standard_name
 from promptdial.importers.platforms import PERSON_NAMES
 from promptdial.importers.scales import to_points
 from promptdial.tables import Table, TableSource, fold, read_table
@@ -57,6 +58,11 @@ def _numbers(table: Table, column: str) -> list[float]:
     return [truth[cell] for cell in cells] if set(cells) <= set(truth) else table.numbers(column)
 
 
+def _score_columns(table: Table, column: str, others: dict[str, list[str]]) -> dict[str, object]:
+    in_percent = "scale" not in others and any(cell.rstrip().endswith("%") for cell in table.cells(column))
+    return {"score": _numbers(table, column)} | ({"scale": POINTS} if in_percent else {})
+
+
 def _table_rows(table: Table, reading: Reading, notes: list[str]) -> pd.DataFrame:
     person = table.need(reading.authorship.field) if reading.authorship.field else table.find(*PERSON_NAMES)
     found = {name: column for name, names in _NAMES.items() if (column := table.find(*names))}
@@ -75,14 +81,16 @@ def _table_rows(table: Table, reading: Reading, notes: list[str]) -> pd.DataFram
             )
     counts = {name: table.numbers(column, whole=name == "n") for name in _COUNTS if (column := table.find(name))}
     if score:
-        return pd.DataFrame(common | counts | {"score": _numbers(table, score)})
+        return pd.DataFrame(common | counts | _score_columns(table, score, common))
     taken = {fold(name) for name in (person, *found.values(), *counts, *reading.attributes)} | {"column1", "unnamed0"}
-    wide = [column for column in table.columns if fold(column) not in taken and _holds_scores(table, column)]
+    free = [column for column in table.columns if fold(column) not in taken and not standard_name(column)]
+    wide = [column for column in free if _holds_scores(table, column)]
     if not wide:
         table.need("score")
     role = "model" if reading.columns_are_models else "metric" if "task" in found else "task"
     notes.append(f"Read each of these columns as a {role}: {listed(wide, 12)}.")
-    return pd.concat([pd.DataFrame(common | {role: column, "score": table.numbers(column)}) for column in wide])
+    parts = [common | {role: column, "header": column} | _score_columns(table, column, common) for column in wide]
+    return pd.concat(map(pd.DataFrame, parts))
 
 
 def _raw_rows(source: TableSource, reading: Reading, notes: list[str]) -> pd.DataFrame:
@@ -146,7 +154,7 @@ def read_scores(source: TableSource, reading: Reading) -> ImportedScores:
     if rows.empty or rows["score"].isna().all():
         name = source if isinstance(source, str | os.PathLike) else "The table of scores"
         raise PromptDialError(f"{name} holds no scores. It needs rows with a person, a task and a score.")
-    for name in ("model", "task", "dataset", "metric", "scale", "item", "repeat"):
+    for name in ("model", "task", "dataset", "metric", "scale", "item", "repeat", "header"):
         default = name if name in ("model", "task") else ""
         usual = rows["dataset"] if name == "task" and "dataset" in rows else default
         rows[name] = rows[name].fillna(default) if name in rows else usual
@@ -159,6 +167,9 @@ def read_scores(source: TableSource, reading: Reading) -> ImportedScores:
         notes.append(f"{counted(missing, 'score')} left empty: counted as missing, not as zero.")
 
     rows = rows.sort_values([*CELL, "item", "repeat"])
+    judged = rows["metric"].str.contains("judge", case=False)
+    if marks_counted := judged.any() and "unjudged" not in rows:
+        rows["unjudged"] = (judged & rows["score"].isna()).astype(float)  # a share, until `n` is known
     counts = [name for name in _COUNTS if name in rows]
     per_item = rows.groupby([*CELL, "metric", "item"], as_index=False)[["score", *counts]].mean()
     cells = per_item.groupby([*CELL, "metric"], as_index=False)
@@ -167,6 +178,8 @@ def read_scores(source: TableSource, reading: Reading) -> ImportedScores:
         table["n"] = (
             table["n"].fillna(cells["score"].count()["score"]) if "n" in table else cells["score"].count()["score"]
         )
+    if marks_counted and "n" in table:
+        table["unjudged"] *= table["n"].fillna(1).clip(lower=1)
     columns = [*CELL, "metric", "score", "scale", "n", "unanswered"]
     table = table.reindex(columns=columns + [name for name in counts if name not in columns])
     return ImportedScores(table, per_item[per_item["item"] != ""], notes + scale_notes)

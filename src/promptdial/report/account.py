@@ -28,6 +28,7 @@ class Account:
     settings: dict[str, Any] = field(default_factory=dict)
     models: dict[str, dict[str, Any]] = field(default_factory=dict)
     metrics: dict[str, str] = field(default_factory=dict)  # each dataset's signature
+    item_digests: dict[str, str] = field(default_factory=dict)  # by dataset; they change when its items do
     labels: pd.DataFrame = field(default_factory=pd.DataFrame)
     excluded: list[Excluded] = field(default_factory=list)
     withdrawn: int = 0

@@ -90,7 +90,7 @@ def results_record(findings: Findings | None, verdicts: list[Verdict], account: 
         "put_back": verdict_records(account.put_back),
         "item_sizing": account.sizing,
         "notes": [*filter(None, [account.notice, account.stopped]), *account.warnings, *account.notes],
-        **{name: getattr(account, name) for name in ("settings", "models", "metrics")},
+        **{name: getattr(account, name) for name in ("settings", "models", "metrics", "item_digests")},
     }
 
 

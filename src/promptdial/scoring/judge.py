@@ -11,7 +11,7 @@ from promptdial.scoring.replies import without_reasoning
 from promptdial.text.placeholders import fill
 
 _SCORE = re.compile(r"<score>([^<]{0,40})</score>", re.IGNORECASE)
-_FROM_0_TO_1 = re.compile(r"[\s*\[]*(0?[.,]\d+|0|1(?:[.,]0+)?)[\s*\]]*", re.ASCII)
+_FROM_0_TO_1 = re.compile(r"[\s*\[]*(0?[.,]\d+|0|1(?:[.,]0+)?)(?: ?/ ?1(?:\.0)?)?[\s*\]]*", re.ASCII)
 REMINDER = "\n\nYour last reply could not be read. Give one number from 0 to 1 inside score tags, and nothing else."
 
 
@@ -22,7 +22,7 @@ def quoted(tag: str, text: str) -> str:
 
 def read_score(reply: str) -> float | None:
     """None unless the reply gives exactly one value, from 0 to 1."""
-    text = without_reasoning(reply) or ""
+    text = (without_reasoning(reply) or "").replace("<score>NUMBER</score>", "")
     matches = [_FROM_0_TO_1.fullmatch(part) for part in _SCORE.findall(text) or [text[:50]]]
     values = {float(match[1].replace(",", ".")) if match else None for match in matches}
     return values.pop() if len(values) == 1 else None

@@ -33,11 +33,18 @@ class Marker:
             return Reading(Outcome.TRUNCATED)
         if self._labels and (label := self._labels.read(text, item.values)):
             return Reading(Outcome.SCORED, label)
-        if is_refusal(text) and (self._labels or not _declining_is_expected(text, item)):
+        if is_refusal(text) and (
+            self._labels or not (_declining_is_expected(text, item) or self._is_right(text, item))
+        ):
             return Reading(Outcome.REFUSED)
         if self._labels or not text:
             return Reading(Outcome.TRUNCATED if cut_short else Outcome.UNREADABLE)
         return Reading(Outcome.SCORED, text)
+
+    def _is_right(self, text: str, item: Item) -> bool:
+        """A reply that declines one thing and still gives what was expected is no refusal."""
+        counts = None if self.metric.task.metric == "judge" else self.metric.counts(text, item)
+        return counts is not None and self.metric.item_points(counts) >= 100
 
     def count(self, reading: Reading, item: Item) -> tuple[Outcome, Sequence[float]]:
         if reading.outcome is not Outcome.SCORED:

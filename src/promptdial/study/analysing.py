@@ -13,7 +13,7 @@ from promptdial.core.errors import PromptDialError, counted, listed
 from promptdial.core.progress import Progress
 from promptdial.core.records import Task
 from promptdial.importers.contribution import read_people, read_prompts
-from promptdial.importers.groups import Grouping, group_table
+from promptdial.importers.groups import Grouping, group_table, of_those_taking_part
 from promptdial.importers.mapping import Context
 from promptdial.importers.scores import Reading, read_scores
 from promptdial.report.account import Account
@@ -69,7 +69,8 @@ def analyse(
         raise PromptDialError(
             "The scores and the people are one table, so name its columns of groups with --attribute."
         )
-    imported = read_scores(scores, replace(reading, attributes=tuple(grouping.attributes or ())))
+    attributes = grouping.attributes or (given.mapping.attributes if given else ())
+    imported = read_scores(scores, replace(reading, attributes=tuple(attributes)))
     rows, per_item = (table[~table["person"].isin(left)] for table in (imported.rows, imported.per_item))
     if rows["score"].isna().all():
         raise PromptDialError("Everyone with a score has revoked consent or left the study. Check the table of people.")
@@ -77,7 +78,7 @@ def analyse(
     scored, notes, labels = set(rows["person"]), imported.notes, pd.DataFrame()
     if given:
         unmatched = check_ids_match(scored, given.labels, "scores")
-        labels, chosen = group_table([label for label in given.labels if label.person in scored], grouping)
+        labels, chosen = group_table(of_those_taking_part(given.labels, scored), grouping)
         notes += chosen + [
             f"{counted(len(unmatched), 'person')} with scores but no row among the people: in no group."
         ] * bool(unmatched)

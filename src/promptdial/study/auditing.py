@@ -10,7 +10,7 @@ from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.panel import ItemScores, Panel
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import PromptDialError
-from promptdial.core.records import Prompt
+from promptdial.core.records import Prompt, digest
 from promptdial.importers.groups import resolve
 from promptdial.report.account import Account
 from promptdial.report.pages import NOTHING_SCORED
@@ -60,6 +60,9 @@ class Audit:
         self.account.withdrawn = study.store.contributions.withdrawn_count()
         self.callers = study.callers(epoch, probe=not dispatcher.offline)
         self.blocks = study.blocks(self.callers, self.roster.usable)
+        self.account.item_digests = {
+            block.dataset.name: digest(*(item.id for item in block.dataset.items)) for block in self.blocks
+        }
         self.findings: Findings | None = None
         self.failure: PromptDialError | None = None
         check_metrics(self.blocks)
@@ -151,3 +154,4 @@ def save(study: Study, results: Results, folder: Path) -> None:
             if path.parent in places and path.suffix in (".csv", ".tex") and path not in current:
                 path.unlink()
     study.store.outputs.record(written, "results")
+    study.store.outputs.record([path for path in written if path.name == "scores.csv"], "scores")

@@ -10,6 +10,7 @@ from promptdial.importers.scores import CELL, Reading, read_scores
 from promptdial.report.pages import INCOMPLETE, NO_GROUPS, NOTHING_SCORED
 from promptdial.study.auditing import Audit, save
 from promptdial.study.study import Study
+from promptdial.tables.json_files import read_json
 
 
 def baseline_file(path: Path) -> Path:
@@ -19,6 +20,10 @@ def baseline_file(path: Path) -> Path:
 
 
 def _comparable(baseline: pd.DataFrame, audit: Audit, source: Path) -> None:
+    record = read_json(beside) if (beside := source.with_name("results.json")).is_file() else {}
+    saved = record.get("item_digests", {}) if isinstance(record, dict) else {}
+    if changed := [name for name, own in audit.account.item_digests.items() if saved.get(name, own) != own]:
+        raise PromptDialError(f"{source} scored '{changed[0]}' on other items. Save a new baseline.")
     for block in audit.blocks:
         own = baseline[(baseline["model"] == block.caller.name) & (baseline["dataset"] == block.dataset.name)]
         metric, items = block.task.metric.rpartition(":")[2], len(block.dataset.items)

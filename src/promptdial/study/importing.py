@@ -75,9 +75,12 @@ class Import:
             )
         self._check_against_the_rest(found)
         scores, misread = folders.authors_scores(self.path) if self.path.is_dir() else ([], 0)
+        earlier = {one.person for one in store.prompts() if one.source == self.source}
+        # With no ids, a row that was edited since the last download would otherwise count as a second person.
+        replaced = earlier if earlier & everyone and not found.mapping.person else set()
         changed = store.replace_source(
             self.source,
-            {names.get(person, person) for person in everyone | found.absent},
+            {names.get(person, person) for person in everyone | found.absent} | replaced,
             [replace(one, source=self.source) for one in found.prompts],
             [one._replace(source=self.source) for one in found.labels if one.value],
             [row for row in scores if row[0] not in gone],

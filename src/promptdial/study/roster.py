@@ -9,7 +9,7 @@ import pandas as pd
 from promptdial.core.errors import PromptDialError, counted, listed, shorten
 from promptdial.core.records import Excluded, Label, Prompt, Task
 from promptdial.importers.contribution import Contribution
-from promptdial.importers.groups import Grouping, group_table
+from promptdial.importers.groups import Grouping, group_table, of_those_taking_part
 from promptdial.screening.validity import Validity, validity
 from promptdial.store import Store
 
@@ -84,7 +84,11 @@ def build_roster(
     left = {
         names.get(person, person) for one in files for person in one.revoked | one.absent
     } | store.contributions.absent()
-    left |= {person for person in {one.person for one in prompts} if store.contributions.has_withdrawn(person)}
+    left |= {
+        person
+        for person in {one.person for one in prompts} | {one.person for one in labels}
+        if store.contributions.has_withdrawn(person)
+    }
     prompts = [prompt for prompt in prompts if prompt.person not in left]
     skipped = Counter(prompt.task for prompt in prompts if prompt.task not in tasks)
     prompts = one_each(prompt for prompt in prompts if prompt.task in tasks)
@@ -92,7 +96,7 @@ def build_roster(
     unlabelled = check_ids_match(writers, labels, "prompts")
 
     table, notes = (
-        group_table([one for one in labels if one.person in writers], grouping)
+        group_table(of_those_taking_part([one for one in labels if one.person not in left], writers), grouping)
         if labels and writers
         else (pd.DataFrame(), [])
     )

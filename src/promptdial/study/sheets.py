@@ -12,6 +12,8 @@ from promptdial.tables.writing import write_table
 def write_sheet(
     study: Study, path: Path, columns: list[str], rows: Sequence[Sequence[object]], owners: Iterable[tuple[str, str]]
 ) -> None:
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise PromptDialError(f"{path} is no name for a sheet. End it in .xlsx or .csv.")
     if path.exists():
         raise PromptDialError(
             f"{path} exists, and may hold someone's work. Read it in with --read, or name a new file."

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.panel import ItemScores
+from promptdial.analysis.quality import uninformative
 from promptdial.analysis.stress import compare_wordings
 from promptdial.core.errors import PromptDialError, listed, suggest
 from promptdial.core.records import Dataset, Prompt, Task
@@ -18,6 +19,7 @@ from promptdial.screening.validity import validity
 from promptdial.stats.items import posix, prompt_sensi_score
 from promptdial.stats.moments import known_mean
 from promptdial.study import describing
+from promptdial.study.auditing import panel_of
 from promptdial.study.settings import StressSettings
 from promptdial.study.study import Study
 from promptdial.tables import Table, fold, read_table
@@ -137,14 +139,16 @@ def stress(study: Study, settings: StressSettings) -> StressReport:
     tallies = run_blocks(
         [replace(block, quote=block.quote and not settings.pairs) for block in blocks], dispatcher, study.judge
     )
-    tables, indices = {}, []
+    tables, indices, useless = {}, [], set()
     for tally in tallies:
         key = tally.block.caller.name, tally.block.dataset.name
         tables[key] = ItemScores(
             [prompt.person.removeprefix(_WORDING) for prompt in tally.block.prompts], tally.item_points
         )
+        if uninformative(panel_of([tally], pd.DataFrame())):
+            useless.add(key)
         indices.append((*key, prompt_sensi_score(tally.item_points), _posix(tally.block, dispatcher)))
     account.models = describing.describe_models(study, callers)
     account.warnings = describing.run_warnings(tallies, account.models)
     frame = pd.DataFrame(indices, columns=["model", "dataset", "prompt_sensi_score", "posix"])
-    return StressReport(compare_wordings(tables, study.settings), frame, wordings, account)
+    return StressReport(compare_wordings(tables, useless, study.settings), frame, wordings, account)

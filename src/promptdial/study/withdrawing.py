@@ -1,6 +1,7 @@
 """`withdraw`: erasing a person from the store and from what was written out of it."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Container
 from pathlib import Path
 
 from promptdial.core.errors import PromptDialError, suggest
@@ -25,22 +26,21 @@ def identify(study: Study, name: str) -> str:
     return person
 
 
-def _without_rows(sheet: Path, ids: set[str]) -> None:
-    table = read_table(sheet, ["id"])
-    kept = [row for row, name in zip(table.rows, table.names(table.need("id"))) if name not in ids]
+def _without_rows(path: Path, column: str, names: Container[str], for_excel: bool = False) -> None:
+    table = read_table(path, [column])
+    kept = [row for row, name in zip(table.rows, table.names(table.need(column))) if name not in names]
     if len(kept) < len(table.rows):
-        write_table(sheet, table.columns, kept, for_excel=True)
+        write_table(path, table.columns, kept, for_excel)
 
 
-def _rewrite_results(study: Study, folders: Iterable[Path]) -> bool:
+def _rewrite_results(study: Study, saved: list[Path]) -> None:
+    """Only where the store still gives the saved scores: an older run may be someone's baseline."""
     vars(study).pop("roster", None)
-    try:
+    with contextlib.suppress(PromptDialError):
         results = Audit(study, study.dispatcher(offline=True)).results()
-    except PromptDialError:
-        return False
-    for folder in folders if results.status == "complete" else ():
-        save(study, results, folder)
-    return results.status == "complete"
+        for path in saved:
+            if results.status == "complete" and read_table(path).rows == read_table(results.scores).rows:
+                save(study, results, path.parent)
 
 
 def withdraw(study: Study, people: list[str]) -> list[str]:
@@ -52,23 +52,27 @@ def withdraw(study: Study, people: list[str]) -> list[str]:
     with store.exclusively():
         for sheet in store.outputs.existing("sheet"):
             try:
-                _without_rows(sheet, {row for person in people for row in store.outputs.sheet_rows(person)})
+                _without_rows(sheet, "id", {row for one in people for row in store.outputs.sheet_rows(one)}, True)
             except PromptDialError:
                 beyond.append(str(sheet))
-        written = store.outputs.existing("results")
-        audits = [path.parent for path in written if path.name == "results.json"]
-        for path in written:
+        for path in (saved := store.outputs.existing("scores")):
+            try:
+                _without_rows(path, "person", people)
+            except PromptDialError:
+                beyond.append(str(path))
+        for path in (written := store.outputs.existing("results")):
             path.unlink()
         for person in people:
             store.contributions.withdraw(person)
         if store.contributions.scores():
             write_imported_scores(study)
-        if written:
-            again = bool(audits) and _rewrite_results(study, audits)
+        if saved:
+            _rewrite_results(study, saved)
+        if saved or written:
+            gone = sum(not path.exists() for path in written)
             lines.append(
-                f"Deleted the {len(written)} result and export files written from this store."
-                + " The run's results were written again without them." * again
-                + " Other commands will write theirs again when you run them."
+                "Saved scores and sheets no longer hold them. The other result and export files were written again "
+                f"where that was possible, and {gone} were deleted; their commands will write them again."
             )
     return [
         *lines,

@@ -74,6 +74,8 @@ def _task(spec: TaskSpec, base: Path) -> Task:
             else {"llm_judge": "judge", "rouge_l": "rouge", "macro_f1": "f1"}.get(name, name)
         )
 
+    if "judge" in map(located, spec.also or ()):
+        raise fail("a judge cannot be one of the `also` metrics. Make it the `metric`, or remove it.")
     rubric = spec.rubric or "reference"
     if " " not in rubric and rubric not in rubrics():
         raise fail(f"unknown rubric '{rubric}'. {suggest(rubric, rubrics())} Or write the criteria out in full.")

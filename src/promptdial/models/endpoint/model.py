@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from promptdial.core.calls import Answer, Keep, Request, Settings
 from promptdial.core.errors import PromptDialError, RunStopped
 from promptdial.core.progress import Progress
+from promptdial.core.records import digest
 from promptdial.models.endpoint.client import CallFailed, Client, Rejected, run_to_end
 from promptdial.models.endpoint.dialect import Dialect
 from promptdial.models.endpoint.servers import Server
@@ -16,6 +18,7 @@ from promptdial.models.endpoint.wire import read_completion, read_prompt_logprob
 from promptdial.models.spec import ModelSpec
 
 _FAILED_CALLS_BEFORE_STOPPING = 8
+_CREDENTIAL = re.compile(r"auth|key|token|secret|cookie|password", re.I)
 _Tokens = list[tuple[str, float, str]]
 
 
@@ -44,6 +47,9 @@ class Endpoint:
         self.dialect = Dialect(spec)
         # A fleet goes by its first address, so that adding or retiring the others costs nothing.
         self.fingerprint = f"server {self.servers[0].base} {spec.model} {json.dumps(spec.body, sort_keys=True)}"
+        # A header can choose the model, but a new key must not mean asking everything again.
+        if routing := sorted(pair for pair in spec.headers.items() if not _CREDENTIAL.search(pair[0])):
+            self.fingerprint += f" {digest(*routing)}"
 
     def describe(self) -> dict[str, Any]:
         return {"url": [server.base for server in self.servers], "model": self.spec.model} | self.dialect.describe()

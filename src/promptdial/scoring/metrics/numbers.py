@@ -11,32 +11,40 @@ from promptdial.core.schema import Strict
 from promptdial.scoring.metrics.base import MeanMetric
 from promptdial.scoring.replies import marked_answer
 
-_NUMBER = re.compile(
-    r"(?<![\w.])([-−]?)[$€£]?(\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[.,]\d+)?|\.\d+)(?:/([1-9]\d*))?"
-)
+_GROUPED = r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?!\d)(?:\.\d+)?"
+_NUMBER = re.compile(rf"(?<![\w.])([-−–]?)[$€£]?({_GROUPED}|\d+(?:[.,]\d+)?|\.\d+)(?:/([1-9]\d*))?")
 _ANNOUNCED = re.compile(r"(?:\banswer\b[*\s]*(?:is|:|=)|####)([^\n]{0,80})", re.IGNORECASE)
 _SMALL_NUMBERS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen twenty"
+    "seventeen eighteen nineteen"
 )
 _SPELT = {word: float(value) for value, word in enumerate(_SMALL_NUMBERS.split())}
+_TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800, "mo": 2592000, "y": 31536000}
 _SPAN = r"(\d{1,12}(?:\.\d+)?) ?(sec(?:ond)?|min(?:ute)?|h(?:ou)?r|h|day|week|month|year)s?\b"
+
+
+def _spelt(text: str) -> list[float]:
+    words = re.sub(r"\b(?:which|the|no|this|that|any|each) one\b", "", text.lower())
+    if re.search(r"\b(?:hundred|thousand|million)\b", words):
+        return []
+    found = re.findall(rf"\b(?:({'|'.join(_TENS)})(?:[- ]({'|'.join(_SPELT)}))?|({'|'.join(_SPELT)}))\b", words)
+    return [_TENS.get(tens, 0) + _SPELT.get(units or alone, 0) for tens, units, alone in found]
 
 
 def _numbers(text: str) -> list[float]:
     found = []
     for sign, digits, denominator in _NUMBER.findall(text):
-        grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", digits)
-        value = float(digits.replace(",", "" if grouped or digits.count(",") > 1 or "." in digits else "."))
+        value = float(digits.replace(",", "" if re.fullmatch(_GROUPED, digits) else "."))
         found.append((-value if sign else value) / float(denominator or 1))
-    return found or [_SPELT[word] for word in re.findall(r"[a-z]+", text.lower()) if word in _SPELT]
+    return found or _spelt(text)
 
 
 def final_number(answer: str) -> float | None:
-    """The marked or announced number, else the last in bold, else the last of all."""
-    marked = [marked_answer(answer) or "", *reversed(_ANNOUNCED.findall(answer))]
-    for part in [*marked, *reversed(re.findall(r"\*\*([^*\n:]{1,60})\*\*", answer))]:
+    """The marked or announced number, else the last in bold after any working, else the last of all."""
+    answer = re.sub(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2", re.sub(r"(?<=\d)(?:\{,\}|,?\\[,!])(?=\d)", ",", answer))
+    bold = [one[1] for one in re.finditer(r"\*\*([^*\n:]{1,60})\*\*", answer) if one.end() > answer.rfind("=")]
+    for part in [marked_answer(answer) or "", *reversed(_ANNOUNCED.findall(answer)), *reversed(bold)]:
         if not part.startswith("Step") and (numbers := _numbers(part.partition(". ")[0].rpartition("=")[2])):
             return numbers[0]
     numbers = _numbers(answer)

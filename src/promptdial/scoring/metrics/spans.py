@@ -1,6 +1,7 @@
 """Looking for expected text in an answer: `and_custom`, `or_custom`, `facts` and `exact`."""
 
 import re
+import unicodedata
 from typing import Literal
 
 from rapidfuzz import fuzz
@@ -19,6 +20,9 @@ _SAYS_UNANSWERABLE = re.compile(
     re.IGNORECASE,
 )
 _ARTICLES = re.compile(r"\b(?:a|an|the) ")
+_INTRODUCTION = re.compile(r"^[\s*#]*(?:the )?(?:final )?answer\b\**(?: is\b|:):?")
+# Signs and symbols stay, because O+ is not O-, nor 1/2 the same as 1.2.
+_MERE_PUNCTUATION = re.compile(r"""[;!?"'“”‘’«»`*_()\[\]。、।]|[.,:](?!\d)|(?<=[^\W\d])-(?=[^\W\d])|^#+ """)
 
 
 def _holds(answer: str, expected: str) -> bool:
@@ -68,13 +72,14 @@ class Facts(MeanMetric):
 
 class Exact(MeanMetric):
     class Options(Strict):
-        normalize: bool = True  # set aside case, punctuation and English articles, as SQuAD does
+        normalize: bool = True  # set aside case, sentence punctuation and English articles
 
     def _form(self, text: str) -> str:
         if not self.options["normalize"]:
             return text.strip()
-        sign = "-" if re.match(r"\s*[-−]\d", text) else ""
-        return sign + _ARTICLES.sub("", plain(text)) or text.strip()
+        bare = _INTRODUCTION.sub("", unicodedata.normalize("NFKC", text).replace("−", "-").casefold())
+        bare = _MERE_PUNCTUATION.sub(" ", re.sub(r"(?<=\d),(?=\d{3}\b)", "", bare))
+        return _ARTICLES.sub("", " ".join(bare.split())) or text.strip()
 
     def value(self, answer: str, item: Item) -> float:
         return float(self._form(marked_answer(answer) or answer) in map(self._form, item.references))

@@ -41,7 +41,7 @@ tasks:
       INCORRECT: [ungrammatical, grammatical error, grammatical errors, grammar error, grammar errors, grammatical mistake]
     not_labels: [correct version, correct form, correct sentence would, correct sentence is, correct sentence should,
       correct way, correct phrasing, correct verb, correct pronoun, to correct, make it correct, would be correct,
-      to be correct, to be grammatically correct, make it grammatically correct, make the sentence grammatically correct]
+      order to be correct, make it grammatically correct, make the sentence grammatically correct]
     prefill: The sentence is
     metric: f1
     also: [accuracy]
