@@ -132,7 +132,7 @@ def test_the_transformers_back_end_shares_the_trie_only_where_that_is_exact(tiny
 def test_a_small_cache_budget_changes_no_answer(tiny, monkeypatch, settings):
     roomy = ask(tiny("llama3"), settings)
     monkeypatch.setattr("promptdial.models.engine.decoding._USUAL_REPLY_TOKENS", 2)
-    monkeypatch.setattr("promptdial.models.engine.model._CACHE_BASE_BYTES", 100_000)
+    monkeypatch.setattr("promptdial.models.engine.model._CACHE_BASE_BYTES", 500_000)
     monkeypatch.setattr("promptdial.models.engine.model._CACHE_SHARE_OF_WEIGHTS", 0)
     assert [answer[:4] for answer in ask(tiny("llama3"), settings)] == [answer[:4] for answer in roomy]
 

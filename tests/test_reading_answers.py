@@ -77,7 +77,7 @@ CASES = {
         ("The sentence is not correct.", "INCORRECT"),
         ("It appears to be grammatically correct.", "CORRECT"),
         ("I will pick the correct or incorrect option.", "unreadable"),
-        ("As an AI, I don't have the ability to tell what is correct.", "refused"),
+        ("As an AI, I don't have the ability to give a correct reply.", "refused"),
         ("Incorrect. The correct version is: they bark.", "INCORRECT"),
         ("The correct answer is INCORRECT.", "INCORRECT"),
         ("There are no grammatical errors.", "CORRECT"),

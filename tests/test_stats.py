@@ -18,7 +18,7 @@ from promptdial.stats.moments import Columns, shuffled_orders
 from promptdial.stats.multiplicity import holm, max_t
 from promptdial.stats.paired import Paired, sign_flip_p
 from promptdial.stats.regression import contrast_weights, freedman_lane
-from promptdial.stats.welch import Welch, anova_p
+from promptdial.stats.welch import Welch, anova_p, shrunk_t
 
 SEEDS = st.integers(0, 10**6).map(np.random.default_rng)
 
@@ -47,6 +47,15 @@ def test_welch_and_anova_with_ties_and_missing_scores(rng, people):
 def test_constant_scores_have_no_p(value, first, second):
     welch, anova = compare([value] * (first + second), [0] * first + [1] * second)
     assert np.isnan(welch.p.item()) and np.isnan(anova.item()) and not welch.significant.item()
+
+
+@given(SEEDS)
+def test_the_shrunk_t(rng):
+    scores, groups = rng.gamma(2, 10, 20), (np.arange(20) < 6).astype(int)
+    a, b, columns = scores[groups == 0], scores[groups == 1], Columns(scores[:, None])
+    error = sum((own.var() * len(own) + 10 * scores.var(ddof=1)) / (len(own) - 1 + 10) / len(own) for own in (a, b))
+    found = shrunk_t(columns.moments(np.eye(2)[groups].T), [0], [1], columns.variance)
+    assert found.item() == pytest.approx(abs(a.mean() - b.mean()) / np.sqrt(error))
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=9))

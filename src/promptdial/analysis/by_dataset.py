@@ -29,10 +29,12 @@ def compare_by_dataset(panel: Panel, comparisons: list[Comparison], options: Ana
     shuffled = np.zeros(len(plain), bool)
     if (plain | cautious).any():  # otherwise no shuffle could change a finding
         blocks = (
-            shrunk_t(block.of(groups.first), block.of(groups.second), columns.variance)[:, testable]
+            shrunk_t(block, groups.first, groups.second, columns.variance)
+            .reshape(len(block.n), -1)
+            .compress(testable.ravel(), axis=1)
             for block in columns.shuffled(groups.members, options.shuffles, options.seed)
         )
-        shuffled = max_t(shrunk_t(a, b, columns.variance)[testable], blocks) <= ALPHA
+        shuffled = max_t(shrunk_t(observed, groups.first, groups.second, columns.variance)[testable], blocks) <= ALPHA
     pairs, cells = np.nonzero(testable)
     models, datasets = np.divmod(cells, len(kept))
     names = [panel.dataset_name(column) for column in kept]

@@ -151,9 +151,8 @@ def paper_procedure(panel: Panel, task_groups: Mapping[str, str], options: Analy
 
     observed = procedure.measure(groups.members[None])
     runs = [_summaries(observed, run, kinds)]
-    for members in procedure.columns.shuffled_members(
-        groups.members, min(options.shuffles, CHANCE_SHUFFLES), options.seed
-    ):
+    shuffles = min(options.shuffles, CHANCE_SHUFFLES)
+    for members in procedure.columns.shuffled_members(groups.members, shuffles, options.seed, least=50):
         runs.append(_summaries(procedure.measure(members), run, kinds))
     levels: dict[str, dict[str, Level]] = {}
     for layout, name in runs[0]:

@@ -1,5 +1,6 @@
 """Facts about the machine, and writing to its disk safely."""
 
+import contextlib
 import math
 import os
 from pathlib import Path
@@ -26,6 +27,14 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
         if quota > 0:
             cores = min(cores, math.ceil(quota / period))
     return cores
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what other threads have freed, where a model loaded afterwards cannot use it."""
+    import ctypes
+
+    with contextlib.suppress(AttributeError, OSError, TypeError):  # another C library
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def write_whole(path: Path, content: str | bytes) -> Path:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_BLOCK_VALUES = 400_000
+_BLOCK_VALUES = 60_000  # a block's arrays should stay in the processor's cache
 # Rounding leaves sums of squares near 1e-16 of the scale; anything this small is no variation.
 _NO_SPREAD = 1e-12
 
@@ -58,9 +58,9 @@ class Columns:
         squares *= squares > self._tiny
         return Moments(n, mean, squares)
 
-    def shuffled_members(self, members: np.ndarray, shuffles: int, seed: int) -> Iterator[np.ndarray]:
+    def shuffled_members(self, members: np.ndarray, shuffles: int, seed: int, least: int = 8) -> Iterator[np.ndarray]:
         """Blocks of shuffles. Each moves every person's whole row of labels to another person."""
-        block = max(1, _BLOCK_VALUES // (max(1, len(members)) * max(self.count, self.people // 4)))
+        block = max(least, _BLOCK_VALUES // (max(1, len(members)) * max(self.count, self.people // 4)))
         for orders in shuffled_orders(self.people, shuffles, seed, block):
             yield np.ascontiguousarray(members[:, orders].swapaxes(0, 1))
 

@@ -18,8 +18,8 @@ class MaxT:
 
     def add(self, shuffled: np.ndarray) -> None:
         if shuffled.size:
-            running = np.maximum.accumulate(shuffled[:, self._order], axis=1)
-            self._counts += (running >= self._reach).sum(axis=0)
+            running = np.maximum.accumulate(shuffled.take(self._order, axis=1), axis=1)
+            self._counts += np.count_nonzero(running >= self._reach, axis=0)
             self._maxima.append(running[:, -1].copy())
 
     @property

@@ -9,6 +9,7 @@ from promptdial.stats.moments import Moments
 
 ALPHA = 0.05
 _NO_GAP = 1e-9
+_PRIOR = 10
 
 
 def t_ratio(gap: np.ndarray, error_variance: np.ndarray) -> np.ndarray:
@@ -59,11 +60,12 @@ class Welch(NamedTuple):
         return np.asarray(np.abs(self.gap) + self.half_width(0.9))
 
 
-def shrunk_t(a: Moments, b: Moments, cell_variance: np.ndarray, weight: int = 10) -> np.ndarray:
-    """Each group's variance is pulled towards the cell's, as if by `weight` more people."""
-    prior = weight * cell_variance
-    error = sum((one.squares + prior) / ((one.n + (weight - 1)) * np.maximum(one.n, 1)) for one in (a, b))
-    return t_ratio(a.mean - b.mean, np.asarray(error)) * ((a.n > 1) & (b.n > 1))
+def shrunk_t(groups: Moments, first: np.ndarray, second: np.ndarray, cell_variance: np.ndarray) -> np.ndarray:
+    """Each group's variance is pulled towards the cell's, as if by ten more people."""
+    error = (groups.squares + _PRIOR * cell_variance) / ((groups.n + (_PRIOR - 1)) * np.maximum(groups.n, 1))
+    error[groups.n < 2] = np.inf
+    gaps = groups.mean[..., first, :] - groups.mean[..., second, :]
+    return t_ratio(gaps, error[..., first, :] + error[..., second, :])
 
 
 def anova_p(groups: Moments) -> np.ndarray:

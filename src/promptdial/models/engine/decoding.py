@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from promptdial.core.calls import Keep
-from promptdial.models.engine.network import Network
+from promptdial.models.engine.network import CHUNK_TOKENS, Network
 from promptdial.models.local.chat import Chat
 from promptdial.models.local.replies import Reply
 from promptdial.models.local.trie import Trie
@@ -103,6 +103,8 @@ def generate(network: Network, replies: list[Reply], chat: Chat, keep: Keep, bud
     Replies that are squeezed out go on in a second round, with room for their whole cap.
     """
     longest = max(len(reply.prompt) + reply.room for reply in replies)
+    # The trie's own cache, and the copy that a prompt takes into the batch, come out of the same budget.
+    budget -= (2 * max(len(reply.prompt) for reply in replies) + CHUNK_TOKENS) * network.shape.cache_bytes_per_token
     batch, horizon = _Batch(network, longest, budget), _USUAL_REPLY_TOKENS
     while replies:
         for reply, past in _prefilled(network, replies, chat, keep):

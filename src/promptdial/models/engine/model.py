@@ -6,7 +6,7 @@ from pathlib import Path
 
 from promptdial.core.calls import Answer, Keep, Request
 from promptdial.core.errors import PromptDialError
-from promptdial.core.machine import usable_cores
+from promptdial.core.machine import return_freed_memory, usable_cores
 from promptdial.core.progress import Progress
 from promptdial.models.engine.architecture import Architecture
 from promptdial.models.engine.conversion import converted
@@ -19,7 +19,7 @@ from promptdial.models.local.chat import TemplateChat
 from promptdial.models.local.files import ModelFiles
 from promptdial.models.local.replies import Reply
 
-_CACHE_BASE_BYTES = 220 * 10**6
+_CACHE_BASE_BYTES = 190 * 10**6
 _CACHE_SHARE_OF_WEIGHTS = 0.22
 _LANE_SCRATCH_BYTES = 30 * 10**6
 
@@ -59,6 +59,7 @@ class Engine(LocalModel):
 
     def close(self) -> None:
         self._open = None
+        return_freed_memory()
 
     def _score(self, requests: list[Request], found: list[likelihood.Branch]) -> Iterator[tuple[Request, Answer]]:
         tokens = CHUNK_TOKENS + max(len(branch.inputs) for branch in found)
