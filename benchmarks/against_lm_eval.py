@@ -101,16 +101,17 @@ def run_peer(peer, requests, batch_size):
 
 def compare(model, peer, requests, batch_sizes):
     scoring = bool(requests[0].settings.continuations)
-    limit = matrix_product_limit()
-    ours, answers, operations = run_engine(model, requests)
-    limit, runs, cpu = max(limit, matrix_product_limit()), {}, {}
+    limit, own, runs, cpu = 0.0, [], {}, {}
+    # The two take turns and each keeps its best, since a shared machine's speed drifts.
     for size in batch_sizes or ([8, 16, 32] if scoring else [16, 32, 64]):
+        limit = max(limit, matrix_product_limit())
+        own.append(run_engine(model, requests))
         started = time.process_time()
         runs[size] = run_peer(peer, requests, size)
         cpu[size] = time.process_time() - started
     best = min(runs, key=lambda size: runs[size][0])
-    theirs, results = runs[best]
-    figures = {"cells": len(requests), "engine_s": round(ours, 1), "ratio": round(theirs / ours, 2)}
+    (theirs, results), (ours, answers, operations) = runs[best], min(own, key=lambda run: run[0])
+    figures = {"cells": len(requests), "engine_s": [round(run[0], 1) for run in own], "ratio": round(theirs / ours, 2)}
     figures["lm_eval_s"] = {size: round(seconds, 1) for size, (seconds, _) in runs.items()}
     figures["lm_eval_cpu_s"] = round(cpu[best], 1)
     figures |= {"limit_gflops": round(limit / 1e9), "share_of_limit": round(operations / ours / limit, 2)}

@@ -1,9 +1,11 @@
 """The whole analysis of one table of scores."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from promptdial.analysis import quality
 from promptdial.analysis.by_dataset import compare_by_dataset
@@ -62,9 +64,12 @@ def find_verdicts(panel: Panel, options: AnalysisOptions) -> Findings:
 def find_everything(
     panel: Panel, options: AnalysisOptions, task_groups: Mapping[str, str], features: pd.DataFrame | None = None
 ) -> Findings:
-    findings = find_verdicts(panel, options)
+    # The shuffles are mostly elementwise, so a second core is of more use to a second job than to the products.
+    with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
+        paper = pool.submit(paper_procedure, panel, task_groups, options)
+        findings = find_verdicts(panel, options)
+        findings.paper = paper.result()
     findings.overlap, findings.sensitivity = overlap(panel.groups), sensitivity(panel)
-    findings.paper = paper_procedure(panel, task_groups, options)
     rows = {}
     if features is not None and (wording := analyse_wording(panel, features, options)):
         findings.wording = wording

@@ -17,9 +17,8 @@ from promptdial.importers.groups import Grouping, group_table, of_those_taking_p
 from promptdial.importers.mapping import Context
 from promptdial.importers.scores import Reading, read_scores
 from promptdial.report.account import Account
-from promptdial.study.auditing import with_primary
 from promptdial.study.results import Results, recorded_settings
-from promptdial.study.roster import check_ids_match, one_each
+from promptdial.study.roster import check_ids_match, one_each, with_primary
 from promptdial.study.wording import feature_table, own_words
 from promptdial.tables import TableSource
 from promptdial.tasks.catalogue import task_groups

@@ -6,12 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from promptdial.analysis.findings import Findings, find_everything, find_verdicts
-from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.panel import ItemScores, Panel
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import PromptDialError
 from promptdial.core.records import Prompt, digest
-from promptdial.importers.groups import resolve
 from promptdial.report.account import Account
 from promptdial.report.pages import NOTHING_SCORED
 from promptdial.running.dispatch import Dispatcher
@@ -21,6 +19,7 @@ from promptdial.scoring import wording_judge
 from promptdial.study import describing
 from promptdial.study.judge_check import stored_agreement
 from promptdial.study.results import Results
+from promptdial.study.roster import with_primary
 from promptdial.study.sizing import sized_from_pilot
 from promptdial.study.study import Study
 from promptdial.study.wording import ask_judge, feature_table, own_words
@@ -42,11 +41,6 @@ def panel_of(tallies: Sequence[Tally], labels: pd.DataFrame) -> Panel:
         people = [prompt.person for prompt in block.prompts]
         items.setdefault(key, ItemScores(people, tally.item_points, block.dataset.pool))
     return Panel(score_table([row for tally in tallies for row in tally.rows]), labels, items)
-
-
-def with_primary(options: AnalysisOptions, labels: pd.DataFrame) -> AnalysisOptions:
-    primary = resolve(options.primary, labels.columns, "`primary`") if options.primary else None
-    return options.model_copy(update={"primary": primary})
 
 
 class Audit:

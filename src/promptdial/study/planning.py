@@ -14,8 +14,9 @@ from promptdial.running.forecast import Forecast, forecasts
 from promptdial.running.grid import Block
 from promptdial.running.tally import check_metrics, run_blocks
 from promptdial.stats.equivalence import detectable_gap, people_to_settle
-from promptdial.study.auditing import panel_of, with_primary
+from promptdial.study.auditing import panel_of
 from promptdial.study.describing import exclusion_lines
+from promptdial.study.roster import with_primary
 from promptdial.study.study import Study
 
 # Real classification prompts spread by 9 to 17 points; a person's own part of that is about 15% of the variance.

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from promptdial.analysis.options import AnalysisOptions
 from promptdial.core.errors import PromptDialError, counted, listed, shorten
 from promptdial.core.records import Excluded, Label, Prompt, Task
 from promptdial.importers.contribution import Contribution
-from promptdial.importers.groups import Grouping, group_table, of_those_taking_part
+from promptdial.importers.groups import Grouping, group_table, of_those_taking_part, resolve
 from promptdial.screening.validity import Validity, validity
 from promptdial.store import Store
 
@@ -50,6 +51,11 @@ def check_ids_match(people: set[str], labels: list[Label], what: str) -> list[st
             f"{labels[0].source}). Use the same ids in both."
         )
     return sorted(people - labelled) if labels else []
+
+
+def with_primary(options: AnalysisOptions, labels: pd.DataFrame) -> AnalysisOptions:
+    primary = resolve(options.primary, labels.columns, "`primary`") if options.primary else None
+    return options.model_copy(update={"primary": primary})
 
 
 def _sort_out(roster: Roster, prompts: list[Prompt], tasks: Mapping[str, Task], store: Store) -> None:
