@@ -16,6 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from calibration import paper_study
 
+from promptdial import analyze
+
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from scripted import Scripted, user_text
 
@@ -106,7 +108,9 @@ def analysis(data, folder):
         scores.to_csv(folder / "scores.csv", index=False)
         people.to_csv(folder / "people.csv", index_label="id")
         found = cost("analyze", folder / "scores.csv", "--people", folder / "people.csv", "--out", folder / "out")
-        yield f"{len(people)} people: {found}"
+        started = time.perf_counter()
+        analyze(folder / "scores.csv", folder / "people.csv")
+        yield f"{len(people)} people: {time.perf_counter() - started:.1f} s in a call; as a command, {found}"
 
 
 def auto(data, folder):
