@@ -97,3 +97,6 @@ def test_a_report_is_offline_and_fits_a_phone_and_a_desktop(tmp_path, browser, s
         assert page.locator("figure").first.bounding_box()["y"] < viewport["height"]
         page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
         assert fits(page)
+    page.set_viewport_size({"width": 720, "height": 1000})
+    page.emulate_media(media="print")
+    assert fits(page)

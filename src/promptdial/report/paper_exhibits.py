@@ -14,6 +14,7 @@ from promptdial.report.charts import Row, Scatter, Strips
 from promptdial.report.exhibits import Exhibit, latex, number, percent
 
 _CHANCE = "Small print: the mean and 95% range when people's labels are shuffled."
+_MOST_ACROSS = 7
 _Axes = dict[str, Sequence[str]]
 
 
@@ -65,13 +66,15 @@ def _plot(chart: Strips | Scatter, title: str) -> str:
 def leveled(
     name: str, title: str, level: Level, axes: _Axes, form: Callable[[float], str], note: str = ""
 ) -> PaperItem:
-    """The last axis runs across the table, and the others down it."""
+    """The last axis runs across the table, unless it is too long for a page; the others run down it."""
     data = pd.DataFrame(product(*axes.values()), columns=list(axes))
     data[["value", "chance", "chance_low", "chance_high"]] = np.reshape(level, (4, -1)).T
     cells = [
         f"{form(value)}\n{form(chance)}; {form(low)}–{form(high)}"
         for value, chance, low, high in np.reshape(level, (4, -1)).T
     ]
+    if len(axes) == 2 and level.value.shape[1] > max(_MOST_ACROSS, level.value.shape[0]):
+        axes, cells = dict(reversed(axes.items())), np.reshape(cells, level.value.shape).T.ravel().tolist()
     *down, across = axes.values()
     rows = [[*names, *cells[i * len(across) : (i + 1) * len(across)]] for i, names in enumerate(product(*down))]
     return PaperItem(

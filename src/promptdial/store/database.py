@@ -67,7 +67,7 @@ class Database:
             return PromptDialError(f"Cannot open {self.path} for writing. Copy the study to a folder you can write to.")
         return PromptDialError(
             f"The store {self.path} is damaged ({error}); it was left as it is. Restore a backup, or move it aside to "
-            "start afresh. The sqlite3 program's `.recover` can rescue what is intact: see docs/study-file.md."
+            "start afresh. docs/study-file.md says how to rescue what is intact."
         )
 
     def rows(self, statement: str, *values: object) -> list[Any]:
