@@ -1,5 +1,6 @@
 """The `transformers` extra: any causal chat model, on CUDA, MPS or the CPU."""
 
+import inspect
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -93,6 +94,8 @@ class TorchModel(LocalModel):
 
     def _masked_logits(self, trie: Trie, wanted: np.ndarray, size: int | None = None) -> Iterator[np.ndarray]:
         network, cache = self._loaded[1], transformers.DynamicCache()
+        # transformers renamed this argument during version 5.
+        keyword = "cache" if "cache" in inspect.signature(network.forward).parameters else "past_key_values"
         for chunk in trie.chunks(size or self._chunk):
             kept = self._tensor(chunk.kept)
             for layer in cache.layers:
@@ -103,9 +106,9 @@ class TorchModel(LocalModel):
                 input_ids=self._tensor(chunk.tokens[None]),
                 position_ids=self._tensor(chunk.positions[None]),
                 attention_mask=hidden[None, None],
-                past_key_values=cache,
                 use_cache=True,
                 logits_to_keep=self._tensor(rows),
+                **{keyword: cache},
             ).logits[0]
             yield (logits if len(logits) == len(rows) else logits[self._tensor(rows)]).float().cpu().numpy()
 
