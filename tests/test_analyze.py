@@ -194,6 +194,23 @@ def test_lm_eval_and_inspect_logs(tmp_path):
     assert read(tmp_path / "log.json", "--person-field", "author") == [["p1", "m", "qa", 37.5, 4]]
 
 
+@pytest.mark.parametrize("as_array", [False, True])
+def test_an_older_lm_eval_log_with_authors_in_its_items(tmp_path, as_array):
+    def analyse(authors, **expected):
+        rows = [
+            {"doc_id": n, "doc": {"author": author}, "target": 1, "filtered_resps": [], "acc": n % 2}
+            for n, author in enumerate(authors)
+        ]
+        dumped = [json.dumps(one, sort_keys=True) for one in ([rows] if as_array else rows)]
+        (log := tmp_path / "sst.jsonl").write_text("\n".join(dumped))
+        return cli("analyze", log, "--person-field", "author", "--out", tmp_path / "out", **expected).text
+
+    analyse(["p1", "p1 ", "p2", "p2", "p2", "p1"])
+    scores = read_csv(tmp_path / "out/scores.csv").round(1)[["person", "task", "score", "n"]]
+    assert scores.values.tolist() == [["p1", "sst", 66.7, 3], ["p2", "sst", 33.3, 3]]
+    assert " 2 has nothing in the field 'author'" in analyse(["p1", ""], expect=2)
+
+
 def test_the_l1_restriction_and_the_trim_reach_only_the_papers_tables(tmp_path):
     scores, people = panel(tasks=1)
     scores.loc[0, "score"] = 0

@@ -12,12 +12,15 @@ import numpy as np
 from promptdial.core.errors import PromptDialError, shorten
 from promptdial.core.records import POINTS, Dataset, Item, Task
 from promptdial.scoring.metrics import metric_for
-from promptdial.tables.decoding import read_text
-from promptdial.tables.json_files import as_cell, json_values
-from promptdial.tables.table import parse_number
+from promptdial.tables.json_files import as_cell, json_records
+from promptdial.tables.table import parse_number, tidy
 
 _INSPECT_GRADES = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _LM_EVAL_NAME = re.compile(r"(?:samples_)?(.*?)(?:_\d{4}-\d\d-\d\dT[\d.:-]+)?")
+_LM_EVAL_FIELDS = {
+    *("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"),
+    *("doc_hash", "prompt_hash", "target_hash"),
+}
 _Row = dict[str, Any]
 
 
@@ -55,10 +58,11 @@ class Authorship:
             for value in places:
                 for key in self.field.split("."):
                     value = value.get(key) if isinstance(value, dict) else None
-                if value is not None:
-                    return {"person": as_cell(value), "task": task}
+                if person := tidy(as_cell(value)):
+                    return {"person": person, "task": task}
             raise PromptDialError(
-                f"{where} has no field '{self.field}'. Name the one that holds the author in --person-field."
+                f"{where} has nothing in the field '{self.field}'. "
+                "Fill it, or name the one that holds the author in --person-field."
             )
         if not self.pattern:
             raise PromptDialError(
@@ -119,15 +123,19 @@ def _corpus_score(metric: str, pairs: list[list[Any]]) -> float | None:
     return scorer.points(np.sum([np.array(scorer.counts(text, item)) for text, item in zip(given, items)], axis=0))
 
 
-def _lm_eval_rows(samples: list[tuple[int, Any]], path: Path, authorship: Authorship) -> Iterator[_Row]:
+def _metric_names(sample: dict[str, Any]) -> list[str]:
+    """Older logs do not list their metrics: these are whatever is not one of lm-eval's own fields."""
+    return sample.get("metrics") or [name for name in sample if name not in _LM_EVAL_FIELDS]
+
+
+def _lm_eval_rows(samples: list[tuple[str, Any]], path: Path, authorship: Authorship) -> Iterator[_Row]:
     named = _LM_EVAL_NAME.fullmatch(path.stem)
     filters = {sample.get("filter") for _, sample in samples}
     model = path.resolve().parent.name.replace("__", "/")  # lm-eval writes a folder per model
     corpora: dict[tuple[Any, ...], list[list[Any]]] = defaultdict(list)
-    for line, sample in samples:
-        where = f"{path}, line {line}"
+    for where, sample in samples:
         row = {"model": model} | authorship.of(named[1] if named else path.stem, [sample.get("doc"), sample], where)
-        for name in sample.get("metrics") or list(sample)[list(sample).index("target_hash") + 1 :]:
+        for name in _metric_names(sample):
             own = row | {"metric": name if len(filters) == 1 else f"{name},{sample['filter']}"}
             if isinstance(sample[name], list):
                 corpora[tuple(own.items())].append(sample[name])
@@ -144,7 +152,7 @@ def log_rows(path: Path, authorship: Authorship) -> list[_Row] | None:
         raise PromptDialError(f"{path} is in Inspect's binary format. Convert it: inspect log convert --to json.")
     if path.suffix.lower() not in (".json", ".jsonl"):
         return None
-    values = json_values(read_text(path), str(path))
+    values = json_records(path)
     first = values[0][1] if values and isinstance(values[0][1], dict) else {}
     try:
         if isinstance(first.get("eval"), dict):

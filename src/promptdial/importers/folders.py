@@ -6,8 +6,7 @@ from typing import Any
 
 from promptdial.core.errors import PromptDialError
 from promptdial.tables import Table
-from promptdial.tables.decoding import read_text
-from promptdial.tables.json_files import as_cell, json_values, read_json
+from promptdial.tables.json_files import as_cell, json_records, read_json
 from promptdial.tasks.catalogue import builtin_specs
 
 _Person = tuple[str, dict[str, str], dict[str, str]]  # id, prompts by task, labels by attribute
@@ -39,7 +38,7 @@ def _potato_2(path: Path) -> _Person:
 
 def _potato_1(path: Path) -> _Person:
     prompts, labels = dict[str, str](), dict[str, str]()
-    for _, row in json_values(read_text(path), str(path)):
+    for _, row in json_records(path):
         instance = as_cell(row.get("id", row.get("instance_id")))
         pairs = [
             [{"schema": scheme, "name": name}, value]

@@ -57,6 +57,14 @@ def json_values(text: str, source: str) -> list[tuple[int, Any]]:
     return values
 
 
+def json_records(path: Path) -> list[tuple[str, Any]]:
+    """Each record with where it stands, whether they are saved a line each or as one array."""
+    values = json_values(read_text(path), str(path))
+    if len(values) == 1 and isinstance(values[0][1], list):
+        return [(f"{path}, record {number}", record) for number, record in enumerate(values[0][1], 1)]
+    return [(f"{path}, line {line}", record) for line, record in values]
+
+
 def read_json(path: Path) -> Any:
     values = json_values(read_text(path), str(path))
     if len(values) != 1:
