@@ -61,6 +61,11 @@ def serve():
 
 
 @pytest.fixture(scope="session")
+def pdflatex():
+    return program("pdflatex")
+
+
+@pytest.fixture(scope="session")
 def llama_server_program():
     return program("llama-server")
 

@@ -1,24 +1,10 @@
-"""A titled table, as HTML takes it and as LaTeX."""
+"""A titled table of text, ready for a page or the terminal."""
 
 import math
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
-
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-    "×": r"$\times$",
-    "–": "--",
-} | {character: "\\" + character for character in "&%$#_{}"}
 
 
 def number(value: object, digits: int = 1) -> str:
@@ -37,16 +23,6 @@ def p_value(p: float) -> str:
 
 def interval(value: float, low: float, high: float) -> str:
     return f"{number(value)} ({number(low)} to {number(high)})" if math.isfinite(value) else "–"
-
-
-def latex(text: str) -> str:
-    return re.sub(
-        r"\s+",
-        " ",
-        "".join(
-            _LATEX.get(character, character) for character in text if character.isprintable() or character.isspace()
-        ),
-    )
 
 
 @dataclass
@@ -71,28 +47,3 @@ class Exhibit:
             (i for i, kind in enumerate(frame.dtypes) if pd.api.types.is_numeric_dtype(kind)), len(frame.columns)
         )
         return cls(title, [str(column).replace("_", " ") for column in frame.columns], rows, note, names)
-
-    def as_latex(self) -> str:
-        def line(cells: list[str]) -> str:
-            parts = (cell.partition("\n") for cell in cells)
-            return (
-                " & ".join(
-                    latex(main) + (rf" {{\scriptsize ({latex(small)})}}" if small else "") for main, _, small in parts
-                )
-                + r" \\"
-            )
-
-        layout = "l" * self.names + "r" * (len(self.columns) - self.names)
-        body = [r"\hline", line(self.columns), r"\hline", *map(line, self.rows), r"\hline"]
-        caption = rf"\caption{{{latex(self.title)}. {latex(self.note)}}}"
-        return "\n".join(
-            [
-                r"\begin{table*}\centering\small",
-                rf"\begin{{tabular}}{{{layout}}}",
-                *body,
-                r"\end{tabular}",
-                caption,
-                r"\end{table*}",
-                "",
-            ]
-        )

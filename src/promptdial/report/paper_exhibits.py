@@ -10,8 +10,9 @@ import pandas as pd
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.paper import Level, PaperResults
 from promptdial.core.limits import SMALLEST_GROUP
+from promptdial.report import latex
 from promptdial.report.charts import Row, Scatter, Strips
-from promptdial.report.exhibits import Exhibit, latex, number, percent
+from promptdial.report.exhibits import Exhibit, number, percent
 
 _CHANCE = "Small print: the mean and 95% range when people's labels are shuffled."
 _MOST_ACROSS = 7
@@ -26,41 +27,7 @@ class PaperItem:
     chart: Strips | Scatter | None = None
 
     def as_latex(self) -> str:
-        return _plot(self.chart, self.exhibit.title) if self.chart else self.exhibit.as_latex()
-
-
-def _plot(chart: Strips | Scatter, title: str) -> str:
-    def points(pairs: object) -> str:
-        return " ".join(f"({x:.4g},{y:.4g})" for x, y in np.asarray(pairs))
-
-    if isinstance(chart, Scatter):
-        options = f"xlabel={{{latex(chart.x_title)}}}, ylabel={{{latex(chart.y_title)}}}, legend pos=outer north east"
-        plots = [
-            rf"\addplot+[only marks] coordinates {{{points(own)}}}; \addlegendentry{{{latex(name)}}}"
-            for name, own in chart.series.items()
-        ]
-    else:
-        names = ",".join(f"{{{latex(f'{row.context} {row.label}'.strip())}}}" for row in chart.rows)
-        options = (
-            f"xlabel={{{latex(chart.axis_title)}}}, y=10pt, y dir=reverse, ymin=-1, ymax={len(chart.rows)}, "
-            rf"ytick={{{','.join(map(str, range(len(chart.rows))))}}}, yticklabels={{{names}}}, "
-            r"yticklabel style={font=\scriptsize}"
-        )
-        plots = [
-            rf"\addplot[lightgray, line width=5pt] coordinates {{{points([(end, place) for end in row.band])}}};"
-            for place, row in enumerate(chart.rows)
-            if row.band
-        ]
-        plots.append(
-            rf"\addplot[only marks] coordinates {{{points([(row.value, n) for n, row in enumerate(chart.rows)])}}};"
-        )
-    opening = [
-        "% Needs \\usepackage{pgfplots}",
-        rf"\begin{{figure*}}\centering\begin{{tikzpicture}}\begin{{axis}}[{options}]",
-    ]
-    return "\n".join(
-        [*opening, *plots, rf"\end{{axis}}\end{{tikzpicture}}\caption{{{latex(title)}}}\end{{figure*}}", ""]
-    )
+        return latex.figure(self.chart, self.exhibit) if self.chart else latex.table(self.exhibit)
 
 
 def leveled(
