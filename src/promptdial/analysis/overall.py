@@ -73,7 +73,7 @@ def _item_variances(panel: Panel, model: int, in_a: np.ndarray, in_b: np.ndarray
 
 def _weights(panel: Panel) -> np.ndarray:
     """Each dataset's share of the composite."""
-    return np.sum([own / own.sum() for own in map(panel.columns_of, panel.tasks)], axis=0) / len(panel.tasks)
+    return np.asarray((panel.task_columns / panel.task_columns.sum(axis=0)).mean(axis=1))
 
 
 def compare_overall(panel: Panel, options: AnalysisOptions) -> list[Comparison]:

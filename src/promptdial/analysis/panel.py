@@ -89,14 +89,15 @@ class Panel:
         return np.array([own == task for own, _ in self.datasets]) & self.distinct
 
     @cached_property
-    def _task_columns(self) -> np.ndarray:
+    def task_columns(self) -> np.ndarray:
+        """[datasets, tasks]: 1 where a dataset counts towards a task."""
         return np.stack([self.columns_of(task) for task in self.tasks], axis=-1).astype(float)
 
     def by_task(self, values: np.ndarray) -> np.ndarray:
         """Datasets that share a prompt are averaged into one task."""
         known = ~np.isnan(values)
         with np.errstate(invalid="ignore"):
-            return np.asarray(np.where(known, values, 0) @ self._task_columns / (known @ self._task_columns))
+            return np.asarray(np.where(known, values, 0) @ self.task_columns / (known @ self.task_columns))
 
     def composite_of(self, values: np.ndarray) -> np.ndarray:
         """[people, models]: a person's mean distance from each dataset's mean, over tasks, plus the level."""

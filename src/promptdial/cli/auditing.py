@@ -135,9 +135,7 @@ def analyze(
         AnalysisOptions, chosen | {"paper": {"l1_only": l1_only, "trim_outliers": trim_outliers}}, "analyze"
     )
     pairs = [pair.split(",") for pair in intersect or []]
-    grouping = checked(
-        Grouping, {"attributes": attribute or None, "primary": primary, "intersections": pairs}, "analyze"
-    )
+    grouping = checked(Grouping, {"attributes": attribute or None, "intersections": pairs}, "analyze")
     reading = Reading(scale, tuple(metric or ()), columns is Columns.models, Authorship(person_field, task_pattern))
     results = analyse(scores, people, prompts, options, grouping, reading, Terminal())
     results.save(folder := out or Path("results"))

@@ -77,6 +77,7 @@ def analyse(
     scored, notes, labels = set(rows["person"]), imported.notes, pd.DataFrame()
     if given:
         unmatched = check_ids_match(scored, given.labels, "scores")
+        grouping = grouping.model_copy(update={"primary": options.primary})
         labels, chosen = group_table(of_those_taking_part(given.labels, scored), grouping)
         notes += chosen + [
             f"{counted(len(unmatched), 'person')} with scores but no row among the people: in no group."

@@ -51,6 +51,6 @@ def analyze(
     """
     chosen = {"margin": margin, "shuffles": shuffles, "seed": seed, "primary": primary, "per_task": per_task}
     names = [attributes] if isinstance(attributes, str) else attributes and list(attributes)
-    grouping = checked(Grouping, {"attributes": names, "primary": primary}, "analyze")
+    grouping = checked(Grouping, {"attributes": names}, "analyze")
     reading = Reading(scale, (metric,) if metric else ())
     return analyse(scores, people, prompts, checked(AnalysisOptions, chosen, "analyze"), grouping, reading, Progress())

@@ -38,8 +38,11 @@ def _rewrite_results(study: Study, saved: list[Path]) -> None:
     vars(study).pop("roster", None)
     with contextlib.suppress(PromptDialError):
         results = Audit(study, study.dispatcher(offline=True)).results()
+        if results.status != "complete":
+            return
+        current = read_table(results.scores).rows
         for path in saved:
-            if results.status == "complete" and read_table(path).rows == read_table(results.scores).rows:
+            if read_table(path).rows == current:
                 save(study, results, path.parent)
 
 
