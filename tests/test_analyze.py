@@ -292,6 +292,13 @@ def test_groups_that_cannot_be_compared_never_pass():
         assert verdict(*tables)["verdict"] == "inconclusive" and words in verdict(*tables)["reason"]
 
 
+@pytest.mark.parametrize(("metric", "warned"), [("llm_judge", True), ("Judge score", True), ("accuracy", False)])
+def test_an_unchecked_judge_is_named_however_its_metric_is_spelt(tmp_path, metric, warned):
+    scores, people = panel()
+    analyze(scores.assign(metric=metric), people).save(tmp_path)
+    assert ("has not been checked against people" in (tmp_path / "report.html").read_text()) == warned
+
+
 def test_a_wide_tables_headers_and_percent_signs_are_heeded():
     _, people = panel()
     wide = pd.DataFrame({"id": people["id"], "accuracy": "0.4%", "age": range(20, 80)})

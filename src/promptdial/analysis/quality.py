@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.panel import Groups, Panel
-from promptdial.core.records import FAILURES, Outcome
+from promptdial.core.records import FAILURES, Outcome, names_a_judge
 from promptdial.stats.moments import known_mean
 
 MOST_UNJUDGED = 0.05
@@ -36,7 +36,7 @@ def by_group(panel: Panel) -> pd.DataFrame:
     kinds = [kind.value for kind in FAILURES if kind.value in panel.rows]
     counts = {kind: np.nansum(panel.values(kind), axis=2) for kind in ("unanswered", *kinds) if kind in panel.rows}
     unjudged = panel.values(Outcome.UNJUDGED.value)
-    by_judge = set(panel.rows.loc[panel.rows["metric"].str.contains("judge", case=False), "task"])
+    by_judge = set(panel.rows.loc[panel.rows["metric"].map(names_a_judge), "task"])
     marks_due = np.where(np.isnan(unjudged), np.nan, np.fmax(panel.values("n"), 1))
     judged = np.nansum(marks_due[..., [task in by_judge for task, _ in panel.datasets]], axis=2)
     rows = []

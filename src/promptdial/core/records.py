@@ -12,6 +12,11 @@ def digest(*parts: object) -> str:
     return hashlib.sha256("\0".join(map(str, parts)).encode("utf-8", "replace")).hexdigest()[:16]
 
 
+def names_a_judge(metric: str) -> bool:
+    """Other tools call a judge's mark `llm_judge`, `Judge score` and the like."""
+    return "judge" in metric.casefold()
+
+
 @dataclass(frozen=True)
 class Prompt:
     person: str

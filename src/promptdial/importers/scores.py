@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted, listed, suggest
-from promptdial.core.records import FAILURES, POINTS
+from promptdial.core.records import FAILURES, POINTS, names_a_judge
 from promptdial.importers import folders
 from promptdial.importers.eval_logs import Authorship, log_rows
 from promptdial.importers.mapping import standard_name
@@ -167,7 +167,7 @@ def read_scores(source: TableSource, reading: Reading) -> ImportedScores:
         notes.append(f"{counted(missing, 'score')} left empty: counted as missing, not as zero.")
 
     rows = rows.sort_values([*CELL, "item", "repeat"])
-    judged = rows["metric"].str.contains("judge", case=False)
+    judged = rows["metric"].map(names_a_judge)
     if marks_counted := judged.any() and "unjudged" not in rows:
         rows["unjudged"] = (judged & rows["score"].isna()).astype(float)  # a share, until `n` is known
     counts = [name for name in _COUNTS if name in rows]

@@ -11,7 +11,7 @@ from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.panel import ItemScores, Panel
 from promptdial.core.errors import PromptDialError, counted, listed
 from promptdial.core.progress import Progress
-from promptdial.core.records import Task
+from promptdial.core.records import Task, names_a_judge
 from promptdial.importers.contribution import read_people, read_prompts
 from promptdial.importers.groups import Grouping, group_table, of_those_taking_part
 from promptdial.importers.mapping import Context
@@ -87,7 +87,7 @@ def analyse(
     options = with_primary(options, labels)
     title = Path(scores).name if isinstance(scores, str | os.PathLike) else "scores"
     account = Account(title, notes=notes, settings=recorded_settings(options), labels=labels)
-    account.judged = bool(rows["metric"].str.contains("judge").any())
+    account.judged = any(map(names_a_judge, rows["metric"].unique()))
     if prompts is not None:
         account.features = _features(prompts, tuple(sorted(set(rows["task"]))), left)
     for line in notes:
