@@ -28,9 +28,11 @@ class BatchApi:
     async def _exchange(self, method: str, route: str, options: dict[str, Any]) -> tuple[int, bytes, float | None]:
         headers = {name: value for name, value in self._credentials.headers.items() if name != "Content-Type"}
         timeout = aiohttp.ClientTimeout(sock_connect=15, sock_read=self._endpoint.spec.timeout)
+        # Headers go with the request: aiohttp also shows a session's own headers to a proxy, in clear.
+        url = self._server.url(route)
         async with (
-            aiohttp.ClientSession(headers=headers, timeout=timeout, proxy=self._server.proxy) as session,
-            session.request(method, self._server.url(route), allow_redirects=False, **options) as response,
+            aiohttp.ClientSession(timeout=timeout, proxy=self._server.proxy) as session,
+            session.request(method, url, headers=headers, allow_redirects=False, **options) as response,
         ):
             return response.status, await response.read(), retry_after(response.headers)
 

@@ -64,8 +64,8 @@ class Client:
         self.allowed = float(spec.concurrency)  # halved by a rate limit, and won back slowly
         self._paused_until = self._quiet_until = 0.0
         self._successes = 0
+        # Headers go with each request: aiohttp also shows a session's own headers to a proxy, in clear.
         self._session = aiohttp.ClientSession(
-            headers=self._credentials.headers,
             timeout=aiohttp.ClientTimeout(total=spec.timeout, sock_connect=min(spec.timeout, 15)),
             connector=aiohttp.TCPConnector(limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -81,6 +81,7 @@ class Client:
             async with self._session.post(
                 server.url("chat/completions"),
                 data=json.dumps(body).encode(),
+                headers=self._credentials.headers,
                 proxy=server.proxy,
                 allow_redirects=False,
             ) as response:

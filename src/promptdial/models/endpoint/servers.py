@@ -1,17 +1,19 @@
 """Addresses, credentials, and choosing among a fleet's servers."""
 
+import base64
 import os
 import re
 import time
 import urllib.request
 import zlib
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from promptdial.core.errors import PromptDialError, shorten
 from promptdial.models.spec import ModelSpec
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
+_LOGIN_IN_ADDRESS = re.compile(r"(?<=://)[^/\s]+@")
 
 
 @dataclass
@@ -50,11 +52,23 @@ def choose(servers: list[Server], stem: str) -> Server:
     return home if home.busy <= idlest.busy + 1 else idlest
 
 
+def _proxy_secrets() -> list[str]:
+    """Each proxy's login, in the forms in which an error or the proxy's own page may repeat it."""
+    secrets = []
+    for proxy in urllib.request.getproxies().values():
+        # Split by hand: an address that is too malformed to parse is printed whole.
+        login = proxy.split("://", 1)[-1].rpartition("@")[0]
+        password = login.partition(":")[2]
+        as_header = base64.b64encode(unquote(login).encode()).decode()
+        secrets += [login, password, unquote(password), as_header]
+    return secrets
+
+
 class Credentials:
     """Read from the environment only when a call is about to be made."""
 
     def __init__(self, spec: ModelSpec) -> None:
-        self._secrets = [*spec.headers.values(), *(urlsplit(url).query for url in spec.url)]
+        self._secrets = [*spec.headers.values(), *(urlsplit(url).query for url in spec.url), *_proxy_secrets()]
         self.headers = {"Content-Type": "application/json"}
         if spec.key_env:
             self.headers["Authorization"] = f"Bearer {self._variable(spec.key_env)}"
@@ -74,4 +88,4 @@ class Credentials:
     def redact(self, text: str) -> str:
         for secret in sorted(self._secrets, key=len, reverse=True):
             text = text.replace(secret, "[hidden]") if len(secret) > 3 else text
-        return shorten(text, 300)
+        return shorten(_LOGIN_IN_ADDRESS.sub("[hidden]@", text), 300)
