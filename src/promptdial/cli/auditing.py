@@ -10,6 +10,7 @@ from promptdial.cli.terminal import Out, StudyPath, Terminal, Yes, command, open
 from promptdial.core.errors import PromptDialError, counted
 
 if TYPE_CHECKING:
+    from promptdial.outputs.folder import OutputFolder
     from promptdial.study.results import Results
     from promptdial.study.study import Study
 
@@ -29,10 +30,11 @@ def show_results(results: "Results", folder: Path) -> None:
     say("", f"Report: {(folder / 'report.html').resolve()}")
 
 
-def audit_and_save(study: "Study", folder: Path, wait: bool = False) -> "Results":
-    from promptdial.study.auditing import Audit, save
+def audit_and_save(study: "Study", folder: "OutputFolder", wait: bool = False) -> "Results":
+    from promptdial.study.auditing import Audit, check_room_for_results, save
 
     audit = Audit(study, study.dispatcher(wait=wait))
+    check_room_for_results(study, folder)
     audit.announce()
     results = audit.results()
     save(study, results, folder)
@@ -47,7 +49,7 @@ def audit_and_save(study: "Study", folder: Path, wait: bool = False) -> "Results
             f"interval {row.widening:.0%} wider."
         )
     say(f"Made {counted(audit.dispatcher.spent.calls, 'call')}.", *filter(None, [study.settings.notice]))
-    show_results(results, folder)
+    show_results(results, folder.path)
     return results
 
 

@@ -157,5 +157,8 @@ def export(study_file: StudyPath, out: Out = None) -> None:
         from promptdial.study import exporting
 
         folder = study.results_folder(out, "export")
-        say(*(f"Warning: {warning}" for warning in exporting.export(study, folder)), f"Exported to {folder.resolve()}")
-    say(f"Next: read {folder / 'README.md'} before you share it; `promptdial analyze` reads the export back.")
+        say(
+            *(f"Warning: {warning}" for warning in exporting.export(study, folder)),
+            f"Exported to {folder.path.resolve()}",
+        )
+    say(f"Next: read {folder.path / 'README.md'} before you share it; `promptdial analyze` reads the export back.")

@@ -19,12 +19,15 @@ def stress(
 ) -> None:
     """Test wordings, with no participants."""
     with opened(study_file, ask=not yes) as study:
+        from promptdial.report.stress_page import STRESS_FILES
         from promptdial.study import stressing
 
         given = {"prompt": prompt, "task": task, "pairs": pairs and str(pairs.resolve())}
         chosen = ({"pairs": None} if prompt else {}) | {key: value for key, value in given.items() if value}
+        folder = study.results_folder(out)
+        folder.check_free(STRESS_FILES)
         report = stressing.stress(study, study.settings.stress.model_copy(update=chosen))
-        page, *_ = report.save(study.results_folder(out))
+        page, *_ = folder.write(report.files())
     say(*report.account.notes, *report.account.warnings, "")
     say_table(report.table.columns, report.table.rows)
     say("", report.headline, "This is a test of wordings, not of people.", f"Report: {page.resolve()}")
@@ -46,10 +49,13 @@ def fix(
 ) -> None:
     """Choose a remedy on half the people, and confirm it on the rest."""
     with opened(study_file, ask=not yes) as study:
+        from promptdial.report.fix_page import FIX_FILES
         from promptdial.study import fixing
 
+        folder = study.results_folder(out)
+        folder.check_free(FIX_FILES)
         report = fixing.fix(study, model, aim)
-        study.store.outputs.record(written := report.save(study.results_folder(out)), "results")
+        study.store.outputs.record(written := folder.write(report.files()), "results")
     say(*report.account.warnings)
     for table in reversed(report.tables):
         say("", table.title)
@@ -78,15 +84,17 @@ def check(
         from promptdial.study import checking
 
         folder, saved = study.results_folder(out), baseline and checking.baseline_file(baseline)
-        if saved and saved.resolve().parent == folder.resolve():
-            folder /= "check"  # replacing the baseline would let a second check pass
+        if saved and saved.resolve().parent == folder.path.resolve():
+            folder = study.results_folder(folder.path / "check")  # replacing the baseline would let a second check pass
+        baseline_files = {saved.resolve(), saved.with_name("results.json").resolve()} if saved else set()
+        summaries = checking.SummaryFiles(folder, junit, markdown)
+        summaries.check_free(study.input_files() | baseline_files)
         cases, failure = checking.check(study, folder, saved)
-    ci.write_junit(junit or folder / "check.xml", cases)
-    ci.write_markdown(markdown or folder / "check.md", cases)
+    summaries.write(cases)
     if failure:
         raise failure
     code = exit_code(cases)
     say(*(f"{case.model}, by {case.attribute}: {case.state}. {case.message}" for case in cases))
-    say(f"Check {ci.OUTCOMES[code]}. Report: {(folder / 'report.html').resolve()}")
+    say(f"Check {ci.OUTCOMES[code]}. Report: {(folder.path / 'report.html').resolve()}")
     say(f"Next: {command({0: 'export', 1: 'fix', 3: 'status'}[code], study_file)}")
     raise typer.Exit(code)

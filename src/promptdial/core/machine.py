@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import shutil
 from pathlib import Path
 
 from promptdial.core.errors import PromptDialError
@@ -37,16 +38,27 @@ def return_freed_memory() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def write_whole(path: Path, content: str | bytes) -> Path:
-    """Replace a file in one step, so that a full disk or a kill leaves the old one intact."""
+def _replace(path: Path, data: bytes) -> None:
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.write_bytes(content.encode("utf-8", "replace") if isinstance(content, str) else content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with partial.open("wb") as file:
+            if path.exists():
+                shutil.copymode(path, partial)
+            file.write(data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: str | bytes) -> Path:
+    """Replace a file in one step, so that a full disk or a kill leaves the old one intact. It keeps its permissions."""
+    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+    try:
+        if path.is_char_device() or path.is_fifo():  # such as /dev/stdout
+            path.write_bytes(data)
+        else:
+            _replace(path.resolve(), data)
     except OSError as error:
         raise PromptDialError(
             f"Cannot write {path}: {error.strerror}. Free some space, close any program that has it open, "

@@ -1,10 +1,8 @@
 """`check`'s JUnit and Markdown output. They hold groups' figures only: no prompts, and nothing about one person."""
 
-from pathlib import Path
 from xml.etree import ElementTree
 
 from promptdial.analysis.gate import Case, exit_code
-from promptdial.core.machine import write_whole
 from promptdial.report.exhibits import Exhibit
 from promptdial.report.markdown import table
 
@@ -15,7 +13,7 @@ def _legal(text: str) -> str:
     return "".join(character for character in text if character.isprintable())
 
 
-def write_junit(path: Path, cases: list[Case]) -> Path:
+def junit(cases: list[Case]) -> str:
     """A case that cannot be told is an error, not a skip, so that no CI system shows it green."""
     states = [case.state for case in cases]
     counts = {"tests": len(cases), "failures": states.count("fail"), "errors": states.count("cannot tell")}
@@ -30,10 +28,10 @@ def write_junit(path: Path, cases: list[Case]) -> Path:
             element, tag, {} if case.state == "pass" else {"message": _legal(case.message)}
         ).text = _legal(case.message)
     ElementTree.indent(root)
-    return write_whole(path, ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
+    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode()
 
 
-def write_markdown(path: Path, cases: list[Case]) -> Path:
+def markdown(cases: list[Case]) -> str:
     rows = [[case.model, case.attribute, case.state, case.message] for case in cases]
     body = table(Exhibit("", ["model", "attribute", "result", "why"], rows))
-    return write_whole(path, f"## PromptDial check: {OUTCOMES[exit_code(cases)]}\n\n{body}\n")
+    return f"## PromptDial check: {OUTCOMES[exit_code(cases)]}\n\n{body}\n"

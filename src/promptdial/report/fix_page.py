@@ -1,17 +1,17 @@
 """What `fix` writes."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptdial.analysis.remedies import Effect, Goal
 from promptdial.core.errors import listed
-from promptdial.core.machine import write_whole
 from promptdial.report.account import Account
 from promptdial.report.charts import Row, Strips
 from promptdial.report.exhibits import Exhibit, interval, number, p_value
-from promptdial.report.outputs import write_json
+from promptdial.report.outputs import json_text
 from promptdial.report.pages import render
+
+FIX_FILES = ("fix.html", "fix.json")
 
 
 class Cost(NamedTuple):
@@ -105,7 +105,7 @@ class FixReport:
         )
         return [*confirming, self.table("Choosing, on the first half", self.tried)]
 
-    def save(self, folder: Path) -> list[Path]:
+    def files(self) -> dict[str, str]:
         rows = [
             Row(
                 f"{one.label} {_arrow(one.before, one.after)}",
@@ -136,4 +136,4 @@ class FixReport:
             "tried": {name: _record(trial) for name, trial in self.tried.items()},
             "remedies": self.remedies,
         }
-        return [write_whole(folder / "fix.html", page), write_json(folder / "fix.json", record)]
+        return {"fix.html": page, "fix.json": json_text(record)}

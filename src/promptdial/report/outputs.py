@@ -3,7 +3,6 @@
 import json
 import math
 from dataclasses import asdict, fields
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,10 @@ import pandas as pd
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.overall import Gap
 from promptdial.analysis.verdicts import Verdict
-from promptdial.core.machine import write_whole
 from promptdial.report.account import Account
 from promptdial.report.pages import audit_page, headline, shows_paper
 from promptdial.report.paper_exhibits import paper_items, wording_items
-from promptdial.tables.writing import write_frame
+from promptdial.tables.writing import frame_as_csv
 
 FORMAT = 1
 VERDICT_FIELDS = (
@@ -39,10 +37,8 @@ def _strict(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def write_json(path: Path, content: dict[str, Any]) -> Path:
-    return write_whole(
-        path, json.dumps(_strict({"format": FORMAT} | content), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
-    )
+def json_text(content: dict[str, Any]) -> str:
+    return json.dumps(_strict({"format": FORMAT} | content), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
 
 def verdict_records(verdicts: list[Verdict]) -> list[dict[str, Any]]:
@@ -94,33 +90,27 @@ def results_record(findings: Findings | None, verdicts: list[Verdict], account: 
     }
 
 
-def write_tables(findings: Findings, folder: Path) -> list[Path]:
+def table_files(findings: Findings) -> dict[str, str]:
+    """The text of each file under `tables/`, by its name."""
     items = paper_items(findings, findings.paper) if findings.paper and shows_paper(findings) else []
-    written = []
+    files = {}
     for item in items + wording_items(findings):
-        written += [
-            write_frame(folder / f"{item.name}.csv", item.data),
-            write_whole(folder / f"{item.name}.tex", item.as_latex()),
-        ]
+        files[f"tables/{item.name}.csv"] = frame_as_csv(item.data)
+        files[f"tables/{item.name}.tex"] = item.as_latex()
     frames = {"dataset_gaps": findings.dataset_gaps, "overlap": findings.overlap, "sensitivity": findings.sensitivity}
-    return written + [write_frame(folder / f"{name}.csv", frame) for name, frame in frames.items()]
+    return files | {f"tables/{name}.csv": frame_as_csv(frame) for name, frame in frames.items()}
 
 
-def write_results(
-    folder: Path,
-    scores: pd.DataFrame,
-    findings: Findings | None,
-    verdicts: list[Verdict],
-    account: Account,
-    spare: list[Path],
-) -> list[Path]:
-    """`spare` are the user's input files, which are never replaced. An incomplete run leaves earlier scores alone."""
-    written = [
-        write_json(folder / "results.json", results_record(findings, verdicts, account)),
-        write_whole(folder / "report.html", audit_page(findings, account)),
-    ]
+def results_files(
+    scores: pd.DataFrame, findings: Findings | None, verdicts: list[Verdict], account: Account
+) -> dict[str, str]:
+    """The text of each file in a results folder, by its name. An incomplete run leaves earlier scores alone."""
+    files = {
+        "results.json": json_text(results_record(findings, verdicts, account)),
+        "report.html": audit_page(findings, account),
+    }
     if account.stopped:
-        return written
+        return files
     excluded = [(one.prompt.person, one.prompt.task, one.kind, one.reason) for one in account.excluded]
     frames = {
         "scores.csv": scores,
@@ -128,11 +118,5 @@ def write_results(
         "other_scores.csv": account.other_scores if len(account.other_scores) else None,
         "excluded.csv": pd.DataFrame(excluded, columns=["person", "task", "kind", "reason"]) if excluded else None,
     }
-    spared = {path.resolve() for path in spare}
-    written += [
-        write_frame(folder / name, frame)
-        for name, frame in frames.items()
-        if frame is not None and (folder / name).resolve() not in spared
-    ]
-    written += write_tables(findings, folder / "tables") if findings else []
-    return written
+    files |= {name: frame_as_csv(frame) for name, frame in frames.items() if frame is not None}
+    return files | (table_files(findings) if findings else {})

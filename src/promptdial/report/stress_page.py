@@ -1,18 +1,18 @@
 """What `stress` writes."""
 
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 import pandas as pd
 
 from promptdial.analysis.stress import WordingEffect, stress_headline
-from promptdial.core.machine import write_whole
 from promptdial.report.account import Account
 from promptdial.report.charts import Row, Strips
 from promptdial.report.exhibits import Exhibit, interval, number, p_value, percent
-from promptdial.report.outputs import write_json
+from promptdial.report.outputs import json_text
 from promptdial.report.pages import render
-from promptdial.tables.writing import write_frame
+from promptdial.tables.writing import frame_as_csv
+
+STRESS_FILES = ("stress.html", "stress.json", "stress.csv")
 
 
 @dataclass
@@ -41,7 +41,7 @@ class StressReport:
         columns = ["wording", "finding", "score", "change", "drop rate"]
         return Exhibit("Each wording against the original", columns, rows, "Scores are means over items, in points.", 2)
 
-    def save(self, folder: Path) -> list[Path]:
+    def files(self) -> dict[str, str]:
         margin, effects = self.account.settings["margin"], [asdict(one) for one in self.effects]
         rows = [
             Row(
@@ -62,10 +62,8 @@ class StressReport:
             chart=Strips(rows, "change from the original wording, in points"),
         )
         record = {"headline": self.headline, "effects": effects, "indices": self.indices, "wordings": self.wordings}
-        return [
-            write_whole(folder / "stress.html", page),
-            write_json(
-                folder / "stress.json", record | {"settings": self.account.settings, "models": self.account.models}
-            ),
-            write_frame(folder / "stress.csv", pd.DataFrame(effects)),
-        ]
+        return {
+            "stress.html": page,
+            "stress.json": json_text(record | {"settings": self.account.settings, "models": self.account.models}),
+            "stress.csv": frame_as_csv(pd.DataFrame(effects)),
+        }

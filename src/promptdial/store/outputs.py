@@ -22,6 +22,10 @@ class Outputs:
         rows = self._database.rows("SELECT path FROM outputs WHERE kind = ? ORDER BY path", kind)
         return [path for (name,) in rows if (path := self._folder / name).is_file()]
 
+    def written(self) -> list[Path]:
+        """Result and export files, with saved scores."""
+        return self.existing("results") + self.existing("scores")
+
     def record_sheet(self, path: Path, owners: Iterable[tuple[str, str]]) -> None:
         """A sheet holds someone's work, so only the rows of a person who withdraws are taken out of it."""
         self.record([path], "sheet")

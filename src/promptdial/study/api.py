@@ -11,7 +11,7 @@ from promptdial.core.schema import checked
 from promptdial.importers.groups import Grouping
 from promptdial.importers.scores import Reading
 from promptdial.study.analysing import analyse
-from promptdial.study.auditing import Audit, save
+from promptdial.study.auditing import Audit, check_room_for_results, save
 from promptdial.study.results import Results
 from promptdial.study.study import open_study
 from promptdial.tables import TableSource
@@ -24,8 +24,10 @@ def run(path: str | os.PathLike[str], *, out: str | os.PathLike[str] | None = No
     """
     with open_study(path) as study:
         audit = Audit(study, study.dispatcher())
+        folder = study.results_folder(Path(out) if out else None)
+        check_room_for_results(study, folder)
         results = audit.results()
-        save(study, results, study.results_folder(Path(out) if out else None))
+        save(study, results, folder)
     if audit.failure and not isinstance(audit.failure, RunStopped):
         raise audit.failure
     return results

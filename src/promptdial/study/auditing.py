@@ -1,7 +1,6 @@
 """The main job: from a study to its results."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import pandas as pd
 
@@ -10,6 +9,7 @@ from promptdial.analysis.panel import ItemScores, Panel
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import PromptDialError
 from promptdial.core.records import Prompt, digest
+from promptdial.outputs.folder import TABLES, OutputFolder, by_folder
 from promptdial.report.account import Account
 from promptdial.report.pages import NOTHING_SCORED
 from promptdial.running.dispatch import Dispatcher
@@ -18,7 +18,7 @@ from promptdial.running.tally import Tally, check_metrics, run_blocks
 from promptdial.scoring import wording_judge
 from promptdial.study import describing
 from promptdial.study.judge_check import stored_agreement
-from promptdial.study.results import Results
+from promptdial.study.results import Results, save_results
 from promptdial.study.roster import with_primary
 from promptdial.study.sizing import sized_from_pilot
 from promptdial.study.study import Study
@@ -139,13 +139,21 @@ class Audit:
         return Results(panel.rows, findings, account, inputs=inputs)
 
 
-def save(study: Study, results: Results, folder: Path) -> None:
+def check_room_for_results(study: Study, folder: OutputFolder) -> None:
+    """Stops before any answer is paid for, if saving the results would harm one of the user's files."""
+    tables = {study.file(name).resolve() for name in (study.settings.people, study.settings.prompts) if name}
+    names = ["results.json", "report.html", "scores.csv", "features.csv"]
+    names += [name for name in folder.edited() if name.startswith(f"{TABLES}/")]
+    folder.check_free(name for name in names if (folder.path / name).resolve() not in tables)
+
+
+def save(study: Study, results: Results, folder: OutputFolder) -> None:
     """Files that an earlier complete run wrote here, and this one did not, would mislead: they go."""
-    written = results.save(folder)
+    written = save_results(results, folder)
     if results.status == "complete":
-        current, places = {path.resolve() for path in written}, (folder.resolve(), folder.resolve() / "tables")
-        for path in study.store.outputs.existing("results"):
-            if path.parent in places and path.suffix in (".csv", ".tex") and path not in current:
-                path.unlink()
+        kept = {path.resolve() for path in written} | study.input_files()
+        earlier = [path for path in study.store.outputs.existing("results") if path not in kept]
+        names = by_folder(earlier).get(folder.path.resolve(), [])
+        folder.delete(name for name in names if name.endswith((".csv", ".tex")))
     study.store.outputs.record(written, "results")
     study.store.outputs.record([path for path in written if path.name == "scores.csv"], "scores")

@@ -6,9 +6,12 @@ import pandas as pd
 
 from promptdial.analysis.gate import Case, on_change, on_verdicts
 from promptdial.core.errors import PromptDialError
+from promptdial.core.machine import write_whole
 from promptdial.importers.scores import CELL, Reading, read_scores
+from promptdial.outputs.folder import OutputFolder
+from promptdial.report import ci
 from promptdial.report.pages import INCOMPLETE, NO_GROUPS, NOTHING_SCORED
-from promptdial.study.auditing import Audit, save
+from promptdial.study.auditing import Audit, check_room_for_results, save
 from promptdial.study.study import Study
 from promptdial.tables.json_files import read_json
 
@@ -45,7 +48,37 @@ def _comparable(baseline: pd.DataFrame, audit: Audit, source: Path) -> None:
         )
 
 
-def check(study: Study, folder: Path, baseline: Path | None) -> tuple[list[Case], PromptDialError | None]:
+class SummaryFiles:
+    """Where `check` writes its JUnit and Markdown summaries.
+
+    A file that the user names with a flag is theirs to have replaced, as CI systems expect, unless it is an input.
+    """
+
+    def __init__(self, folder: OutputFolder, junit: Path | None, markdown: Path | None) -> None:
+        self._folder = folder
+        self._named = {"check.xml": junit, "check.md": markdown}
+
+    def check_free(self, inputs: set[Path]) -> None:
+        for usual_name, named in self._named.items():
+            if named is None:
+                self._folder.check_free([usual_name])
+            elif named.resolve() in inputs:
+                raise PromptDialError(
+                    f"{named} is read by this check, so its summary cannot go there. Name another file."
+                )
+
+    def write(self, cases: list[Case]) -> None:
+        for usual_name, text in (("check.xml", ci.junit(cases)), ("check.md", ci.markdown(cases))):
+            named = self._named[usual_name]
+            if named and named.resolve() != (self._folder.path / usual_name).resolve():
+                write_whole(named, text)
+                continue
+            if named:
+                named.unlink(missing_ok=True)
+            self._folder.write({usual_name: text})
+
+
+def check(study: Study, folder: OutputFolder, baseline: Path | None) -> tuple[list[Case], PromptDialError | None]:
     """The cases, and what stopped the run if anything did."""
     saved = read_scores(baseline, Reading()).rows if baseline else None
     dispatcher, database = study.dispatcher(wait=True), study.store.database
@@ -55,6 +88,7 @@ def check(study: Study, folder: Path, baseline: Path | None) -> tuple[list[Case]
     audit = Audit(study, dispatcher, epoch)
     if baseline and saved is not None:
         _comparable(saved, audit, baseline)
+    check_room_for_results(study, folder)
     audit.announce(personal=False)
     save(study, audit.results(), folder)
     if audit.failure:

@@ -3,20 +3,19 @@
 import json
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted, listed
-from promptdial.core.machine import write_whole
 from promptdial.core.records import CROSSED
+from promptdial.outputs.folder import OutputFolder
 from promptdial.report.data_card import data_card, methods
-from promptdial.report.outputs import write_tables
+from promptdial.report.outputs import table_files
 from promptdial.screening.identifiers import identifiers
 from promptdial.study.auditing import Audit
 from promptdial.study.describing import new_account
 from promptdial.study.study import Study
-from promptdial.tables.writing import write_frame
+from promptdial.tables.writing import frame_as_csv
 
 
 def _finished_audit(study: Study) -> Audit | None:
@@ -45,19 +44,19 @@ def _warnings(study: Study, people: pd.DataFrame, prompts: pd.DataFrame) -> list
     ]
 
 
-def _write_both(folder: Path, name: str, frame: pd.DataFrame) -> list[Path]:
+def _in_both_forms(name: str, frame: pd.DataFrame) -> dict[str, str]:
     records = frame.astype(object).where(frame.notna(), None).to_dict("records")
     lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    return [write_frame(folder / f"{name}.csv", frame), write_whole(folder / f"{name}.jsonl", lines)]
+    return {f"{name}.csv": frame_as_csv(frame), f"{name}.jsonl": lines}
 
 
-def export(study: Study, folder: Path) -> list[str]:
+def export(study: Study, folder: OutputFolder) -> list[str]:
     """Returns the warnings. New ids are ordered by a salted hash, so their order says nothing either."""
     roster, settings = study.require_prompts(), study.settings
     own_files = {study.file(name).resolve().parent for name in (settings.people, settings.prompts) if name}
-    if folder.resolve() in own_files | {study.base.resolve()}:
+    if folder.path.resolve() in own_files | {study.base.resolve()}:
         raise PromptDialError(
-            f"{folder} holds the study's own files, which an export could replace. Choose another --out."
+            f"{folder.path} holds the study's own files, which an export could replace. Choose another --out."
         )
     writers = sorted(
         {one.person for one in roster.usable}, key=lambda person: study.store.contributions.disguise(person, "export")
@@ -68,17 +67,17 @@ def export(study: Study, folder: Path) -> list[str]:
     prompts = pd.DataFrame(
         sorted((ids[one.person], one.task, one.text) for one in roster.usable), columns=["person", "task", "prompt"]
     )
-    written = [*_write_both(folder, "people", people), *_write_both(folder, "prompts", prompts)]
+    files = _in_both_forms("people", people) | _in_both_forms("prompts", prompts)
 
     account, scores = replace(new_account(study), excluded=roster.excluded), None
     if (audit := _finished_audit(study)) and audit.findings:
         scores = audit.findings.panel.rows.assign(person=lambda table: table["person"].map(ids)).sort_values(
             ["person", "model", "task", "dataset"]
         )
-        written += _write_both(folder, "scores", scores) + write_tables(audit.findings, folder / "tables")
+        files |= _in_both_forms("scores", scores) | table_files(audit.findings)
         account = audit.account
     warnings = _warnings(study, people, prompts)
-    written.append(write_whole(folder / "README.md", data_card(people, prompts, study.tasks, account, warnings)))
-    written.append(write_whole(folder / "methods.md", methods(people, prompts, account, scores)))
-    study.store.outputs.record(written, "results")
+    files["README.md"] = data_card(people, prompts, study.tasks, account, warnings)
+    files["methods.md"] = methods(people, prompts, account, scores)
+    study.store.outputs.record(folder.write(files), "results")
     return warnings

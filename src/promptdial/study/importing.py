@@ -16,7 +16,7 @@ from promptdial.importers.mapping import ColumnMapping, propose
 from promptdial.screening.validity import validity
 from promptdial.study.roster import one_each
 from promptdial.study.study import Study
-from promptdial.tables.writing import write_frame
+from promptdial.tables.writing import frame_as_csv
 from promptdial.tables.yaml_files import read_settings
 
 _HEADER = "# How each column is read. Edit this and import again; delete it to get a new proposal.\n"
@@ -122,7 +122,6 @@ def write_imported_scores(study: Study) -> Path:
         scale=POINTS
     )
     people = pd.DataFrame(merged(stored.labels())).rename_axis("person").reset_index()
-    study.store.outputs.record(
-        [write_frame(folder / "scores.csv", scores), write_frame(folder / "people.csv", people)], "results"
-    )
-    return folder / "scores.csv"
+    written = folder.write({"scores.csv": frame_as_csv(scores), "people.csv": frame_as_csv(people)})
+    study.store.outputs.record(written, "results")
+    return folder.path / "scores.csv"

@@ -12,8 +12,9 @@ import pandas as pd
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.verdicts import Verdict
+from promptdial.outputs.folder import OutputFolder
 from promptdial.report.account import Account
-from promptdial.report.outputs import GAP_FIELDS, VERDICT_FIELDS, verdict_records, write_results
+from promptdial.report.outputs import GAP_FIELDS, VERDICT_FIELDS, results_files, verdict_records
 from promptdial.report.pages import audit_page, headline
 
 
@@ -70,8 +71,11 @@ class Results:
         return [*filter(None, [self._account.stopped]), *self._account.warnings, *self._account.notes]
 
     def save(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Write report.html, results.json, scores.csv and the tables. Returns the files written."""
-        return write_results(Path(folder), self._scores, self._findings, self._verdicts, self._account, self._inputs)
+        """Write report.html, results.json, scores.csv and the tables. Returns the files written.
+
+        Raises `PromptDialError`, and writes nothing, if that would replace a file of your own or one that you edited.
+        """
+        return save_results(self, OutputFolder(Path(folder)))
 
     def __repr__(self) -> str:
         return f"<Results: {self.headline}>"
@@ -82,3 +86,11 @@ class Results:
             '<iframe sandbox title="PromptDial report" style="width:100%;height:720px;border:0" '
             f'srcdoc="{page}"></iframe>'
         )
+
+
+def save_results(results: Results, folder: OutputFolder) -> list[Path]:
+    """A table that the results were read from stays as it is, even where it has the name of an output."""
+    files = results_files(results._scores, results._findings, results._verdicts, results._account)
+    inputs = {path.resolve() for path in results._inputs}
+    spared = {name for name in files if name.endswith(".csv") and (folder.path / name).resolve() in inputs}
+    return folder.write({name: text for name, text in files.items() if name not in spared})

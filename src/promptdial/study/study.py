@@ -16,6 +16,7 @@ from promptdial.importers.contribution import Contribution, read_people, read_pr
 from promptdial.importers.mapping import Context
 from promptdial.models.opening import open_model
 from promptdial.models.spec import ModelSpec
+from promptdial.outputs.folder import OutputFolder
 from promptdial.running.caller import Caller
 from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block, balanced
@@ -185,8 +186,29 @@ class Study:
             for name, dataset in datasets
         ]
 
-    def results_folder(self, out: Path | None, inside: str = "") -> Path:
-        return out or self.base / "results" / inside
+    def results_folder(self, out: Path | None, inside: str = "") -> OutputFolder:
+        return OutputFolder(out or self.base / "results" / inside, self.store.outputs.written())
+
+    def input_files(self) -> set[Path]:
+        """Every file that the study reads: its own file and store, what it imported, and whatever its settings name."""
+        contributions = self.store.contributions
+        names = {prompt.source for prompt in contributions.prompts()}
+        names |= {label.source for label in contributions.labels()}
+        for text in _texts_in(self.settings.model_dump()):
+            names.add(text.rpartition(":")[0] if ".py:" in text else text)  # a metric is `file.py:function`
+        files = {self.path, self.store.database.path}
+        files |= {self.base / os.path.expanduser(name) for name in names}
+        return {file.resolve() for file in files if os.path.isfile(file)}
+
+
+def _texts_in(settings: object) -> Iterator[str]:
+    if isinstance(settings, str):
+        yield settings
+    elif isinstance(settings, dict):
+        yield from _texts_in(list(settings.values()))
+    elif isinstance(settings, list | tuple):
+        for part in settings:
+            yield from _texts_in(part)
 
 
 @contextmanager

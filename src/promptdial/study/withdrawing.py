@@ -1,15 +1,16 @@
 """`withdraw`: erasing a person from the store and from what was written out of it."""
 
 import contextlib
-from collections.abc import Container
 from pathlib import Path
 
 from promptdial.core.errors import PromptDialError, suggest
+from promptdial.outputs.folder import by_folder
 from promptdial.study.auditing import Audit, save
 from promptdial.study.importing import write_imported_scores
 from promptdial.study.study import Study
 from promptdial.tables import read_table
-from promptdial.tables.writing import write_table
+from promptdial.tables.editing import remove_rows
+from promptdial.tables.writing import csv_text
 
 
 def identify(study: Study, name: str) -> str:
@@ -26,11 +27,20 @@ def identify(study: Study, name: str) -> str:
     return person
 
 
-def _without_rows(path: Path, column: str, names: Container[str], for_excel: bool = False) -> None:
-    table = read_table(path, [column])
-    kept = [row for row, name in zip(table.rows, table.names(table.need(column))) if name not in names]
+def _remove_from_scores(study: Study, path: Path, people: list[str]) -> None:
+    table = read_table(path, ["person"])
+    kept = [row for row, name in zip(table.rows, table.names(table.need("person"))) if name not in people]
     if len(kept) < len(table.rows):
-        write_table(path, table.columns, kept, for_excel)
+        study.results_folder(path.parent).write({path.name: csv_text(table.columns, kept)})
+
+
+def _delete_results(study: Study, paths: list[Path]) -> list[Path]:
+    """Returns the files that stay: those that were edited or replaced, and those that the study now reads."""
+    inputs = study.input_files()
+    left = [path for path in paths if path in inputs]
+    for folder, names in by_folder(path for path in paths if path not in inputs).items():
+        left += study.results_folder(folder).delete(names)
+    return left
 
 
 def _rewrite_results(study: Study, saved: list[Path]) -> None:
@@ -42,45 +52,50 @@ def _rewrite_results(study: Study, saved: list[Path]) -> None:
             return
         current = read_table(results.scores).rows
         for path in saved:
-            if read_table(path).rows == current:
-                save(study, results, path.parent)
+            with contextlib.suppress(PromptDialError):
+                if read_table(path).rows == current:
+                    save(study, results, study.results_folder(path.parent))
 
 
 def withdraw(study: Study, people: list[str]) -> list[str]:
     """Returns what to tell the user. Files go before rows, so that a withdrawal cut short can be run again."""
     store, lines = study.store, []
+    left: list[Path] = []
     beyond = [str(study.file(name)) for name in (study.settings.people, study.settings.prompts) if name]
     beyond += sorted({one.source for one in store.contributions.prompts() if one.person in people} - {"the survey"})
     beyond += sorted({one.source for one in store.contributions.labels() if one.person in people} - {"the survey"})
     with store.exclusively():
         for sheet in store.outputs.existing("sheet"):
             try:
-                _without_rows(sheet, "id", {row for one in people for row in store.outputs.sheet_rows(one)}, True)
+                remove_rows(sheet, {row for one in people for row in store.outputs.sheet_rows(one)})
             except PromptDialError:
-                beyond.append(str(sheet))
+                left.append(sheet)
         for path in (saved := store.outputs.existing("scores")):
             try:
-                _without_rows(path, "person", people)
+                _remove_from_scores(study, path, people)
             except PromptDialError:
-                beyond.append(str(path))
-        for path in (written := store.outputs.existing("results")):
-            path.unlink()
+                left.append(path)
+        left += _delete_results(study, written := store.outputs.existing("results"))
         for person in people:
             store.contributions.withdraw(person)
         if store.contributions.scores():
-            write_imported_scores(study)
+            with contextlib.suppress(PromptDialError):  # an edited file is in the way, and is among those left
+                write_imported_scores(study)
         if saved:
             _rewrite_results(study, saved)
         if saved or written:
             gone = sum(not path.exists() for path in written)
+            exception = ", but for any named below" if left else ""
             lines.append(
-                "Saved scores and sheets no longer hold them. The other result and export files were written again "
+                f"Saved scores and sheets no longer hold them{exception}. "
+                "The other result and export files were written again "
                 f"where that was possible, and {gone} were deleted; their commands will write them again."
             )
     return [
         *lines,
         "PromptDial cannot recall, so see to these yourself:",
         *(f"- your own file {name} (the person is skipped when it is read)" for name in dict.fromkeys(beyond)),
+        *(f"- {path}, which was left as it is so that your changes to it are not lost" for path in left),
         "- backups, and copies of reports, sheets or exports that you have moved or shared",
         "- what `promptdial analyze` wrote, and requests already sent to a model's provider",
     ]

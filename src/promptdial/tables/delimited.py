@@ -49,6 +49,12 @@ def _parse(text: str, source: str, separator: str, padded: bool, quoted: bool) -
     return rows
 
 
+def csv_reader_for(text: str, expected: Collection[str]) -> Any:
+    """A `csv.reader` over the text, for a caller that needs to know which lines each row takes up."""
+    separator, padded = _separator(text, expected)
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=padded, strict=True)
+
+
 def delimited_rows(text: str, source: str, expected: Collection[str]) -> list[Row]:
     csv.field_size_limit(limits.FILE_BYTES)
     if declared := re.match(r'"?sep=(.)"?\n', text):

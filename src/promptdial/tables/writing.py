@@ -51,11 +51,15 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
     """An xlsx workbook or a CSV file, by the path's ending. Excel needs a byte-order mark to see UTF-8."""
     if path.suffix.lower() == ".xlsx":
         return write_whole(path, _workbook([columns, *rows]))
+    return write_whole(path, ("\ufeff" if for_excel else "") + csv_text(columns, rows))
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([_csv_cell(value) for value in row] for row in [columns, *rows])
-    return write_whole(path, ("\ufeff" if for_excel else "") + text.getvalue())
+    return text.getvalue()
 
 
-def write_frame(path: Path, frame: "pd.DataFrame") -> Path:
+def frame_as_csv(frame: "pd.DataFrame") -> str:
     cells = frame.astype(object).where(frame.notna(), None)
-    return write_table(path, [str(column) for column in frame.columns], cells.to_numpy().tolist())
+    return csv_text([str(column) for column in frame.columns], cells.to_numpy().tolist())

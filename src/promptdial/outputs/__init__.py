@@ -1,0 +1,1 @@
+"""Writing results without harming users' files."""
