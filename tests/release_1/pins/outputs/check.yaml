@@ -1,0 +1,19 @@
+check.md: {}
+check.xml:
+  /testsuites: element
+  /testsuites/testsuite: element
+  /testsuites/testsuite/@name: attribute
+  /testsuites/testsuite/@tests: attribute
+  /testsuites/testsuite/@failures: attribute
+  /testsuites/testsuite/@errors: attribute
+  /testsuites/testsuite/testcase: element
+  /testsuites/testsuite/testcase/@classname: attribute
+  /testsuites/testsuite/testcase/@name: attribute
+  /testsuites/testsuite/testcase/failure: element
+  /testsuites/testsuite/testcase/failure/@message: attribute
+  /testsuites/testsuite/testcase/error: element
+  /testsuites/testsuite/testcase/error/@message: attribute
+features.csv: {}
+report.html: {}
+results.json: {}
+scores.csv: {}

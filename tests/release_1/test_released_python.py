@@ -1,0 +1,118 @@
+"""The Python names of release 1, with their signatures and defaults."""
+
+import inspect
+
+import pandas as pd
+import pytest
+from pinning import ASSISTANT, ROUTING, assert_holds, pinned, write_study
+from shapes import column_types
+
+import promptdial
+
+
+def run(path, *, out=None): ...
+
+
+def analyze(
+    scores,
+    people=None,
+    *,
+    margin=5,
+    shuffles=9999,
+    seed=0,
+    attributes=None,
+    primary=None,
+    per_task=False,
+    prompts=None,
+    scale=None,
+    metric=None,
+): ...
+
+
+def save(self, folder): ...
+
+
+def panel_study(folder, **keys):
+    models = {"m": ASSISTANT}
+    return write_study(folder, prompts="panel.csv", tasks=[ROUTING], models=models, shuffles=199, **keys)
+
+
+def test_the_names_are_exported():
+    assert {"PromptDialError", "Results", "analyze", "run"} <= set(promptdial.__all__)
+
+
+@pytest.mark.parametrize("released", [run, analyze, save])
+def test_a_call_that_fitted_the_released_signature_means_the_same(released):
+    holder = promptdial.Results if released is save else promptdial
+    current = inspect.signature(getattr(holder, released.__name__))
+    parameters = inspect.signature(released).parameters.values()
+
+    by_place = [parameter.name for parameter in parameters if parameter.kind is not parameter.KEYWORD_ONLY]
+    assert current.bind(*by_place).arguments == {name: name for name in by_place}
+
+    by_keyword = {parameter.name: parameter.name for parameter in parameters}
+    assert current.bind(**by_keyword).arguments == by_keyword
+
+    for parameter in parameters:
+        if parameter.default is not parameter.empty:
+            assert current.parameters[parameter.name].default == parameter.default
+
+
+def test_run_returns_results_with_the_same_members(folder, server):
+    results = promptdial.run(str(panel_study(folder)))
+
+    assert isinstance(results, promptdial.Results)
+    assert results.status == "complete"
+    assert isinstance(results.headline, str)
+    assert isinstance(results.notes, list)
+    assert "<iframe" in results._repr_html_()
+    assert (folder / "results/results.json").is_file()
+    for member, columns in pinned("frames.yaml").items():
+        assert_holds(columns, column_types(getattr(results, member)))
+
+
+def test_a_run_that_stops_returns_empty_frames_with_their_columns(folder, server):
+    results = promptdial.run(panel_study(folder, budget={"calls": 1}), out="elsewhere")
+
+    assert results.status == "incomplete"
+    assert "budget" in results.notes[0]
+    assert results.verdicts.empty
+    assert set(pinned("frames.yaml")["verdicts"]) <= set(results.verdicts)
+    assert set(pinned("frames.yaml")["gaps"]) <= set(results.gaps)
+    assert {"person", "model", "task", "dataset", "metric", "score", "scale", "n", "unanswered"} <= set(results.scores)
+    assert (folder / "elsewhere/results.json").is_file()
+
+
+def test_analyze_takes_frames_and_paths_and_writes_only_when_saved(folder):
+    people = pd.read_csv("panel.csv")
+    ratings = people["style"].map({"full": 4, "terse": 2}) + people["tenure"] / 100
+    scores = pd.DataFrame({"person": people["id"], "task": "routing", "metric": "stars", "score": ratings})
+    files_before = set(folder.iterdir())
+
+    results = promptdial.analyze(
+        scores,
+        "panel.csv",
+        margin=3,
+        shuffles=199,
+        seed=1,
+        attributes=["style"],
+        primary="style",
+        per_task=True,
+        prompts=folder / "panel.csv",
+        scale=(1, 5),
+        metric="stars",
+    )
+
+    assert results.verdicts[["attribute", "verdict"]].to_numpy().tolist() == [["style", "gap"]]
+    assert results.gaps["gap"].tolist() == pytest.approx([49.75])
+    assert set(folder.iterdir()) == files_before
+    written = results.save("saved")
+    assert {"report.html", "results.json", "scores.csv"} <= {path.name for path in written}
+
+
+def test_bad_input_raises_the_same_error(folder):
+    assert issubclass(promptdial.PromptDialError, Exception)
+    with pytest.raises(promptdial.PromptDialError):
+        promptdial.run("missing.yaml")
+    with pytest.raises(promptdial.PromptDialError):
+        promptdial.analyze("missing.csv")

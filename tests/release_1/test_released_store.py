@@ -1,0 +1,164 @@
+"""A study that release 1 left half way opens whole, and no paid answer is asked again.
+
+The README of `tests/fixtures/format-1-full` says what it holds.
+"""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from pinning import FOLDER, read_json
+from studies import cli, serving, stored
+from visitor import Visitor
+
+FIXTURE = FOLDER.parent / "fixtures/format-1-full"
+PARTICIPANTS = read_json(FIXTURE / "participants.json")
+SCORE_COLUMNS = ["person", "model", "task", "dataset", "metric", "score", "n"]
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch, server):
+    """A copy of the study, whose batch is still running at the scripted server."""
+    monkeypatch.chdir(shutil.copytree(FIXTURE, tmp_path / "study"))
+    server.batches.append(read_json(FIXTURE / "provider/batch.json"))
+    server.files["file-0"] = (FIXTURE / "provider/file-0.jsonl").read_bytes()
+    return Path("study.yaml")
+
+
+@pytest.fixture
+def finished_study(study):
+    """The study as it was before the model with the batch was added, when it wrote `baseline`."""
+    study.write_text(study.read_text().partition("  bulk:")[0])
+    return study
+
+
+def scores_in(folder):
+    return pd.read_csv(Path(folder) / "scores.csv")[SCORE_COLUMNS]
+
+
+def test_status_counts_everything(study):
+    standing = cli("status", study).text
+    assert "26 prompts from 13 people" in standing
+    assert "2 started, 1 finished" in standing
+    assert "Withdrawn: 2" in standing
+    assert "Reviewed: 7 of 26; 2 rejected, 0 held, 1 flagged and waiting" in standing
+    assert "m: 84 of 84 answers" in standing
+
+
+def test_a_run_makes_no_call_and_gives_the_same_results(finished_study, server):
+    cli("run", finished_study)
+
+    assert server.bodies == []
+    pd.testing.assert_frame_equal(scores_in("results"), scores_in("baseline"))
+    results = read_json(Path("results/results.json"))
+    assert results["models"]["m"]["epoch"] == 1
+    assert [verdict["verdict"] for verdict in results["verdicts"]] == ["gap"]
+    assert [verdict["verdict"] for verdict in results["put_back"]] == ["gap"]
+    excluded = pd.read_csv("results/excluded.csv")[["person", "task", "reason"]]
+    assert excluded.to_numpy().tolist() == [["p02", "routing", "written by an AI"], ["p05", "refund", "too vague"]]
+
+
+def test_its_results_folder_can_be_written_again(finished_study):
+    cli("run", finished_study, "--out", "baseline")
+
+
+def test_its_results_serve_as_a_baseline_and_check_starts_the_next_epoch(finished_study, server):
+    cli("check", finished_study, "--baseline", "baseline")
+    assert read_json(Path("results/results.json"))["models"]["m"]["epoch"] == 2
+    assert {body["model"] for body in server.bodies} == {"scripted"}
+
+
+def test_the_pending_batch_is_waited_for_then_collected_and_never_submitted_again(study, server):
+    # Rejected prompts would go in a further batch, once this one is back.
+    study.write_text("put_back: false\n" + study.read_text())
+    cli("run", study, expect=4)
+    server.end_batches()
+    cli("run", study)
+
+    assert len(server.batches) == 1
+    assert server.bodies == []
+    assert "bulk: 84 of 84 answers" in cli("status", study).text
+    assert set(scores_in("results")["model"]) == {"m", "bulk"}
+
+
+def test_the_judge_marks_are_still_compared(finished_study, server):
+    cli("run", finished_study)
+    assert "3 answers marked blind" in Path("results/report.html").read_text(encoding="utf-8")
+
+    said = cli("judge-check", finished_study, "--read", "marks.csv").text
+    assert "3 answers marked blind" in said
+    assert len(stored(finished_study, "SELECT * FROM marks")) == 3
+    assert server.bodies == []
+
+
+def test_the_review_sheet_is_still_read(finished_study):
+    said = cli("review", finished_study, "--read", "review.csv", "--reviewer", "third").text
+    assert "Read 5 decisions. Of the 5 that another reviewer saw, they agree on 5." in said
+
+
+def test_the_review_page_goes_on_with_the_flag_that_was_waiting(finished_study):
+    with serving("review", finished_study, "--port", 0, "--no-samples") as (_, url):
+        page = Visitor(url).get(url).text
+    assert "2 of 26 reviewed" in page
+    assert "was mostly pasted" in page
+
+
+def test_the_survey_knows_its_participants(study):
+    finished = PARTICIPANTS["finished"]
+    unfinished = PARTICIPANTS["unfinished"]
+    with serving("collect", study, "--port", 0) as (_, url):
+        returning = Visitor(url)
+        returning.get("/", **finished["link"])
+        assert returning.path == "/done"
+        assert finished["person"] in returning.page.text
+
+        assert Visitor(url).get("/", **PARTICIPANTS["withdrawn"]["link"]).status_code == 410
+
+        other_browser = Visitor(url)
+        other_browser.get("/", **unfinished["link"])
+        assert other_browser.path == "/task/2"
+        assert unfinished["first prompt"] in other_browser.get("/task/1").text
+
+        same_browser = Visitor(url)
+        same_browser.session.cookies.set("promptdial_visit", unfinished["cookie"], domain="127.0.0.1")
+        assert unfinished["first prompt"] in same_browser.get("/task/1").text
+
+        # The page that release 1 served is still open in that browser.
+        same_browser.post("/task/2", csrf=unfinished["csrf"], prompt="queue? [TEXT]", action="next")
+        same_browser.submit(**{"q-style": "terse"})
+        assert same_browser.path == "/done"
+        assert unfinished["person"] in same_browser.page.text
+
+    standing = cli("status", study).text
+    assert "28 prompts from 14 people" in standing
+    assert "2 started, 2 finished" in standing
+
+
+def test_importing_again_changes_nothing_and_brings_nobody_back(study):
+    mappings = set(Path().glob("*.mapping.yaml"))
+    said = cli("import", study, "answers.csv").text
+
+    assert "Nothing changed" in said
+    assert "1 person who withdrew" in said
+    assert set(Path().glob("*.mapping.yaml")) == mappings
+    assert "26 prompts from 13 people" in cli("status", study).text
+
+
+def test_a_withdrawal_reaches_the_files_that_release_1_wrote(finished_study, server):
+    person = PARTICIPANTS["finished"]["person"]
+    cli("withdraw", finished_study, "prolific-finished", "--yes")
+
+    assert "Withdrawn: 3" in cli("status", finished_study).text
+    assert person not in set(scores_in("baseline")["person"])
+    assert len(pd.read_csv("review.csv")) == 24
+    assert len(pd.read_csv("marks.csv")) == 2
+    assert person.encode() not in Path("study.sqlite").read_bytes()
+    assert server.bodies == []
+
+
+def test_the_imported_scores_are_written_again_from_the_store(finished_study):
+    shutil.rmtree("authors")
+    cli("withdraw", finished_study, "p00", "--yes")
+    scores = pd.read_csv("results/imported/scores.csv")
+    assert scores[["person", "model", "score"]].to_numpy().tolist() == [["a00", "earlier", 75]]
