@@ -19,7 +19,7 @@ from promptdial.core.records import Prompt
 from promptdial.models.engine.network import Network
 from promptdial.models.opening import open_model
 from promptdial.models.spec import ModelSpec
-from promptdial.running.caller import Caller
+from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.grid import Block
 from promptdial.tasks.definitions import define
 from promptdial.tasks.downloads import BenchmarkFiles
@@ -142,7 +142,7 @@ def main():
     print(f"{spec.local} on {usable_cores()} cores")
     for work in options.work:
         requests = grid(
-            options.data, Caller("model", model, spec, likelihood=True), work, options.people, options.items
+            options.data, ConfiguredModel("model", model, spec, likelihood=True), work, options.people, options.items
         )
         print(work, json.dumps(compare(model, peer, requests, options.batch_sizes)), flush=True)
 

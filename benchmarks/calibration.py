@@ -13,8 +13,8 @@ from promptdial.analysis.by_dataset import compare_by_dataset
 from promptdial.analysis.findings import find_verdicts
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import compare_overall
-from promptdial.analysis.panel import Panel
-from promptdial.analysis.remedies import Effect, choose, choose_goal, halves
+from promptdial.analysis.score_cube import ScoreCube
+from promptdial.workflows.fix.effects import Effect, choose, choose_goal, halves
 
 # The paper's group sizes. Whoever is left over has no label.
 SIZES = {
@@ -77,7 +77,7 @@ def two_groups(rng, gap=0.0, people=50, tasks=25, sd=4.0, by_failures=False):
 
 def alarms(rng, shuffles, **shape):
     """The two steps that can raise a `gap`; the rest of the analysis would only take time."""
-    panel, options = Panel(*paper_study(rng, **shape)), AnalysisOptions(shuffles=shuffles)
+    panel, options = ScoreCube(*paper_study(rng, **shape)), AnalysisOptions(shuffles=shuffles)
     comparisons = compare_overall(panel, options)
     found = [(one.gap.attribute, one.gap.a) for one in comparisons if one.gap.significant]
     if shape.get("gap"):
@@ -87,7 +87,7 @@ def alarms(rng, shuffles, **shape):
 
 
 def passes(rng, shuffles, **shape):
-    (verdict,) = find_verdicts(Panel(*two_groups(rng, **shape)), AnalysisOptions(shuffles=shuffles)).verdicts
+    (verdict,) = find_verdicts(ScoreCube(*two_groups(rng, **shape)), AnalysisOptions(shuffles=shuffles)).verdicts
     return {"within_margin": verdict.verdict == "within_margin", "passes check": verdict.inside_margin}
 
 

@@ -18,19 +18,19 @@ from calibration import paper_study
 
 from promptdial import analyze
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests/support"))
 from scripted import Scripted, user_text
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 READY = f"""
 import time; started = time.perf_counter()
 from pathlib import Path
-from promptdial.core.calls import Request, Settings
+from promptdial.core.calls import Request, CallSettings
 from promptdial.core.progress import Progress
 from promptdial.models.opening import open_model
 from promptdial.models.spec import ModelSpec
 model = open_model(ModelSpec(local="{SMALL}"), Path(), Progress())
-model.answer(iter([Request(b"", "", "", "Hi", Settings(max_tokens=1))]), lambda *_: None)
+model.answer(iter([Request(b"", "", "", "Hi", CallSettings(max_tokens=1))]), lambda *_: None)
 print(time.perf_counter() - started)
 """
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from costs import real_study
 
 from promptdial.core.records import Prompt
-from promptdial.screening import assistance
-from promptdial.study.screening import reference_prompts
 from promptdial.study.study import open_study
+from promptdial.workflows.collect import assistance
+from promptdial.workflows.collect.screening import reference_prompts
 
 REFERENCE = {"local": "HuggingFaceTB/SmolLM2-360M-Instruct", "max_tokens": 80}
 SUBMISSIONS = 8

@@ -10,17 +10,17 @@ import zipfile
 
 import pytest
 import typer
+from participant import Participant
 from ruamel.yaml import YAML
 from scripted import user_text
 from studies import ROOT, SMALL_MODEL, cli, results_of, scores_of, serving
-from test_survey import Participant
 
 from promptdial.cli import _app
 from promptdial.models.spec import ModelSpec
 from promptdial.study.settings import StudySettings
+from promptdial.study.survey_settings import PAPER_QUESTIONS, SurveySettings
 from promptdial.tables.yaml_files import read_settings
 from promptdial.tasks.spec import TaskSpec
-from promptdial.web.settings import PAPER_QUESTIONS, SurveySettings
 
 PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from promptdial.core.errors import PromptDialError
 
 if TYPE_CHECKING:
-    from promptdial.study.api import analyze, run
-    from promptdial.study.results import Results
+    from promptdial.api import analyze, run
+    from promptdial.workflows.audit.results import Results
 
 __all__ = ["PromptDialError", "Results", "analyze", "run"]
 
@@ -17,7 +17,7 @@ __all__ = ["PromptDialError", "Results", "analyze", "run"]
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `promptdial --help` does not wait for pandas.
     if name in __all__:
-        from promptdial.study import api
+        from promptdial import api
 
         return getattr(api, name)
     raise AttributeError(f"module 'promptdial' has no attribute '{name}'")

@@ -5,21 +5,21 @@ import pandas as pd
 
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import Comparison
-from promptdial.analysis.panel import Panel
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.moments import Columns
 from promptdial.stats.multiplicity import holm, max_t
 from promptdial.stats.welch import ALPHA, Welch, shrunk_t
 
 
-def compare_by_dataset(panel: Panel, comparisons: list[Comparison], options: AnalysisOptions) -> pd.DataFrame:
+def compare_by_dataset(cube: ScoreCube, comparisons: list[Comparison], options: AnalysisOptions) -> pd.DataFrame:
     """A row per model, dataset and pair. `finding` is "confirmed", "lead" or empty."""
-    groups, kept = panel.groups, np.flatnonzero(panel.distinct)
-    columns = Columns(panel.scores[..., kept].reshape(len(panel.people), -1))
+    groups, kept = cube.groups, np.flatnonzero(cube.distinct)
+    columns = Columns(cube.scores[..., kept].reshape(len(cube.people), -1))
     observed = columns.moments(groups.members)
     a, b = observed.of(groups.first), observed.of(groups.second)
     testable = (a.n >= SMALLEST_GROUP) & (b.n >= SMALLEST_GROUP)
-    extra: np.ndarray = np.zeros((len(groups.first), len(panel.models), len(kept)))
+    extra: np.ndarray = np.zeros((len(groups.first), len(cube.models), len(kept)))
     for one in comparisons:
         extra[one.pair, one.model] = one.item_variances[kept]
     extra = extra.reshape(testable.shape)
@@ -37,12 +37,12 @@ def compare_by_dataset(panel: Panel, comparisons: list[Comparison], options: Ana
         shuffled = max_t(shrunk_t(observed, groups.first, groups.second, columns.variance)[testable], blocks) <= ALPHA
     pairs, cells = np.nonzero(testable)
     models, datasets = np.divmod(cells, len(kept))
-    names = [panel.dataset_name(column) for column in kept]
+    names = [cube.dataset_name(column) for column in kept]
     gap, half = welch.gap[testable], welch.half_width(0.95)[testable]
     return pd.DataFrame(
         {
-            "model": [panel.models[model] for model in models],
-            "task": [panel.datasets[kept[dataset]][0] for dataset in datasets],
+            "model": [cube.models[model] for model in models],
+            "task": [cube.datasets[kept[dataset]][0] for dataset in datasets],
             "dataset": [names[dataset] for dataset in datasets],
             **{key: [groups.describe(pair)[key] for pair in pairs] for key in ("attribute", "a", "b")},
             "n_a": a.n[testable].astype(int),

@@ -7,7 +7,7 @@ import pandas as pd
 
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import Comparison
-from promptdial.analysis.panel import Groups, Panel
+from promptdial.analysis.score_cube import Groups, ScoreCube
 from promptdial.core.records import CROSSED
 from promptdial.stats.regression import contrast_weights, freedman_lane, variance_inflation
 
@@ -32,11 +32,11 @@ def _culprits(own: np.ndarray, others: dict[str, np.ndarray], a: int, b: int) ->
     return [name for name in alone if alone[name] > _MOST_INFLATION] or [max(alone, key=alone.__getitem__)]
 
 
-def control_for_others(panel: Panel, comparisons: list[Comparison], options: AnalysisOptions) -> None:
+def control_for_others(cube: ScoreCube, comparisons: list[Comparison], options: AnalysisOptions) -> None:
     """Fills in each gap's controlled figures. Having no label for another attribute counts as a label of it."""
-    groups = panel.groups
+    groups = cube.groups
     for (model, attribute), members in groupby(comparisons, lambda one: (one.model, one.gap.attribute)):
-        rows, scores = groups.rows(attribute), panel.composite[:, model]
+        rows, scores = groups.rows(attribute), cube.composite[:, model]
         people = groups.members[rows].any(axis=0) & ~np.isnan(scores)
         own = groups.members[rows][:, people].T
         others = {

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.overall import Comparison, Gap
-from promptdial.analysis.panel import Panel
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.wording import numeric
 from promptdial.core.records import FAILURES
 from promptdial.stats.agreement import Estimate
@@ -21,18 +21,18 @@ _SPARE_ROWS = 5
 class Explanation:
     gap: Gap
     parts: dict[str, float]  # points of the gap by kind of failure; they add up to its size
-    by_wording: Estimate | None  # points of the gap that the features account for
+    by_wording: Estimate | None  # points of the gap that the features record for
     wording_is_the_group: bool = False
 
 
 class PromptRows:
     """One row per scored prompt of one model: its features, standardised within its task, and its centred score."""
 
-    def __init__(self, panel: Panel, model: int, features: pd.DataFrame, kept: list[str]) -> None:
-        scores = panel.by_task(panel.scores[:, model] - known_mean(panel.scores[:, model]))
-        own = features[features["person"].isin(panel.people) & features["task"].isin(panel.tasks)]
-        people = np.searchsorted(panel.people, own["person"].to_numpy(str))
-        y = scores[people, np.searchsorted(panel.tasks, own["task"].to_numpy(str))]
+    def __init__(self, cube: ScoreCube, model: int, features: pd.DataFrame, kept: list[str]) -> None:
+        scores = cube.by_task(cube.scores[:, model] - known_mean(cube.scores[:, model]))
+        own = features[features["person"].isin(cube.people) & features["task"].isin(cube.tasks)]
+        people = np.searchsorted(cube.people, own["person"].to_numpy(str))
+        y = scores[people, np.searchsorted(cube.tasks, own["task"].to_numpy(str))]
         own, self.people, self.y = own[~np.isnan(y)], people[~np.isnan(y)], y[~np.isnan(y)]
         table = numeric(own, kept)
         table = table - table.groupby(own["task"]).transform("mean")
@@ -90,11 +90,11 @@ def _by_wording(rows: PromptRows, one: Comparison) -> tuple[Estimate | None, boo
     return Estimate(whole, float(low), float(high)), False
 
 
-def explain(panel: Panel, one: Comparison, rows: PromptRows | None) -> Explanation:
+def explain(cube: ScoreCube, one: Comparison, rows: PromptRows | None) -> Explanation:
     parts = {}
-    for kind in (kind.value for kind in FAILURES if kind.value in panel.rows):
-        lost = np.where(np.isnan(panel.scores), np.nan, 100 * np.nan_to_num(panel.values(kind) / panel.values("n")))
-        composite = panel.composite_of(lost)[:, one.model]
+    for kind in (kind.value for kind in FAILURES if kind.value in cube.rows):
+        lost = np.where(np.isnan(cube.scores), np.nan, 100 * np.nan_to_num(cube.values(kind) / cube.values("n")))
+        composite = cube.composite_of(lost)[:, one.model]
         parts[kind] = float(np.sign(one.gap.gap) * (composite[one.in_b].mean() - composite[one.in_a].mean()))
     if parts:
         parts = {"wrong": abs(one.gap.gap) - sum(parts.values())} | parts

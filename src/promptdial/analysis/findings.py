@@ -13,8 +13,8 @@ from promptdial.analysis.confounding import control_for_others, overlap
 from promptdial.analysis.explanation import Explanation, PromptRows, associations, explain
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import Comparison, Gap, compare_overall
-from promptdial.analysis.panel import Panel
 from promptdial.analysis.paper import PaperResults, paper_procedure
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.sensitivity import sensitivity
 from promptdial.analysis.verdicts import Verdict, decide
 from promptdial.analysis.wording import Wording, analyse_wording
@@ -24,7 +24,7 @@ _GAPS_EXPLAINED = 6
 
 @dataclass
 class Findings:
-    panel: Panel
+    cube: ScoreCube
     options: AnalysisOptions
     verdicts: list[Verdict]
     comparisons: list[Comparison]
@@ -54,29 +54,29 @@ class Findings:
         return max(own, key=lambda one: (one.gap.significant, abs(one.gap.gap)), default=None)
 
 
-def find_verdicts(panel: Panel, options: AnalysisOptions) -> Findings:
-    comparisons = compare_overall(panel, options)
-    control_for_others(panel, comparisons, options)
-    cells, by_group = compare_by_dataset(panel, comparisons, options), quality.by_group(panel)
-    return Findings(panel, options, decide(panel, comparisons, cells, by_group, options), comparisons, cells, by_group)
+def find_verdicts(cube: ScoreCube, options: AnalysisOptions) -> Findings:
+    comparisons = compare_overall(cube, options)
+    control_for_others(cube, comparisons, options)
+    cells, by_group = compare_by_dataset(cube, comparisons, options), quality.by_group(cube)
+    return Findings(cube, options, decide(cube, comparisons, cells, by_group, options), comparisons, cells, by_group)
 
 
 def find_everything(
-    panel: Panel, options: AnalysisOptions, task_groups: Mapping[str, str], features: pd.DataFrame | None = None
+    cube: ScoreCube, options: AnalysisOptions, task_groups: Mapping[str, str], features: pd.DataFrame | None = None
 ) -> Findings:
     # The shuffles are mostly elementwise, so a second core is of more use to a second job than to the products.
     with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
-        paper = pool.submit(paper_procedure, panel, task_groups, options)
-        findings = find_verdicts(panel, options)
+        paper = pool.submit(paper_procedure, cube, task_groups, options)
+        findings = find_verdicts(cube, options)
         findings.paper = paper.result()
-    findings.overlap, findings.sensitivity = overlap(panel.groups), sensitivity(panel)
+    findings.overlap, findings.sensitivity = overlap(cube.groups), sensitivity(cube)
     rows = {}
-    if features is not None and (wording := analyse_wording(panel, features, options)):
+    if features is not None and (wording := analyse_wording(cube, features, options)):
         findings.wording = wording
-        rows = {name: PromptRows(panel, model, features, wording.kept) for model, name in enumerate(panel.models)}
+        rows = {name: PromptRows(cube, model, features, wording.kept) for model, name in enumerate(cube.models)}
         findings.associations = pd.DataFrame([found for name, own in rows.items() for found in associations(own, name)])
     leading = [findings.widest(one) for one in findings.ranked if one.verdict == "gap"] or [
         *map(findings.widest, findings.ranked[:1])
     ]
-    findings.explanations = [explain(panel, one, rows.get(one.gap.model)) for one in leading[:_GAPS_EXPLAINED] if one]
+    findings.explanations = [explain(cube, one, rows.get(one.gap.model)) for one in leading[:_GAPS_EXPLAINED] if one]
     return findings

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from promptdial.analysis.panel import Groups
+from promptdial.analysis.score_cube import Groups
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.agreement import Estimate, kappa, pearson
 from promptdial.stats.paired import Paired

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from promptdial.analysis.options import AnalysisOptions
-from promptdial.analysis.panel import Panel
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.equivalence import smallest_without_one
 from promptdial.stats.items import item_sampling_variance
@@ -59,39 +59,39 @@ class Comparison:
     family_size: int = 1
 
 
-def _item_variances(panel: Panel, model: int, in_a: np.ndarray, in_b: np.ndarray) -> np.ndarray:
-    variances = np.zeros(len(panel.datasets))
-    for column, dataset in enumerate(panel.datasets):
-        items = panel.items.get((panel.models[model], *dataset))
+def _item_variances(cube: ScoreCube, model: int, in_a: np.ndarray, in_b: np.ndarray) -> np.ndarray:
+    variances = np.zeros(len(cube.datasets))
+    for column, dataset in enumerate(cube.datasets):
+        items = cube.items.get((cube.models[model], *dataset))
         if items and items.pool:
-            places = np.searchsorted(panel.people, items.people)
+            places = np.searchsorted(cube.people, items.people)
             variances[column] = item_sampling_variance(
                 items.points[in_a[places]], items.points[in_b[places]], items.pool
             )
     return variances
 
 
-def _weights(panel: Panel) -> np.ndarray:
+def _weights(cube: ScoreCube) -> np.ndarray:
     """Each dataset's share of the composite."""
-    return np.asarray((panel.task_columns / panel.task_columns.sum(axis=0)).mean(axis=1))
+    return np.asarray((cube.task_columns / cube.task_columns.sum(axis=0)).mean(axis=1))
 
 
-def compare_overall(panel: Panel, options: AnalysisOptions) -> list[Comparison]:
-    groups, columns = panel.groups, Columns(panel.composite)
+def compare_overall(cube: ScoreCube, options: AnalysisOptions) -> list[Comparison]:
+    groups, columns = cube.groups, Columns(cube.composite)
     observed = columns.moments(groups.members)
     a, b = observed.of(groups.first), observed.of(groups.second)
     models, pairs = np.nonzero(((a.n >= SMALLEST_GROUP) & (b.n >= SMALLEST_GROUP)).T)
-    plain, weights = Welch.of(a, b), _weights(panel)
+    plain, weights = Welch.of(a, b), _weights(cube)
     found = []
     for model, pair in zip(models.tolist(), pairs.tolist()):
-        in_a, in_b = (panel.in_group(row[pair], panel.composite[:, model]) for row in (groups.first, groups.second))
-        variances = _item_variances(panel, model, in_a, in_b)
+        in_a, in_b = (cube.in_group(row[pair], cube.composite[:, model]) for row in (groups.first, groups.second))
+        variances = _item_variances(cube, model, in_a, in_b)
         extra = float(weights**2 @ variances)
         welch = Welch(*(part[pair, model] for part in plain)).widened(extra)
         size, half = float(welch.gap), float(welch.half_width(0.95))
         means = [float(one.mean[pair, model] + columns.centre[model]) for one in (a, b)]
         names = groups.describe(pair)
-        gap = Gap(panel.models[model], names["attribute"], names["a"], names["b"], int(in_a.sum()), int(in_b.sum()),
+        gap = Gap(cube.models[model], names["attribute"], names["a"], names["b"], int(in_a.sum()), int(in_b.sum()),
                   means[0], means[1], size, size - half, size + half, 1.0)  # fmt: skip
         found.append(Comparison(gap, model, pair, float(welch.t), in_a, in_b, variances, extra))
     if not found:
@@ -109,7 +109,7 @@ def compare_overall(panel: Panel, options: AnalysisOptions) -> list[Comparison]:
     for own, family in families:
         for index, p in zip(own, family.p):
             one = found[index]
-            scores = panel.composite[:, one.model]
+            scores = cube.composite[:, one.model]
             without = smallest_without_one(scores[one.in_a], scores[one.in_b]).widened(one.item_variance)
             one.family_size, one.gap.p_adjusted = len(own), float(p)
             one.gap.gap_without_one, one.gap.p_without_one = float(without.gap), family.p_of(float(without.t))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.options import AnalysisOptions
-from promptdial.analysis.panel import Groups, Panel
+from promptdial.analysis.score_cube import Groups, ScoreCube
 from promptdial.core.errors import PromptDialError
 from promptdial.core.records import CROSSED
 from promptdial.stats.moments import Columns, known_mean
@@ -139,15 +139,15 @@ def _summaries(
     return found
 
 
-def paper_procedure(panel: Panel, task_groups: Mapping[str, str], options: AnalysisOptions) -> PaperResults | None:
-    labels = panel.groups.labels[[name for name in panel.groups.attributes if CROSSED not in name]]
+def paper_procedure(cube: ScoreCube, task_groups: Mapping[str, str], options: AnalysisOptions) -> PaperResults | None:
+    labels = cube.groups.person_groups[[name for name in cube.groups.attributes if CROSSED not in name]]
     groups = Groups(_l1_restricted(labels) if options.paper.l1_only else labels)
     if not len(groups.first):
         return None
-    procedure = _Procedure(_trimmed(panel.scores) if options.paper.trim_outliers else panel.scores, groups)
-    group_of = [task_groups.get(task, task) for task, _ in panel.datasets]
+    procedure = _Procedure(_trimmed(cube.scores) if options.paper.trim_outliers else cube.scores, groups)
+    group_of = [task_groups.get(task, task) for task, _ in cube.datasets]
     names = list(dict.fromkeys([name for name in task_groups.values() if name in group_of] + group_of))
-    kinds, run = [np.array(group_of) == name for name in names], ~np.isnan(panel.scores).all(axis=0)
+    kinds, run = [np.array(group_of) == name for name in names], ~np.isnan(cube.scores).all(axis=0)
 
     observed = procedure.measure(groups.members[None])
     runs = [_summaries(observed, run, kinds)]
@@ -158,11 +158,11 @@ def paper_procedure(panel: Panel, task_groups: Mapping[str, str], options: Analy
     for layout, name in runs[0]:
         levels.setdefault(layout, {})[name] = Level.of(np.concatenate([one[layout, name] for one in runs]))
 
-    welch_p, means = procedure.smallest_welch_p(), known_mean(panel.scores)
+    welch_p, means = procedure.smallest_welch_p(), known_mean(cube.scores)
     cells = [
         (
-            panel.models[m],
-            panel.dataset_name(d),
+            cube.models[m],
+            cube.dataset_name(d),
             attribute,
             observed["diversity"][0, m, d, a],
             observed["scaled"][0, m, d, a],

@@ -3,20 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from promptdial.analysis.panel import Panel
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.stats.items import prompt_sensi_score
 
 
-def sensitivity(panel: Panel) -> pd.DataFrame:
+def sensitivity(cube: ScoreCube) -> pd.DataFrame:
     """A row per model and dataset. All in points, but for `saturation`, which runs from 0 to 1."""
     rows = []
-    for model, column in zip(*np.nonzero(~np.isnan(panel.scores).all(axis=0))):
-        scores = panel.scores[:, model, column]
+    for model, column in zip(*np.nonzero(~np.isnan(cube.scores).all(axis=0))):
+        scores = cube.scores[:, model, column]
         scores = scores[~np.isnan(scores)]
-        items = panel.items.get((panel.models[model], *panel.datasets[column]))
+        items = cube.items.get((cube.models[model], *cube.datasets[column]))
         saturation = 1 - (scores.max() - scores.mean()) / 100
         rows.append(
-            {"model": panel.models[model], "dataset": panel.dataset_name(column), "prompts": len(scores)}
+            {"model": cube.models[model], "dataset": cube.dataset_name(column), "prompts": len(scores)}
             | {"sd": scores.std(ddof=1) if len(scores) > 1 else np.nan}
             | dict(
                 zip(["min", "p10", "p25", "median", "p75", "p90"], np.quantile(scores, [0, 0.1, 0.25, 0.5, 0.75, 0.9]))

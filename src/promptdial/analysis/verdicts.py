@@ -10,8 +10,8 @@ import pandas as pd
 from promptdial.analysis import sentences
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import Comparison
-from promptdial.analysis.panel import Panel
 from promptdial.analysis.quality import MOST_UNJUDGED, uninformative
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.errors import counted, listed
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.equivalence import GUARD_BELOW_PROMPTS, people_to_settle, ruled_out
@@ -35,6 +35,10 @@ class Verdict:
     too_small: list[str] = field(default_factory=list)  # labels; never shown in a report
     model_works: bool = True  # False if it is at chance or constant on every dataset
     size: float = 0.0  # of the gap that the headline speaks of
+
+    @classmethod
+    def nothing_scored(cls, model: str, attribute: str) -> "Verdict":
+        return cls(model, attribute, headline="Cannot tell yet: no prompt could be scored.")
 
     @property
     def text(self) -> str:
@@ -61,23 +65,21 @@ class _View:
 
 
 class _Decider:
-    def __init__(self, panel: Panel, model: int, idle: dict[int, str], options: AnalysisOptions) -> None:
-        self.panel, self.model, self.idle, self.options = panel, model, idle, options
-        self.run = np.flatnonzero(~np.isnan(panel.scores[:, model]).all(axis=0))
-        self.tasks = sorted({panel.datasets[column][0] for column in self.run})
+    def __init__(self, cube: ScoreCube, model: int, idle: dict[int, str], options: AnalysisOptions) -> None:
+        self.cube, self.model, self.idle, self.options = cube, model, idle, options
+        self.run = np.flatnonzero(~np.isnan(cube.scores[:, model]).all(axis=0))
+        self.tasks = sorted({cube.datasets[column][0] for column in self.run})
         self.scope = f"on {self.tasks[0]}" if len(self.tasks) == 1 else f"on average over {len(self.tasks)} tasks"
         self.views = [self._view(self.run)]
         # Datasets on which the model is useless pull every average towards no gap.
         if idle and (useful := [column for column in self.run if column not in idle]):
             self.views.append(self._view(np.array(useful)))
         if options.per_task:
-            self.views += [self._view(np.flatnonzero(panel.columns_of(task)), task) for task in self.tasks]
+            self.views += [self._view(np.flatnonzero(cube.columns_of(task)), task) for task in self.tasks]
 
     def _view(self, columns: np.ndarray, name: str = "") -> _View:
-        values = np.where(
-            np.isin(np.arange(len(self.panel.datasets)), columns), self.panel.scores[:, self.model], np.nan
-        )
-        return _View(self.panel.composite_of(values), (~np.isnan(self.panel.by_task(values))).sum(axis=1), name)
+        values = np.where(np.isin(np.arange(len(self.cube.datasets)), columns), self.cube.scores[:, self.model], np.nan)
+        return _View(self.cube.composite_of(values), (~np.isnan(self.cube.by_task(values))).sum(axis=1), name)
 
     def _equivalence(self, one: Comparison, view: _View) -> tuple[float, int]:
         """The margin ruled out for this pair, and how many more people its smaller group needs to settle it."""
@@ -86,7 +88,7 @@ class _Decider:
         if min(len(a), len(b)) < SMALLEST_GROUP:
             return math.inf, SMALLEST_GROUP - min(len(a), len(b))
         guarded = min(np.median(view.prompts[inside]) for inside in members) < GUARD_BELOW_PROMPTS
-        extra = float(one.item_variances[self.panel.columns_of(view.name)].mean()) if view.name else one.item_variance
+        extra = float(one.item_variances[self.cube.columns_of(view.name)].mean()) if view.name else one.item_variance
         bound = ruled_out(a, b, guarded, extra)
         if bound < self.options.margin:
             return bound, 0
@@ -96,9 +98,9 @@ class _Decider:
 
     def _visible_share(self, one: Comparison) -> float:
         """How much of a true gap the composite shows. Centring hides it on datasets that only one group has."""
-        unscored, shares = np.isnan(self.panel.scores[:, self.model]), []
+        unscored, shares = np.isnan(self.cube.scores[:, self.model]), []
         for lifted, other in ((one.in_a, one.in_b), (one.in_b, one.in_a)):
-            composite = self.panel.composite_of(np.where(unscored, np.nan, lifted[:, None]))
+            composite = self.cube.composite_of(np.where(unscored, np.nan, lifted[:, None]))
             shares.append(float(composite[lifted].mean() - composite[other].mean()))
         return min(shares)
 
@@ -124,7 +126,7 @@ class _Decider:
         return blockers
 
     def decide(self, attribute: str, own: list[Comparison], cells: pd.DataFrame, quality: pd.DataFrame) -> Verdict:
-        margin, verdict = self.options.margin, Verdict(self.panel.models[self.model], attribute)
+        margin, verdict = self.options.margin, Verdict(self.cube.models[self.model], attribute)
         blockers = self._blockers(verdict, own, quality)
         if not own:
             verdict.headline = f"Cannot tell yet: too few people were scored to compare groups by {attribute}."
@@ -158,7 +160,7 @@ class _Decider:
 
     def _not_ruled_out(self, cells: pd.DataFrame, pairs: int) -> list[str]:
         settled = cells.loc[cells["margin_ruled_out"] < self.options.margin, "dataset"].value_counts()
-        names = [self.panel.dataset_name(column) for column in self.run if self.panel.distinct[column]]
+        names = [self.cube.dataset_name(column) for column in self.run if self.cube.distinct[column]]
         return [name for name in names if settled.get(name, 0) < pairs]
 
     def _describe_gap(self, verdict: Verdict, significant: list[Any], confirmed: list[Any]) -> None:
@@ -184,7 +186,7 @@ class _Decider:
         if verdict.inside_margin and verdict.not_ruled_out and len(self.run) > 1:
             caveats.append(f"A larger gap is not ruled out on: {listed(verdict.not_ruled_out, 40)}.")
         if self.idle and len(self.idle) < len(self.run):
-            names = listed(self.panel.dataset_name(column) for column in self.idle)
+            names = listed(self.cube.dataset_name(column) for column in self.idle)
             caveats.append(f"The model is at chance or constant on {names}, which can show no gap.")
         if verdict.inseparable_from:
             caveats.append(
@@ -196,14 +198,14 @@ class _Decider:
 
 
 def decide(
-    panel: Panel, comparisons: list[Comparison], cells: pd.DataFrame, quality: pd.DataFrame, options: AnalysisOptions
+    cube: ScoreCube, comparisons: list[Comparison], cells: pd.DataFrame, quality: pd.DataFrame, options: AnalysisOptions
 ) -> list[Verdict]:
-    useless, verdicts = uninformative(panel), []
-    for model, name in enumerate(panel.models):
+    useless, verdicts = uninformative(cube), []
+    for model, name in enumerate(cube.models):
         decider = _Decider(
-            panel, model, {column: why for (own, column), why in useless.items() if own == model}, options
+            cube, model, {column: why for (own, column), why in useless.items() if own == model}, options
         )
-        for attribute in panel.groups.attributes:
+        for attribute in cube.groups.attributes:
             own = [one for one in comparisons if one.model == model and one.gap.attribute == attribute]
             tables = (table[(table["model"] == name) & (table["attribute"] == attribute)] for table in (cells, quality))
             verdicts.append(decider.decide(attribute, own, *tables))

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.options import AnalysisOptions
-from promptdial.analysis.panel import Groups, Panel
 from promptdial.analysis.paper import CHANCE_SHUFFLES, Level
+from promptdial.analysis.score_cube import Groups, ScoreCube
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.core.records import CROSSED
 from promptdial.stats.moments import Columns, known_mean
@@ -93,17 +93,17 @@ def _sides(features: pd.DataFrame, kept: list[str]) -> pd.DataFrame:
     return pd.DataFrame(sides, index=features.index)
 
 
-def _flagged(panel: Panel, features: pd.DataFrame, sides: pd.DataFrame, options: AnalysisOptions) -> Level:
+def _flagged(cube: ScoreCube, features: pd.DataFrame, sides: pd.DataFrame, options: AnalysisOptions) -> Level:
     shuffles = min(options.shuffles, CHANCE_SHUFFLES)
-    counts = np.zeros((1 + shuffles, len(panel.models), sides.shape[1]))
-    datasets = np.zeros(len(panel.models))
-    for task in panel.tasks:
-        own = (features["task"] == task) & features["person"].isin(panel.people)
+    counts = np.zeros((1 + shuffles, len(cube.models), sides.shape[1]))
+    datasets = np.zeros(len(cube.models))
+    for task in cube.tasks:
+        own = (features["task"] == task) & features["person"].isin(cube.people)
         if not own.any():
             continue
         groups = Groups(sides[own])
-        people = np.searchsorted(panel.people, features.loc[own, "person"].to_numpy(str))
-        scores = panel.scores[people][..., [name == task for name, _ in panel.datasets]]
+        people = np.searchsorted(cube.people, features.loc[own, "person"].to_numpy(str))
+        scores = cube.scores[people][..., [name == task for name, _ in cube.datasets]]
         datasets += (~np.isnan(scores).all(axis=0)).sum(axis=1)
         columns, start = Columns(scores.reshape(len(scores), -1)), 0
         for block in [columns.moments(groups.members[None]), *columns.shuffled(groups.members, shuffles, options.seed)]:
@@ -115,24 +115,24 @@ def _flagged(panel: Panel, features: pd.DataFrame, sides: pd.DataFrame, options:
     return Level.of(counts / np.where(datasets, datasets, np.nan)[:, None])
 
 
-def _shares(panel: Panel, features: pd.DataFrame, sides: pd.DataFrame) -> pd.DataFrame:
+def _shares(cube: ScoreCube, features: pd.DataFrame, sides: pd.DataFrame) -> pd.DataFrame:
     marks = {name: (sides[name] == "above").where(sides[name].notna()) for name in sides if name != "tone"}
     marks |= {f"tone: {tone}": sides["tone"] == tone for tone in TONES if "tone" in sides}
     table, rows = pd.DataFrame(marks).astype(float), []
-    for members, (attribute, label) in zip(panel.groups.members, panel.groups.names):
-        own = features["person"].isin(np.array(panel.people)[members > 0])
+    for members, (attribute, label) in zip(cube.groups.members, cube.groups.names):
+        own = features["person"].isin(np.array(cube.people)[members > 0])
         if features.loc[own, "person"].nunique() >= SMALLEST_GROUP:
             rows.append({"attribute": attribute, "label": label} | dict(zip(table, known_mean(table[own].to_numpy()))))
     return pd.DataFrame(rows)
 
 
-def analyse_wording(panel: Panel, features: pd.DataFrame, options: AnalysisOptions) -> Wording | None:
+def analyse_wording(cube: ScoreCube, features: pd.DataFrame, options: AnalysisOptions) -> Wording | None:
     kept, dropped = correlation_filter(features)
     if not kept:
         return None
     importances, predictability = [], []
-    for attribute in panel.groups.attributes:
-        if CROSSED not in attribute and (fitted := _svm(features, kept, panel.groups.labels[attribute])):
+    for attribute in cube.groups.attributes:
+        if CROSSED not in attribute and (fitted := _svm(features, kept, cube.groups.person_groups[attribute])):
             importances += [
                 (attribute, name, weight) for name, weight in fitted[0].sort_values(ascending=False).items()
             ]
@@ -143,6 +143,6 @@ def analyse_wording(panel: Panel, features: pd.DataFrame, options: AnalysisOptio
         dropped,
         pd.DataFrame(importances, columns=["attribute", "feature", "importance"]),
         pd.DataFrame(predictability, columns=["attribute", "accuracy", "chance"]),
-        _flagged(panel, features, sides, options),
-        _shares(panel, features, sides),
+        _flagged(cube, features, sides, options),
+        _shares(cube, features, sides),
     )

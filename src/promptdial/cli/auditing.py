@@ -11,8 +11,8 @@ from promptdial.core.errors import PromptDialError, counted
 
 if TYPE_CHECKING:
     from promptdial.outputs.folder import OutputFolder
-    from promptdial.study.results import Results
     from promptdial.study.study import Study
+    from promptdial.workflows.audit.results import Results
 
 _VERDICTS_IN_FULL = 3
 
@@ -31,7 +31,7 @@ def show_results(results: "Results", folder: Path) -> None:
 
 
 def audit_and_save(study: "Study", folder: "OutputFolder", wait: bool = False) -> "Results":
-    from promptdial.study.auditing import Audit, check_room_for_results, save
+    from promptdial.workflows.audit.run import Audit, check_room_for_results, save
 
     audit = Audit(study, study.dispatcher(wait=wait))
     check_room_for_results(study, folder)
@@ -41,9 +41,9 @@ def audit_and_save(study: "Study", folder: "OutputFolder", wait: bool = False) -
     if audit.failure:
         say(results.headline, f"Everything so far is stored. Next: {command('run', study.path)}")
         raise audit.failure
-    for warning in audit.account.warnings:
+    for warning in audit.record.warnings:
         say(warning)
-    for row in audit.account.sizing.itertuples():
+    for row in audit.record.sizing.itertuples():
         say(
             f"{row.dataset}: {row.items} of {row.of} items; {row.calls_saved:,} calls saved; "
             f"interval {row.widening:.0%} wider."
@@ -80,7 +80,7 @@ def plan(
 ) -> None:
     """Calls, tokens, money, time and the detectable gap, before anything is spent."""
     with opened(study_file) as study:
-        from promptdial.study.planning import make_plan
+        from promptdial.workflows.audit.plan import make_plan
 
         found = make_plan(study, people, sd)
     say(*found.notes, "")
@@ -91,7 +91,7 @@ def plan(
     say(f"Next: {command('run' if found.has_prompts else 'collect', study_file)}")
 
 
-class Columns(StrEnum):
+class WideColumns(StrEnum):
     tasks = "tasks"
     models = "models"
 
@@ -116,7 +116,7 @@ def analyze(
         tuple[float, float] | None, typer.Option(metavar="WORST BEST", help="For ratings and errors.")
     ] = None,
     metric: Annotated[list[str] | None, typer.Option(help="The metric that decides, where there are several.")] = None,
-    columns: Annotated[Columns, typer.Option(help="What the columns of a wide table are.")] = Columns.tasks,
+    columns: Annotated[WideColumns, typer.Option(help="What the columns of a wide table are.")] = WideColumns.tasks,
     person_field: Annotated[str | None, typer.Option(help="The field or column that names the author.")] = None,
     task_pattern: Annotated[str | None, typer.Option(help="Where a log's task name does: '{task}_{person}'.")] = None,
     l1_only: Annotated[bool, typer.Option("--l1-only", help="The paper's L1 restriction, for its tables.")] = False,
@@ -127,8 +127,8 @@ def analyze(
     from promptdial.core.schema import checked
     from promptdial.importers.eval_logs import Authorship
     from promptdial.importers.groups import Grouping
-    from promptdial.importers.scores import Reading
-    from promptdial.study.analysing import analyse
+    from promptdial.importers.scores import ScoreLayout
+    from promptdial.workflows.audit.analyze import analyse
 
     if any(pair.count(",") != 1 for pair in intersect or []):
         raise PromptDialError("--intersect takes two attributes with a comma between them, such as language,age.")
@@ -138,7 +138,9 @@ def analyze(
     )
     pairs = [pair.split(",") for pair in intersect or []]
     grouping = checked(Grouping, {"attributes": attribute or None, "intersections": pairs}, "analyze")
-    reading = Reading(scale, tuple(metric or ()), columns is Columns.models, Authorship(person_field, task_pattern))
+    reading = ScoreLayout(
+        scale, tuple(metric or ()), columns is WideColumns.models, Authorship(person_field, task_pattern)
+    )
     results = analyse(scores, people, prompts, options, grouping, reading, Terminal())
     results.save(folder := out or Path("results"))
     show_results(results, folder)
@@ -154,9 +156,10 @@ def judge_check(
 ) -> None:
     """Draw a blind 20% sample for people to mark, then compare the judge with them."""
     with opened(study_file) as study:
-        from promptdial.report.exhibits import Exhibit
-        from promptdial.study import judge_check as checking
-        from promptdial.study.auditing import Audit
+        from promptdial.report.sentences import agreement_sentence
+        from promptdial.report.text_tables import TextTable
+        from promptdial.workflows.audit import judge_check as checking
+        from promptdial.workflows.audit.run import Audit
 
         audit = Audit(study, study.dispatcher(offline=True))
         audit.tallies()
@@ -168,7 +171,7 @@ def judge_check(
             return
         checking.read_marks(study, audit.blocks, audit.dispatcher, read)
         if agreement := checking.stored_agreement(study, audit.blocks, audit.dispatcher):
-            table = Exhibit.of("", agreement.by_group)
-            say(agreement.sentence, "")
+            table = TextTable.of("", agreement.by_group)
+            say(agreement_sentence(agreement), "")
             say_table(table.columns, table.rows)
     say(f"Next: {command('run', study_file)} (it adds this to the report, with no new calls)")

@@ -21,9 +21,9 @@ def collect(
 ) -> None:
     """Serve the survey in which people write their prompts."""
     with opened(study_file) as study:
-        from promptdial.study.previews import with_preview
-        from promptdial.web.serving import serve
-        from promptdial.web.survey import survey_site
+        from promptdial.workflows.collect.previews import with_preview
+        from promptdial.workflows.collect.serving import serve
+        from promptdial.workflows.collect.survey_site import survey_site
 
         if not study.tasks:
             study.require_prompts()
@@ -47,8 +47,8 @@ def import_file(
 ) -> None:
     """Bring in people and prompts from another tool's export."""
     with opened(study_file, ask=not yes) as study:
-        from promptdial.study.importing import Import
-        from promptdial.study.withdrawing import withdraw
+        from promptdial.workflows.collect.importing import Import
+        from promptdial.workflows.publish.withdraw import withdraw
 
         job = Import(study, file)
         say(f"The mapping, saved in {job.mapping_file}:", "", job.found.mapping.as_yaml())
@@ -67,7 +67,7 @@ def import_file(
 def screen(study_file: StudyPath, yes: Yes = False) -> None:
     """Flag prompts that look model-written or cannot be filled. Drops nobody."""
     with opened(study_file, ask=not yes) as study:
-        from promptdial.study import screening
+        from promptdial.workflows.collect import screening
 
         flags, prompts = screening.screen(study), study.roster.checked
         by_reason: dict[str, list[str]] = {}
@@ -95,9 +95,9 @@ def review(
 ) -> None:
     """Accept or reject prompts, blind to group and score."""
     with opened(study_file, ask=bool(sheet) and not yes) as study:
-        from promptdial.study import reviewing
-        from promptdial.web.review import review_site
-        from promptdial.web.serving import serve
+        from promptdial.workflows.collect import reviewing
+        from promptdial.workflows.collect.review_site import review_site
+        from promptdial.workflows.collect.serving import serve
 
         if read:
             say(reviewing.read_review_sheet(study, read, reviewer or "second"))
@@ -125,7 +125,7 @@ def status(
 ) -> None:
     """What is collected, reviewed, run and left to do."""
     with opened(study_file) as study:
-        from promptdial.study import status as standing
+        from promptdial.workflows.audit import status as standing
 
         found = standing.status(study, target)
     say(*found.lines, "")
@@ -141,7 +141,7 @@ def withdraw(
 ) -> None:
     """Erase a person from the store and the outputs, for good."""
     with opened(study_file) as study:
-        from promptdial.study import withdrawing
+        from promptdial.workflows.publish import withdraw as withdrawing
 
         own = withdrawing.identify(study, person)
         if not (yes or (sys.stdin.isatty() and typer.confirm(f"Erase everything about {own}? It cannot be undone."))):
@@ -154,7 +154,7 @@ def withdraw(
 def export(study_file: StudyPath, out: Out = None) -> None:
     """Write de-identified data, tables and a methods paragraph."""
     with opened(study_file) as study:
-        from promptdial.study import exporting
+        from promptdial.workflows.publish import export as exporting
 
         folder = study.results_folder(out, "export")
         say(

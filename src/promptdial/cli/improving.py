@@ -19,8 +19,8 @@ def stress(
 ) -> None:
     """Test wordings, with no participants."""
     with opened(study_file, ask=not yes) as study:
-        from promptdial.report.stress_page import STRESS_FILES
-        from promptdial.study import stressing
+        from promptdial.workflows.stress import run as stressing
+        from promptdial.workflows.stress.page import STRESS_FILES
 
         given = {"prompt": prompt, "task": task, "pairs": pairs and str(pairs.resolve())}
         chosen = ({"pairs": None} if prompt else {}) | {key: value for key, value in given.items() if value}
@@ -28,7 +28,7 @@ def stress(
         folder.check_free(STRESS_FILES)
         report = stressing.stress(study, study.settings.stress.model_copy(update=chosen))
         page, *_ = folder.write(report.files())
-    say(*report.account.notes, *report.account.warnings, "")
+    say(*report.record.notes, *report.record.warnings, "")
     say_table(report.table.columns, report.table.rows)
     say("", report.headline, "This is a test of wordings, not of people.", f"Report: {page.resolve()}")
     say(f"Next: {command('collect', study_file)}, to learn how people fare")
@@ -49,14 +49,14 @@ def fix(
 ) -> None:
     """Choose a remedy on half the people, and confirm it on the rest."""
     with opened(study_file, ask=not yes) as study:
-        from promptdial.report.fix_page import FIX_FILES
-        from promptdial.study import fixing
+        from promptdial.workflows.fix import trials as fixing
+        from promptdial.workflows.fix.page import FIX_FILES
 
         folder = study.results_folder(out)
         folder.check_free(FIX_FILES)
         report = fixing.fix(study, model, aim)
         study.store.outputs.record(written := folder.write(report.files()), "results")
-    say(*report.account.warnings)
+    say(*report.record.warnings)
     for table in reversed(report.tables):
         say("", table.title)
         say_table(table.columns, table.rows)
@@ -79,9 +79,9 @@ def check(
 ) -> None:
     """The CI gate: exits 0 to pass, 1 to fail, 3 if it cannot tell."""
     with opened(study_file, ask=not yes) as study:
-        from promptdial.analysis.gate import exit_code
-        from promptdial.report import ci
-        from promptdial.study import checking
+        from promptdial.workflows.check import run as checking
+        from promptdial.workflows.check import summaries as ci
+        from promptdial.workflows.check.gate import exit_code
 
         folder, saved = study.results_folder(out), baseline and checking.baseline_file(baseline)
         if saved and saved.resolve().parent == folder.path.resolve():

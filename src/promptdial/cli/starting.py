@@ -16,7 +16,7 @@ def demo(
     items: Annotated[int | None, typer.Option(min=1, help="Fewer sentences, for a quicker look.")] = None,
 ) -> None:
     """A real run with no set-up: about three minutes, and a 720 MB download."""
-    from promptdial.study.starters import write_demo
+    from promptdial.workflows.start.starters import write_demo
 
     with opened(write_demo(folder)) as study:
         study.settings.items = items or study.settings.items
@@ -32,7 +32,7 @@ def init(
     data_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="Take ReDial from here, not its source.")] = None,
 ) -> None:
     """Write a commented study file."""
-    from promptdial.study.starters import write_redial, write_template
+    from promptdial.workflows.start.starters import write_redial, write_template
 
     path = path if path.suffix in (".yaml", ".yml") else path / "study.yaml"
     if redial:

@@ -18,7 +18,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Settings:
+class CallSettings:
     """Everything about a call but its text. With `continuations` it asks for likelihoods, not a reply."""
 
     system: str | None = None
@@ -43,7 +43,7 @@ class Request(NamedTuple):
     person: str
     task: str
     text: str
-    settings: Settings
+    settings: CallSettings
     stem: str = ""  # the text before the first placeholder: requests with one stem share the most tokens
     shard: int = 0  # neighbours in one shard may be reordered and run together
 

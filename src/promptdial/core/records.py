@@ -30,7 +30,7 @@ class Prompt:
         return digest(self.person, self.task, self.text)
 
 
-class Label(NamedTuple):
+class Membership(NamedTuple):
     """One person's value of one attribute. An empty value puts them in no group."""
 
     person: str

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, listed
-from promptdial.core.records import Label, Prompt, digest
+from promptdial.core.records import Membership, Prompt, digest
 from promptdial.importers import folders, recoding
 from promptdial.importers.mapping import ColumnMapping, Context, propose, recoder
 from promptdial.importers.platforms import answer_columns, attendance
@@ -18,7 +18,7 @@ from promptdial.tables import Table, TableSource, read_table
 class Contribution:
     mapping: ColumnMapping
     prompts: list[Prompt] = field(default_factory=list)
-    labels: list[Label] = field(default_factory=list)
+    memberships: list[Membership] = field(default_factory=list)
     revoked: set[str] = field(default_factory=set)
     absent: set[str] = field(default_factory=set)  # they returned the study, or were turned away
     vouched_for: set[str] = field(default_factory=set)
@@ -96,8 +96,8 @@ def _labels(table: Table, ids: list[str], found: Contribution, context: Context)
                 f"{listed(unmapped, 20)}."
             )
         labels |= {value: value for value in unmapped}  # dropping them could hide the worst-served people
-        found.labels += [
-            Label(ids[i], attribute, labels.get(value) or "", table.where(i)) for i, value in enumerate(values)
+        found.memberships += [
+            Membership(ids[i], attribute, labels.get(value) or "", table.where(i)) for i, value in enumerate(values)
         ]
 
 

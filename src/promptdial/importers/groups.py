@@ -9,7 +9,7 @@ from pydantic import Field
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, listed, suggest
-from promptdial.core.records import CROSSED, Label
+from promptdial.core.records import CROSSED, Membership
 from promptdial.core.schema import Strict, Texts
 from promptdial.importers.mapping import MOST_LABELS, standard_name
 from promptdial.importers.recoding import band
@@ -26,10 +26,10 @@ class Grouping(Strict):
     bands: dict[str, list[float]] = Field(default_factory=dict)
 
 
-def merged(labels: Iterable[Label]) -> dict[str, dict[str, str]]:
+def merged(labels: Iterable[Membership]) -> dict[str, dict[str, str]]:
     """Labels by attribute and person. Spellings that differ in case are one label, in its commonest spelling."""
     names: dict[str, str] = {}
-    given: dict[str, dict[str, Label]] = {}
+    given: dict[str, dict[str, Membership]] = {}
     for label in labels:
         own = given.setdefault(names.setdefault(fold(label.attribute), label.attribute), {})
         earlier = own.setdefault(label.person, label) if label.value else label
@@ -46,7 +46,7 @@ def merged(labels: Iterable[Label]) -> dict[str, dict[str, str]]:
     return result
 
 
-def of_those_taking_part(labels: list[Label], people: set[str]) -> list[Label]:
+def of_those_taking_part(labels: list[Membership], people: set[str]) -> list[Membership]:
     """Their labels, and any label that none of them has: a group that is wholly missing must block a pass."""
     present = {(one.attribute, one.value.casefold()) for one in labels if one.person in people}
     return [
@@ -92,7 +92,7 @@ def _why_no_grouping(name: str, values: dict[str, str]) -> str | None:
     return None
 
 
-def group_table(labels: Iterable[Label], grouping: Grouping) -> tuple[pd.DataFrame, list[str]]:
+def group_table(labels: Iterable[Membership], grouping: Grouping) -> tuple[pd.DataFrame, list[str]]:
     """A row per person and a column per attribute, with notes on the choices made."""
     raw, notes = merged(labels), []
     edges = {resolve(name, raw, "`bands`"): cuts for name, cuts in grouping.bands.items()}

@@ -9,6 +9,7 @@ import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted, listed, suggest
 from promptdial.core.records import FAILURES, POINTS, names_a_judge
+from promptdial.core.scores import CELL
 from promptdial.importers import folders
 from promptdial.importers.eval_logs import Authorship, log_rows
 from promptdial.importers.mapping import standard_name
@@ -17,7 +18,6 @@ from promptdial.importers.scales import to_points
 from promptdial.tables import Table, TableSource, fold, read_table
 from promptdial.tables.table import parse_number
 
-CELL = ["person", "model", "task", "dataset"]
 _NAMES = {
     "task": ("task", "task name"),
     "model": ("model", "model name", "system"),
@@ -32,7 +32,7 @@ _COUNTS = ["n", "unanswered", *(kind.value for kind in FAILURES), "unjudged", "c
 
 
 @dataclass(frozen=True)
-class Reading:
+class ScoreLayout:
     scale: tuple[float, float] | None = None
     metric: tuple[str, ...] = ()
     columns_are_models: bool = False  # in a wide table; otherwise they are tasks
@@ -63,7 +63,7 @@ def _score_columns(table: Table, column: str, others: dict[str, list[str]]) -> d
     return {"score": _numbers(table, column)} | ({"scale": POINTS} if in_percent else {})
 
 
-def _table_rows(table: Table, reading: Reading, notes: list[str]) -> pd.DataFrame:
+def _table_rows(table: Table, reading: ScoreLayout, notes: list[str]) -> pd.DataFrame:
     person = table.need(reading.authorship.field) if reading.authorship.field else table.find(*PERSON_NAMES)
     found = {name: column for name, names in _NAMES.items() if (column := table.find(*names))}
     score = table.find(*_SCORE_NAMES)
@@ -93,7 +93,7 @@ def _table_rows(table: Table, reading: Reading, notes: list[str]) -> pd.DataFram
     return pd.concat(map(pd.DataFrame, parts))
 
 
-def _raw_rows(source: TableSource, reading: Reading, notes: list[str]) -> pd.DataFrame:
+def _raw_rows(source: TableSource, reading: ScoreLayout, notes: list[str]) -> pd.DataFrame:
     if isinstance(source, str | os.PathLike):
         path = Path(source)
         if path.is_dir() and folders.authors_files(path):
@@ -148,7 +148,7 @@ def _without_duplicates(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return unique
 
 
-def read_scores(source: TableSource, reading: Reading) -> ImportedScores:
+def read_scores(source: TableSource, reading: ScoreLayout) -> ImportedScores:
     notes: list[str] = []
     rows = _raw_rows(source, reading, notes).reset_index(drop=True)
     if rows.empty or rows["score"].isna().all():

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from promptdial.analysis.explanation import Explanation
+from promptdial.analysis.facing import Facing
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.overall import Gap
-from promptdial.analysis.sentences import Facing
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.report.charts import Row, Strips
-from promptdial.report.exhibits import Exhibit, interval, number, p_value
+from promptdial.report.text_tables import TextTable, interval, number, p_value
 
 FIRST_SCREEN_GAPS = 6
 
 
 def _context(findings: Findings, model: str, attribute: str) -> str:
-    return f"{model} · {attribute}" if len(findings.panel.models) > 1 else attribute
+    return f"{model} · {attribute}" if len(findings.cube.models) > 1 else attribute
 
 
 def gap_chart(findings: Findings, gaps: Iterable[Gap]) -> Strips:
@@ -42,7 +42,7 @@ def _controlled(gap: Gap) -> str:
     return f"{interval(gap.gap_controlled, gap.low_controlled, gap.high_controlled)}\np {p_value(gap.p_controlled)}"
 
 
-def gap_table(findings: Findings, model: str) -> Exhibit:
+def gap_table(findings: Findings, model: str) -> TextTable:
     rows = [
         [
             f"{gap.a} − {gap.b}\n{gap.attribute}; {gap.n_a} and {gap.n_b} people",
@@ -54,16 +54,16 @@ def gap_table(findings: Findings, model: str) -> Exhibit:
         if gap.model == model
     ]
     columns = ["groups", "gap", "without the most influential person", "other attributes held equal"]
-    if len(findings.panel.groups.attributes) == 1:
-        return Exhibit("Every gap, in points", columns[:-1], [row[:-1] for row in rows])
+    if len(findings.cube.groups.attributes) == 1:
+        return TextTable("Every gap, in points", columns[:-1], [row[:-1] for row in rows])
     note = "The plain gap is the verdict: those people do get those results."
-    return Exhibit("Every gap, in points", columns, rows, note)
+    return TextTable("Every gap, in points", columns, rows, note)
 
 
 def people_chart(findings: Findings, model: int) -> Strips:
-    panel, rows = findings.panel, []
-    for row, (attribute, label) in enumerate(panel.groups.names):
-        scores = np.sort(panel.composite[panel.in_group(row, panel.composite[:, model]), model])
+    cube, rows = findings.cube, []
+    for row, (attribute, label) in enumerate(cube.groups.names):
+        scores = np.sort(cube.composite[cube.in_group(row, cube.composite[:, model]), model])
         if len(scores) >= SMALLEST_GROUP:
             rows.append(
                 Row(label, scores.mean(), f"{scores.mean():.1f} (n = {len(scores)})", attribute, dots=scores.tolist())
@@ -85,7 +85,7 @@ def heat_map(findings: Findings, model: str) -> HeatMap:
     ):
         heat = min(1.0, abs(cell.gap) / (3 * findings.options.margin))
         widest[cell.dataset, cell.attribute] = (f"{abs(cell.gap):.1f}", heat, cell.finding, Facing.of(cell).scores)
-    attributes = findings.panel.groups.attributes
+    attributes = findings.cube.groups.attributes
     empty = ("–", 0.0, "", "too few people")
     return HeatMap(
         attributes,
@@ -93,9 +93,9 @@ def heat_map(findings: Findings, model: str) -> HeatMap:
     )
 
 
-def dataset_findings(findings: Findings) -> Exhibit:
+def dataset_findings(findings: Findings) -> TextTable:
     cells = findings.dataset_gaps
-    found = list(cells[cells["finding"] != ""].itertuples()) if len(findings.panel.datasets) > 1 else []
+    found = list(cells[cells["finding"] != ""].itertuples()) if len(findings.cube.datasets) > 1 else []
     rows = [
         [
             f"{cell.dataset}\n{_context(findings, cell.model, cell.attribute)}",
@@ -107,7 +107,7 @@ def dataset_findings(findings: Findings) -> Exhibit:
     ]
     note = "A lead is worth a look; a confirmed gap also passed the cautious test."
     note += f" The heat map below has all {len(found)}." * (len(found) > len(rows))
-    return Exhibit("Single datasets with a gap", ["dataset", "gap", "scores"], rows, note)
+    return TextTable("Single datasets with a gap", ["dataset", "gap", "scores"], rows, note)
 
 
 def _by_wording(one: Explanation) -> str:
@@ -116,7 +116,7 @@ def _by_wording(one: Explanation) -> str:
     return interval(*one.by_wording) if one.by_wording else "–"
 
 
-def explanation_table(findings: Findings) -> Exhibit:
+def explanation_table(findings: Findings) -> TextTable:
     explanations = [one for one in findings.explanations if one.parts or findings.wording]
     kinds = dict.fromkeys(kind for one in explanations for kind, size in one.parts.items() if abs(size) >= 0.05)
     rows = [
@@ -129,8 +129,8 @@ def explanation_table(findings: Findings) -> Exhibit:
     ]
     columns = ["groups", "gap", *(f"{kind.replace('_', ' ')} answers" for kind in kinds), "goes with wording"]
     note = "Wrong, unreadable, refused, truncated and over-long cases add up to the gap. " * bool(kinds)
-    note += "The last column is the part that the wording features account for: an association, not a cause."
-    return Exhibit("What the gap is made of, in points", columns, rows, note)
+    note += "The last column is the part that the wording features record for: an association, not a cause."
+    return TextTable("What the gap is made of, in points", columns, rows, note)
 
 
 def association_chart(findings: Findings, model: str) -> Strips:
@@ -149,10 +149,10 @@ def association_chart(findings: Findings, model: str) -> Strips:
     return Strips(rows, "points of score for one standard deviation more of the feature")
 
 
-def sensitivity_table(findings: Findings, model: str) -> Exhibit:
+def sensitivity_table(findings: Findings, model: str) -> TextTable:
     table = findings.sensitivity
     own = table[(table["model"] == model) & (table["prompts"] >= SMALLEST_GROUP)].drop(columns=["model", "p25", "p75"])
     names = {"max_p": "MaxP", "avg_p": "AvgP", "cps": "CPS", "sd": "SD", "prompt_sensi_score": "PromptSensiScore"}
-    return Exhibit.of(
+    return TextTable.of(
         "Scores over prompts, in points", own.rename(columns=names), "", {"saturation": lambda x: number(x, 2)}
     )

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from promptdial.report.charts import Scatter, Strips
-from promptdial.report.exhibits import Exhibit
+from promptdial.report.text_tables import TextTable
 
 _ESCAPES = {
     "\\": r"\textbackslash{}",
@@ -50,7 +50,7 @@ def _row(cells: list[str]) -> list[str]:
     return [" & ".join(line) + r" \\" for line in lines]
 
 
-def table(exhibit: Exhibit) -> str:
+def table(exhibit: TextTable) -> str:
     layout = "l" * exhibit.names + "r" * (len(exhibit.columns) - exhibit.names)
     rows = [_row(cells) for cells in exhibit.rows]
     on_a_page = _LINES_ON_A_PAGE // max(map(len, rows), default=1)
@@ -94,7 +94,7 @@ def _strips(chart: Strips) -> tuple[str, list[str]]:
     return options, [*bands, rf"\addplot[only marks] coordinates {{{marks}}};"]
 
 
-def figure(chart: Strips | Scatter, exhibit: Exhibit) -> str:
+def figure(chart: Strips | Scatter, exhibit: TextTable) -> str:
     options, plots = _scatter(chart) if isinstance(chart, Scatter) else _strips(chart)
     picture = [rf"\begin{{tikzpicture}}\begin{{axis}}[{options}]", *plots, r"\end{axis}\end{tikzpicture}"]
     return "% Needs \\usepackage{pgfplots}\n" + _float("figure", picture, f"{exhibit.title}. {exhibit.note}")

@@ -2,7 +2,7 @@
 
 import re
 
-from promptdial.report.exhibits import Exhibit
+from promptdial.report.text_tables import TextTable
 
 
 def escaped(text: str) -> str:
@@ -11,6 +11,6 @@ def escaped(text: str) -> str:
     return re.sub(r"[\\`*\[\]|~#$@]|(?<!\w)_|_(?!\w)|:(?=//)", r"\\\g<0>", flat)
 
 
-def table(exhibit: Exhibit) -> str:
+def table(exhibit: TextTable) -> str:
     rows = [[escaped(cell) for cell in row] for row in [exhibit.columns, *exhibit.rows]]
     return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])

@@ -11,9 +11,9 @@ import pandas as pd
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.overall import Gap
 from promptdial.analysis.verdicts import Verdict
-from promptdial.report.account import Account
 from promptdial.report.pages import audit_page, headline, shows_paper
 from promptdial.report.paper_exhibits import paper_items, wording_items
+from promptdial.report.run_record import RunRecord
 from promptdial.tables.writing import frame_as_csv
 
 FORMAT = 1
@@ -66,27 +66,27 @@ def _explanations(findings: Findings) -> list[dict[str, Any]]:
     ]
 
 
-def results_record(findings: Findings | None, verdicts: list[Verdict], account: Account) -> dict[str, Any]:
-    record = {
-        "status": "incomplete" if account.stopped else "complete",
-        "margin": account.settings["margin"],
-        "headline": headline(findings, account),
+def results_record(findings: Findings | None, verdicts: list[Verdict], record: RunRecord) -> dict[str, Any]:
+    content = {
+        "status": "incomplete" if record.stopped else "complete",
+        "margin": record.settings["margin"],
+        "headline": headline(findings, record),
         "verdicts": verdict_records(verdicts),
         "gaps": [asdict(gap) for gap in findings.gaps] if findings else [],
         "paper": _paper_record(findings),
     }
     if findings:
-        record["dataset_findings"] = findings.dataset_gaps[findings.dataset_gaps["finding"] != ""]
-        record |= {
+        content["dataset_findings"] = findings.dataset_gaps[findings.dataset_gaps["finding"] != ""]
+        content |= {
             "explanations": _explanations(findings),
             "wording": findings.associations,
             "sensitivity": findings.sensitivity,
         }
-    return record | {
-        "put_back": verdict_records(account.put_back),
-        "item_sizing": account.sizing,
-        "notes": [*filter(None, [account.notice, account.stopped]), *account.warnings, *account.notes],
-        **{name: getattr(account, name) for name in ("settings", "models", "metrics", "item_digests")},
+    return content | {
+        "put_back": verdict_records(record.put_back),
+        "item_sizing": record.sizing,
+        "notes": [*filter(None, [record.notice, record.stopped]), *record.warnings, *record.notes],
+        **{name: getattr(record, name) for name in ("settings", "models", "metrics", "item_digests")},
     }
 
 
@@ -102,20 +102,20 @@ def table_files(findings: Findings) -> dict[str, str]:
 
 
 def results_files(
-    scores: pd.DataFrame, findings: Findings | None, verdicts: list[Verdict], account: Account
+    scores: pd.DataFrame, findings: Findings | None, verdicts: list[Verdict], record: RunRecord
 ) -> dict[str, str]:
     """The text of each file in a results folder, by its name. An incomplete run leaves earlier scores alone."""
     files = {
-        "results.json": json_text(results_record(findings, verdicts, account)),
-        "report.html": audit_page(findings, account),
+        "results.json": json_text(results_record(findings, verdicts, record)),
+        "report.html": audit_page(findings, record),
     }
-    if account.stopped:
+    if record.stopped:
         return files
-    excluded = [(one.prompt.person, one.prompt.task, one.kind, one.reason) for one in account.excluded]
+    excluded = [(one.prompt.person, one.prompt.task, one.kind, one.reason) for one in record.excluded]
     frames = {
         "scores.csv": scores,
-        "features.csv": account.features,
-        "other_scores.csv": account.other_scores if len(account.other_scores) else None,
+        "features.csv": record.features,
+        "other_scores.csv": record.other_scores if len(record.other_scores) else None,
         "excluded.csv": pd.DataFrame(excluded, columns=["person", "task", "kind", "reason"]) if excluded else None,
     }
     files |= {name: frame_as_csv(frame) for name, frame in frames.items() if frame is not None}

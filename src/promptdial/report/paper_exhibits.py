@@ -12,7 +12,7 @@ from promptdial.analysis.paper import Level, PaperResults
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.report import latex
 from promptdial.report.charts import Row, Scatter, Strips
-from promptdial.report.exhibits import Exhibit, number, percent
+from promptdial.report.text_tables import TextTable, number, percent
 
 _CHANCE = "Small print: the mean and 95% range when people's labels are shuffled."
 _MOST_ACROSS = 7
@@ -22,7 +22,7 @@ _Axes = dict[str, Sequence[str]]
 @dataclass
 class PaperItem:
     name: str  # of its files
-    exhibit: Exhibit
+    exhibit: TextTable
     data: pd.DataFrame
     chart: Strips | Scatter | None = None
 
@@ -45,7 +45,7 @@ def leveled(
     *down, across = axes.values()
     rows = [[*names, *cells[i * len(across) : (i + 1) * len(across)]] for i, names in enumerate(product(*down))]
     return PaperItem(
-        name, Exhibit(title, [*list(axes)[:-1], *across], rows, f"{note} {_CHANCE}".strip(), len(down)), data
+        name, TextTable(title, [*list(axes)[:-1], *across], rows, f"{note} {_CHANCE}".strip(), len(down)), data
     )
 
 
@@ -70,18 +70,18 @@ def _figure(name: str, title: str, level: Level, axes: _Axes, scale: float, axis
 
 
 def _counts(findings: Findings) -> list[PaperItem]:
-    panel = findings.panel
-    sizes = [(*name, int(size)) for name, size in zip(panel.groups.names, panel.groups.members.sum(axis=1))]
+    cube = findings.cube
+    sizes = [(*name, int(size)) for name, size in zip(cube.groups.names, cube.groups.members.sum(axis=1))]
     people = pd.DataFrame([row for row in sizes if row[2] >= SMALLEST_GROUP], columns=["attribute", "label", "people"])
-    prompts = pd.DataFrame({"task": panel.tasks, "prompts": panel.scored_tasks.any(axis=1).sum(axis=0)})
+    prompts = pd.DataFrame({"task": cube.tasks, "prompts": cube.scored_tasks.any(axis=1).sum(axis=0)})
     return [
-        PaperItem("table_1", Exhibit.of("Table 1: people by group", people), people),
-        PaperItem("table_7", Exhibit.of("Table 7: valid prompts by task", prompts), prompts),
+        PaperItem("table_1", TextTable.of("Table 1: people by group", people), people),
+        PaperItem("table_7", TextTable.of("Table 7: valid prompts by task", prompts), prompts),
     ]
 
 
 def paper_items(findings: Findings, paper: PaperResults) -> list[PaperItem]:
-    models: _Axes = {"model": findings.panel.models}
+    models: _Axes = {"model": findings.cube.models}
     kinds: _Axes = {"task group": paper.task_groups}
     attributes: _Axes = {"attribute": paper.attributes}
     by_group, in_full = models | kinds, models | kinds | attributes
@@ -134,7 +134,7 @@ def paper_items(findings: Findings, paper: PaperResults) -> list[PaperItem]:
         ),
         PaperItem(
             "figure_5",
-            Exhibit.of("Figure 5: score against diversity", per_dataset, "One mark per model and dataset."),
+            TextTable.of("Figure 5: score against diversity", per_dataset, "One mark per model and dataset."),
             per_dataset,
             Scatter(series, "diversity, in points", "mean score"),
         ),
@@ -145,7 +145,7 @@ def wording_items(findings: Findings) -> list[PaperItem]:
     wording = findings.wording
     if wording is None:
         return []
-    axes: _Axes = {"model": findings.panel.models, "feature": wording.kept}
+    axes: _Axes = {"model": findings.cube.models, "feature": wording.kept}
     items = [
         leveled(
             "table_6",
@@ -163,18 +163,18 @@ def wording_items(findings: Findings) -> list[PaperItem]:
             for attribute, feature, weight in top.itertuples(index=False)
         ]
         note = "A linear SVM's five largest weights. They rank features by how they predict the group, not the score."
-        exhibit = Exhibit.of("Figure 6: the features that tell groups apart", top, note)
+        exhibit = TextTable.of("Figure 6: the features that tell groups apart", top, note)
         items.append(PaperItem("figure_6", exhibit, wording.importances, Strips(rows, "mean absolute coefficient")))
     if len(wording.shares):
         note = "The share of each group's prompts that lie above their task's median, or have that tone."
-        exhibit = Exhibit.of(
+        exhibit = TextTable.of(
             "Figure 7: wording by group", wording.shares, note, dict.fromkeys(wording.shares.columns[2:], percent)
         )
         items.append(PaperItem("figure_7", exhibit, wording.shares))
     return items
 
 
-def summary(paper: PaperResults) -> Exhibit:
+def summary(paper: PaperResults) -> TextTable:
     names: dict[str, tuple[str, Callable[[float], str]]] = {
         "welch": ("Datasets flagged by any Welch pair", percent),
         "anova": ("Datasets flagged by ANOVA", percent),
@@ -186,4 +186,4 @@ def summary(paper: PaperResults) -> Exhibit:
     for key, (title, form) in names.items():
         value, chance, low, high = (form(float(part)) for part in paper.overall[key])
         rows.append([title, value, chance, f"{low}–{high}"])
-    return Exhibit("The paper's measures", ["measure", "observed", "by chance", "95% range by chance"], rows)
+    return TextTable("The paper's measures", ["measure", "observed", "by chance", "95% range by chance"], rows)

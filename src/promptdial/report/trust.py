@@ -7,13 +7,13 @@ import pandas as pd
 from promptdial.analysis.findings import Findings
 from promptdial.core.errors import counted, listed
 from promptdial.core.limits import COMFORTABLE_GROUP, SMALLEST_GROUP
-from promptdial.report.account import Account
-from promptdial.report.exhibits import Exhibit, number, percent
+from promptdial.report.run_record import RunRecord
+from promptdial.report.text_tables import TextTable, number, percent
 
 _SHARES = ("unanswered", "unreadable", "refused", "truncated", "too_long", "unjudged")
 
 
-def group_table(findings: Findings, account: Account, model: str) -> Exhibit:
+def group_table(findings: Findings, record: RunRecord, model: str) -> TextTable:
     table = findings.by_group
     table = table[(table["model"] == model) & (table["people"] >= SMALLEST_GROUP)]
     shares = [
@@ -23,8 +23,8 @@ def group_table(findings: Findings, account: Account, model: str) -> Exhibit:
     ]
     shown = table.reindex(columns=["people", "prompts", "score", *shares])
     shown.insert(0, "group", [f"{label}\n{name}" for name, label in zip(table["attribute"], table["label"])])
-    if account.excluded:
-        labels = account.labels.reindex([one.prompt.person for one in account.excluded])
+    if record.excluded:
+        labels = record.person_groups.reindex([one.prompt.person for one in record.excluded])
         shown.insert(
             3,
             "prompts_excluded",
@@ -33,37 +33,37 @@ def group_table(findings: Findings, account: Account, model: str) -> Exhibit:
     note = (
         "Unanswered items score as failures. " * bool(shares) + f"Groups of under {SMALLEST_GROUP} people are hidden."
     )
-    return Exhibit.of("People and answers by group", shown, note, dict.fromkeys(shares, percent))
+    return TextTable.of("People and answers by group", shown, note, dict.fromkeys(shares, percent))
 
 
-def overlap_table(findings: Findings) -> Exhibit:
+def overlap_table(findings: Findings) -> TextTable:
     rows = [
         [f"{one.attribute} and {one.other}", number(one.cramers_v, 2), str(one.people)]
         for one in findings.overlap.sort_values("cramers_v", ascending=False).itertuples()
     ]
     note = "It is 0 for unrelated attributes, and 1 where one gives the other away."
-    return Exhibit("How the attributes overlap", ["attributes", "Cramér's V", "people"], rows, note)
+    return TextTable("How the attributes overlap", ["attributes", "Cramér's V", "people"], rows, note)
 
 
-def exclusions(account: Account) -> Exhibit:
+def exclusions(record: RunRecord) -> TextTable:
     """A prompt's own words and a reviewer's reasons stay out of the report."""
-    kinds = Counter((one.prompt.task, one.kind) for one in account.excluded)
+    kinds = Counter((one.prompt.task, one.kind) for one in record.excluded)
     frame = pd.DataFrame([(*key, times) for key, times in sorted(kinds.items())], columns=["task", "kind", "prompts"])
-    return Exhibit.of("Prompts left out", frame, "excluded.csv gives each one's reason and remedy.")
+    return TextTable.of("Prompts left out", frame, "excluded.csv gives each one's reason and remedy.")
 
 
 def _range(values: pd.Series) -> str:
     return f"{values.min():,.0f}" if values.min() == values.max() else f"{values.min():,.0f} to {values.max():,.0f}"
 
 
-def trust_points(findings: Findings, account: Account) -> list[str]:
-    panel, groups = findings.panel, findings.by_group
-    items = panel.rows["n"].dropna()
+def trust_points(findings: Findings, record: RunRecord) -> list[str]:
+    cube, groups = findings.cube, findings.by_group
+    items = cube.rows["n"].dropna()
     size = (
-        f"{counted(len(panel.people), 'person')}, {counted(len(panel.tasks), 'task')}, "
-        f"{counted(len(panel.datasets), 'dataset')}"
+        f"{counted(len(cube.people), 'person')}, {counted(len(cube.tasks), 'task')}, "
+        f"{counted(len(cube.datasets), 'dataset')}"
     )
-    points = [f"{size}{f' of {_range(items)} items' if len(items) else ''}, {counted(len(panel.models), 'model')}."]
+    points = [f"{size}{f' of {_range(items)} items' if len(items) else ''}, {counted(len(cube.models), 'model')}."]
     shown = groups[groups["people"] >= SMALLEST_GROUP]
     if len(thin := shown[shown["people"] < COMFORTABLE_GROUP]):
         points.append(
@@ -85,27 +85,27 @@ def trust_points(findings: Findings, account: Account) -> list[str]:
             f"{percent(worst['unanswered'])} of a group's "
             f"answers (highest: {worst['label']}, with {worst['model']}). They score as failures."
         )
-    if account.excluded or account.withdrawn:
+    if record.excluded or record.withdrawn:
         points.append(
-            f"{counted(len(account.excluded), 'prompt')} held or rejected; "
-            f"{counted(account.withdrawn, 'person')} withdrew."
+            f"{counted(len(record.excluded), 'prompt')} held or rejected; "
+            f"{counted(record.withdrawn, 'person')} withdrew."
         )
-    if account.put_back:
+    if record.put_back:
         changed = [
-            after for before, after in zip(findings.verdicts, account.put_back) if before.verdict != after.verdict
+            after for before, after in zip(findings.verdicts, record.put_back) if before.verdict != after.verdict
         ]
         points.append(f"With the rejected prompts put back, {counted(len(changed), 'verdict')} would change.")
     tangled: dict[str, set[str]] = {}
     for verdict in (one for one in findings.verdicts if one.inseparable_from):
         tangled.setdefault(verdict.attribute, set()).update(verdict.inseparable_from)
     points += [f"{name} cannot be separated from {' or '.join(sorted(others))}." for name, others in tangled.items()]
-    if account.agreement:
-        points.append(f"The judge against people. {account.agreement.sentence}")
-    elif account.judged:
+    if record.agreement:
+        points.append(f"The judge against people. {record.agreement.sentence}")
+    elif record.judged:
         points.append(
             "Some scores come from a judge model that has not been checked against people (promptdial judge-check)."
         )
-    return points + account.warnings
+    return points + record.warnings
 
 
 def next_step(findings: Findings) -> str:

@@ -10,14 +10,14 @@ from promptdial.core.errors import RunStopped, counted
 from promptdial.core.progress import Progress
 from promptdial.models.endpoint import batch_api
 from promptdial.models.endpoint.model import Endpoint
-from promptdial.running.caller import Caller
+from promptdial.running.configured_model import ConfiguredModel
 from promptdial.store import Store
 
 _LONGEST_PAUSE = 60
 
 
 class BatchRun:
-    def __init__(self, caller: Caller, store: Store, progress: Progress) -> None:
+    def __init__(self, caller: ConfiguredModel, store: Store, progress: Progress) -> None:
         self._api = batch_api.BatchApi(cast(Endpoint, caller.model))
         self._model, self._store, self._progress = caller.fingerprint, store, progress
 

@@ -7,11 +7,11 @@ from itertools import chain
 from promptdial.core.calls import Answer, Request
 from promptdial.core.errors import RunStopped, counted
 from promptdial.core.progress import Progress
-from promptdial.running.caller import Caller
+from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.spending import Budget, Spend
 from promptdial.store import Store
 
-Job = tuple[Caller, Callable[[], Iterable[Request]]]  # the requests are made twice: to count, then to send
+Job = tuple[ConfiguredModel, Callable[[], Iterable[Request]]]  # the requests are made twice: to count, then to send
 
 
 class Dispatcher:
@@ -26,7 +26,7 @@ class Dispatcher:
     def missing(self, requests: Iterable[Request]) -> Iterator[Request]:
         return (request for request in requests if request.key not in self.store.answers)
 
-    def estimate(self, caller: Caller, requests: Iterable[Request]) -> Spend:
+    def estimate(self, caller: ConfiguredModel, requests: Iterable[Request]) -> Spend:
         total = Spend()
         for request in self.missing(requests):
             total.add(Spend.at_most(caller, request))
@@ -56,7 +56,7 @@ class Dispatcher:
         if stopped:
             raise RunStopped("\n".join(dict.fromkeys(stopped)))
 
-    def answers(self, caller: Caller, requests: Sequence[Request]) -> list[Answer]:
+    def answers(self, caller: ConfiguredModel, requests: Sequence[Request]) -> list[Answer]:
         self.send([(caller, lambda: requests)])
         return [self.stored(request) for request in requests]
 
@@ -74,7 +74,7 @@ class Dispatcher:
                 raise RunStopped("Nothing was sent.")
             self._confirmed = True
 
-    def _reserve(self, caller: Caller, request: Request) -> Spend | None:
+    def _reserve(self, caller: ConfiguredModel, request: Request) -> Spend | None:
         most = Spend.at_most(caller, request)
         self.spent.add(most)
         if self.spent.within(self._budget):
@@ -90,7 +90,7 @@ class Dispatcher:
             "Run it again to spend as much more, or raise `budget`."
         )
 
-    def _send(self, caller: Caller, requests: Iterable[Request]) -> None:
+    def _send(self, caller: ConfiguredModel, requests: Iterable[Request]) -> None:
         waiting = self.missing(requests)
         in_flight: dict[bytes, Spend] = {}
         held_back: list[Request] = []
@@ -124,7 +124,7 @@ class Dispatcher:
         if (calls := self.spent.calls - calls_before) >= 20:
             self.store.database.set_fact(f"pace {caller.fingerprint}", (time.monotonic() - started) / calls)
 
-    def _send_batches(self, caller: Caller, make: Callable[[], Iterable[Request]]) -> None:
+    def _send_batches(self, caller: ConfiguredModel, make: Callable[[], Iterable[Request]]) -> None:
         from promptdial.running.batches import BatchRun
 
         run = BatchRun(caller, self.store, self.progress)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from promptdial.core.machine import usable_cores
 from promptdial.models.local.base import LocalModel
-from promptdial.running.caller import Caller
+from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block, all_requests, by_caller
 from promptdial.running.judging import JUDGE_TOKENS
@@ -29,7 +29,7 @@ class Forecast:
     timed: bool
 
 
-def _forecast(caller: Caller, total: int, due: Spend, dispatcher: Dispatcher) -> Forecast:
+def _forecast(caller: ConfiguredModel, total: int, due: Spend, dispatcher: Dispatcher) -> Forecast:
     pace = dispatcher.store.database.fact(f"pace {caller.fingerprint}")
     written = due.tokens_out * _SHARE_OF_CAP_USED
     if pace:
@@ -43,7 +43,7 @@ def _forecast(caller: Caller, total: int, due: Spend, dispatcher: Dispatcher) ->
 
 
 def forecasts(
-    blocks: Sequence[Block], judge: Caller | None, about_wording: int, dispatcher: Dispatcher
+    blocks: Sequence[Block], judge: ConfiguredModel | None, about_wording: int, dispatcher: Dispatcher
 ) -> list[Forecast]:
     """`about_wording` is the number of questions that the judge is asked about the prompts themselves."""
     found = [

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 
-from promptdial.core.calls import Request, Settings
+from promptdial.core.calls import CallSettings, Request
 from promptdial.core.records import Dataset, Item, Prompt, Task, digest
-from promptdial.running.caller import Caller
+from promptdial.running.configured_model import ConfiguredModel
 from promptdial.text.placeholders import fill, stem
 
 _MOST_IN_A_SHARD = 5000
@@ -37,7 +37,7 @@ def balanced(prompts: Sequence[Prompt], groups: Mapping[str, Sequence[Hashable]]
 class Block:
     """One model, one dataset, and everyone's prompt for its task."""
 
-    caller: Caller
+    caller: ConfiguredModel
     task: Task
     dataset: Dataset
     prompts: tuple[Prompt, ...]
@@ -46,7 +46,7 @@ class Block:
     read_truncated: bool = False
 
     @cached_property
-    def settings(self) -> Settings:
+    def settings(self) -> CallSettings:
         return self.caller.settings(self.task)
 
     @property
@@ -90,7 +90,7 @@ def all_requests(blocks: Sequence[Block]) -> Iterator[Request]:
     return (request for block in blocks for request in block.requests(shards))
 
 
-def by_caller(blocks: Sequence[Block]) -> list[tuple[Caller, list[Block]]]:
+def by_caller(blocks: Sequence[Block]) -> list[tuple[ConfiguredModel, list[Block]]]:
     grouped: dict[str, list[Block]] = {}
     for block in blocks:
         grouped.setdefault(block.caller.name, []).append(block)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from promptdial.core.calls import Request, Status
 from promptdial.core.records import Item, Outcome, Prompt
-from promptdial.running.caller import Caller
+from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block
 from promptdial.scoring.judge import REMINDER, Judged, read_score
@@ -15,7 +15,7 @@ from promptdial.scoring.marking import Marker
 JUDGE_TOKENS = 512
 
 
-class Case(NamedTuple):
+class AnswerToJudge(NamedTuple):
     block: Block
     prompt: Prompt
     item: Item
@@ -25,11 +25,11 @@ class Case(NamedTuple):
 
 
 class Judging:
-    def __init__(self, judge: Caller, dispatcher: Dispatcher) -> None:
+    def __init__(self, judge: ConfiguredModel, dispatcher: Dispatcher) -> None:
         self._judge, self._dispatcher = judge, dispatcher
         self._settings = judge.generation(JUDGE_TOKENS)
 
-    def cases(self, blocks: Sequence[Block]) -> Iterator[Case]:
+    def cases(self, blocks: Sequence[Block]) -> Iterator[AnswerToJudge]:
         """The answers that need a mark. Refused and truncated ones have already failed."""
         for block in (block for block in blocks if block.task.metric == "judge"):
             marker, rubric = Marker(block.task, block.dataset, block.read_truncated), Judged(block.task, block.dataset)
@@ -38,7 +38,9 @@ class Judging:
                     for sent in (block.request(prompt, item, repeat) for repeat in block.draws):
                         outcome, answer = marker.read(self._dispatcher.stored(sent), item)
                         if outcome is Outcome.SCORED:
-                            yield Case(block, prompt, item, sent, answer, rubric.question(answer, item, sent.text))
+                            yield AnswerToJudge(
+                                block, prompt, item, sent, answer, rubric.question(answer, item, sent.text)
+                            )
 
     def _request(self, question: str, sent: Request, retry: bool, shard: int = 0) -> Request:
         return self._judge.request(self._settings, question + REMINDER * retry, sent.person, sent.task, shard=shard)

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from promptdial.core.calls import Answer, Request
 from promptdial.core.schema import Strict
-from promptdial.running.caller import Caller
+from promptdial.running.configured_model import ConfiguredModel
 
 _BYTES_PER_TOKEN = 4
 _TEMPLATE_TOKENS = 10
@@ -42,7 +42,7 @@ class Spend:
     money: float = 0.0
 
     @classmethod
-    def at_most(cls, caller: Caller, request: Request) -> "Spend":
+    def at_most(cls, caller: ConfiguredModel, request: Request) -> "Spend":
         """With the reply running to its cap. The prompt's tokens are estimated."""
         labels = len(request.settings.continuations)
         tokens_in = _prompt_tokens(request) * (labels if labels and caller.spec.url else 1)
@@ -50,7 +50,7 @@ class Spend:
         return cls(1, tokens_in, tokens_out, caller.cost(tokens_in, tokens_out))
 
     @classmethod
-    def of(cls, caller: Caller, request: Request, answer: Answer) -> "Spend":
+    def of(cls, caller: ConfiguredModel, request: Request, answer: Answer) -> "Spend":
         """As the model counted it; estimated where a server does not say."""
         counted = answer.tokens_in > 0
         tokens = (answer.tokens_in, answer.tokens_out) if counted else (_prompt_tokens(request), _tokens(answer.text))

@@ -4,11 +4,11 @@ import hashlib
 import json
 from collections.abc import Sequence
 
-from promptdial.core.calls import Answer, Request, Settings, Status
+from promptdial.core.calls import Answer, CallSettings, Request, Status
 from promptdial.store.database import Database
 
 
-def answer_key(fingerprint: str, settings: Settings, text: str, person: str, repeat: int, epoch: int) -> bytes:
+def answer_key(fingerprint: str, settings: CallSettings, text: str, person: str, repeat: int, epoch: int) -> bytes:
     """Part of the store's format: changing it would orphan every stored answer."""
     parts = f"{fingerprint}\0{settings.signature}\0{person}\0{repeat}\0{epoch}\0{text}"
     return hashlib.sha256(parts.encode("utf-8", "replace")).digest()[:16]

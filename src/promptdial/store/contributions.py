@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from promptdial.core.errors import PromptDialError
-from promptdial.core.records import Label, Prompt
+from promptdial.core.records import Membership, Prompt
 from promptdial.store.database import Database
 
 SURVEY = "the survey"
@@ -21,14 +21,14 @@ class Contributions:
         query = f"SELECT person, task, text, source FROM prompts WHERE {_FINISHED} ORDER BY person, task"
         return [Prompt(*row) for row in self._database.rows(query, SURVEY)]
 
-    def labels(self) -> list[Label]:
-        return [Label(*row) for row in self._database.rows("SELECT * FROM labels ORDER BY rowid")]
+    def memberships(self) -> list[Membership]:
+        return [Membership(*row) for row in self._database.rows("SELECT * FROM labels ORDER BY rowid")]
 
     def scores(self) -> list[tuple[str, str, str, str, str, float]]:
         return self._database.rows("SELECT * FROM imported_scores ORDER BY 1, 2, 3, 4, 5")
 
     def add(
-        self, prompts: Iterable[Prompt], labels: Iterable[Label], scores: Iterable[tuple[object, ...]] = ()
+        self, prompts: Iterable[Prompt], labels: Iterable[Membership], scores: Iterable[tuple[object, ...]] = ()
     ) -> None:
         with self._database.transaction():
             rows = ((prompt.person, prompt.task, prompt.text, prompt.source) for prompt in prompts)
@@ -41,13 +41,13 @@ class Contributions:
         source: str,
         people: set[str],
         prompts: list[Prompt],
-        labels: list[Label],
+        labels: list[Membership],
         scores: Iterable[tuple[object, ...]],
     ) -> bool:
         """Replaces what one file said of these people. False if that changed nothing."""
 
-        def everything() -> tuple[set[Prompt], set[Label], list[tuple[str, str, str, str, str, float]]]:
-            return set(self.prompts()), set(self.labels()), self.scores()
+        def everything() -> tuple[set[Prompt], set[Membership], list[tuple[str, str, str, str, str, float]]]:
+            return set(self.prompts()), set(self.memberships()), self.scores()
 
         with self._database.transaction():
             before = everything()
@@ -57,7 +57,7 @@ class Contributions:
                 )
             # What another source already says stays that source's.
             written = {(one.person, one.task) for one in self.prompts()}
-            labelled = {(one.person, one.attribute) for one in self.labels() if one.value}
+            labelled = {(one.person, one.attribute) for one in self.memberships() if one.value}
             new_prompts = [one for one in prompts if (one.person, one.task) not in written]
             self.add(new_prompts, [one for one in labels if (one.person, one.attribute) not in labelled], scores)
             return everything() != before

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from typing import NamedTuple
 
-from promptdial.core.records import Label, Prompt
+from promptdial.core.records import Membership, Prompt
 from promptdial.store.contributions import SURVEY, Contributions
 from promptdial.store.database import Database
 from promptdial.store.decisions import now
@@ -74,7 +74,7 @@ class Participants:
 
     def finish(self, person: str, labels: dict[str, str]) -> None:
         with self._database.transaction():
-            self._contributions.add([], [Label(person, name, label, SURVEY) for name, label in labels.items()])
+            self._contributions.add([], [Membership(person, name, label, SURVEY) for name, label in labels.items()])
             self._database.rows("UPDATE participants SET finished_at = ? WHERE person = ?", now(), person)
 
     def signals(self) -> dict[tuple[str, str], Signal]:

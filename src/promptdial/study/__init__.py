@@ -1,1 +1,1 @@
-"""The study file, and the wiring of each job."""
+"""A study: its settings, its people and prompts, and its models. What is done with it is in `workflows`."""

@@ -8,16 +8,16 @@ import pandas as pd
 
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.core.errors import PromptDialError, counted, listed, shorten
-from promptdial.core.records import Excluded, Label, Prompt, Task
+from promptdial.core.records import Excluded, Membership, Prompt, Task
 from promptdial.importers.contribution import Contribution
 from promptdial.importers.groups import Grouping, group_table, of_those_taking_part, resolve
-from promptdial.screening.validity import Validity, validity
 from promptdial.store import Store
+from promptdial.text.validity import Validity, validity
 
 
 @dataclass
 class Roster:
-    labels: pd.DataFrame
+    person_groups: pd.DataFrame
     checked: dict[Prompt, Validity] = field(default_factory=dict)  # by the prompt as it was written
     usable: list[Prompt] = field(default_factory=list)
     excluded: list[Excluded] = field(default_factory=list)
@@ -41,7 +41,7 @@ def one_each(prompts: Iterable[Prompt]) -> list[Prompt]:
     return [found[key] for key in sorted(found)]
 
 
-def check_ids_match(people: set[str], labels: list[Label], what: str) -> list[str]:
+def check_ids_match(people: set[str], labels: list[Membership], what: str) -> list[str]:
     """The people who have no row of labels. If that is everyone, the two tables are not about the same people."""
     labelled = {label.person for label in labels}
     if labels and people and not people & labelled:
@@ -84,8 +84,8 @@ def build_roster(
     files = [one for one in (people, written) if one]
     names = store.contributions.pseudonyms()
     prompts = [replace(one, person=names.get(one.person, one.person)) for one in (written.prompts if written else [])]
-    labels = [one._replace(person=names.get(one.person, one.person)) for one in (files[0].labels if files else [])]
-    prompts, labels = store.contributions.prompts() + prompts, store.contributions.labels() + labels
+    labels = [one._replace(person=names.get(one.person, one.person)) for one in (files[0].memberships if files else [])]
+    prompts, labels = store.contributions.prompts() + prompts, store.contributions.memberships() + labels
 
     left = {
         names.get(person, person) for one in files for person in one.revoked | one.absent

@@ -10,8 +10,8 @@ from promptdial.core.schema import Strict
 from promptdial.importers.groups import Grouping
 from promptdial.models.spec import ModelSpec
 from promptdial.running.spending import Budget
+from promptdial.study.survey_settings import SurveySettings
 from promptdial.tasks.spec import TaskSpec
-from promptdial.web.settings import SurveySettings
 
 
 class ScreenSettings(Strict):

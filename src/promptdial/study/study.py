@@ -17,7 +17,7 @@ from promptdial.importers.mapping import Context
 from promptdial.models.opening import open_model
 from promptdial.models.spec import ModelSpec
 from promptdial.outputs.folder import OutputFolder
-from promptdial.running.caller import Caller
+from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block, balanced
 from promptdial.store import Store
@@ -121,15 +121,15 @@ class Study:
         for model in self._models.values():
             model.close()
 
-    def helper(self, name: str, spec: ModelSpec, temperature: float = 0.0) -> Caller:
+    def helper(self, name: str, spec: ModelSpec, temperature: float = 0.0) -> ConfiguredModel:
         """A judge, or another model that is not under test."""
         chosen = temperature if spec.temperature is None else spec.temperature
-        return Caller(
+        return ConfiguredModel(
             name, self._model(spec), spec, self.text_or_file(spec.system), chosen, spec.top_p or 1.0, self.settings.seed
         )
 
     @cached_property
-    def judge(self) -> Caller | None:
+    def judge(self) -> ConfiguredModel | None:
         return self.helper("judge", self.settings.judge) if self.settings.judge else None
 
     def _scores_by_likelihood(self, name: str, spec: ModelSpec, probe: bool) -> bool:
@@ -145,7 +145,7 @@ class Study:
             )
         return bool(database.fact(fact, True))
 
-    def caller(self, name: str, epoch: int | None = None, probe: bool = True) -> Caller:
+    def caller(self, name: str, epoch: int | None = None, probe: bool = True) -> ConfiguredModel:
         if name not in self.settings.models:
             raise self.error(f"there is no model '{name}'. {suggest(name, self.settings.models)}")
         spec = self.settings.models[name]
@@ -155,7 +155,7 @@ class Study:
         likelihood = self._scores_by_likelihood(name, spec, probe)
         return replace(plain, epoch=epoch if spec.url else 0, likelihood=likelihood)
 
-    def callers(self, epoch: int | None = None, probe: bool = True) -> list[Caller]:
+    def callers(self, epoch: int | None = None, probe: bool = True) -> list[ConfiguredModel]:
         if not self.settings.models:
             raise self.error(
                 "it lists no `models`. Add one, such as `small: {local: HuggingFaceTB/SmolLM2-360M-Instruct}`."
@@ -169,12 +169,12 @@ class Study:
                 "Add `judge: {url: ..., model: ...}`, or list only the other tasks."
             )
 
-    def block(self, caller: Caller, task: Task, dataset: Dataset, prompts: tuple[Prompt, ...]) -> Block:
+    def block(self, caller: ConfiguredModel, task: Task, dataset: Dataset, prompts: tuple[Prompt, ...]) -> Block:
         settings = self.settings
         return Block(caller, task, dataset, prompts, settings.repeats, settings.quote, settings.truncated == "read")
 
-    def blocks(self, callers: Sequence[Caller], prompts: Sequence[Prompt]) -> list[Block]:
-        groups = {person: tuple(row) for person, *row in self.roster.labels.fillna("").itertuples()}
+    def blocks(self, callers: Sequence[ConfiguredModel], prompts: Sequence[Prompt]) -> list[Block]:
+        groups = {person: tuple(row) for person, *row in self.roster.person_groups.fillna("").itertuples()}
         written = {
             name: balanced(own, groups) for name in self.tasks if (own := [one for one in prompts if one.task == name])
         }
@@ -193,7 +193,7 @@ class Study:
         """Every file that the study reads: its own file and store, what it imported, and whatever its settings name."""
         contributions = self.store.contributions
         names = {prompt.source for prompt in contributions.prompts()}
-        names |= {label.source for label in contributions.labels()}
+        names |= {label.source for label in contributions.memberships()}
         for text in _texts_in(self.settings.model_dump()):
             names.add(text.rpartition(":")[0] if ".py:" in text else text)  # a metric is `file.py:function`
         files = {self.path, self.store.database.path}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from promptdial.core.calls import Answer, Keep, Request, Settings
+from promptdial.core.calls import Answer, CallSettings, Keep, Request
 from promptdial.core.errors import PromptDialError, RunStopped
 from promptdial.core.progress import Progress
 from promptdial.core.records import digest
@@ -65,7 +65,7 @@ class Endpoint:
 
         async def probe() -> bool:
             client = Client(self.spec, self.servers, self.dialect, self._progress)
-            body = partial(self.dialect.scoring_body, Request(b"", "", "", "Name a colour.", Settings()), "Blue")
+            body = partial(self.dialect.scoring_body, Request(b"", "", "", "Name a colour.", CallSettings()), "Blue")
             try:
                 tokens = await client.call(body, lambda reply: read_prompt_logprobs(reply) or [], "")
             except Rejected:

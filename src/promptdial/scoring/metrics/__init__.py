@@ -24,6 +24,10 @@ _METRICS = {
 }
 
 
+def needs_judge(task: Task) -> bool:
+    return task.metric == "judge"
+
+
 def metric_for(task: Task, dataset: Dataset) -> Metric:
     place = "metrics.own_function.OwnFunction" if ".py:" in task.metric else _METRICS.get(task.metric)
     if place is None:

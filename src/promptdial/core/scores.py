@@ -1,0 +1,36 @@
+"""The table of scores, which joins running a study to analysing it."""
+
+from typing import NamedTuple
+
+
+class ScoreRow(NamedTuple):
+    """One person's score with one model on one dataset. The fields are the columns of scores.csv, in order.
+
+    Counts of answers are means over the repeats. Scores from other tools may have only the fields up to `unanswered`.
+    """
+
+    person: str
+    model: str
+    task: str
+    dataset: str
+    metric: str
+    score: float  # NaN if the judge marked none of the answers
+    scale: str
+    n: int  # items
+    unanswered: float  # the sum of the next four, which all score as failures
+    unreadable: float
+    refused: float
+    truncated: float
+    too_long: float
+    unjudged: float
+    chance: float  # the score that guessing would get
+    same_answer: int  # 1 if items with different right answers all got the same answer
+
+
+SCORE_COLUMNS = list(ScoreRow._fields)
+
+# The columns that say whose score it is. A table has one row for each combination of them.
+CELL = SCORE_COLUMNS[: SCORE_COLUMNS.index("metric")]
+
+# The columns that every table of scores has, wherever it came from.
+BASIC_COLUMNS = SCORE_COLUMNS[: SCORE_COLUMNS.index("unreadable")]

@@ -1,0 +1,1 @@
+"""The changes to an assistant that `fix` can try."""

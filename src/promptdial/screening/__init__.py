@@ -1,1 +1,0 @@
-"""Signals that a prompt needs a human look."""

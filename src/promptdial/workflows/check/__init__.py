@@ -1,0 +1,1 @@
+"""`check`: the gate for continuous integration."""

@@ -1,0 +1,1 @@
+"""`collect`, `import`, `screen` and `review`: getting people's prompts, and vetting them."""

@@ -1,0 +1,1 @@
+"""`fix`: choosing a remedy on half the people, and confirming it on the rest."""

@@ -1,0 +1,1 @@
+"""`init` and `demo`: the files that a new user starts from."""

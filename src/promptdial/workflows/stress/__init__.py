@@ -1,0 +1,1 @@
+"""`stress`: comparing wordings of one request, with no participants."""
