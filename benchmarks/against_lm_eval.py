@@ -16,9 +16,9 @@ import numpy as np
 from promptdial.core.machine import usable_cores
 from promptdial.core.progress import Progress
 from promptdial.core.records import Prompt
+from promptdial.models.base import Surroundings
 from promptdial.models.engine.network import Network
-from promptdial.models.opening import open_model
-from promptdial.models.spec import ModelSpec
+from promptdial.models.local.spec import LocalSpec
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.grid import Block
 from promptdial.tasks.definitions import define
@@ -136,8 +136,8 @@ def main():
     from lm_eval.models.huggingface import HFLM
 
     torch.set_num_threads(usable_cores())
-    spec = ModelSpec(local=f"HuggingFaceTB/SmolLM2-{options.model}-Instruct")
-    model = open_model(spec, Path(), Progress())
+    spec = LocalSpec(local=f"HuggingFaceTB/SmolLM2-{options.model}-Instruct")
+    model = spec.open(Surroundings(Path(), Progress()))
     peer = HFLM(str(model.files.folder), dtype="float32", device="cpu")
     print(f"{spec.local} on {usable_cores()} cores")
     for work in options.work:

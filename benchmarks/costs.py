@@ -27,9 +27,9 @@ import time; started = time.perf_counter()
 from pathlib import Path
 from promptdial.core.calls import Request, CallSettings
 from promptdial.core.progress import Progress
-from promptdial.models.opening import open_model
-from promptdial.models.spec import ModelSpec
-model = open_model(ModelSpec(local="{SMALL}"), Path(), Progress())
+from promptdial.models.base import Surroundings
+from promptdial.models.local.spec import LocalSpec
+model = LocalSpec(local="{SMALL}").open(Surroundings(Path(), Progress()))
 model.answer(iter([Request(b"", "", "", "Hi", CallSettings(max_tokens=1))]), lambda *_: None)
 print(time.perf_counter() - started)
 """

@@ -16,7 +16,8 @@ from scripted import user_text
 from studies import ROOT, SMALL_MODEL, cli, results_of, scores_of, serving
 
 from promptdial.cli import _app
-from promptdial.models.spec import ModelSpec
+from promptdial.models.endpoint.spec import ServerSpec
+from promptdial.models.local.spec import LocalSpec
 from promptdial.study.settings import StudySettings
 from promptdial.study.survey_settings import PAPER_QUESTIONS, SurveySettings
 from promptdial.tables.yaml_files import read_settings
@@ -59,7 +60,8 @@ def test_a_pages_commands_study_files_and_links_are_valid(page, tmp_path):
     ("page", "keys"),
     [
         ("study-file.md", StudySettings),
-        ("models.md", ModelSpec),
+        ("models.md", LocalSpec),
+        ("models.md", ServerSpec),
         ("tasks.md", TaskSpec),
         ("collecting.md", SurveySettings),
     ],

@@ -17,10 +17,10 @@ from promptdial.core.calls import CallSettings, Request, Status
 from promptdial.core.errors import PromptDialError
 from promptdial.core.machine import usable_cores
 from promptdial.core.progress import Progress
+from promptdial.models.base import Surroundings
 from promptdial.models.local.replies import sample
+from promptdial.models.local.spec import LocalSpec
 from promptdial.models.local.trie import Trie
-from promptdial.models.opening import open_model
-from promptdial.models.spec import ModelSpec
 
 PROMPTS = ["Is this good or bad? {}", "{}\nsentiment, pls", 'Is this good? "{}" Say why in 12 words.']
 ITEMS = ["The soup was cold.", "A lovely café, 10/10 🙂", "The soup was " + "really " * 210 + "good."]
@@ -63,7 +63,7 @@ def tiny(tmp_path_factory, small_model):
 
 
 def ask(folder, settings, texts=TEXTS, **keys):
-    model = open_model(ModelSpec(local=str(folder), **keys), folder, Progress())
+    model = LocalSpec(local=str(folder), **keys).open(Surroundings(folder, Progress()))
     requests = [Request(text.encode()[::-1] + bytes(4), "p", "t", text, settings) for text in texts]
     answers = {}
     model.answer(iter(requests), lambda request, answer: answers.update({request.text: answer}))
@@ -124,7 +124,8 @@ def test_the_transformers_back_end_shares_the_trie_only_where_that_is_exact(tiny
     keys = {"backend": "transformers", "device": "cpu"}
     with torch.inference_mode():
         assert (
-            open_model(ModelSpec(local=str(tiny(family)), **keys), tiny(family), Progress()).shares_trie(250) == shares
+            LocalSpec(local=str(tiny(family)), **keys).open(Surroundings(tiny(family), Progress())).shares_trie(250)
+            == shares
         )
     assert_matches(tiny(family), Reference(tiny(family), tiny(family)), TEXTS[:5], **keys)
 
@@ -171,7 +172,7 @@ def test_a_template_and_a_tokeniser_that_both_add_bos_give_one(tiny, tmp_path):
 
 
 def test_an_unsupported_architecture_names_the_install_command(tiny, monkeypatch):
-    monkeypatch.setattr("promptdial.models.opening.find_spec", lambda _: None)
+    monkeypatch.setattr("promptdial.models.local.spec.find_spec", lambda _: None)
     with pytest.raises(PromptDialError, match=r"not the 'gpt2' architecture.*pip install .*\[transformers\]"):
         ask(tiny("gpt2"), CallSettings())
 

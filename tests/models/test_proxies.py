@@ -11,7 +11,7 @@ from promptdial.core.errors import RunStopped
 from promptdial.core.progress import Progress
 from promptdial.models.endpoint.batch_api import BatchApi
 from promptdial.models.endpoint.model import Endpoint
-from promptdial.models.spec import ModelSpec
+from promptdial.models.endpoint.spec import ServerSpec
 
 KEY = "sk-kept-from-the-proxy"
 HEADER_SECRET = "also-kept-from-the-proxy"
@@ -66,7 +66,7 @@ def test_a_run_shows_the_proxy_no_header(tmp_path, proxy):
 
 
 def test_the_batch_api_shows_the_proxy_no_header(proxy):
-    api = BatchApi(Endpoint(ModelSpec(**MODEL), Progress()))
+    api = BatchApi(Endpoint(ServerSpec(**MODEL), Progress()))
     with pytest.raises(RunStopped):
         api.upload([b"{}\n"])
     assert_only_a_tunnel_was_asked_for(proxy)

@@ -16,12 +16,14 @@ def demo(
     items: Annotated[int | None, typer.Option(min=1, help="Fewer sentences, for a quicker look.")] = None,
 ) -> None:
     """A real run with no set-up: about three minutes, and a 720 MB download."""
+    from promptdial.models.local.spec import LocalSpec
     from promptdial.workflows.start.starters import write_demo
 
     with opened(write_demo(folder)) as study:
         study.settings.items = items or study.settings.items
         for spec in study.settings.models.values():
-            spec.local = model or spec.local
+            if model and isinstance(spec, LocalSpec):
+                spec.local = model
         audit_and_save(study, study.results_folder(out))
     say(f"Next: open the report, then start a study of your own with: {command('init')}")
 

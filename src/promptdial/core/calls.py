@@ -1,11 +1,11 @@
 """What is sent to a model, and what comes back."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
 
 class Status(StrEnum):
@@ -19,14 +19,14 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class CallSettings:
-    """Everything about a call but its text. With `continuations` it asks for likelihoods, not a reply."""
+    """Everything about a call but its text. With `continuations` it asks for their likelihoods, and not for a reply."""
 
     system: str | None = None
     max_tokens: int = 256
     temperature: float = 0.0
     top_p: float = 1.0
     seed: int = 0
-    prefill: str = ""
+    prefill: str = ""  # the start of the reply, which each continuation follows
     continuations: tuple[str, ...] = ()
 
     @cached_property
@@ -35,11 +35,14 @@ class CallSettings:
         if self.continuations:
             return json.dumps(["likelihood", self.system, self.prefill, self.continuations])
         seed = self.seed if self.temperature > 0 else None
-        return json.dumps(["generate", self.system, self.max_tokens, float(self.temperature), float(self.top_p), seed])
+        sampling = [float(self.temperature), float(self.top_p), seed]
+        return json.dumps(["generate", self.system, self.max_tokens, *sampling])
 
 
 class Request(NamedTuple):
-    key: bytes
+    """One call to a model, on behalf of one person."""
+
+    key: bytes  # what its answer is stored under
     person: str
     task: str
     text: str
@@ -49,39 +52,29 @@ class Request(NamedTuple):
 
     @property
     def seed(self) -> int:
-        """Each request draws on its own, whatever it is batched with."""
+        """Its own seed for sampling, so that what it is batched with makes no difference. It fits a signed int32."""
         return int.from_bytes(self.key[:4]) >> 1
 
     @property
     def messages(self) -> list[dict[str, str]]:
-        system = [{"role": "system", "content": self.settings.system}] if self.settings.system else []
-        return [*system, {"role": "user", "content": self.text}]
+        """The conversation, in OpenAI's form."""
+        messages = []
+        if self.settings.system:
+            messages.append({"role": "system", "content": self.settings.system})
+        messages.append({"role": "user", "content": self.text})
+        return messages
 
 
 class Answer(NamedTuple):
+    """What a model gave for one request. For likelihoods, `text` is the likeliest continuation."""
+
     text: str = ""
     status: Status = Status.OK
-    tokens_in: int = 0
+    tokens_in: int = 0  # 0 where the model does not say
     tokens_out: int = 0
-    logprobs: tuple[float, ...] = ()  # summed, one per continuation
-    lengths: tuple[int, ...] = ()  # tokens in each continuation
+    logprobs: tuple[float, ...] = ()  # for each continuation, the sum over its tokens
+    lengths: tuple[int, ...] = ()  # for each continuation, the number of its tokens
 
 
 Keep = Callable[[Request, Answer], None]
-
-
-class Model(Protocol):
-    items_per_shard: int
-
-    @property
-    def fingerprint(self) -> str:
-        """Changes whenever the same request could get another answer."""
-
-    def answer(self, requests: Iterator[Request], keep: Keep) -> None:
-        """Hand each answer to `keep` as it arrives, in any order."""
-
-    def describe(self) -> dict[str, Any]:
-        """What a reader needs to repeat the run. Never holds a secret."""
-
-    def close(self) -> None:
-        """Free what can be loaded again."""
+"""Stores an answer as soon as it arrives."""

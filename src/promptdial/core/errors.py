@@ -1,7 +1,10 @@
-"""The errors that users see. Each carries its exit code."""
+"""The errors that users see, each with its exit code, and the phrases that messages are built from."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+_MOST_CHARACTERS_COMPARED = 200
+_MOST_CHOICES_LISTED = 30
 
 
 class PromptDialError(Exception):
@@ -16,29 +19,57 @@ class RunStopped(PromptDialError):
     exit_code = 4
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or lists them all."""
+def did_you_mean(name: str, known: Iterable[str]) -> str | None:
+    """A question that offers the nearest known name, if any is near."""
     by_folded = {option.casefold(): option for option in known}
-    near = difflib.get_close_matches(name.casefold()[:200], by_folded, n=1)
-    if near:
-        return f"Did you mean '{by_folded[near[0]]}'?"
-    return f"Choose from: {listed(by_folded.values(), 30)}." if by_folded else "There are none to choose from."
+    nearest = difflib.get_close_matches(name.casefold()[:_MOST_CHARACTERS_COMPARED], by_folded, n=1)
+    if not nearest:
+        return None
+    return f"Did you mean '{by_folded[nearest[0]]}'?"
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists them all."""
+    choices = {option.casefold(): option for option in known}.values()
+    if not choices:
+        return "There are none to choose from."
+    return did_you_mean(name, choices) or f"Choose from: {listed(choices, _MOST_CHOICES_LISTED)}."
 
 
 def listed(names: Iterable[object], most: int = 8) -> str:
-    shown = [shorten(str(name)) for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
+    """Users' names for things, shortened to fit a message: "a, b and 3 more"."""
+    shortened = [shorten(str(name)) for name in names]
+    text = ", ".join(shortened[:most])
+    if len(shortened) > most:
+        text += f" and {len(shortened) - most} more"
+    return text
+
+
+def joined(phrases: Sequence[str], conjunction: str) -> str:
+    """All of the phrases, as in "a, b or c"."""
+    *leading, last = phrases
+    if not leading:
+        return last
+    return f"{', '.join(leading)} {conjunction} {last}"
 
 
 def shorten(text: str, most: int = 80) -> str:
-    text = " ".join(text[: most * 4].split())
-    return text if len(text) <= most else text[: most - 1] + "…"
+    """The text on one line, cut to `most` characters."""
+    start = text[: most * 4]  # the text may be megabytes long
+    line = " ".join(start.split())
+    if len(line) <= most:
+        return line
+    return line[: most - 1] + "…"
 
 
 def counted(number: int, noun: str) -> str:
-    plural = "people" if noun == "person" else noun + "s"
-    return f"{number:,} {noun if number == 1 else plural}"
+    """A number with its noun: "1 person", "1,200 calls"."""
+    if number == 1:
+        return f"1 {noun}"
+    plural = "people" if noun == "person" else f"{noun}s"
+    return f"{number:,} {plural}"
 
 
 def missing_extra(need: str, extra: str) -> PromptDialError:
+    """The error for something that needs an optional part of the installation."""
     return PromptDialError(f"{need} needs the '{extra}' extra. In PromptDial's folder, run: pip install \".[{extra}]\"")

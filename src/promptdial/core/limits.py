@@ -11,4 +11,5 @@ LABELS_PER_ATTRIBUTE = 40
 
 # A smaller group is neither tested nor shown.
 SMALLEST_GROUP = 5
+# A smaller group gets a warning that its intervals are rough.
 COMFORTABLE_GROUP = 15

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from promptdial.core.calls import Answer, Keep, Model, Request
+from promptdial.core.calls import Answer, Keep, Request
 from promptdial.core.errors import PromptDialError, RunStopped, missing_extra, shorten
 from promptdial.core.machine import usable_cores
 from promptdial.core.progress import Progress
-from promptdial.models.opening import open_model
-from promptdial.models.spec import ModelSpec
+from promptdial.models.base import Model, Surroundings
+from promptdial.models.local.spec import LocalSpec
 
 _SHARD_REQUESTS = 200
 _ATTEMPTS = 3
@@ -34,12 +34,14 @@ def on_this_machine_only() -> Iterator[None]:
 
 
 class _Worker:
-    def __init__(self, spec: ModelSpec, base: Path, fingerprint: str) -> None:
-        self._arguments, self._fingerprint = (spec, base), fingerprint
+    def __init__(self, spec: LocalSpec, base: Path, fingerprint: str) -> None:
+        self._spec = spec
+        self._base = base
+        self._fingerprint = fingerprint
         self._model: Model | None = None
 
     def answer(self, requests: list[Request]) -> dict[bytes, Answer]:
-        model = self._model or open_model(*self._arguments, Progress())
+        model = self._model or self._spec.open(Surroundings(self._base, Progress()))
         if model.fingerprint != self._fingerprint:
             raise PromptDialError("A Ray node has another version of the model. Give every node the same files.")
         self._model = model
@@ -64,8 +66,8 @@ def _shards(requests: Iterator[Request]) -> Iterator[list[Request]]:
             yield shard
 
 
-class Cluster:
-    def __init__(self, model: Model, spec: ModelSpec, base: Path, address: str, progress: Progress) -> None:
+class Cluster(Model):
+    def __init__(self, model: Model, spec: LocalSpec, base: Path, address: str, progress: Progress) -> None:
         if not find_spec("ray"):
             raise missing_extra("--ray", "ray")
         self._model, self._address, self._progress = model, address, progress

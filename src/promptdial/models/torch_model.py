@@ -20,8 +20,8 @@ from promptdial.models.local.chat import configured_stops, template_error
 from promptdial.models.local.files import ModelFiles
 from promptdial.models.local.likelihood import Branch
 from promptdial.models.local.replies import Reply
+from promptdial.models.local.spec import LocalSpec
 from promptdial.models.local.trie import Trie
-from promptdial.models.spec import ModelSpec
 
 _WINDOWED = ("sliding_window", "attention_chunk_size", "window_size")
 
@@ -52,7 +52,7 @@ def _best_device() -> str:
 
 
 class TorchModel(LocalModel):
-    def __init__(self, files: ModelFiles, spec: ModelSpec) -> None:
+    def __init__(self, files: ModelFiles, spec: LocalSpec) -> None:
         super().__init__(files, spec.dtype)
         self._device = spec.device or _best_device()
         self.backend = f"transformers on {self._device}"

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from promptdial.core.calls import CallSettings, Model, Request
+from promptdial.core.calls import CallSettings, Request
 from promptdial.core.records import Task
-from promptdial.models.spec import ModelSpec
+from promptdial.models.base import Model, ModelSpec
 from promptdial.store.answers import answer_key
 
 
@@ -42,4 +42,4 @@ class ConfiguredModel:
     def cost(self, tokens_in: float, tokens_out: float) -> float:
         price = self.spec.price
         full = (tokens_in * price.input + tokens_out * price.output) / 1e6 if price else 0.0
-        return full / 2 if self.spec.batch else full
+        return full / 2 if self.spec.batched else full

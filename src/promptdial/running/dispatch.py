@@ -40,12 +40,12 @@ class Dispatcher:
             raise RunStopped(
                 f"{counted(sum(spend.calls for *_, spend in due), 'answer')} still missing. Run `promptdial run` first."
             )
-        self._confirm([spend for caller, _, spend in due if caller.spec.url])
+        self._confirm([spend for caller, _, spend in due if caller.spec.billed])
         stopped = []
         for caller, make, spend in due:
             self.progress.start(caller.name, spend.calls)
             try:
-                self._send_batches(caller, make) if caller.spec.batch else self._send(caller, make())
+                self._send_batches(caller, make) if caller.spec.batched else self._send(caller, make())
             except RunStopped as error:
                 stopped.append(str(error))
             finally:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from promptdial.core.machine import usable_cores
-from promptdial.models.local.base import LocalModel
+from promptdial.models.base import Workload
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block, all_requests, by_caller
@@ -12,9 +11,6 @@ from promptdial.running.judging import JUDGE_TOKENS
 from promptdial.running.spending import Spend
 
 # Rough rates, used until a run of the same model has been timed.
-_FLOPS_PER_CORE = 70e9
-_SERVER_SECONDS_PER_CALL = 0.5
-_SERVER_TOKENS_PER_SECOND = 50
 _SHARE_OF_CAP_USED = 0.2
 _JUDGE_PROMPT_TOKENS = 250
 
@@ -34,11 +30,8 @@ def _forecast(caller: ConfiguredModel, total: int, due: Spend, dispatcher: Dispa
     written = due.tokens_out * _SHARE_OF_CAP_USED
     if pace:
         seconds = pace * due.calls
-    elif isinstance(caller.model, LocalModel):
-        parameters = sum(path.stat().st_size for path in caller.model.files.weights) / 2
-        seconds = 2 * parameters * (0.7 * due.tokens_in + written) / (_FLOPS_PER_CORE * usable_cores())
     else:
-        seconds = (due.calls * _SERVER_SECONDS_PER_CALL + written / _SERVER_TOKENS_PER_SECOND) / caller.spec.concurrency
+        seconds = caller.model.rough_seconds(Workload(due.calls, due.tokens_in, written))
     return Forecast(caller.name, total, due, caller.spec.price is not None, seconds, bool(pace))
 
 

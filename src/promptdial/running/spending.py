@@ -45,7 +45,7 @@ class Spend:
     def at_most(cls, caller: ConfiguredModel, request: Request) -> "Spend":
         """With the reply running to its cap. The prompt's tokens are estimated."""
         labels = len(request.settings.continuations)
-        tokens_in = _prompt_tokens(request) * (labels if labels and caller.spec.url else 1)
+        tokens_in = _prompt_tokens(request) * (labels if labels and caller.spec.repeats_prompt_for_each_label else 1)
         tokens_out = 0 if labels else request.settings.max_tokens
         return cls(1, tokens_in, tokens_out, caller.cost(tokens_in, tokens_out))
 

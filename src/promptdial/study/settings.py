@@ -8,14 +8,14 @@ from promptdial.analysis.options import AnalysisOptions
 from promptdial.core.limits import COMFORTABLE_GROUP
 from promptdial.core.schema import Strict
 from promptdial.importers.groups import Grouping
-from promptdial.models.spec import ModelSpec
+from promptdial.models.registry import AnyModelSpec
 from promptdial.running.spending import Budget
 from promptdial.study.survey_settings import SurveySettings
 from promptdial.tasks.spec import TaskSpec
 
 
 class ScreenSettings(Strict):
-    models: dict[str, ModelSpec] = Field(default_factory=dict)
+    models: dict[str, AnyModelSpec] = Field(default_factory=dict)
 
 
 class StressSettings(Strict):
@@ -51,8 +51,8 @@ class StudySettings(AnalysisOptions, Grouping):
     repeats: int = Field(default=1, ge=1, le=1000)
     quote: bool = False
     truncated: Literal["fail", "read"] = "fail"
-    models: dict[str, ModelSpec] = Field(default_factory=dict)
-    judge: ModelSpec | None = None
+    models: dict[str, AnyModelSpec] = Field(default_factory=dict)
+    judge: AnyModelSpec | None = None
     grammar: bool = True
     tone: Literal["rules", "judge"] = "rules"
     budget: Budget | None = None
@@ -85,7 +85,7 @@ class StudySettings(AnalysisOptions, Grouping):
             for name, spec in (
                 self.models | self.screen.models | ({"judge": self.judge} if self.judge else {})
             ).items():
-                if spec.url and not spec.price:
+                if spec.billed and not spec.price:
                     raise ValueError(
                         f"a money budget needs prices. Give '{name}' a `price: {{input: ..., output: ...}}`.", "budget"
                     )

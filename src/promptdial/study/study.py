@@ -8,14 +8,12 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from promptdial.core.calls import Model
 from promptdial.core.errors import PromptDialError, suggest
 from promptdial.core.progress import Progress
 from promptdial.core.records import Dataset, Prompt, Task
 from promptdial.importers.contribution import Contribution, read_people, read_prompts
 from promptdial.importers.mapping import Context
-from promptdial.models.opening import open_model
-from promptdial.models.spec import ModelSpec
+from promptdial.models.base import Likelihoods, Model, ModelSpec, Surroundings
 from promptdial.outputs.folder import OutputFolder
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
@@ -106,13 +104,9 @@ class Study:
 
     def _model(self, spec: ModelSpec) -> Model:
         """Entries that differ only in how they are asked share one copy of the weights."""
-        key = spec.model_dump_json(exclude={"system", "scoring", "temperature", "top_p", "max_tokens", "price"})
+        key = spec.identity
         if key not in self._models:
-            model = open_model(spec, self.base, self.progress)
-            if self.ray and spec.local:
-                from promptdial.models.cluster import Cluster
-
-                model = Cluster(model, spec, self.base, self.ray, self.progress)
+            model = spec.open(Surroundings(self.base, self.progress, self.ray))
             self._cleanup.callback(model.close)
             self._models[key] = model
         return self._models[key]
@@ -133,12 +127,14 @@ class Study:
         return self.helper("judge", self.settings.judge) if self.settings.judge else None
 
     def _scores_by_likelihood(self, name: str, spec: ModelSpec, probe: bool) -> bool:
-        if spec.local or spec.scoring != "likelihood":
-            return bool(spec.local) and spec.scoring != "generate"
+        if spec.gives_likelihoods is Likelihoods.ALWAYS:
+            return spec.scoring != "generate"
+        if spec.scoring != "likelihood":
+            return False
         model, database = self._model(spec), self.store.database
         fact = f"likelihoods {model.fingerprint}"
         if database.fact(fact) is None and probe:
-            database.set_fact(fact, model.gives_likelihoods())  # type: ignore[attr-defined]
+            database.set_fact(fact, model.probe_likelihoods())
         if database.fact(fact) is False:
             self.progress.note(
                 f"The server of '{name}' gives no prompt log-probabilities, so its replies are generated and matched."
@@ -153,7 +149,7 @@ class Study:
         plain = self.helper(name, spec, temperature=1.0 if papers else 0.0)
         epoch = self.store.database.fact("epoch", 0) if epoch is None else epoch
         likelihood = self._scores_by_likelihood(name, spec, probe)
-        return replace(plain, epoch=epoch if spec.url else 0, likelihood=likelihood)
+        return replace(plain, epoch=epoch if spec.can_drift else 0, likelihood=likelihood)
 
     def callers(self, epoch: int | None = None, probe: bool = True) -> list[ConfiguredModel]:
         if not self.settings.models:

@@ -16,8 +16,8 @@ from promptdial.core.errors import PromptDialError, RunStopped
 from promptdial.core.progress import Progress
 from promptdial.models.endpoint.dialect import Dialect
 from promptdial.models.endpoint.servers import Credentials, Server, choose
+from promptdial.models.endpoint.spec import ServerSpec
 from promptdial.models.endpoint.wire import Fault, answer_for, error_message, fault_of, retry_after
-from promptdial.models.spec import ModelSpec
 
 Result = TypeVar("Result")
 _LONGEST_WAIT = 600
@@ -43,7 +43,7 @@ def run_to_end(work: Coroutine[Any, Any, Result]) -> Result:
     return asyncio.run(work)
 
 
-def explain(fault: Fault, status: int, said: str, spec: ModelSpec, server: Server) -> PromptDialError:
+def explain(fault: Fault, status: int, said: str, spec: ServerSpec, server: Server) -> PromptDialError:
     start = f"{server.base} answered {status}: {said}"
     if fault is Fault.QUOTA:
         return RunStopped(f"{start}\nThe account's quota is used up. Add credit, then run the same command.")
@@ -58,7 +58,7 @@ def explain(fault: Fault, status: int, said: str, spec: ModelSpec, server: Serve
 
 
 class Client:
-    def __init__(self, spec: ModelSpec, servers: list[Server], dialect: Dialect, progress: Progress) -> None:
+    def __init__(self, spec: ServerSpec, servers: list[Server], dialect: Dialect, progress: Progress) -> None:
         self._spec, self._servers, self._dialect, self._progress = spec, servers, dialect, progress
         self._credentials = Credentials(spec)
         self.allowed = float(spec.concurrency)  # halved by a rate limit, and won back slowly

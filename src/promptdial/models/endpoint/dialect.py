@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from promptdial.core.calls import Request
-from promptdial.models.spec import ModelSpec
+from promptdial.models.endpoint.spec import ServerSpec
 
 # llama-server and vLLM apply their own cut-offs and penalties unless each is switched off.
 _NEUTRAL = {
@@ -19,7 +19,7 @@ _OPTIONAL = (*_NEUTRAL, "seed", "top_p", "temperature")
 
 
 class Dialect:
-    def __init__(self, spec: ModelSpec) -> None:
+    def __init__(self, spec: ServerSpec) -> None:
         self._spec = spec
         self.rejected: set[str] = set()
 

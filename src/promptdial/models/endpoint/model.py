@@ -11,11 +11,12 @@ from promptdial.core.calls import Answer, CallSettings, Keep, Request
 from promptdial.core.errors import PromptDialError, RunStopped
 from promptdial.core.progress import Progress
 from promptdial.core.records import digest
+from promptdial.models.base import Model, Workload
 from promptdial.models.endpoint.client import CallFailed, Client, Rejected, run_to_end
 from promptdial.models.endpoint.dialect import Dialect
 from promptdial.models.endpoint.servers import Server
+from promptdial.models.endpoint.spec import ServerSpec
 from promptdial.models.endpoint.wire import read_completion, read_prompt_logprobs
-from promptdial.models.spec import ModelSpec
 
 _FAILED_CALLS_BEFORE_STOPPING = 8
 _CREDENTIAL = re.compile(r"auth|key|token|secret|cookie|password", re.I)
@@ -37,30 +38,34 @@ def _likelihoods(request: Request, scored: list[_Tokens]) -> Answer:
     return Answer(best, tokens_in=sum(map(len, scored)), tokens_out=len(scored), logprobs=tuple(sums), lengths=lengths)
 
 
-class Endpoint:
+class Endpoint(Model):
     # A person's requests follow one another, so that the server's prefix cache holds their words.
     items_per_shard = 4
 
-    def __init__(self, spec: ModelSpec, progress: Progress) -> None:
+    def __init__(self, spec: ServerSpec, progress: Progress) -> None:
         self.spec, self._progress = spec, progress
         self.servers = [Server.at(url) for url in spec.url]
         self.dialect = Dialect(spec)
         # A fleet goes by its first address, so that adding or retiring the others costs nothing.
-        self.fingerprint = f"server {self.servers[0].base} {spec.model} {json.dumps(spec.body, sort_keys=True)}"
+        self._fingerprint = f"server {self.servers[0].base} {spec.model} {json.dumps(spec.body, sort_keys=True)}"
         # A header can choose the model, but a new key must not mean asking everything again.
         if routing := sorted(pair for pair in spec.headers.items() if not _CREDENTIAL.search(pair[0])):
-            self.fingerprint += f" {digest(*routing)}"
+            self._fingerprint += f" {digest(*routing)}"
 
     def describe(self) -> dict[str, Any]:
         return {"url": [server.base for server in self.servers], "model": self.spec.model} | self.dialect.describe()
 
-    def close(self) -> None:
-        """Nothing stays open between calls to `answer`."""
+    @property
+    def fingerprint(self) -> str:
+        return self._fingerprint
+
+    def rough_seconds(self, work: Workload) -> float:
+        return super().rough_seconds(work) / self.spec.concurrency
 
     def answer(self, requests: Iterator[Request], keep: Keep) -> None:
         run_to_end(self._answer_all(requests, keep))
 
-    def gives_likelihoods(self) -> bool:
+    def probe_likelihoods(self) -> bool:
         """Asks once: most servers ignore `prompt_logprobs` without a word."""
 
         async def probe() -> bool:

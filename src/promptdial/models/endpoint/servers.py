@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from promptdial.core.errors import PromptDialError, shorten
-from promptdial.models.spec import ModelSpec
+from promptdial.models.endpoint.spec import ServerSpec
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _LOGIN_IN_ADDRESS = re.compile(r"(?<=://)[^/\s]+@")
@@ -67,7 +67,7 @@ def _proxy_secrets() -> list[str]:
 class Credentials:
     """Read from the environment only when a call is about to be made."""
 
-    def __init__(self, spec: ModelSpec) -> None:
+    def __init__(self, spec: ServerSpec) -> None:
         self._secrets = [*spec.headers.values(), *(urlsplit(url).query for url in spec.url), *_proxy_secrets()]
         self.headers = {"Content-Type": "application/json"}
         if spec.key_env:

@@ -1,19 +1,26 @@
 """The part of a local model that does not depend on what computes it."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
 from promptdial.core.calls import Answer, Keep, Request
 from promptdial.core.errors import PromptDialError
+from promptdial.core.machine import usable_cores
+from promptdial.models.base import Model, Workload
 from promptdial.models.local.chat import Chat
 from promptdial.models.local.files import ModelFiles
 from promptdial.models.local.likelihood import Branch, branches
 from promptdial.models.local.replies import Reply, start_replies
 
+# Rough figures, for forecasts until a run has been timed.
+_FLOPS_PER_CORE = 70e9
+_BYTES_PER_STORED_WEIGHT = 2
+_UNSHARED_PART_OF_PROMPTS = 0.7
 
-class LocalModel(ABC):
+
+class LocalModel(Model):
     """Weights load on the first request, so a finished study never touches them."""
 
     # Enough items to pay for each person's own prefix, few enough to keep a partial run balanced.
@@ -39,6 +46,13 @@ class LocalModel(ABC):
         files = self.files
         facts = {"local": files.name, "revision": files.revision, "sha256": files.digest}
         return facts | {"backend": self.backend, "precision": self.precision}
+
+    def rough_seconds(self, work: Workload) -> float:
+        weight_bytes = sum(path.stat().st_size for path in self.files.weights)
+        parameters = weight_bytes / _BYTES_PER_STORED_WEIGHT
+        tokens = _UNSHARED_PART_OF_PROMPTS * work.tokens_read + work.tokens_written
+        flops = 2 * parameters * tokens
+        return flops / (_FLOPS_PER_CORE * usable_cores())
 
     def answer(self, requests: Iterator[Request], keep: Keep) -> None:
         for (_, by_likelihood), group in groupby(requests, lambda one: (one.shard, bool(one.settings.continuations))):

@@ -35,7 +35,7 @@ def describe_models(study: Study, callers: Sequence[ConfiguredModel]) -> dict[st
     for caller in [*callers, *filter(None, [study.judge])]:
         now = caller.model.describe()
         # What a server accepted is known only from the run that called it.
-        facts = study.store.database.fact(f"model {caller.fingerprint}", now) if caller.spec.url else now
+        facts = study.store.database.fact(f"model {caller.fingerprint}", now) if caller.spec.can_drift else now
         labels = "forced, by likelihood" if caller.likelihood else "read from the reply"
         described[caller.name] = facts | {
             "labels": None if caller is study.judge else labels,

@@ -10,6 +10,7 @@ from promptdial.analysis.quality import uninformative
 from promptdial.analysis.score_cube import ItemScores
 from promptdial.core.errors import PromptDialError, listed, suggest
 from promptdial.core.records import Dataset, Prompt, Task
+from promptdial.models.base import Likelihoods
 from promptdial.running.block_scores import run_blocks
 from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block
@@ -108,7 +109,7 @@ def _paired(study: Study, settings: StressSettings) -> _Work:
 
 def _posix(block: Block, dispatcher: Dispatcher) -> float:
     caller = block.caller
-    if not (caller.spec.local or caller.likelihood):
+    if not (caller.spec.gives_likelihoods is Likelihoods.ALWAYS or caller.likelihood):
         return np.nan
     greedy = replace(block.settings, temperature=0.0, top_p=1.0, max_tokens=_POSIX_TOKENS, prefill="", continuations=())
     asked = [block.request(prompt, item) for item in block.dataset.items[:_POSIX_ITEMS] for prompt in block.prompts]

@@ -1,0 +1,126 @@
+"""What a back end provides: an entry in the study file (`ModelSpec`), which opens a `Model`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+from pydantic import Field, model_validator
+
+from promptdial.core.calls import Keep, Request
+from promptdial.core.progress import Progress
+from promptdial.core.schema import Strict
+
+# Rough rates of a hosted model, for forecasts until a run has been timed.
+_SECONDS_PER_CALL = 0.5
+_TOKENS_PER_SECOND = 50
+
+
+class Workload(NamedTuple):
+    """An amount of work, for a forecast of how long it will take."""
+
+    calls: int
+    tokens_read: float
+    tokens_written: float
+
+
+class Model(ABC):
+    """Answers requests. Opening one is cheap: it loads and connects to nothing until it is asked."""
+
+    # How many items one person's prompt is filled with before the next person's turn.
+    items_per_shard: int = 4
+
+    @property
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """Names what gives the answers. It is part of every stored answer's key, so a new one asks everything again."""
+
+    @abstractmethod
+    def answer(self, requests: Iterator[Request], keep: Keep) -> None:
+        """Hands each answer to `keep` as it arrives, in any order."""
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """What a reader of the report needs to repeat the run. It never holds a secret."""
+
+    def close(self) -> None:  # noqa: B027 - most models hold nothing between calls
+        """Frees whatever can be loaded again."""
+
+    def probe_likelihoods(self) -> bool:
+        """Finds out whether it gives likelihoods. Only asked where its entry declares `Likelihoods.IF_PROBED`."""
+        return False
+
+    def rough_seconds(self, work: Workload) -> float:
+        """A guess at how long the work will take."""
+        return work.calls * _SECONDS_PER_CALL + work.tokens_written / _TOKENS_PER_SECOND
+
+
+class Likelihoods(Enum):
+    """Whether a kind of model can say how likely a given reply is, so that labels need not be read from text."""
+
+    NEVER = auto()
+    ALWAYS = auto()
+    IF_PROBED = auto()  # it depends on the server, and finding out costs a call
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a model needs from the command that opens it."""
+
+    base: Path  # the folder that the entry's paths are relative to
+    progress: Progress
+    ray: str | None = None  # the address of a Ray cluster, for back ends that can use one
+
+
+class Price(Strict):
+    """Money per million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class ModelSpec(Strict):
+    """A model's entry in the study file. Each back end adds its own keys to these, and declares what its models are.
+
+    Code outside `models` goes by the declarations, and never by which back end it has.
+    """
+
+    key: ClassVar[str]  # the key that chooses this back end
+    key_holds: ClassVar[str]  # for messages, such as "a server"
+
+    # Calls may cost money: the user is asked first, and a money budget needs a price.
+    billed: ClassVar[bool]
+    # It can change while its fingerprint stays the same, so `check` asks it afresh.
+    can_drift: ClassVar[bool]
+    gives_likelihoods: ClassVar[Likelihoods] = Likelihoods.NEVER
+    # Scoring labels by likelihood sends, and pays for, the whole prompt once for each label.
+    repeats_prompt_for_each_label: ClassVar[bool] = False
+
+    system: str | None = None
+    scoring: Literal["generate", "likelihood"] | None = None
+    temperature: float | None = Field(default=None, ge=0)
+    top_p: float | None = Field(default=None, gt=0, le=1)
+    max_tokens: int | None = Field(default=None, ge=1)
+    price: Price | None = None
+
+    @abstractmethod
+    def open(self, surroundings: Surroundings) -> Model:
+        """The model that this entry names. Import heavy libraries here, and not at the top of the file."""
+
+    @property
+    def batched(self) -> bool:
+        """Whether requests go through OpenAI's Batch API, at half the price."""
+        return False
+
+    @property
+    def identity(self) -> str:
+        """The same for entries that differ only in how they are asked, which can share one open model."""
+        return self.model_dump_json(exclude=set(ModelSpec.model_fields))
+
+    @model_validator(mode="after")
+    def _can_score_as_asked(self) -> Self:
+        if self.scoring == "likelihood" and self.gives_likelihoods is Likelihoods.NEVER:
+            raise ValueError(f"a `{self.key}` model gives no likelihoods. Remove `scoring`.", "scoring")
+        return self
