@@ -38,7 +38,13 @@ def pinned(name):
 def assert_holds(released, current):
     """Asserts that every released key still has its value. Further keys are allowed."""
     __tracebackhide__ = True
-    assert {key: current.get(key, "(missing)") for key in released} == released
+    changes = []
+    for key, value in released.items():
+        if key not in current:
+            changes.append(f"{key} is gone")
+        elif current[key] != value:
+            changes.append(f"{key} was {value!r}, and is now {current[key]!r}")
+    assert not changes, "\n".join(changes)
 
 
 def write_study(folder, **keys):

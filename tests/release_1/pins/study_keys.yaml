@@ -839,7 +839,6 @@ samples for review:
     exit code: 0
     answers: 2
     digest of their keys: 1aecbede1229df81
-    request.messages.user: 'Please route this ticket: Ticket 5 is about returns.'
     request.max_tokens: 120
 
 stress with every rule:
