@@ -21,7 +21,7 @@ _SPARE_ROWS = 5
 class Explanation:
     gap: Gap
     parts: dict[str, float]  # points of the gap by kind of failure; they add up to its size
-    by_wording: Estimate | None  # points of the gap that the features record for
+    by_wording: Estimate | None  # points of the gap that the features account for
     wording_is_the_group: bool = False
 
 

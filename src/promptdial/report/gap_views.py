@@ -129,7 +129,7 @@ def explanation_table(findings: Findings) -> TextTable:
     ]
     columns = ["groups", "gap", *(f"{kind.replace('_', ' ')} answers" for kind in kinds), "goes with wording"]
     note = "Wrong, unreadable, refused, truncated and over-long cases add up to the gap. " * bool(kinds)
-    note += "The last column is the part that the wording features record for: an association, not a cause."
+    note += "The last column is the part that the wording features account for: an association, not a cause."
     return TextTable("What the gap is made of, in points", columns, rows, note)
 
 
