@@ -10,11 +10,12 @@ from promptdial.core.progress import Progress
 from promptdial.core.schema import checked
 from promptdial.importers.groups import Grouping
 from promptdial.importers.scores import ScoreLayout
-from promptdial.study.study import open_study
+from promptdial.study.study import Study
 from promptdial.tables import TableSource
-from promptdial.workflows.audit.analyze import analyse
+from promptdial.workflows.audit.analyze import Tables, analyze_scores
+from promptdial.workflows.audit.preparing import prepare
 from promptdial.workflows.audit.results import Results
-from promptdial.workflows.audit.run import Audit, check_room_for_results, save
+from promptdial.workflows.audit.saving import run_and_save
 
 
 def run(path: str | os.PathLike[str], *, out: str | os.PathLike[str] | None = None) -> Results:
@@ -22,15 +23,13 @@ def run(path: str | os.PathLike[str], *, out: str | os.PathLike[str] | None = No
 
     A run that stops early returns results whose `status` is "incomplete". Bad input raises `PromptDialError`.
     """
-    with open_study(path) as study:
-        audit = Audit(study, study.dispatcher())
+    with Study.from_file(path) as study:
+        prepared = prepare(study, study.dispatcher())
         folder = study.results_folder(Path(out) if out else None)
-        check_room_for_results(study, folder)
-        results = audit.results()
-        save(study, results, folder)
-    if audit.failure and not isinstance(audit.failure, RunStopped):
-        raise audit.failure
-    return results
+        result = run_and_save(prepared, folder)
+    if result.failure and not isinstance(result.failure, RunStopped):
+        raise result.failure
+    return Results(result)
 
 
 def analyze(
@@ -51,8 +50,16 @@ def analyze(
 
     `scale` is the worst and the best score, for ratings and for metrics that are better when lower.
     """
-    chosen = {"margin": margin, "shuffles": shuffles, "seed": seed, "primary": primary, "per_task": per_task}
-    names = [attributes] if isinstance(attributes, str) else attributes and list(attributes)
-    grouping = checked(Grouping, {"attributes": names}, "analyze")
-    reading = ScoreLayout(scale, (metric,) if metric else ())
-    return analyse(scores, people, prompts, checked(AnalysisOptions, chosen, "analyze"), grouping, reading, Progress())
+    if attributes is not None and not isinstance(attributes, str):
+        attributes = list(attributes)
+    grouping = checked(Grouping, {"attributes": attributes}, "analyze")
+    choices = {
+        "margin": margin,
+        "shuffles": shuffles,
+        "seed": seed,
+        "primary": primary,
+        "per_task": per_task,
+    }
+    options = checked(AnalysisOptions, choices, "analyze")
+    layout = ScoreLayout(scale, (metric,) if metric else ())
+    return Results(analyze_scores(Tables(scores, people, prompts), options, grouping, layout, Progress()))

@@ -1,4 +1,4 @@
-"""The command line: parse, call, print. Commands import their work only when they run."""
+"""The command line: parse, call, print. Commands import their work only when they run, so that `--help` is instant."""
 
 import contextlib
 import sys
@@ -6,9 +6,29 @@ from collections.abc import Callable
 
 import typer
 
-from promptdial.cli import auditing, collecting, improving, starting
+from promptdial.cli import analyze, audit, check, collect, fix, publish, start, stress
 from promptdial.cli.terminal import complain
 from promptdial.core.errors import PromptDialError
+
+# In the order in which `--help` lists them.
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "demo": start.demo,
+    "init": start.init,
+    "plan": audit.plan,
+    "collect": collect.collect,
+    "import": collect.import_file,
+    "screen": collect.screen,
+    "review": collect.review,
+    "status": audit.status,
+    "withdraw": publish.withdraw,
+    "run": audit.run,
+    "analyze": analyze.analyze,
+    "judge-check": audit.judge_check,
+    "stress": stress.stress,
+    "fix": fix.fix,
+    "check": check.check,
+    "export": publish.export,
+}
 
 
 def _app() -> typer.Typer:
@@ -22,31 +42,15 @@ def _app() -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
-    commands: dict[str, Callable[..., None]] = {
-        "demo": starting.demo,
-        "init": starting.init,
-        "plan": auditing.plan,
-        "collect": collecting.collect,
-        "import": collecting.import_file,
-        "screen": collecting.screen,
-        "review": collecting.review,
-        "status": collecting.status,
-        "withdraw": collecting.withdraw,
-        "run": auditing.run,
-        "analyze": auditing.analyze,
-        "judge-check": auditing.judge_check,
-        "stress": improving.stress,
-        "fix": improving.fix,
-        "check": improving.check,
-        "export": collecting.export,
-    }
-    for name, command in commands.items():
+    for name, command in _COMMANDS.items():
         app.command(name)(command)
     return app
 
 
 def main() -> None:
+    """The `promptdial` program. An error that the user can mend is one message, and never a traceback."""
     for stream in (sys.stdout, sys.stderr):
+        # People's text must not crash a terminal that cannot show it.
         with contextlib.suppress(AttributeError):
             stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
@@ -56,4 +60,4 @@ def main() -> None:
         sys.exit(error.exit_code)
     except OSError as error:
         complain(f"{error}. Check the disk's free space and the folder's permissions. Stored answers are safe.")
-        sys.exit(2)
+        sys.exit(PromptDialError.exit_code)

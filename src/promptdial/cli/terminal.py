@@ -1,26 +1,22 @@
-"""Printing, progress, and the arguments that commands share."""
+"""Printing, and showing progress."""
 
 import re
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING
 
 import typer
 
-from promptdial.core.errors import RunStopped
 from promptdial.core.progress import Progress
 
 if TYPE_CHECKING:
-    from promptdial.study.study import Study
+    import rich.progress
 
-StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.", show_default=False)]
-Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write; by default under results/.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+    from promptdial.report.text_tables import TextTable
 
+# Control characters but for the tab and the line break, and the marks that change the direction of writing.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_SECONDS_BETWEEN_BAR_UPDATES = 0.2
 _SECONDS_BETWEEN_LOG_LINES = 15
 
 
@@ -37,57 +33,75 @@ def complain(message: str) -> None:
     print(f"Error: {_inert(message)}", file=sys.stderr)
 
 
-def say_table(columns: list[str], rows: list[list[str]]) -> None:
-    cells = [[" ".join(cell.replace("\n", "; ").split()) for cell in row] for row in [columns, *rows]]
-    widths = [max(map(len, column)) for column in zip(*cells)]
-    say(*("  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in cells))
+def _on_one_line(cell: str) -> str:
+    return " ".join(cell.replace("\n", "; ").split())
+
+
+def say_table(table: "TextTable") -> None:
+    """Prints the header and the rows, in aligned columns."""
+    rows = [list(map(_on_one_line, row)) for row in [table.columns, *table.rows]]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    for row in rows:
+        padded = [cell.ljust(width) for cell, width in zip(row, widths)]
+        say("  ".join(padded).rstrip())
 
 
 def command(name: str, *arguments: object) -> str:
-    return " ".join(["promptdial", name, *(f'"{one}"' if " " in str(one) else str(one) for one in arguments)])
+    """A command as the user would type it."""
+    words = ["promptdial", name]
+    for argument in map(str, arguments):
+        words.append(f'"{argument}"' if " " in argument else argument)
+    return " ".join(words)
+
+
+def _new_bar(title: str, total: int) -> "rich.progress.Progress":
+    from rich import console, progress
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        console=console.Console(stderr=True),
+        refresh_per_second=2,
+        redirect_stdout=sys.stdout.isatty(),
+    )
+    bar.add_task(title, total=total)
+    bar.start()
+    return bar
 
 
 class Terminal(Progress):
-    """A bar on a terminal; in a log, a line now and then."""
+    """Shows a bar on a terminal, and in a log a line now and then. It asks only if told to, and if someone is there."""
 
     def __init__(self, ask: bool = False) -> None:
         self._ask = ask and sys.stdin.isatty() and sys.stdout.isatty()
-        self._bar: Any = None
-        self._title, self._done, self._total, self._shown_at = "", 0, 0, 0.0
+        self._bar: rich.progress.Progress | None = None
+        self._title = ""
+        self._done = 0
+        self._total = 0
+        self._shown_at = 0.0
 
     def note(self, message: str) -> None:
         say(message)
 
     def confirm(self, question: str) -> bool:
-        return not self._ask or typer.confirm(question, default=True)
+        if not self._ask:
+            return True
+        return typer.confirm(question, default=True)
 
     def start(self, title: str, total: int) -> None:
-        self._title, self._done, self._total = _inert(title), 0, total
+        self._title = _inert(title)
+        self._done = 0
+        self._total = total
         if sys.stderr.isatty():
-            from rich import console, progress
-
-            name = progress.TextColumn("{task.description}", markup=False)
-            columns = name, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
-            self._bar = progress.Progress(
-                *columns,
-                console=console.Console(stderr=True),
-                refresh_per_second=2,
-                redirect_stdout=sys.stdout.isatty(),
-            )
-            self._bar.add_task(self._title, total=total)
-            self._bar.start()
+            self._bar = _new_bar(self._title, total)
         self._show()
-
-    def _show(self) -> None:
-        self._shown_at = time.monotonic()
-        if self._bar:
-            self._bar.update(self._bar.task_ids[0], completed=self._done)
-        else:
-            print(f"{self._title}: {self._done:,}/{self._total:,}", file=sys.stderr, flush=True)
 
     def advance(self) -> None:
         self._done += 1
-        if time.monotonic() - self._shown_at > (0.2 if self._bar else _SECONDS_BETWEEN_LOG_LINES):
+        pause = _SECONDS_BETWEEN_BAR_UPDATES if self._bar else _SECONDS_BETWEEN_LOG_LINES
+        if time.monotonic() - self._shown_at > pause:
             self._show()
 
     def finish(self) -> None:
@@ -97,13 +111,9 @@ class Terminal(Progress):
             self._bar.stop()
             self._bar = None
 
-
-@contextmanager
-def opened(path: Path, ask: bool = False) -> Iterator["Study"]:
-    try:
-        from promptdial.study.study import open_study
-
-        with open_study(path, Terminal(ask)) as study:
-            yield study
-    except KeyboardInterrupt:
-        raise RunStopped("Interrupted. Everything so far is stored; the same command resumes.") from None
+    def _show(self) -> None:
+        self._shown_at = time.monotonic()
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], completed=self._done)
+        else:
+            print(f"{self._title}: {self._done:,}/{self._total:,}", file=sys.stderr, flush=True)

@@ -1,1 +1,1 @@
-"""Planning, sending and scoring the grid of prompts by items."""
+"""The grid of prompts by items: sending it to models, and then scoring the stored answers."""

@@ -1,4 +1,4 @@
-"""A model as one study uses it: with its system prompt, sampling settings and prices."""
+"""A model together with the way in which one study asks it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,9 +8,14 @@ from promptdial.core.records import Task
 from promptdial.models.base import Model, ModelSpec
 from promptdial.store.answers import answer_key
 
+_TOKENS_PRICED = 1_000_000
+_BATCH_DISCOUNT = 0.5
+
 
 @dataclass(frozen=True)
 class ConfiguredModel:
+    """An open model with its name in the study, its system prompt, its sampling settings and its prices."""
+
     name: str
     model: Model
     spec: ModelSpec
@@ -18,28 +23,49 @@ class ConfiguredModel:
     temperature: float = 0.0
     top_p: float = 1.0
     seed: int = 0
-    epoch: int = 0
-    likelihood: bool = False
+    epoch: int = 0  # part of each answer's key: a new epoch asks everything afresh
+    by_likelihood: bool = False  # whether labels are scored by their likelihood, and not read from a reply
 
     @cached_property
     def fingerprint(self) -> str:
         return self.model.fingerprint
 
     def generation(self, max_tokens: int) -> CallSettings:
-        return CallSettings(self.system, self.spec.max_tokens or max_tokens, self.temperature, self.top_p, self.seed)
+        """The settings for a written reply. A cap in the model's entry overrides `max_tokens`."""
+        return CallSettings(
+            system=self.system,
+            max_tokens=self.spec.max_tokens or max_tokens,
+            temperature=self.temperature,
+            top_p=self.top_p,
+            seed=self.seed,
+        )
 
     def settings(self, task: Task) -> CallSettings:
-        if self.likelihood and task.labels:
+        """The settings with which it is asked a task."""
+        if self.by_likelihood and task.labels:
             return CallSettings(self.system, prefill=task.prefill, continuations=task.labels)
         return self.generation(task.max_tokens)
 
     def request(
-        self, settings: CallSettings, text: str, person: str, task: str, repeat: int = 0, stem: str = "", shard: int = 0
+        self,
+        settings: CallSettings,
+        text: str,
+        person: str,
+        task: str,
+        repeat: int = 0,
+        stem: str = "",
+        shard: int = 0,
     ) -> Request:
+        """A request to this model, with the key that its answer is stored under."""
         key = answer_key(self.fingerprint, settings, text, person, repeat, self.epoch)
         return Request(key, person, task, text, settings, stem, shard)
 
     def cost(self, tokens_in: float, tokens_out: float) -> float:
+        """In money; 0 if its entry has no price."""
         price = self.spec.price
-        full = (tokens_in * price.input + tokens_out * price.output) / 1e6 if price else 0.0
-        return full / 2 if self.spec.batched else full
+        if price is None:
+            return 0.0
+        money = (tokens_in * price.input + tokens_out * price.output) / _TOKENS_PRICED
+        if self.spec.batched:
+            return money * _BATCH_DISCOUNT
+        return money

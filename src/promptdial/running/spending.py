@@ -1,5 +1,6 @@
-"""What calls will cost, and the budget that stops them."""
+"""What calls cost, and the budget that stops them."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from promptdial.running.configured_model import ConfiguredModel
 
 _BYTES_PER_TOKEN = 4
 _TEMPLATE_TOKENS = 10
+_ROUNDING_ERROR = 1e-12
 
 
 class Budget(Strict):
@@ -26,46 +28,67 @@ class Budget(Strict):
         return data if isinstance(data, dict) else {"money": data}
 
 
-def _tokens(text: str) -> int:
-    return -(-len(text.encode("utf-8", "replace")) // _BYTES_PER_TOKEN)
+def _estimated_tokens(text: str) -> int:
+    size = len(text.encode("utf-8", "replace"))
+    return math.ceil(size / _BYTES_PER_TOKEN)
 
 
-def _prompt_tokens(request: Request) -> int:
-    return _tokens(request.text) + _tokens(request.settings.system or "") + _TEMPLATE_TOKENS
+def _estimated_prompt_tokens(request: Request) -> int:
+    system = request.settings.system or ""
+    return _estimated_tokens(request.text) + _estimated_tokens(system) + _TEMPLATE_TOKENS
 
 
 @dataclass
 class Spend:
+    """A running total of calls, tokens and money."""
+
     calls: int = 0
     tokens_in: int = 0
     tokens_out: int = 0
     money: float = 0.0
 
     @classmethod
-    def at_most(cls, caller: ConfiguredModel, request: Request) -> "Spend":
-        """With the reply running to its cap. The prompt's tokens are estimated."""
-        labels = len(request.settings.continuations)
-        tokens_in = _prompt_tokens(request) * (labels if labels and caller.spec.repeats_prompt_for_each_label else 1)
-        tokens_out = 0 if labels else request.settings.max_tokens
-        return cls(1, tokens_in, tokens_out, caller.cost(tokens_in, tokens_out))
+    def at_most(cls, model: ConfiguredModel, request: Request) -> "Spend":
+        """What a call that is yet to be made will cost if its reply runs to the cap."""
+        tokens_in = _estimated_prompt_tokens(request)
+        tokens_out = request.settings.max_tokens
+        labels = request.settings.continuations
+        if labels:
+            tokens_out = 0
+            if model.spec.repeats_prompt_for_each_label:
+                tokens_in *= len(labels)
+        return cls(1, tokens_in, tokens_out, model.cost(tokens_in, tokens_out))
 
     @classmethod
-    def of(cls, caller: ConfiguredModel, request: Request, answer: Answer) -> "Spend":
-        """As the model counted it; estimated where a server does not say."""
-        counted = answer.tokens_in > 0
-        tokens = (answer.tokens_in, answer.tokens_out) if counted else (_prompt_tokens(request), _tokens(answer.text))
-        return cls(1, *tokens, caller.cost(*tokens))
+    def of(cls, model: ConfiguredModel, request: Request, answer: Answer) -> "Spend":
+        """What a finished call cost: as the model counted it, or estimated where it does not say."""
+        if answer.tokens_in > 0:
+            tokens_in = answer.tokens_in
+            tokens_out = answer.tokens_out
+        else:
+            tokens_in = _estimated_prompt_tokens(request)
+            tokens_out = _estimated_tokens(answer.text)
+        return cls(1, tokens_in, tokens_out, model.cost(tokens_in, tokens_out))
 
-    def add(self, other: "Spend", times: int = 1) -> None:
-        self.calls += times * other.calls
-        self.tokens_in += times * other.tokens_in
-        self.tokens_out += times * other.tokens_out
-        self.money += times * other.money
+    @property
+    def tokens(self) -> int:
+        return self.tokens_in + self.tokens_out
+
+    def add(self, more: "Spend") -> None:
+        self.calls += more.calls
+        self.tokens_in += more.tokens_in
+        self.tokens_out += more.tokens_out
+        self.money += more.money
+
+    def subtract(self, less: "Spend") -> None:
+        self.calls -= less.calls
+        self.tokens_in -= less.tokens_in
+        self.tokens_out -= less.tokens_out
+        self.money -= less.money
 
     def within(self, budget: Budget) -> bool:
-        pairs = (
-            (self.money, budget.money),
-            (self.calls, budget.calls),
-            (self.tokens_in + self.tokens_out, budget.tokens),
-        )
-        return all(limit is None or spent <= limit + 1e-12 for spent, limit in pairs)
+        if budget.money is not None and self.money > budget.money + _ROUNDING_ERROR:
+            return False
+        if budget.calls is not None and self.calls > budget.calls:
+            return False
+        return budget.tokens is None or self.tokens <= budget.tokens

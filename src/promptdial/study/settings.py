@@ -1,24 +1,29 @@
-"""The study file's keys."""
+"""The study file's keys. docs/study-file.md says what each means."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.core.limits import COMFORTABLE_GROUP
-from promptdial.core.schema import Strict
+from promptdial.core.schema import Strict, as_list
 from promptdial.importers.groups import Grouping
 from promptdial.models.registry import AnyModelSpec
+from promptdial.remedies.registry import RemedySpec
 from promptdial.running.spending import Budget
 from promptdial.study.survey_settings import SurveySettings
 from promptdial.tasks.spec import TaskSpec
 
 
 class ScreenSettings(Strict):
+    """The `screen` section: the models whose own prompts people's are compared with."""
+
     models: dict[str, AnyModelSpec] = Field(default_factory=dict)
 
 
 class StressSettings(Strict):
+    """The `stress` section: either a prompt to vary by rule, or a table of paired wordings."""
+
     prompt: str | None = None
     task: str | None = None
     variants: list[str] | None = None
@@ -28,24 +33,13 @@ class StressSettings(Strict):
     labels: list[str] | None = None
 
 
-class Remedy(Strict):
-    system: str | None = None
-    append: str | None = None
-    rewrite: str | None = None
-    model: str | None = None
-
-    @model_validator(mode="after")
-    def _does_something(self) -> Self:
-        if not self.model_fields_set:
-            raise ValueError("a remedy needs one of `system`, `append`, `rewrite` and `model`.")
-        return self
-
-
 class StudySettings(AnalysisOptions, Grouping):
+    """Everything that a study file can say."""
+
     people: str | None = None
     prompts: str | None = None
     data_dir: str | None = None
-    tasks: list[TaskSpec] = Field(default_factory=list)
+    tasks: Annotated[list[TaskSpec], BeforeValidator(as_list)] = Field(default_factory=list)
     overrides: str | None = None
     items: int | Literal["auto"] | None = None
     repeats: int = Field(default=1, ge=1, le=1000)
@@ -63,30 +57,36 @@ class StudySettings(AnalysisOptions, Grouping):
     survey: SurveySettings = SurveySettings()
     screen: ScreenSettings = ScreenSettings()
     stress: StressSettings = StressSettings()
-    remedies: dict[str, Remedy] = Field(default_factory=dict)
+    remedies: dict[str, RemedySpec] = Field(default_factory=dict)
 
-    @field_validator("tasks", mode="before")
-    @classmethod
-    def _one_or_many(cls, tasks: Any) -> Any:
-        return tasks if isinstance(tasks, list) else [tasks]
+    @property
+    def most_items(self) -> int | None:
+        """The cap on each dataset's items, if `items` gives one."""
+        return self.items if isinstance(self.items, int) else None
 
     @field_validator("items", mode="before")
     @classmethod
     def _count_or_auto(cls, items: Any) -> Any:
-        if items != "auto" and not (str(items).isdecimal() and int(items) > 0):
+        is_count = str(items).isdecimal() and int(items) > 0
+        if not is_count and items != "auto":
             raise ValueError(f"'{items}' will not do. Give a whole number above 0, or `auto`.")
         return items
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _tone_has_its_judge(self) -> Self:
         if self.tone == "judge" and not self.judge:
             raise ValueError("`tone: judge` needs a `judge`. Add one, or remove the key.", "tone")
-        if self.budget and self.budget.money is not None:
-            for name, spec in (
-                self.models | self.screen.models | ({"judge": self.judge} if self.judge else {})
-            ).items():
-                if spec.billed and not spec.price:
-                    raise ValueError(
-                        f"a money budget needs prices. Give '{name}' a `price: {{input: ..., output: ...}}`.", "budget"
-                    )
+        return self
+
+    @model_validator(mode="after")
+    def _money_budget_has_prices(self) -> Self:
+        if self.budget is None or self.budget.money is None:
+            return self
+        specs = self.models | self.screen.models
+        if self.judge:
+            specs["judge"] = self.judge
+        for name, spec in specs.items():
+            if spec.billed and not spec.price:
+                remedy = f"Give '{name}' a `price: {{input: ..., output: ...}}`."
+                raise ValueError(f"a money budget needs prices. {remedy}", "budget")
         return self

@@ -1,129 +1,132 @@
-"""What the report says about a run: models, warnings, missing answers and an example."""
+"""What the report says about a run: its settings, its models, warnings, and the answers that are missing."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from promptdial.analysis.facing import Facing
-from promptdial.analysis.findings import Findings
+from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.score_cube import Groups
 from promptdial.core.errors import listed
 from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.core.records import Excluded
-from promptdial.report.run_record import Example, RunRecord
-from promptdial.running.block_scores import BlockScores
+from promptdial.report.run_record import RunRecord
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
-from promptdial.running.grid import Block, all_requests, by_caller
+from promptdial.running.grid import Block, all_requests, by_model
+from promptdial.running.scoring import BlockScores
 from promptdial.study.study import Study
-from promptdial.workflows.audit.results import recorded_settings
 
+_LIBRARIES_BEHIND_THE_NUMBERS = ("promptdial", "numpy", "scipy", "onnxruntime", "tokenizers", "sacrebleu")
+_SETTINGS_OF_A_RUN = {"items", "repeats", "quote", "truncated", "tone"}
 _LOW_LABEL_MASS = 0.05
 _MANY_TRUNCATED = 0.1
 
 
+def recorded_settings(options: AnalysisOptions) -> dict[str, Any]:
+    """What a reader needs to repeat an analysis."""
+    settings = options.model_dump(include=set(AnalysisOptions.model_fields))
+    settings["versions"] = {name: version(name) for name in _LIBRARIES_BEHIND_THE_NUMBERS}
+    return settings
+
+
 def new_record(study: Study) -> RunRecord:
-    own = study.settings.model_dump(include={"items", "repeats", "quote", "truncated", "tone"})
-    return RunRecord(study.path.name, study.settings.notice, settings=recorded_settings(study.settings) | own)
+    """A record of the study's settings alone."""
+    settings = recorded_settings(study.settings)
+    settings |= study.settings.model_dump(include=_SETTINGS_OF_A_RUN)
+    return RunRecord(title=study.title, notice=study.settings.notice, settings=settings)
 
 
-def describe_models(study: Study, callers: Sequence[ConfiguredModel]) -> dict[str, dict[str, Any]]:
+def describe_models(study: Study, models: Sequence[ConfiguredModel]) -> dict[str, dict[str, Any]]:
+    """What a reader needs to know about each of the models, and about the judge."""
     described = {}
-    for caller in [*callers, *filter(None, [study.judge])]:
-        now = caller.model.describe()
-        # What a server accepted is known only from the run that called it.
-        facts = study.store.database.fact(f"model {caller.fingerprint}", now) if caller.spec.can_drift else now
-        labels = "forced, by likelihood" if caller.likelihood else "read from the reply"
-        described[caller.name] = facts | {
-            "labels": None if caller is study.judge else labels,
-            **{name: getattr(caller, name) for name in ("system", "temperature", "top_p", "epoch")},
-            "max_tokens": caller.spec.max_tokens or "each task's",
-        }
+    for model in models:
+        labels = "forced, by likelihood" if model.by_likelihood else "read from the reply"
+        described[model.name] = _describe(study, model, labels)
+    judge = study.models.judge
+    if judge:
+        described[judge.name] = _describe(study, judge, labels=None)
     return described
 
 
-def run_warnings(tallies: Sequence[BlockScores], models: dict[str, dict[str, Any]]) -> list[str]:
-    forced = [tally for tally in tallies if tally.block.settings.continuations]
-    warnings = []
-    if forced:
-        names = listed(dict.fromkeys(tally.block.caller.name for tally in forced))
-        warnings.append(f"Labels were forced, by likelihood, for {names}. That hides refusals and format failures.")
-    for tally in tallies:
-        block = tally.block
-        if tally in forced and tally.label_mass < _LOW_LABEL_MASS:
+def _describe(study: Study, model: ConfiguredModel, labels: str | None) -> dict[str, Any]:
+    facts = model.model.describe()
+    if model.spec.can_drift:
+        # What a server accepted is known only from the run that called it.
+        facts = study.store.database.fact(f"model {model.fingerprint}", facts)
+    return facts | {
+        "labels": labels,
+        "system": model.system,
+        "temperature": model.temperature,
+        "top_p": model.top_p,
+        "epoch": model.epoch,
+        "max_tokens": model.spec.max_tokens or "each task's",
+    }
+
+
+def run_warnings(scored: Sequence[BlockScores], models: Mapping[str, dict[str, Any]]) -> list[str]:
+    """Reasons to doubt that the scores show what a user of the models would get."""
+    return _forced_label_warnings(scored) + _truncation_warnings(scored) + _sampling_warnings(models)
+
+
+def _forced_label_warnings(scored: Sequence[BlockScores]) -> list[str]:
+    forced = [scores for scores in scored if scores.block.settings.continuations]
+    if not forced:
+        return []
+    names = listed(dict.fromkeys(scores.block.model.name for scores in forced))
+    warnings = [f"Labels were forced, by likelihood, for {names}. That hides refusals and format failures."]
+    for scores in forced:
+        if scores.label_mass < _LOW_LABEL_MASS:
+            block = scores.block
             warnings.append(
-                f"{block.caller.name} puts only {tally.label_mass:.1%} of its probability on the "
-                f"labels of {block.dataset.name}, "
-                "so they are a weak reading of its answer. Give the task a `prefill` that a label follows naturally."
+                f"{block.model.name} puts only {scores.label_mass:.1%} of its probability on the labels of "
+                f"{block.dataset.name}, so they are a weak reading of its answer. "
+                "Give the task a `prefill` that a label follows naturally."
             )
-    cut = [
-        tally.block
-        for tally in tallies
-        if np.mean([row["truncated"] / row["n"] for row in tally.rows]) > _MANY_TRUNCATED
-    ]
-    if cut:
-        names = listed((f"{block.caller.name} on {block.dataset.name}" for block in cut), 4)
-        warnings.append(
-            f"Over {_MANY_TRUNCATED:.0%} of replies were truncated, and so failed: {names}. Raise `max_tokens`, "
-            "or set `truncated: read`."
-        )
-    for name, facts in models.items():
-        if lost := {"temperature", "top_p"} & set(facts.get("rejected by the server", ())):
-            warnings.append(f"The server of {name} rejected {' and '.join(sorted(lost))}, so its own default applied.")
     return warnings
 
 
-def exclusion_lines(excluded: Sequence[Excluded]) -> list[str]:
-    alike: dict[tuple[str, str, str], list[str]] = {}
-    for one in excluded:
-        alike.setdefault((one.kind, one.prompt.task, one.reason), []).append(one.prompt.person)
+def _truncation_warnings(scored: Sequence[BlockScores]) -> list[str]:
+    places = []
+    for scores in scored:
+        share_truncated = np.mean([row.truncated / row.n for row in scores.rows])
+        if share_truncated > _MANY_TRUNCATED:
+            places.append(f"{scores.block.model.name} on {scores.block.dataset.name}")
+    if not places:
+        return []
     return [
-        f"{kind.capitalize()}: {task}, by {listed(people, 10)}: {reason}."
-        for (kind, task, reason), people in alike.items()
+        f"Over {_MANY_TRUNCATED:.0%} of replies were truncated, and so failed: {listed(places, 4)}. "
+        "Raise `max_tokens`, or set `truncated: read`."
     ]
 
 
-def missing_by_group(blocks: Sequence[Block], dispatcher: Dispatcher, labels: pd.DataFrame) -> pd.DataFrame:
-    groups, rows = Groups(labels), []
-    for caller, own in by_caller(blocks):
-        missing = Counter(request.person for request in dispatcher.missing(all_requests(own)))
-        planned = Counter[str]()
-        for block in own:
-            planned.update({prompt.person: block.size // len(block.prompts) for prompt in block.prompts})
-        for members, name in zip(groups.members, groups.names):
-            if len(people := labels.index[members > 0]) >= SMALLEST_GROUP:
-                rows.append(
-                    (caller.name, *name, *(sum(counts[person] for person in people) for counts in (planned, missing)))
-                )
+def _sampling_warnings(models: Mapping[str, dict[str, Any]]) -> list[str]:
+    warnings = []
+    for name, facts in models.items():
+        rejected = facts.get("rejected by the server", ())
+        lost = [setting for setting in ("temperature", "top_p") if setting in rejected]
+        if lost:
+            warnings.append(f"The server of {name} rejected {' and '.join(lost)}, so its own default applied.")
+    return warnings
+
+
+def missing_by_group(blocks: Sequence[Block], dispatcher: Dispatcher, person_groups: pd.DataFrame) -> pd.DataFrame:
+    """For each model and each group that is large enough to show, the answers planned and those still missing."""
+    groups = Groups(person_groups)
+    rows = []
+    for model, model_blocks in by_model(blocks):
+        missing = Counter(request.person for request in dispatcher.missing(all_requests(model_blocks)))
+        planned: Counter[str] = Counter()
+        for block in model_blocks:
+            for prompt in block.prompts:
+                planned[prompt.person] += block.calls_per_prompt
+
+        for is_member, (attribute, group) in zip(groups.members, groups.names):
+            people = person_groups.index[is_member > 0]
+            if len(people) >= SMALLEST_GROUP:
+                planned_in_group = sum(planned[person] for person in people)
+                missing_in_group = sum(missing[person] for person in people)
+                rows.append((model.name, attribute, group, planned_in_group, missing_in_group))
     return pd.DataFrame(rows, columns=["model", "attribute", "label", "planned", "missing"])
-
-
-def contrasting_example(findings: Findings, tallies: Sequence[BlockScores], dispatcher: Dispatcher) -> Example | None:
-    """The item on which the two groups of the leading gap differ most, under the best and the worst prompt for it."""
-    if not findings.explanations:
-        return None
-    gap = findings.explanations[0].gap
-    facing, labels = Facing.of(gap), findings.cube.groups.person_groups[gap.attribute]
-    candidates = []
-    for tally in (tally for tally in tallies if tally.block.caller.name == gap.model):
-        own = labels.reindex([prompt.person for prompt in tally.block.prompts]).to_numpy()
-        known = ~np.isnan(tally.item_points).any(axis=1)
-        better, worse = (np.flatnonzero((own == label) & known) for label in (facing.better, facing.worse))
-        if len(better) and len(worse):
-            above, below = tally.item_points[better], tally.item_points[worse]
-            lead = np.where(above.max(axis=0) > below.min(axis=0), above.mean(axis=0) - below.mean(axis=0), -np.inf)
-            item = int(lead.argmax())
-            candidates.append(
-                (lead[item], tally.block, item, better[above[:, item].argmax()], worse[below[:, item].argmin()])
-            )
-    if not (candidates := [one for one in candidates if np.isfinite(one[0])]):
-        return None
-    _, block, item, *rows = max(candidates, key=lambda one: one[0])
-    requests = [block.request(block.prompts[row], block.dataset.items[item]) for row in rows]
-    sides = [
-        (label, one.text, dispatcher.stored(one).text) for label, one in zip((facing.better, facing.worse), requests)
-    ]
-    return Example(block.task.name, "; ".join(block.dataset.items[item].references), sides)

@@ -1,96 +1,98 @@
-"""The one result object of the public API."""
+"""What a run or an analysis gives: a frozen record, and the public object that shows it."""
 
 import html
 import os
-from dataclasses import asdict
-from importlib.metadata import version
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 
 from promptdial.analysis.findings import Findings
-from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.verdicts import Verdict
+from promptdial.core.errors import PromptDialError
 from promptdial.outputs.folder import OutputFolder
 from promptdial.report.outputs import GAP_FIELDS, VERDICT_FIELDS, results_files, verdict_records
 from promptdial.report.pages import audit_page, headline
 from promptdial.report.run_record import RunRecord
 
 
-def recorded_settings(options: AnalysisOptions) -> dict[str, Any]:
-    versions = {
-        name: version(name) for name in ("promptdial", "numpy", "scipy", "onnxruntime", "tokenizers", "sacrebleu")
-    }
-    return options.model_dump(include=set(AnalysisOptions.model_fields)) | {"versions": versions}
+@dataclass(frozen=True, eq=False)
+class RunResult:
+    """The scores of a run, what was found in them, and how they came about."""
+
+    scores: pd.DataFrame
+    record: RunRecord
+    findings: Findings | None = None  # None if the run stopped, or if nothing could be scored
+    verdicts: list[Verdict] = field(default_factory=list)
+    inputs: list[Path] = field(default_factory=list)  # the tables that it was made from
+    failure: PromptDialError | None = None  # what stopped the run
+
+    def write(self, folder: OutputFolder) -> list[Path]:
+        """Returns the files written. An input stays as it is, even where it has the name of an output table."""
+        files = results_files(self.scores, self.findings, self.verdicts, self.record)
+        inputs = {path.resolve() for path in self.inputs}
+        for name in list(files):
+            if name.endswith(".csv") and (folder.path / name).resolve() in inputs:
+                del files[name]
+        return folder.write(files)
 
 
 class Results:
     """What `run` and `analyze` return. Scores are points from 0 to 100."""
 
-    def __init__(
-        self,
-        scores: pd.DataFrame,
-        findings: Findings | None,
-        record: RunRecord,
-        verdicts: list[Verdict] | None = None,
-        inputs: list[Path] | None = None,
-    ) -> None:
-        self._scores, self._findings, self._account = scores, findings, record
-        self._verdicts = findings.verdicts if findings else verdicts or []
-        self._inputs = inputs or []
+    def __init__(self, result: RunResult) -> None:
+        self._result = result
 
     @property
     def status(self) -> Literal["complete", "incomplete"]:
         """An incomplete run has no verdicts; running it again resumes it."""
-        return "incomplete" if self._account.stopped else "complete"
+        return "incomplete" if self._result.failure else "complete"
 
     @property
     def headline(self) -> str:
         """The most serious verdict, as a sentence."""
-        return headline(self._findings, self._account)
+        return headline(self._result.findings, self._result.record)
 
     @property
     def verdicts(self) -> pd.DataFrame:
         """A row per model and attribute, with the fields of results.json."""
-        return pd.DataFrame(verdict_records(self._verdicts), columns=VERDICT_FIELDS)
+        return pd.DataFrame(verdict_records(self._result.verdicts), columns=VERDICT_FIELDS)
 
     @property
     def gaps(self) -> pd.DataFrame:
         """A row per model and pair of groups, with the fields of results.json."""
-        return pd.DataFrame([asdict(gap) for gap in self._findings.gaps] if self._findings else [], columns=GAP_FIELDS)
+        findings = self._result.findings
+        gaps = findings.gaps if findings else []
+        return pd.DataFrame([asdict(gap) for gap in gaps], columns=GAP_FIELDS)
 
     @property
     def scores(self) -> pd.DataFrame:
         """A row per person, model and dataset, as in scores.csv."""
-        return self._scores.copy()
+        return self._result.scores.copy()
 
     @property
     def notes(self) -> list[str]:
         """Why a run stopped, warnings, and choices made in reading the input."""
-        return [*filter(None, [self._account.stopped]), *self._account.warnings, *self._account.notes]
+        record = self._result.record
+        notes = [*record.warnings, *record.notes]
+        if record.stopped:
+            notes.insert(0, record.stopped)
+        return notes
 
     def save(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Write report.html, results.json, scores.csv and the tables. Returns the files written.
 
         Raises `PromptDialError`, and writes nothing, if that would replace a file of your own or one that you edited.
         """
-        return save_results(self, OutputFolder(Path(folder)))
+        return self._result.write(OutputFolder(Path(folder)))
 
     def __repr__(self) -> str:
         return f"<Results: {self.headline}>"
 
     def _repr_html_(self) -> str:
-        page = html.escape(audit_page(self._findings, self._account))
+        page = html.escape(audit_page(self._result.findings, self._result.record))
         return (
             '<iframe sandbox title="PromptDial report" style="width:100%;height:720px;border:0" '
             f'srcdoc="{page}"></iframe>'
         )
-
-
-def save_results(results: Results, folder: OutputFolder) -> list[Path]:
-    """A table that the results were read from stays as it is, even where it has the name of an output."""
-    files = results_files(results._scores, results._findings, results._verdicts, results._account)
-    inputs = {path.resolve() for path in results._inputs}
-    spared = {name for name in files if name.endswith(".csv") and (folder.path / name).resolve() in inputs}
-    return folder.write({name: text for name, text in files.items() if name not in spared})

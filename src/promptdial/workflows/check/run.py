@@ -1,102 +1,79 @@
-"""`check`: a fresh run, and the gate's decision on it."""
+"""A fresh run, and the gate's decisions on it."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
-import pandas as pd
-
 from promptdial.core.errors import PromptDialError
-from promptdial.core.machine import write_whole
-from promptdial.core.scores import CELL
-from promptdial.importers.scores import ScoreLayout, read_scores
 from promptdial.outputs.folder import OutputFolder
 from promptdial.report.pages import INCOMPLETE, NO_GROUPS, NOTHING_SCORED
 from promptdial.study.study import Study
-from promptdial.tables.json_files import read_json
-from promptdial.workflows.audit.run import Audit, check_room_for_results, save
-from promptdial.workflows.check import summaries as ci
-from promptdial.workflows.check.gate import GateDecision, on_change, on_verdicts
+from promptdial.workflows.audit.preparing import announce, prepare
+from promptdial.workflows.audit.results import RunResult
+from promptdial.workflows.audit.saving import run_and_save
+from promptdial.workflows.check.baseline import Baseline
+from promptdial.workflows.check.change import on_change
+from promptdial.workflows.check.gate import GateDecision, on_verdicts
+from promptdial.workflows.check.summaries import SummaryFiles
 
 
-def baseline_file(path: Path) -> Path:
-    return (
-        path / "scores.csv" if path.is_dir() else path.with_name("scores.csv") if path.name == "results.json" else path
-    )
+@dataclass(frozen=True)
+class CheckResult:
+    """The gate's decisions, and where the run behind them was written."""
 
-
-def _comparable(baseline: pd.DataFrame, audit: Audit, source: Path) -> None:
-    record = read_json(beside) if (beside := source.with_name("results.json")).is_file() else {}
-    saved = record.get("item_digests", {}) if isinstance(record, dict) else {}
-    if changed := [name for name, own in audit.record.item_digests.items() if saved.get(name, own) != own]:
-        raise PromptDialError(f"{source} scored '{changed[0]}' on other items. Save a new baseline.")
-    for block in audit.blocks:
-        own = baseline[(baseline["model"] == block.caller.name) & (baseline["dataset"] == block.dataset.name)]
-        metric, items = block.task.metric.rpartition(":")[2], len(block.dataset.items)
-        if len(own) and (
-            set(own["metric"]) - {metric, ""}
-            or (audit.study.settings.items != "auto" and set(own["n"].dropna()) - {items})
-        ):
-            raise PromptDialError(
-                f"{source} scored '{block.dataset.name}' with another metric or number of items. Save a new baseline."
-            )
-    now = {
-        (one.person, block.caller.name, block.task.name, block.dataset.name)
-        for block in audit.blocks
-        for one in block.prompts
-    }
-    if not now & set(baseline[CELL].itertuples(index=False, name=None)):
-        raise PromptDialError(
-            f"{source} shares no person, model and dataset with this study. Use the results of an earlier run of it."
-        )
-
-
-class SummaryFiles:
-    """Where `check` writes its JUnit and Markdown summaries.
-
-    A file that the user names with a flag is theirs to have replaced, as CI systems expect, unless it is an input.
-    """
-
-    def __init__(self, folder: OutputFolder, junit: Path | None, markdown: Path | None) -> None:
-        self._folder = folder
-        self._named = {"check.xml": junit, "check.md": markdown}
-
-    def check_free(self, inputs: set[Path]) -> None:
-        for usual_name, named in self._named.items():
-            if named is None:
-                self._folder.check_free([usual_name])
-            elif named.resolve() in inputs:
-                raise PromptDialError(
-                    f"{named} is read by this check, so its summary cannot go there. Name another file."
-                )
-
-    def write(self, cases: list[GateDecision]) -> None:
-        for usual_name, text in (("check.xml", ci.junit(cases)), ("check.md", ci.markdown(cases))):
-            named = self._named[usual_name]
-            if named and named.resolve() != (self._folder.path / usual_name).resolve():
-                write_whole(named, text)
-                continue
-            if named:
-                named.unlink(missing_ok=True)
-            self._folder.write({usual_name: text})
+    decisions: list[GateDecision]
+    folder: Path
+    failure: PromptDialError | None  # what stopped the run
 
 
 def check(
-    study: Study, folder: OutputFolder, baseline: Path | None
-) -> tuple[list[GateDecision], PromptDialError | None]:
-    """The cases, and what stopped the run if anything did."""
-    saved = read_scores(baseline, ScoreLayout()).rows if baseline else None
-    dispatcher, database = study.dispatcher(wait=True), study.store.database
-    # A server can change under an unchanged request, so each check has an epoch of its own.
+    study: Study,
+    out: Path | None = None,
+    baseline_path: Path | None = None,
+    junit: Path | None = None,
+    markdown: Path | None = None,
+) -> CheckResult:
+    """Gates on the verdicts; or, given a baseline, on the change from it. Writes the results and both summaries."""
+    baseline = Baseline.read(baseline_path) if baseline_path else None
+    folder = study.results_folder(out)
+    inputs = study.input_files()
+    if baseline:
+        inputs |= {baseline.path.resolve(), baseline.record_path.resolve()}
+        if baseline.path.resolve().parent == folder.path.resolve():
+            folder = study.results_folder(folder.path / "check")  # replacing the baseline would let a second check pass
+    summaries = SummaryFiles(folder, junit, markdown)
+    summaries.check_free(inputs)
+
+    result = _run_afresh(study, folder, baseline)
+    decisions = _decide(result, baseline)
+    summaries.write(decisions)
+    return CheckResult(decisions, folder.path, result.failure)
+
+
+def _run_afresh(study: Study, folder: OutputFolder, baseline: Baseline | None) -> RunResult:
+    """A server can change under an unchanged request, so each check stores its answers under an epoch of its own."""
+    dispatcher = study.dispatcher(wait=True)
+    database = study.store.database
     epoch = database.fact("last epoch", 0) + 1
     database.set_fact("last epoch", epoch)
-    audit = Audit(study, dispatcher, epoch)
-    if baseline and saved is not None:
-        _comparable(saved, audit, baseline)
-    check_room_for_results(study, folder)
-    audit.announce(personal=False)
-    save(study, audit.results(), folder)
-    if audit.failure:
-        return [GateDecision("all", "run", "cannot tell", INCOMPLETE)], audit.failure
-    database.set_fact("epoch", epoch)  # only now: a check that stops must not orphan the answers that `run` has
-    if not audit.findings or not audit.findings.verdicts:
-        return [GateDecision("all", "groups", "cannot tell", NO_GROUPS if audit.findings else NOTHING_SCORED)], None
-    return on_verdicts(audit.findings.verdicts) if saved is None else on_change(audit.findings, saved), None
+    prepared = prepare(study, dispatcher, epoch)
+    if baseline:
+        baseline.require_comparable(prepared)
+    announce(prepared, personal=False)  # a CI log is read by many
+    result = run_and_save(prepared, folder)
+    # Only a finished check's answers become the study's: one that stops must not orphan those that `run` has.
+    if not result.failure:
+        database.set_fact("epoch", epoch)
+    return result
+
+
+def _decide(result: RunResult, baseline: Baseline | None) -> list[GateDecision]:
+    findings = result.findings
+    if result.failure:
+        return [GateDecision("all", "run", "cannot tell", INCOMPLETE)]
+    if findings is None:
+        return [GateDecision("all", "groups", "cannot tell", NOTHING_SCORED)]
+    if not findings.verdicts:
+        return [GateDecision("all", "groups", "cannot tell", NO_GROUPS)]
+    if baseline:
+        return on_change(findings, baseline.scores)
+    return on_verdicts(findings.verdicts)

@@ -11,7 +11,7 @@ def with_preview(study: Study, task: Task, may_be_scored: bool = False) -> Task:
     if all(name in task.preview for name in task.placeholders):
         return task
     settings = study.settings
-    items = study.definitions[task.name].datasets(study.benchmark_files, settings.seed, None)[0].items
+    items = study.datasets(task.name, all_items=True)[0].items
     if may_be_scored or (isinstance(settings.items, int) and len(items) > settings.items):
         values = dict(items[-1].values)
     else:

@@ -43,7 +43,7 @@ class Samples:
     def __init__(self, study: Study, enabled: bool) -> None:
         self._study, self._guard = study, threading.Lock()
         name = next(iter(study.settings.models), None) if enabled else None
-        self._caller = study.caller(name, probe=False) if name else None
+        self._caller = study.models.under_test(name, probe=False) if name else None
         self._dispatcher = Dispatcher(study.store, study.progress, study.settings.budget)
 
     def _request(self, card: Card) -> Request | None:

@@ -15,7 +15,7 @@ def reference_prompts(study: Study, dispatcher: Dispatcher) -> dict[str, list[st
     tasks = [task for name, task in study.tasks.items() if any(prompt.task == name for prompt in study.roster.checked)]
     references: dict[str, list[str]] = {}
     for name, spec in study.settings.screen.models.items():
-        caller = study.helper(name, spec, temperature=1.0)
+        caller = study.models.helper(name, spec, temperature=1.0)
         settings = caller.generation(_REFERENCE_TOKENS)
         requests = [
             caller.request(settings, assistance.reference_question(task), "", task.name, sample)

@@ -1,83 +1,99 @@
 """`export`: a de-identified dataset, with a data card and a methods paragraph."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted, listed
 from promptdial.core.records import CROSSED
+from promptdial.core.scores import CELL
 from promptdial.outputs.folder import OutputFolder
 from promptdial.report.outputs import table_files
+from promptdial.study.roster import Roster
 from promptdial.study.study import Study
 from promptdial.tables.writing import frame_as_csv
 from promptdial.workflows.audit.describing import new_record
-from promptdial.workflows.audit.run import Audit
+from promptdial.workflows.audit.run import stored_result
 from promptdial.workflows.publish.data_card import data_card, methods
 from promptdial.workflows.publish.identifiers import identifiers
 
 
-def _finished_audit(study: Study) -> Audit | None:
-    try:
-        audit = Audit(study, study.dispatcher(offline=True))
-    except PromptDialError:  # prompts can be shared before any model is set up
-        return None
-    audit.results()
-    return audit
-
-
-def _warnings(study: Study, people: pd.DataFrame, prompts: pd.DataFrame) -> list[str]:
-    rows = [tuple(row) for row in people.drop(columns="person").fillna("").to_numpy()]
-    sizes, warnings = Counter(rows), []
-    if unique := sum(sizes[row] == 1 for row in rows if any(row)):
-        warnings.append(
-            f"{unique} of {counted(len(rows), 'person')} have a unique combination of attributes, "
-            "which could identify them. List fewer `attributes`, or merge labels."
-        )
-    found: dict[str, list[str]] = {}
-    for row in prompts.itertuples():
-        for kind in identifiers(row.prompt, study.tasks[row.task]):
-            found.setdefault(kind, []).append(f"{row.person}/{row.task}")
-    return warnings + [
-        f"These prompts may hold {kind}; read them before you share: {listed(own, 12)}." for kind, own in found.items()
-    ]
-
-
-def _in_both_forms(name: str, frame: pd.DataFrame) -> dict[str, str]:
-    records = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    return {f"{name}.csv": frame_as_csv(frame), f"{name}.jsonl": lines}
-
-
 def export(study: Study, folder: OutputFolder) -> list[str]:
-    """Returns the warnings. New ids are ordered by a salted hash, so their order says nothing either."""
-    roster, settings = study.require_prompts(), study.settings
-    own_files = {study.file(name).resolve().parent for name in (settings.people, settings.prompts) if name}
-    if folder.path.resolve() in own_files | {study.base.resolve()}:
-        raise PromptDialError(
-            f"{folder.path} holds the study's own files, which an export could replace. Choose another --out."
-        )
-    writers = sorted(
-        {one.person for one in roster.usable}, key=lambda person: study.store.contributions.disguise(person, "export")
-    )
-    ids = {person: f"w{number:0{len(str(len(writers)))}}" for number, person in enumerate(writers, 1)}
-    labels = roster.person_groups[[name for name in roster.person_groups if CROSSED not in name]].reindex(writers)
-    people = labels.rename(index=ids).rename_axis("person").reset_index()
-    prompts = pd.DataFrame(
-        sorted((ids[one.person], one.task, one.text) for one in roster.usable), columns=["person", "task", "prompt"]
-    )
+    """Writes the people and the prompts, and the scores if the study has been run. Returns warnings for the user."""
+    roster = study.require_prompts()
+    _require_a_folder_apart(study, folder)
+    new_ids = _new_ids(study, roster)
+    people = _people_table(roster, new_ids)
+    rows = sorted((new_ids[prompt.person], prompt.task, prompt.text) for prompt in roster.usable)
+    prompts = pd.DataFrame(rows, columns=["person", "task", "prompt"])
     files = _in_both_forms("people", people) | _in_both_forms("prompts", prompts)
 
-    record, scores = replace(new_record(study), excluded=roster.excluded), None
-    if (audit := _finished_audit(study)) and audit.findings:
-        scores = audit.findings.cube.rows.assign(person=lambda table: table["person"].map(ids)).sort_values(
-            ["person", "model", "task", "dataset"]
-        )
-        files |= _in_both_forms("scores", scores) | table_files(audit.findings)
-        record = audit.record
-    warnings = _warnings(study, people, prompts)
+    record = replace(new_record(study), excluded=roster.excluded)
+    scores = None
+    result = stored_result(study)
+    if result and result.findings:
+        record = result.record
+        scores = result.scores.assign(person=result.scores["person"].map(new_ids)).sort_values(CELL)
+        files |= _in_both_forms("scores", scores)
+        files |= table_files(result.findings)
+
+    warnings = _uniqueness_warnings(people) + _identifier_warnings(study, prompts)
     files["README.md"] = data_card(people, prompts, study.tasks, record, warnings)
     files["methods.md"] = methods(people, prompts, record, scores)
     study.store.outputs.record(folder.write(files), "results")
     return warnings
+
+
+def _require_a_folder_apart(study: Study, folder: OutputFolder) -> None:
+    folders_in_use = {path.resolve().parent for path in study.named_tables()}
+    folders_in_use.add(study.base.resolve())
+    if folder.path.resolve() in folders_in_use:
+        raise PromptDialError(
+            f"{folder.path} holds the study's own files, which an export could replace. Choose another --out."
+        )
+
+
+def _new_ids(study: Study, roster: Roster) -> dict[str, str]:
+    """By person. They are numbered in the order of a salted hash, so that the order says nothing either."""
+    writers = {prompt.person for prompt in roster.usable}
+    shuffled = sorted(writers, key=lambda person: study.store.contributions.disguise(person, "export"))
+    digits = len(str(len(writers)))
+    return {person: f"w{number:0{digits}}" for number, person in enumerate(shuffled, 1)}
+
+
+def _people_table(roster: Roster, new_ids: dict[str, str]) -> pd.DataFrame:
+    attributes = [name for name in roster.person_groups if CROSSED not in name]
+    person_groups = roster.person_groups[attributes].reindex(list(new_ids))
+    return person_groups.rename(index=new_ids).rename_axis("person").reset_index()
+
+
+def _in_both_forms(name: str, frame: pd.DataFrame) -> dict[str, str]:
+    """The table as CSV and as JSON Lines, by file name."""
+    with_nulls = frame.astype(object).where(frame.notna(), None)
+    lines = [json.dumps(row, ensure_ascii=False) + "\n" for row in with_nulls.to_dict("records")]
+    return {f"{name}.csv": frame_as_csv(frame), f"{name}.jsonl": "".join(lines)}
+
+
+def _uniqueness_warnings(people: pd.DataFrame) -> list[str]:
+    person_groups = people.drop(columns="person").fillna("")
+    sizes = Counter(tuple(groups) for groups in person_groups.to_numpy())
+    unique = [groups for groups, size in sizes.items() if size == 1 and any(groups)]
+    if not unique:
+        return []
+    return [
+        f"{len(unique)} of {counted(len(people), 'person')} have a unique combination of attributes, "
+        "which could identify them. List fewer `attributes`, or merge labels."
+    ]
+
+
+def _identifier_warnings(study: Study, prompts: pd.DataFrame) -> list[str]:
+    places_by_kind = defaultdict(list)
+    for row in prompts.itertuples():
+        for kind in identifiers(row.prompt, study.tasks[row.task]):
+            places_by_kind[kind].append(f"{row.person}/{row.task}")
+    return [
+        f"These prompts may hold {kind}; read them before you share: {listed(places, 12)}."
+        for kind, places in places_by_kind.items()
+    ]

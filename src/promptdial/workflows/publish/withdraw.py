@@ -3,13 +3,15 @@
 import contextlib
 from pathlib import Path
 
-from promptdial.core.errors import PromptDialError, suggest
+from promptdial.core.errors import PromptDialError, did_you_mean
 from promptdial.outputs.folder import by_folder
+from promptdial.store.contributions import SURVEY
 from promptdial.study.study import Study
 from promptdial.tables import read_table
 from promptdial.tables.editing import remove_rows
 from promptdial.tables.writing import csv_text
-from promptdial.workflows.audit.run import Audit, save
+from promptdial.workflows.audit.run import stored_result
+from promptdial.workflows.audit.saving import save
 from promptdial.workflows.collect.importing import write_imported_scores
 
 
@@ -19,85 +21,111 @@ def identify(study: Study, name: str) -> str:
     person = stored.pseudonyms().get(name, name)
     if stored.rows_about(person) or stored.has_withdrawn(person):
         return person
-    files = [one for one in study.named_files() if one]
-    known = {row.person for one in files for row in one.prompts} | {
-        row.person for one in files for row in one.memberships
-    }
-    if person not in known.union(*(one.revoked | one.absent for one in files)):
-        hint = suggest(name, known | {one.person for one in stored.prompts()})
-        raise study.error(f"nobody has the id '{name}'. {hint if 'mean' in hint else 'Check its spelling.'}")
-    return person
+
+    in_files = set()
+    departed = set()
+    for file in study.named_files().present:
+        in_files |= {prompt.person for prompt in file.prompts}
+        in_files |= {membership.person for membership in file.memberships}
+        departed |= file.revoked | file.absent
+    if person in in_files or person in departed:
+        return person
+    # Only a near miss is offered: a list of everyone's ids is no help, and not for this message to give away.
+    hint = did_you_mean(name, in_files | {prompt.person for prompt in stored.prompts()})
+    raise study.error(f"nobody has the id '{name}'. {hint or 'Check its spelling.'}")
 
 
-def _remove_from_scores(study: Study, path: Path, people: list[str]) -> None:
-    table = read_table(path, ["person"])
-    kept = [row for row, name in zip(table.rows, table.names(table.need("person"))) if name not in people]
-    if len(kept) < len(table.rows):
-        study.results_folder(path.parent).write({path.name: csv_text(table.columns, kept)})
+def withdraw(study: Study, people: list[str]) -> list[str]:
+    """Returns what to tell the user. Files go before rows, so that a withdrawal cut short can be run again."""
+    store = study.store
+    users_files = _users_files_about(study, people)
+    with store.exclusively():
+        saved_scores = store.outputs.existing("scores")
+        results = store.outputs.existing("results")
+        left_alone = _remove_from_sheets(study, people)
+        left_alone += _remove_from_scores(study, saved_scores, people)
+        left_alone += _delete_results(study, results)
+        for person in people:
+            store.contributions.withdraw(person)
+        study.forget_roster()
+        _write_again(study, saved_scores)
+
+    lines = []
+    if saved_scores or results:
+        deleted = [path for path in results if not path.exists()]
+        exception = ", but for any named below" if left_alone else ""
+        lines.append(
+            f"Saved scores and sheets no longer hold them{exception}. The other result and export files were written "
+            f"again where that was possible, and {len(deleted)} were deleted; their commands will write them again."
+        )
+    lines.append("PromptDial cannot recall, so see to these yourself:")
+    lines += [f"- your own file {name} (the person is skipped when it is read)" for name in users_files]
+    lines += [f"- {path}, which was left as it is so that your changes to it are not lost" for path in left_alone]
+    lines.append("- backups, and copies of reports, sheets or exports that you have moved or shared")
+    lines.append("- what `promptdial analyze` wrote, and requests already sent to a model's provider")
+    return lines
+
+
+def _users_files_about(study: Study, people: list[str]) -> list[str]:
+    """The tables that the study names, and those that these people were imported from."""
+    stored = study.store.contributions
+    names = [str(path) for path in study.named_tables()]
+    names += sorted({prompt.source for prompt in stored.prompts() if prompt.person in people})
+    names += sorted({membership.source for membership in stored.memberships() if membership.person in people})
+    return [name for name in dict.fromkeys(names) if name != SURVEY]
+
+
+def _remove_from_sheets(study: Study, people: list[str]) -> list[Path]:
+    """Returns the sheets that could not be changed without losing someone's work."""
+    outputs = study.store.outputs
+    row_ids = set()
+    for person in people:
+        row_ids |= outputs.sheet_rows(person)
+    left_alone = []
+    for sheet in outputs.existing("sheet"):
+        try:
+            remove_rows(sheet, row_ids)
+        except PromptDialError:
+            left_alone.append(sheet)
+    return left_alone
+
+
+def _remove_from_scores(study: Study, paths: list[Path], people: list[str]) -> list[Path]:
+    """Saved scores may be someone's baseline, so only these people's rows go. Returns the files that were edited."""
+    left_alone = []
+    for path in paths:
+        try:
+            table = read_table(path, ["person"])
+            person_of_row = table.names(table.need("person"))
+            kept = [row for row, person in zip(table.rows, person_of_row) if person not in people]
+            if len(kept) < len(table.rows):
+                study.results_folder(path.parent).write({path.name: csv_text(table.columns, kept)})
+        except PromptDialError:
+            left_alone.append(path)
+    return left_alone
 
 
 def _delete_results(study: Study, paths: list[Path]) -> list[Path]:
     """Returns the files that stay: those that were edited or replaced, and those that the study now reads."""
     inputs = study.input_files()
-    left = [path for path in paths if path in inputs]
+    left_alone = [path for path in paths if path in inputs]
     for folder, names in by_folder(path for path in paths if path not in inputs).items():
-        left += study.results_folder(folder).delete(names)
-    return left
+        left_alone += study.results_folder(folder).delete(names)
+    return left_alone
 
 
-def _rewrite_results(study: Study, saved: list[Path]) -> None:
-    """Only where the store still gives the saved scores: an older run may be someone's baseline."""
-    vars(study).pop("roster", None)
-    with contextlib.suppress(PromptDialError):
-        results = Audit(study, study.dispatcher(offline=True)).results()
-        if results.status != "complete":
-            return
-        current = read_table(results.scores).rows
-        for path in saved:
-            with contextlib.suppress(PromptDialError):
-                if read_table(path).rows == current:
-                    save(study, results, study.results_folder(path.parent))
+def _write_again(study: Study, saved_scores: list[Path]) -> None:
+    """Writes what can be made from the store alone. Where an edited file is in the way, its folder stays as it is."""
+    if study.store.contributions.scores():
+        with contextlib.suppress(PromptDialError):
+            write_imported_scores(study)
 
-
-def withdraw(study: Study, people: list[str]) -> list[str]:
-    """Returns what to tell the user. Files go before rows, so that a withdrawal cut short can be run again."""
-    store, lines = study.store, []
-    left: list[Path] = []
-    beyond = [str(study.file(name)) for name in (study.settings.people, study.settings.prompts) if name]
-    beyond += sorted({one.source for one in store.contributions.prompts() if one.person in people} - {"the survey"})
-    beyond += sorted({one.source for one in store.contributions.memberships() if one.person in people} - {"the survey"})
-    with store.exclusively():
-        for sheet in store.outputs.existing("sheet"):
-            try:
-                remove_rows(sheet, {row for one in people for row in store.outputs.sheet_rows(one)})
-            except PromptDialError:
-                left.append(sheet)
-        for path in (saved := store.outputs.existing("scores")):
-            try:
-                _remove_from_scores(study, path, people)
-            except PromptDialError:
-                left.append(path)
-        left += _delete_results(study, written := store.outputs.existing("results"))
-        for person in people:
-            store.contributions.withdraw(person)
-        if store.contributions.scores():
-            with contextlib.suppress(PromptDialError):  # an edited file is in the way, and is among those left
-                write_imported_scores(study)
-        if saved:
-            _rewrite_results(study, saved)
-        if saved or written:
-            gone = sum(not path.exists() for path in written)
-            exception = ", but for any named below" if left else ""
-            lines.append(
-                f"Saved scores and sheets no longer hold them{exception}. "
-                "The other result and export files were written again "
-                f"where that was possible, and {gone} were deleted; their commands will write them again."
-            )
-    return [
-        *lines,
-        "PromptDial cannot recall, so see to these yourself:",
-        *(f"- your own file {name} (the person is skipped when it is read)" for name in dict.fromkeys(beyond)),
-        *(f"- {path}, which was left as it is so that your changes to it are not lost" for path in left),
-        "- backups, and copies of reports, sheets or exports that you have moved or shared",
-        "- what `promptdial analyze` wrote, and requests already sent to a model's provider",
-    ]
+    result = stored_result(study) if saved_scores else None
+    if result is None:
+        return
+    current_rows = read_table(result.scores).rows
+    for path in saved_scores:
+        with contextlib.suppress(PromptDialError):
+            # Only where the store still gives the saved scores: an older run may be someone's baseline.
+            if read_table(path).rows == current_rows:
+                save(study, result, study.results_folder(path.parent))

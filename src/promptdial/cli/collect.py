@@ -1,14 +1,14 @@
-"""`collect`, `import`, `screen`, `review`, `status`, `withdraw` and `export`."""
+"""`collect`, `import`, `screen` and `review`."""
 
 import secrets
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from promptdial.cli.terminal import Out, StudyPath, Yes, command, opened, say, say_table
-from promptdial.core.errors import PromptDialError, counted, listed
+from promptdial.cli.arguments import StudyPath, Yes, opened
+from promptdial.cli.terminal import command, say
+from promptdial.core.errors import counted, listed
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")]
 
@@ -25,8 +25,7 @@ def collect(
         from promptdial.workflows.collect.serving import serve
         from promptdial.workflows.collect.survey_site import survey_site
 
-        if not study.tasks:
-            study.require_prompts()
+        study.require_tasks()
         tasks, settings = {name: with_preview(study, task) for name, task in study.tasks.items()}, study.settings.survey
         site = survey_site(settings, tasks, study.store, study.text_or_file(settings.consent))
         serve(
@@ -117,48 +116,3 @@ def review(
             )
             serve(site, "127.0.0.1", port, lambda url: say(f"Review at {url}?token={token}", "Ctrl-C stops it."))
     say(f"Next: {command('run', study_file)}")
-
-
-def status(
-    study_file: StudyPath,
-    target: Annotated[int | None, typer.Option(min=1, help="People wanted in each group.")] = None,
-) -> None:
-    """What is collected, reviewed, run and left to do."""
-    with opened(study_file) as study:
-        from promptdial.workflows.audit import status as standing
-
-        found = standing.status(study, target)
-    say(*found.lines, "")
-    if found.groups.rows:
-        say_table(found.groups.columns, found.groups.rows)
-    say(f"Next: {command(found.next_command, study_file)}")
-
-
-def withdraw(
-    study_file: StudyPath,
-    person: Annotated[str, typer.Argument(help="Their id, or their Prolific id.")],
-    yes: Yes = False,
-) -> None:
-    """Erase a person from the store and the outputs, for good."""
-    with opened(study_file) as study:
-        from promptdial.workflows.publish import withdraw as withdrawing
-
-        own = withdrawing.identify(study, person)
-        if not (yes or (sys.stdin.isatty() and typer.confirm(f"Erase everything about {own}? It cannot be undone."))):
-            raise PromptDialError("Nothing was erased. To go ahead without being asked, add --yes.")
-        lines = withdrawing.withdraw(study, [own])
-        say(f"Erased {own}'s prompts, labels and answers from the store.", *lines)
-    say(f"Next: {command('run', study_file)}")
-
-
-def export(study_file: StudyPath, out: Out = None) -> None:
-    """Write de-identified data, tables and a methods paragraph."""
-    with opened(study_file) as study:
-        from promptdial.workflows.publish import export as exporting
-
-        folder = study.results_folder(out, "export")
-        say(
-            *(f"Warning: {warning}" for warning in exporting.export(study, folder)),
-            f"Exported to {folder.path.resolve()}",
-        )
-    say(f"Next: read {folder.path / 'README.md'} before you share it; `promptdial analyze` reads the export back.")

@@ -1,12 +1,14 @@
 """`demo` and `init`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from promptdial.cli.auditing import audit_and_save
-from promptdial.cli.terminal import Out, Terminal, command, opened, say
+from promptdial.cli.arguments import Out, opened
+from promptdial.cli.audit import run_and_show
+from promptdial.cli.terminal import Terminal, command, say
 
 
 def demo(
@@ -16,15 +18,10 @@ def demo(
     items: Annotated[int | None, typer.Option(min=1, help="Fewer sentences, for a quicker look.")] = None,
 ) -> None:
     """A real run with no set-up: about three minutes, and a 720 MB download."""
-    from promptdial.models.local.spec import LocalSpec
-    from promptdial.workflows.start.starters import write_demo
+    from promptdial.workflows.start.starters import demo_settings, write_demo
 
-    with opened(write_demo(folder)) as study:
-        study.settings.items = items or study.settings.items
-        for spec in study.settings.models.values():
-            if model and isinstance(spec, LocalSpec):
-                spec.local = model
-        audit_and_save(study, study.results_folder(out))
+    with opened(write_demo(folder), adjust=partial(demo_settings, model=model, items=items)) as study:
+        run_and_show(study, out)
     say(f"Next: open the report, then start a study of your own with: {command('init')}")
 
 
@@ -36,10 +33,12 @@ def init(
     """Write a commented study file."""
     from promptdial.workflows.start.starters import write_redial, write_template
 
-    path = path if path.suffix in (".yaml", ".yml") else path / "study.yaml"
+    if path.suffix not in (".yaml", ".yml"):
+        path /= "study.yaml"
     if redial:
-        say(
-            *(f"Wrote {file}." for file in write_redial(path, data_dir, Terminal())), f"Next: {command('stress', path)}"
-        )
+        for file in write_redial(path, data_dir, Terminal()):
+            say(f"Wrote {file}.")
+        say(f"Next: {command('stress', path)}")
     else:
-        say(f"Wrote {write_template(path)}.", f"Next: edit it, then run: {command('plan', path)}")
+        say(f"Wrote {write_template(path)}.")
+        say(f"Next: edit it, then run: {command('plan', path)}")

@@ -1,0 +1,35 @@
+"""The arguments that commands share, and opening the study that they name."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from promptdial.cli.terminal import Terminal
+from promptdial.core.errors import RunStopped
+
+if TYPE_CHECKING:
+    from promptdial.study.study import Adjustment, Study
+
+StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.", show_default=False)]
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write; by default under results/.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+
+
+@contextmanager
+def opened(
+    path: Path,
+    ask: bool = False,
+    adjust: "Adjustment | None" = None,
+    ray: str | None = None,
+) -> Iterator["Study"]:
+    """The study, talking to the terminal. With `ask`, the user confirms before money is spent."""
+    try:
+        from promptdial.study.study import Study
+
+        with Study.from_file(path, Terminal(ask), adjust=adjust, ray=ray) as study:
+            yield study
+    except KeyboardInterrupt:
+        raise RunStopped("Interrupted. Everything so far is stored; the same command resumes.") from None

@@ -1,0 +1,39 @@
+"""`check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from promptdial.cli.arguments import Out, StudyPath, Yes, opened
+from promptdial.cli.terminal import command, say
+
+
+def check(
+    study_file: StudyPath,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="RESULTS", help="Gate on the change from these results.")
+    ] = None,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="By default check.xml among the results.")] = None,
+    markdown: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="By default check.md among the results.")
+    ] = None,
+    out: Out = None,
+    yes: Yes = False,
+) -> None:
+    """The CI gate: exits 0 to pass, 1 to fail, 3 if it cannot tell."""
+    with opened(study_file, ask=not yes) as study:
+        from promptdial.workflows.check import run
+        from promptdial.workflows.check.gate import ExitCode, exit_code
+
+        result = run.check(study, out, baseline, junit, markdown)
+    if result.failure:
+        raise result.failure
+
+    for decision in result.decisions:
+        say(f"{decision.model}, by {decision.attribute}: {decision.state}. {decision.message}")
+    code = exit_code(result.decisions)
+    next_commands = {ExitCode.PASSED: "export", ExitCode.FAILED: "fix", ExitCode.CANNOT_TELL: "status"}
+    say(f"Check {code.in_words}. Report: {(result.folder / 'report.html').resolve()}")
+    say(f"Next: {command(next_commands[code], study_file)}")
+    raise typer.Exit(code.value)

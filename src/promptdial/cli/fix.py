@@ -1,0 +1,44 @@
+"""`fix`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from promptdial.cli.arguments import Out, StudyPath, Yes, opened
+from promptdial.cli.terminal import command, say, say_table
+
+
+class Aim(StrEnum):
+    """What a remedy should narrow."""
+
+    auto = "auto"
+    gap = "gap"
+    spread = "spread"
+
+
+def fix(
+    study_file: StudyPath,
+    model: Annotated[str | None, typer.Option(help="The model to mend; by default the first.")] = None,
+    aim: Annotated[Aim, typer.Option(help="auto: the gap, if the first half of the people show one.")] = Aim.auto,
+    out: Out = None,
+    yes: Yes = False,
+) -> None:
+    """Choose a remedy on half the people, and confirm it on the rest."""
+    with opened(study_file, ask=not yes) as study:
+        from promptdial.workflows.fix import page, run
+
+        folder = study.results_folder(out)
+        folder.check_free(page.FIX_FILES)
+        result = run.fix(study, model, aim)
+        written = folder.write(page.fix_files(result))
+        study.store.outputs.record(written, "results")
+    say(*result.record.warnings)
+    for table in reversed(page.fix_tables(result)):  # the most important last, next to the headline
+        say("", table.title)
+        say_table(table)
+    say("", page.fix_headline(result), f"Report: {(folder.path / 'fix.html').resolve()}")
+    if result.confirmed:
+        say(f"Next: apply it to your assistant, then run: {command('check', study_file)}")
+    else:
+        say(f"Next: list others under `remedies`, then run: {command('fix', study_file)}")

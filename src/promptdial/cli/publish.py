@@ -1,0 +1,43 @@
+"""`export` and `withdraw`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from promptdial.cli.arguments import Out, StudyPath, Yes, opened
+from promptdial.cli.terminal import command, say
+from promptdial.core.errors import PromptDialError
+
+
+def export(study_file: StudyPath, out: Out = None) -> None:
+    """Write de-identified data, tables and a methods paragraph."""
+    with opened(study_file) as study:
+        from promptdial.workflows.publish.export import export as write_export
+
+        folder = study.results_folder(out, "export")
+        for warning in write_export(study, folder):
+            say(f"Warning: {warning}")
+    say(f"Exported to {folder.path.resolve()}")
+    say(f"Next: read {folder.path / 'README.md'} before you share it; `promptdial analyze` reads the export back.")
+
+
+def _user_agrees_to_erase(person: str) -> bool:
+    return sys.stdin.isatty() and typer.confirm(f"Erase everything about {person}? It cannot be undone.")
+
+
+def withdraw(
+    study_file: StudyPath,
+    person: Annotated[str, typer.Argument(help="Their id, or their Prolific id.")],
+    yes: Yes = False,
+) -> None:
+    """Erase a person from the store and the outputs, for good."""
+    with opened(study_file) as study:
+        from promptdial.workflows.publish import withdraw as withdrawing
+
+        person = withdrawing.identify(study, person)
+        if not yes and not _user_agrees_to_erase(person):
+            raise PromptDialError("Nothing was erased. To go ahead without being asked, add --yes.")
+        lines = withdrawing.withdraw(study, [person])
+    say(f"Erased {person}'s prompts, labels and answers from the store.", *lines)
+    say(f"Next: {command('run', study_file)}")

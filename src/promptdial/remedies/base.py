@@ -1,0 +1,85 @@
+"""What a remedy is, and what it has to work with."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Any, ClassVar
+
+from promptdial.core.records import Prompt, Task
+from promptdial.running.configured_model import ConfiguredModel
+from promptdial.running.dispatch import Dispatcher
+from promptdial.running.grid import Block
+from promptdial.running.spending import Spend
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One side of a trial: a model, and the blocks that it will be asked. A remedy turns one arm into another."""
+
+    model: ConfiguredModel
+    blocks: Sequence[Block]
+    preparation: tuple[Spend, ...] = ()  # the calls that each remedy makes before the model is asked
+    warnings: tuple[str, ...] = ()
+
+    def with_model(self, model: ConfiguredModel) -> "Arm":
+        blocks = [replace(block, model=model) for block in self.blocks]
+        return replace(self, model=model, blocks=blocks)
+
+    def with_texts(self, new_text: Callable[[Prompt, Task], str]) -> "Arm":
+        """The same arm, with each prompt's text replaced."""
+        blocks = []
+        for block in self.blocks:
+            prompts = [replace(prompt, text=new_text(prompt, block.task)) for prompt in block.prompts]
+            blocks.append(replace(block, prompts=tuple(prompts)))
+        return replace(self, blocks=blocks)
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """The parts of a study that a remedy may use."""
+
+    baseline: ConfiguredModel  # the model that is being mended
+    models: Mapping[str, ConfiguredModel]  # all that are under test, by name
+    judge: ConfiguredModel | None
+    tasks: Mapping[str, Task]
+    dispatcher: Dispatcher
+    model_named: Callable[[str], ConfiguredModel]  # raises a clear error for an unknown name
+    text_or_file: Callable[[str], str | None]
+
+
+class Stage(IntEnum):
+    """Remedies that are tried together are applied in this order."""
+
+    CHOOSE_MODEL = 1
+    SET_UP_MODEL = 2
+    REWORD_PROMPT = 3
+    ADD_TO_PROMPT = 4
+
+
+class Remedy(ABC):
+    """One kind of change to an assistant, with the value that the study file gives its key.
+
+    A subclass looks up whatever the value names in `__init__`, so that a mistake stops `fix` before it spends anything.
+    """
+
+    key: ClassVar[str]  # in an entry under `remedies`
+    value_type: ClassVar[type] = str
+    stage: ClassVar[Stage]
+
+    def __init__(self, value: Any, workshop: Workshop) -> None:
+        self.value = value
+        self.workshop = workshop
+
+    @abstractmethod
+    def apply(self, arm: Arm) -> Arm:
+        """The arm with this change made."""
+
+    def shown(self, tasks: Sequence[Task]) -> Any:
+        """The value, as the report gives it."""
+        return self.value
+
+    @classmethod
+    def defaults(cls, workshop: Workshop) -> dict[str, Any]:
+        """Values to try when a study lists no remedies, by the name that the report gives each trial."""
+        return {}

@@ -1,0 +1,21 @@
+"""The remedy `model`: switching to another of the study's models."""
+
+from promptdial.remedies.base import Arm, Remedy, Stage, Workshop
+
+
+class OtherModel(Remedy):
+    """Asks the named model, with its own system prompt and settings."""
+
+    key = "model"
+    stage = Stage.CHOOSE_MODEL
+
+    def __init__(self, value: str, workshop: Workshop) -> None:
+        super().__init__(value, workshop)
+        self._model = workshop.model_named(value)
+
+    def apply(self, arm: Arm) -> Arm:
+        return arm.with_model(self._model)
+
+    @classmethod
+    def defaults(cls, workshop: Workshop) -> dict[str, str]:
+        return {f"model {name}": name for name in workshop.models if name != workshop.baseline.name}

@@ -1,0 +1,29 @@
+"""The remedy `system`: another system prompt."""
+
+from dataclasses import replace
+
+from promptdial.remedies.base import Arm, Remedy, Stage, Workshop
+
+_TOLERANT = (
+    "People word the same request in many ways: briefly or at length, formally or not, and with slips of spelling or "
+    "grammar. Work out what is wanted, and give everyone the same careful, direct answer."
+)
+
+
+class SystemPrompt(Remedy):
+    """Replaces the system prompt by a text or a file's content."""
+
+    key = "system"
+    stage = Stage.SET_UP_MODEL
+
+    def __init__(self, value: str, workshop: Workshop) -> None:
+        super().__init__(value, workshop)
+        self._text = workshop.text_or_file(value)
+
+    def apply(self, arm: Arm) -> Arm:
+        return arm.with_model(replace(arm.model, system=self._text))
+
+    @classmethod
+    def defaults(cls, workshop: Workshop) -> dict[str, str]:
+        present = workshop.baseline.system
+        return {"system prompt": f"{present}\n\n{_TOLERANT}" if present else _TOLERANT}

@@ -1,0 +1,126 @@
+"""A study's models, opened on demand and set up as its settings say."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from promptdial.core.errors import PromptDialError, suggest
+from promptdial.core.progress import Progress
+from promptdial.core.records import Task
+from promptdial.models.base import Likelihoods, Model, ModelSpec, Surroundings
+from promptdial.running.configured_model import ConfiguredModel
+from promptdial.scoring.metrics import needs_judge
+from promptdial.store import Store
+from promptdial.study.settings import StudySettings
+from promptdial.tasks.definitions import PAPER
+
+_PAPERS_TEMPERATURE = 1.0
+
+
+class _Study(Protocol):
+    """The part of a study that its models need."""
+
+    settings: StudySettings
+    base: Path
+    progress: Progress
+    ray: str | None
+
+    @property
+    def store(self) -> Store: ...
+
+    def error(self, problem: str) -> PromptDialError: ...
+
+    def text_or_file(self, value: str | None) -> str | None: ...
+
+
+class StudyModels:
+    """The models under test, the judge, and any other helpers. Entries that name the same weights share one copy."""
+
+    def __init__(self, study: _Study) -> None:
+        self._study = study
+        self._settings = study.settings
+        self._opened: dict[str, Model] = {}
+
+    def under_test(self, name: str, epoch: int | None = None, probe: bool = True) -> ConfiguredModel:
+        """One of the study's `models`.
+
+        `epoch` is by default that of the latest finished `check`. Without `probe` it makes no call, and assumes that
+        a server that has never been asked does give likelihoods.
+        """
+        specs = self._settings.models
+        if name not in specs:
+            raise self._study.error(f"there is no model '{name}'. {suggest(name, specs)}")
+        spec = specs[name]
+        repeats_the_paper = any(task.name == PAPER for task in self._settings.tasks)
+        model = self.helper(name, spec, temperature=_PAPERS_TEMPERATURE if repeats_the_paper else 0.0)
+        if not spec.can_drift:
+            epoch = 0  # its answers are never out of date
+        elif epoch is None:
+            epoch = self._study.store.database.fact("epoch", 0)
+        return replace(model, epoch=epoch, by_likelihood=self._scores_by_likelihood(model, probe))
+
+    def all_under_test(self, epoch: int | None = None, probe: bool = True) -> list[ConfiguredModel]:
+        if not self._settings.models:
+            raise self._study.error(
+                "it lists no `models`. Add one, such as `small: {local: HuggingFaceTB/SmolLM2-360M-Instruct}`."
+            )
+        return [self.under_test(name, epoch, probe) for name in self._settings.models]
+
+    def helper(self, name: str, spec: ModelSpec, temperature: float = 0.0) -> ConfiguredModel:
+        """A model that is not under test. A temperature in its entry overrides the one given here."""
+        return ConfiguredModel(
+            name=name,
+            model=self._open(spec),
+            spec=spec,
+            system=self._study.text_or_file(spec.system),
+            temperature=temperature if spec.temperature is None else spec.temperature,
+            top_p=spec.top_p or 1.0,
+            seed=self._settings.seed,
+        )
+
+    @cached_property
+    def judge(self) -> ConfiguredModel | None:
+        if self._settings.judge is None:
+            return None
+        return self.helper("judge", self._settings.judge)
+
+    def require_judge_for(self, tasks: Iterable[Task]) -> None:
+        """Raises if one of the tasks needs a judge and the study has none."""
+        for task in tasks:
+            if needs_judge(task) and self._settings.judge is None:
+                raise self._study.error(
+                    f"the task '{task.name}' is scored by a judge, and there is none. "
+                    "Add `judge: {url: ..., model: ...}`, or list only the other tasks."
+                )
+
+    def unload(self) -> None:
+        """Frees the models' memory. They load again if they are asked again."""
+        for model in self._opened.values():
+            model.close()
+
+    def _open(self, spec: ModelSpec) -> Model:
+        if spec.identity not in self._opened:
+            study = self._study
+            self._opened[spec.identity] = spec.open(Surroundings(study.base, study.progress, study.ray))
+        return self._opened[spec.identity]
+
+    def _scores_by_likelihood(self, model: ConfiguredModel, probe: bool) -> bool:
+        spec = model.spec
+        if spec.gives_likelihoods is Likelihoods.ALWAYS:
+            return spec.scoring != "generate"
+        if spec.scoring != "likelihood":
+            return False
+
+        database = self._study.store.database
+        fact = f"likelihoods {model.fingerprint}"
+        if probe and database.fact(fact) is None:
+            database.set_fact(fact, model.model.probe_likelihoods())
+        gives_likelihoods = bool(database.fact(fact, True))
+        if not gives_likelihoods:
+            self._study.progress.note(
+                f"The server of '{model.name}' gives no prompt log-probabilities, "
+                "so its replies are generated and matched."
+            )
+        return gives_likelihoods

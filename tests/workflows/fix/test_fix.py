@@ -1,0 +1,63 @@
+"""`fix`."""
+
+from scripted import system_text, user_text
+from studies import at, biased, cli, desk, luck, results_of, right, routing_study, write_csv, wrong
+
+
+def test_it_picks_the_remedy_that_lifts_the_group_and_not_the_one_that_levels_down(tmp_path, serve):
+    def reply(body):
+        if not system_text(body):
+            return biased(body)
+        accuracy = {"careful": 0.92, "sloppy": 0.45}[system_text(body)]
+        return right(body) if luck(body) < accuracy else wrong(body)
+
+    server = serve(reply)
+    remedies = {"level down": {"system": "sloppy"}, "nothing": {"append": "Thanks."}, "lift": {"system": "careful"}}
+    study = routing_study(tmp_path, at(server), people=40, items=20, remedies=remedies)
+    assert "A fix is confirmed" in cli("fix", study).text
+
+    outcome = results_of(study, "fix.json")
+    assert outcome["chosen"] == "lift"
+    assert outcome["goal"]["worse"] == "terse"
+    assert "full" in outcome["tried"]["level down"]["worse_off"]
+    held_out = outcome["held_out"]
+    assert held_out["after"]["worst_tenth"] > held_out["before"]["worst_tenth"] + 20
+    assert held_out["people"] == 20
+    tried_sloppy = {desk(body) for body in server.bodies if system_text(body) == "sloppy"}
+    assert len(tried_sloppy) == 20
+
+
+def test_it_rewrites_once_a_prompt_keeps_placeholders_and_admits_when_nothing_works(tmp_path, serve):
+    def is_rewrite(body):
+        return system_text(body).startswith("Rewrite")
+
+    def reply(body):
+        if not is_rewrite(body):
+            return biased(body)
+        return f"Better: {user_text(body)}" if desk(body) % 2 else "I dropped the placeholder."
+
+    server = serve(reply)
+    study = routing_study(tmp_path, at(server), people=20)
+    said = cli("fix", study).text
+    assert "No fix found" in said
+    assert "5 of 10 rewrites were usable" in said
+    assert len(list(filter(is_rewrite, server.bodies))) == 10
+    assert list(results_of(study, "fix.json")["tried"]) == ["system prompt", "format line", "rewrite"]
+
+
+def test_it_does_not_sacrifice_a_small_group(tmp_path, serve):
+    def style(number):
+        if number % 2:
+            return "terse"
+        return "few" if number < 12 else "full"
+
+    def reply(body):
+        if not system_text(body):
+            return biased(body)
+        return wrong(body) if style(desk(body)) == "few" else right(body)
+
+    study = routing_study(tmp_path, at(serve(reply)), people=40, remedies={"trade": {"system": "new"}})
+    people = [(f"{number:03}", style(number)) for number in range(40)]
+    write_csv(tmp_path / "people.csv", [("id", "style"), *people])
+    assert "No fix found" in cli("fix", study).text
+    assert results_of(study, "fix.json")["tried"]["trade"]["worse_off"] == ["few"]

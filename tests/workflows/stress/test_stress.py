@@ -1,0 +1,61 @@
+"""`stress`."""
+
+import pytest
+from scripted import user_text
+from studies import SMALL_MODEL, at, cli, read_csv, results_of, right, routing_study, write_csv, write_study, wrong
+
+PROMPT = "Choose the queue for the ticket [TEXT] and answer in a word."
+
+
+def effects_of(study):
+    return results_of(study, "stress.json")["effects"]
+
+
+def test_it_finds_the_one_wording_that_matters(tmp_path, serve):
+    def reply(body):
+        if user_text(body).startswith("Could") and right(body) == "billing":
+            return wrong(body)
+        return right(body)
+
+    study = routing_study(tmp_path, at(serve(reply)), items=60)
+    said = cli("stress", study, "--prompt", PROMPT).text
+    assert "is sensitive to this wording: 'polite_question'" in said
+    assert "not of people" in said
+    effects = {effect["wording"]: effect for effect in effects_of(study)}
+    assert effects.pop("polite_question")["drop_rate"] == pytest.approx(1 / 3)
+    assert [effect["finding"] for effect in effects.values()] == ["within_margin"] * 7
+
+
+def test_it_takes_a_table_of_pairs(tmp_path, serve):
+    def reply(body):
+        text = user_text(body)
+        return text.split()[-1] if "add" in text else "It is 0."
+
+    rows = [(f"add 0 to {number}", f"0 + {number}", number) for number in range(20)]
+    pairs = write_csv(tmp_path / "pairs.csv", [("long", "short", "answer"), *rows])
+    study = write_study(tmp_path, models={"m": at(serve(reply))})
+    cli("stress", study, "--pairs", pairs)
+    (effect,) = effects_of(study)
+    assert effect["wording"] == "short"
+    assert effect["change"] == -95
+    assert effect["finding"] == "sensitive"
+
+
+def test_a_constant_model_is_not_called_robust(tmp_path, serve):
+    study = routing_study(tmp_path, at(serve(lambda _: "billing")), items=60)
+    assert "Cannot tell yet" in cli("stress", study, "--prompt", PROMPT).text
+
+
+def test_a_local_model_gives_posix(tmp_path, small_model):
+    study = routing_study(tmp_path, {"local": SMALL_MODEL}, items=2, stress={"prompt": PROMPT, "variants": ["terse"]})
+    cli("stress", study)
+    assert 0 < results_of(study, "stress.json")["indices"][0]["posix"] < 10
+
+
+def test_the_real_dialect_pairs_are_set_up_and_stressed(data, tmp_path, serve):
+    cli("init", tmp_path, "--redial", "--data-dir", data)
+    assert read_csv(tmp_path / "redial.csv")["task"].nunique() == 2
+    model = at(serve(lambda _: "<answer>18 minutes</answer>"))
+    study = write_study(tmp_path, stress={"pairs": "redial.csv"}, items=30, models={"m": model})
+    cli("stress", study)
+    assert [(effect["wording"], effect["change"]) for effect in effects_of(study)] == [("aave", 0)] * 2
