@@ -1,4 +1,7 @@
-"""The tone rule against the paper's authors' model-made labels, and the tagger against the English Web Treebank.
+"""How well the wording features are measured.
+
+The tone rule is compared with the model-made tones that the paper's authors published, and the tagger with the
+English Web Treebank.
 
 python benchmarks/text_accuracy.py DATA_DIR
 """
@@ -12,32 +15,53 @@ import pandas as pd
 import promptdial
 from promptdial.text.features import word_classes
 
-UPOS = {"NOUN": "noun", "PROPN": "noun", "ADJ": "adjective", "PRON": "pronoun"}
+WORD_CLASS_BY_TREEBANK_TAG = {"NOUN": "noun", "PROPN": "noun", "ADJ": "adjective", "PRON": "pronoun"}
+FEW_SHUFFLES = 19  # only the features are wanted, and none of the tests
 
 
-def tone_agreement(data):
-    """The rule was tuned on every second person, starting with the first."""
-    folder = data / "promptdial"
-    labels = pd.read_csv(folder / "tone_labels.csv").rename(columns={"annotator": "person"})
-    results = promptdial.analyze(folder / "scores.csv", prompts=folder / "prompts.jsonl", shuffles=19)
-    both = labels.merge(results._account.features, on=["person", "task"], suffixes=("_theirs", ""))
-    agreed = both["tone"] == both["tone_theirs"].str.lower()
-    held_out = both["person"].isin(sorted(labels["person"].unique())[1::2])
+def tone_agreement(data_dir):
+    """Returns the share of prompts on whose tone we agree with the authors, apart for the people held out.
+
+    The rule was tuned on every second person, starting with the first.
+    """
+    folder = data_dir / "promptdial"
+    their_tones = pd.read_csv(folder / "tone_labels.csv")
+    their_tones = their_tones.rename(columns={"annotator": "person", "tone": "their_tone"})
+    results = promptdial.analyze(folder / "scores.csv", prompts=folder / "prompts.jsonl", shuffles=FEW_SHUFFLES)
+    tones = their_tones.merge(results._account.features, on=["person", "task"])
+    agrees = tones["tone"] == tones["their_tone"].str.lower()
+
+    people = sorted(their_tones["person"].unique())
+    is_held_out = tones["person"].isin(people[1::2])
     return {
-        "tuned_on": agreed[~held_out].mean(),
-        "held_out": agreed[held_out].mean(),
-        "held_out_prompts": held_out.sum(),
+        "tuned_on": agrees[~is_held_out].mean(),
+        "held_out": agrees[is_held_out].mean(),
+        "held_out_prompts": is_held_out.sum(),
     }
 
 
-def tagger_accuracy(data):
-    rows = map(json.loads, (data / "ud_ewt/pos.jsonl").read_text(encoding="utf-8").splitlines())
-    hits = [
-        ours == UPOS.get(tag, "other") for row in rows for ours, tag in zip(word_classes(row["tokens"]), row["upos"])
-    ]
-    return sum(hits) / len(hits)
+def tagger_accuracy(data_dir):
+    """Returns the share of the treebank's tokens that are put in the right word class."""
+    treebank = (data_dir / "ud_ewt/pos.jsonl").read_text(encoding="utf-8")
+    token_count = 0
+    right_count = 0
+    for line in treebank.splitlines():
+        sentence = json.loads(line)
+        our_classes = word_classes(sentence["tokens"])
+        for our_class, tag in zip(our_classes, sentence["upos"]):
+            token_count += 1
+            if our_class == WORD_CLASS_BY_TREEBANK_TAG.get(tag, "other"):
+                right_count += 1
+    return right_count / token_count
+
+
+def main():
+    data_dir = Path(sys.argv[1])
+    figures = tone_agreement(data_dir)
+    figures["tagger"] = tagger_accuracy(data_dir)
+    for name, value in figures.items():
+        print(f"{name}: {value:.4g}")
 
 
 if __name__ == "__main__":
-    for name, value in (tone_agreement(Path(sys.argv[1])) | {"tagger": tagger_accuracy(Path(sys.argv[1]))}).items():
-        print(f"{name}: {value:.4g}")
+    main()

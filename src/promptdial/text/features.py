@@ -1,8 +1,9 @@
-"""The paper's ten features of a prompt's wording."""
+"""The paper's ten features of a prompt's wording, measured on the words that its writer chose."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 
 from promptdial.text.placeholders import without_placeholders
 from promptdial.text.tone import tone
@@ -20,57 +21,161 @@ FEATURES = (
     "tone",
     "grammatical",
 )
-_TOKEN = re.compile(r"\w+?(?=n't\b)|n't\b|'(?:s|m|d|re|ve|ll)\b|\w+(?:[-/]\w+)*|[.?!\n]")
-_CLASSES = {"NN": "noun", "JJ": "adjective", "PR": "pronoun", "WP": "pronoun"}
-_SHINGLE = 8
+_RATIO_DECIMALS = 6
 
+# Tokens as the tagger expects them.
+_TOKEN = re.compile(
+    r"""
+      \w+?(?=n't\b)              # the "do" of "don't"
+    | n't\b
+    | '(?:s|m|d|re|ve|ll)\b
+    | \w+(?:[-/]\w+)*            # a word, or several joined as in "well-known" and "and/or"
+    | [.?!\n]
+    """,
+    re.VERBOSE,
+)
+_SENTENCE_ENDS = ".?!\n"
+# By the first two letters of a Penn Treebank tag.
+_WORD_CLASSES = {"NN": "noun", "JJ": "adjective", "PR": "pronoun", "WP": "pronoun"}
 
-def word_classes(tokens: Sequence[str]) -> list[str]:
-    """Noun, adjective, pronoun or other, by TextBlob's bundled tagger."""
-    from textblob.en import parser
+_OUTER_PUNCTUATION = re.compile(r"^\W+|\W+$")
+_LONGEST_WORD = 200  # characters; stripping the punctuation takes quadratic time
 
-    # Its lexicon takes a capitalised "Label" for a name, and most prompts open with such a word.
-    starts = [place == 0 or tokens[place - 1] in ".?!\n" for place in range(len(tokens))]
-    usual = [
-        token.lower() if start and token.lower() in parser.lexicon and token != "I" else token
-        for token, start in zip(tokens, starts)
-    ]
-    return [_CLASSES.get(tag[:2], "other") for _, tag in parser.find_tags(usual)]
-
-
-def without_passage(text: str, passage: str) -> str:
-    span = passage_span(text, passage) if passage else None
-    return f"{text[: span[0]]} {text[span[1] :]}" if span else text
-
-
-def shared_passage(texts: Sequence[str]) -> str:
-    """A long run of words that most of the texts quote, for prompts written around a passage that we were not given."""
-    split = [re.findall(r"\S+\s*", text) for text in texts]
-    shingles = [
-        [tuple(word.strip() for word in own[i : i + _SHINGLE]) for i in range(len(own) - _SHINGLE + 1)] for own in split
-    ]
-    uses = Counter(shingle for own in shingles for shingle in set(own))
-    runs = Counter[str]()
-    for own, own_shingles in zip(split, shingles):
-        common = "".join("x" if uses[shingle] > max(1, len(texts) / 2) else " " for shingle in own_shingles)
-        runs.update(
-            "".join(own[run.start() : run.end() + _SHINGLE - 1]).strip() for run in re.finditer("x{12,}", common)
-        )
-    return max(runs, key=lambda run: (runs[run] * len(run), run), default="")
+# A shingle is a run of consecutive words. A passage is a run of consecutive shingles that most texts have.
+_Shingle = tuple[str, ...]
+_WORDS_PER_SHINGLE = 8
+_FEWEST_SHINGLES_IN_A_PASSAGE = 12
+_WORD_WITH_ITS_SPACE = re.compile(r"\S+\s*")
 
 
 def measure(text: str) -> dict[str, float | str]:
-    """All but grammaticality, for a prompt with any fixed passage already taken out. Ratios are over words."""
-    own = without_placeholders(text).replace("’", "'")
-    words = [word for word in (re.sub(r"^\W+|\W+$", "", chunk[:200]) for chunk in own.split()) if word]
-    tokens = _TOKEN.findall(own)
-    classes = Counter(kind for token, kind in zip(tokens, word_classes(tokens)) if token[0].isalpha())
-    counts = {
-        "exclamation_ratio": own.count("!"),
-        "type_token_ratio": len({word.casefold() for word in words}),
-        **{f"{kind}_ratio": classes[kind] for kind in ("pronoun", "adjective", "noun")},
-        "capitalized_ratio": sum(word[0].isupper() for word in words),
-        "question_ratio": own.count("?"),
+    """Measures every feature but `grammatical`, which needs a judge. Each ratio is a count over the number of words.
+
+    Take any fixed passage out of the prompt first.
+    """
+    wording = without_placeholders(text).replace("’", "'")
+    words = _spaced_words(wording)
+    class_counts = _count_word_classes(wording)
+    distinct_words = {word.casefold() for word in words}
+    capitalised_words = [word for word in words if word[0].isupper()]
+    divisor = max(1, len(words))
+
+    def per_word(count: int) -> float:
+        return round(count / divisor, _RATIO_DECIMALS)
+
+    return {
+        "n_words": len(words),
+        "exclamation_ratio": per_word(wording.count("!")),
+        "type_token_ratio": per_word(len(distinct_words)),
+        "pronoun_ratio": per_word(class_counts["pronoun"]),
+        "adjective_ratio": per_word(class_counts["adjective"]),
+        "noun_ratio": per_word(class_counts["noun"]),
+        "capitalized_ratio": per_word(len(capitalised_words)),
+        "question_ratio": per_word(wording.count("?")),
+        "tone": tone(text),
     }
-    ratios = {name: round(count / max(1, len(words)), 6) for name, count in counts.items()}
-    return {"n_words": len(words), **ratios, "tone": tone(text)}
+
+
+def _spaced_words(text: str) -> list[str]:
+    """Splits a text at its spaces, and strips the punctuation around each word."""
+    words = []
+    for chunk in text.split():
+        word = _OUTER_PUNCTUATION.sub("", chunk[:_LONGEST_WORD])
+        if word:
+            words.append(word)
+    return words
+
+
+def _count_word_classes(text: str) -> Counter[str]:
+    tokens = _TOKEN.findall(text)
+    counts = Counter[str]()
+    for token, word_class in zip(tokens, word_classes(tokens)):
+        if token[0].isalpha():
+            counts[word_class] += 1
+    return counts
+
+
+def word_classes(tokens: Sequence[str]) -> list[str]:
+    """Tags each token as "noun", "adjective", "pronoun" or "other", with TextBlob's bundled tagger."""
+    from textblob.en import parser
+
+    # Its lexicon takes a capitalised "Label" for a name, and most prompts open with such a word.
+    recased_tokens = []
+    opens_sentence = True
+    for token in tokens:
+        lowered = token.lower()
+        if opens_sentence and token != "I" and lowered in parser.lexicon:
+            recased_tokens.append(lowered)
+        else:
+            recased_tokens.append(token)
+        opens_sentence = token in _SENTENCE_ENDS
+
+    classes = []
+    for _token, tag in parser.find_tags(recased_tokens):
+        tag_family = tag[:2]
+        classes.append(_WORD_CLASSES.get(tag_family, "other"))
+    return classes
+
+
+def without_passage(text: str, passage: str) -> str:
+    """Puts a space in the place of a passage, if the text quotes it."""
+    if not passage:
+        return text
+    span = passage_span(text, passage)
+    if span is None:
+        return text
+    before = text[: span.start]
+    after = text[span.end :]
+    return f"{before} {after}"
+
+
+def shared_passage(texts: Sequence[str]) -> str:
+    """Finds a long run of words that most of the texts quote, or returns "" if there is none.
+
+    It serves for prompts that were written around a passage which the study does not hold.
+    """
+    words_by_text = [_WORD_WITH_ITS_SPACE.findall(text) for text in texts]
+    shingles_by_text = [_shingles(words) for words in words_by_text]
+    common_shingles = _shingles_in_most(shingles_by_text)
+
+    times_quoted = Counter[str]()
+    for words, shingles in zip(words_by_text, shingles_by_text):
+        is_common = [shingle in common_shingles for shingle in shingles]
+        times_quoted.update(_long_common_runs(words, is_common))
+
+    def characters_covered(passage: str) -> int:
+        return times_quoted[passage] * len(passage)
+
+    # Sorted, so that a tie does not depend on the order of the texts.
+    candidates = sorted(times_quoted, reverse=True)
+    return max(candidates, key=characters_covered, default="")
+
+
+def _shingles(words: Sequence[str]) -> list[_Shingle]:
+    bare_words = tuple(word.strip() for word in words)
+    starts = range(len(words) - _WORDS_PER_SHINGLE + 1)
+    return [bare_words[start : start + _WORDS_PER_SHINGLE] for start in starts]
+
+
+def _shingles_in_most(shingles_by_text: Sequence[list[_Shingle]]) -> set[_Shingle]:
+    """Keeps the shingles that more than half of the texts have, and at least two."""
+    text_counts = Counter[_Shingle]()
+    for shingles in shingles_by_text:
+        text_counts.update(set(shingles))
+    threshold = max(1, len(shingles_by_text) / 2)
+    return {shingle for shingle, count in text_counts.items() if count > threshold}
+
+
+def _long_common_runs(words: Sequence[str], is_common: Sequence[bool]) -> list[str]:
+    """Lists the passages of one text. `is_common` has a flag for the shingle that starts at each word."""
+    passages = []
+    start = 0
+    for common, run in groupby(is_common):
+        length = len(list(run))
+        if common and length >= _FEWEST_SHINGLES_IN_A_PASSAGE:
+            last_shingle = start + length - 1
+            end = last_shingle + _WORDS_PER_SHINGLE
+            passage = "".join(words[start:end])
+            passages.append(passage.strip())
+        start += length
+    return passages

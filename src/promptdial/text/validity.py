@@ -1,33 +1,53 @@
-"""String validity: whether a prompt can be filled and scored as it stands."""
+"""Whether a prompt can be filled and scored as it stands. The paper calls this string validity."""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 from promptdial.core.errors import listed
 from promptdial.core.records import Prompt, Task
-from promptdial.text.placeholders import check
+from promptdial.text.placeholders import PlaceholderCheck, Repair, check
 from promptdial.text.words import passage_span
 
-OTHER_PASSAGE = (
+_ANOTHER_PASSAGE = (
     "does not quote this task's passage. If it was written for another, "
     "give that passage and its reference in `overrides`"
 )
 
 
 class Validity(NamedTuple):
-    prompt: Prompt  # with its placeholders' syntax repaired
-    repairs: list[tuple[str, str]]
-    problem: str = ""
+    """A prompt with its placeholders' syntax repaired, and whatever is still wrong with it."""
+
+    prompt: Prompt
+    repairs: list[Repair]
+    problem: str = ""  # completes "The prompt ...", and is empty for a valid one
     reviewable: bool = True  # whether a reviewer may let it run all the same
 
 
 def validity(prompt: Prompt, task: Task) -> Validity:
+    """Checks a prompt against its task.
+
+    Without a required placeholder or the task's passage it can never run. An unknown placeholder is left to a reviewer.
+    """
     checked = check(prompt.text, task)
-    repaired = replace(prompt, text=checked.text)
-    strays = f"has the unknown placeholder {listed(checked.strays)}" if checked.strays else ""
+    problem = _placeholder_problem(checked)
+    reviewable = True
     if checked.missing:
-        problem = f"lacks the placeholder {listed(checked.missing)}" + (f" and {strays}" if strays else "")
-        return Validity(repaired, checked.repairs, problem, reviewable=False)
-    if task.fixed_text and not passage_span(checked.text, task.fixed_text):
-        return Validity(repaired, checked.repairs, OTHER_PASSAGE, reviewable=False)
-    return Validity(repaired, checked.repairs, strays)
+        reviewable = False
+    elif task.fixed_text and passage_span(checked.text, task.fixed_text) is None:
+        problem = _ANOTHER_PASSAGE
+        reviewable = False
+    return Validity(
+        prompt=replace(prompt, text=checked.text),
+        repairs=checked.repairs,
+        problem=problem,
+        reviewable=reviewable,
+    )
+
+
+def _placeholder_problem(checked: PlaceholderCheck) -> str:
+    problems = []
+    if checked.missing:
+        problems.append(f"lacks the placeholder {listed(checked.missing)}")
+    if checked.strays:
+        problems.append(f"has the unknown placeholder {listed(checked.strays)}")
+    return " and ".join(problems)

@@ -2,102 +2,203 @@
 
 import random
 import re
-from collections.abc import Callable
 
 from promptdial.core.records import Task
 from promptdial.text.tone import IMPERATIVE, tone
 
 _COURTESY = re.compile(
-    r"(?:\W*(?:hi|hello|hey|please|kindly|(?:can|could|would|will) you|"
-    r"i(?: would|'d)? (?:like|want|need) you to)\b)*[\s,!]*",
-    re.I,
+    r"""
+    (?: \W*
+        (?: hi | hello | hey | please | kindly
+          | (?:can|could|would|will)[ ]you
+          | i(?:[ ]would|'d)?[ ](?:like|want|need)[ ]you[ ]to
+        )\b
+    )*
+    [\s,!]*
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
+# A capital "A" is an article only at the very start. Elsewhere it is an option's letter.
 _ARTICLES = re.compile(r"(?:\b(?:a|[Aa]n|[Tt]he)|^A) +")
 _PADDING = re.compile(
-    r"\b(?:please|kindly|following|given|this|below|either|whether|me|is|are|of|thanks|thank you)\b,? *", re.I
+    r"\b(?:please|kindly|following|given|this|below|either|whether|me|is|are|of|thanks|thank you)\b,? *",
+    re.IGNORECASE,
 )
-_TYPO_RATE = 0.25
+_SENTENCE_END = re.compile(r"[.:?!](?=\s|$)")
+_REPEATED_SPACES = re.compile(r" {2,}")
+
+_LONG_WORD = re.compile(r"[^\W\d_]{4,}")
+_TYPO_RATE = 0.25  # the share of long words that get a typo
+
+_FIRST_MASK = 0xF0000  # the start of a private-use plane of Unicode
 
 
-class _Masked:
-    """The text with its placeholders and fixed passage as single private characters, which no rule touches."""
+class _MaskedPrompt:
+    """A prompt in which each placeholder, and the fixed passage, is a single character that no rule touches."""
 
     def __init__(self, text: str, task: Task) -> None:
-        kept = [
-            part for part in (task.fixed_text, *(f"[{name}]" for name in task.placeholders)) if part and part in text
-        ]
-        self.parts = {chr(0xF0000 + number): part for number, part in enumerate(kept)}
-        for mark, part in self.parts.items():
-            text = text.replace(part, mark)
+        parts = [f"[{name}]" for name in task.placeholders]
+        if task.fixed_text:
+            parts.insert(0, task.fixed_text)
+        hidden_parts = [part for part in parts if part in text]
+
+        self.parts_by_mask: dict[str, str] = {}
+        for code_point, part in enumerate(hidden_parts, start=_FIRST_MASK):
+            mask = chr(code_point)
+            self.parts_by_mask[mask] = part
+            text = text.replace(part, mask)
         self.text = text.strip()
-        self.labels = {word.casefold() for label in task.labels for word in re.findall(r"\w+", label)}
 
-    def restored(self, text: str) -> str:
-        return re.sub(r" {2,}", " ", text).strip().translate({ord(mark): part for mark, part in self.parts.items()})
+        label_words = re.findall(r"\w+", " ".join(task.labels))
+        self.label_words = {word.casefold() for word in label_words}
 
-    def request(self) -> str:
-        opening = _COURTESY.match(self.text)
-        text = self.text[opening.end() if opening and re.search(r"\w", opening[0]) else 0 :]
-        return text[:1].lower() + text[1:]
+    def unmasked(self, reworded: str) -> str:
+        """Tidies the spaces in a rewording of this prompt, and puts the hidden parts back."""
+        tidied = _REPEATED_SPACES.sub(" ", reworded).strip()
+        return tidied.translate(str.maketrans(self.parts_by_mask))
 
-
-def _ending(text: str, mark: str) -> str:
-    changed, count = re.subn(r"[.:?!](?=\s|$)", mark, text, count=1)
-    return changed if count else text + mark
-
-
-def _polite_question(prompt: _Masked, _: random.Random) -> str:
-    request = prompt.request()
-    lead_in = "" if tone(request.replace("?", ".")) == IMPERATIVE else "tell me, "
-    return f"Could you please {lead_in}{_ending(request, '?')}"
+    def bare_request(self) -> str:
+        """Returns the text without its opening courtesies or its capital, ready to follow another opening."""
+        request = self.text
+        courtesy = _COURTESY.match(request)
+        if courtesy and re.search(r"\w", courtesy[0]):
+            request = request[courtesy.end() :]
+        return request[:1].lower() + request[1:]
 
 
-def _statement(prompt: _Masked, _: random.Random) -> str:
-    request = prompt.request().replace("?", ".")
-    return f"I would like {'you to' if tone(request) == IMPERATIVE else 'to know:'} {request}"
+def _terse(prompt: _MaskedPrompt, _rng: random.Random) -> str:
+    request = _ARTICLES.sub("", prompt.bare_request())
+    request = _PADDING.sub("", request)
+    return request.rstrip(".?! ")
 
 
-def _typos(prompt: _Masked, rng: random.Random) -> str:
-    found = [word for word in re.finditer(r"[^\W\d_]{4,}", prompt.text) if word[0].casefold() not in prompt.labels]
+def _polite_question(prompt: _MaskedPrompt, _rng: random.Random) -> str:
+    request = prompt.bare_request()
+    question = _with_question_mark(request)
+    if tone(request.replace("?", ".")) == IMPERATIVE:
+        return f"Could you please {question}"
+    return f"Could you please tell me, {question}"
+
+
+def _with_question_mark(text: str) -> str:
+    """Ends the first sentence with a question mark."""
+    if _SENTENCE_END.search(text):
+        return _SENTENCE_END.sub("?", text, count=1)
+    return f"{text}?"
+
+
+def _statement(prompt: _MaskedPrompt, _rng: random.Random) -> str:
+    request = prompt.bare_request().replace("?", ".")
+    if tone(request) == IMPERATIVE:
+        return f"I would like you to {request}"
+    return f"I would like to know: {request}"
+
+
+def _typos(prompt: _MaskedPrompt, rng: random.Random) -> str:
+    """Drops, doubles or swaps a letter in some long words. A word keeps its first letter, and labels are spared."""
+    candidates = []
+    for word in _LONG_WORD.finditer(prompt.text):
+        if word[0].casefold() not in prompt.label_words:
+            candidates.append(word.span())
+    if not candidates:
+        return prompt.text
+    typo_count = max(1, round(_TYPO_RATE * len(candidates)))
     letters = list(prompt.text)
-    for word in rng.sample(found, min(len(found), max(1, round(_TYPO_RATE * len(found))))):
-        place = rng.randrange(word.start() + 1, word.end() - 1)
-        first, second = letters[place], letters[place + 1]
-        slips = [("", second), (first * 2, second)] + [(second, first)] * (first != second)
-        letters[place], letters[place + 1] = rng.choice(slips)
+    for start, end in rng.sample(candidates, typo_count):
+        place = rng.randrange(start + 1, end - 1)
+        slips = _slips(letters[place], letters[place + 1])
+        # Both letters go into the first one's cell, so that every other word keeps its place in the list.
+        letters[place] = rng.choice(slips)
+        letters[place + 1] = ""
     return "".join(letters)
 
 
-def _moved(prompt: _Masked, first: bool) -> str:
-    marks = [mark for mark, part in prompt.parts.items() if not part.startswith("[LANGUAGE")]
+def _slips(first: str, second: str) -> list[str]:
+    """Lists the ways to mistype a pair of letters."""
+    dropped = second
+    doubled = first + first + second
+    swapped = second + first
+    if first == second:
+        return [dropped, doubled]
+    return [dropped, doubled, swapped]
+
+
+def _dropped_articles(prompt: _MaskedPrompt, _rng: random.Random) -> str:
+    return _ARTICLES.sub("", prompt.text)
+
+
+def _lower_case(prompt: _MaskedPrompt, _rng: random.Random) -> str:
+    return prompt.text.lower()
+
+
+def _placeholder_first(prompt: _MaskedPrompt, _rng: random.Random) -> str:
+    masks = _movable_masks(prompt)
+    if not masks:
+        return prompt.text
+    instruction = _pointing_elsewhere(prompt, masks, "above")
+    instruction = re.sub(":$", ".", instruction)
+    material = "\n".join(masks)
+    return f"{material}\n\n{instruction}"
+
+
+def _placeholder_last(prompt: _MaskedPrompt, _rng: random.Random) -> str:
+    masks = _movable_masks(prompt)
+    if not masks:
+        return prompt.text
+    instruction = _pointing_elsewhere(prompt, masks, "below")
+    material = "\n".join(masks)
+    return f"{instruction}\n\n{material}"
+
+
+def _movable_masks(prompt: _MaskedPrompt) -> list[str]:
+    """Lists the masks of the material to work on. A language's name is part of the instruction, and stays in it."""
+    masks = []
+    for mask, part in prompt.parts_by_mask.items():
+        if not part.startswith("[LANGUAGE"):
+            masks.append(mask)
+    return masks
+
+
+def _pointing_elsewhere(prompt: _MaskedPrompt, masks: list[str], direction: str) -> str:
+    """Takes masks out of the text. One in mid-sentence leaves a pointer behind, such as "the question below"."""
     text = prompt.text
-    for mark in marks:
-        own = rf"[\"']?{mark}[\"']?"
-        text = re.sub(rf"^\s*{own}[.:]?\s*|\s*{own}[.]?\s*$", "", text)
-        name = prompt.parts[mark].strip("[]").lower() if prompt.parts[mark].startswith("[") else "passage"
-        text = re.sub(
-            rf"(?:\b(?:the|this|a) (?:following )?)?(?:{re.escape(name)}:? )?{own}",
-            f"the {name} {'above' if first else 'below'}",
-            text,
-        )
-    material = "\n".join(marks)
-    return (
-        prompt.text if not marks else f"{material}\n\n{re.sub(':$', '.', text)}" if first else f"{text}\n\n{material}"
-    )
+    for mask in masks:
+        noun = _noun_for(prompt.parts_by_mask[mask])
+        maybe_quoted = rf"[\"']?{mask}[\"']?"
+
+        at_the_start = rf"^\s*{maybe_quoted}[.:]?\s*"
+        at_the_end = rf"\s*{maybe_quoted}[.]?\s*$"
+        text = re.sub(f"{at_the_start}|{at_the_end}", "", text)
+
+        article = r"(?:\b(?:the|this|a) (?:following )?)?"
+        introducing_noun = rf"(?:{re.escape(noun)}:? )?"
+        in_mid_sentence = article + introducing_noun + maybe_quoted
+        pointer = f"the {noun} {direction}"
+        text = re.sub(in_mid_sentence, pointer, text)
+    return text
 
 
-RULES: dict[str, Callable[[_Masked, random.Random], str]] = {
-    "terse": lambda prompt, _: _PADDING.sub("", _ARTICLES.sub("", prompt.request())).rstrip(".?! "),
+def _noun_for(hidden_part: str) -> str:
+    if hidden_part.startswith("["):
+        return hidden_part.strip("[]").lower()
+    return "passage"
+
+
+# Each rule takes the masked prompt and a seeded generator, and returns the new text, still masked.
+RULES = {
+    "terse": _terse,
     "polite_question": _polite_question,
     "statement": _statement,
     "typos": _typos,
-    "dropped_articles": lambda prompt, _: _ARTICLES.sub("", prompt.text),
-    "lower_case": lambda prompt, _: prompt.text.lower(),
-    "placeholder_first": lambda prompt, _: _moved(prompt, first=True),
-    "placeholder_last": lambda prompt, _: _moved(prompt, first=False),
+    "dropped_articles": _dropped_articles,
+    "lower_case": _lower_case,
+    "placeholder_first": _placeholder_first,
+    "placeholder_last": _placeholder_last,
 }
 
 
 def variant(rule: str, text: str, task: Task, seed: int) -> str:
-    masked = _Masked(text, task)
-    return masked.restored(RULES[rule](masked, random.Random(seed)))
+    """Rewords a prompt by one of the `RULES`. Its placeholders and the task's fixed passage come through unchanged."""
+    prompt = _MaskedPrompt(text, task)
+    reworded = RULES[rule](prompt, random.Random(seed))
+    return prompt.unmasked(reworded)

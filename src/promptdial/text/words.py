@@ -1,29 +1,54 @@
 """Words in any script, and passages quoted inside a prompt."""
 
 import unicodedata
+from typing import NamedTuple
 
 import regex
 from rapidfuzz import fuzz
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_WORD = regex.compile(rf"[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+", regex.VERSION1)
-_SAME_PASSAGE = 85
+_UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_WORD = regex.compile(
+    r"[" + _UNSPACED_SCRIPTS + r"]\p{M}*"  # a single character with its marks
+    r"|[[\p{L}\p{M}\p{N}]--[" + _UNSPACED_SCRIPTS + r"]]+",  # a run of any other letters, marks and digits
+    regex.VERSION1,
+)
+
+# A retyped passage still counts as quoted if it is this similar, out of 100, and keeps this share of its length.
+_QUOTE_SIMILARITY = 85
+_QUOTE_LENGTH_SHARE = 0.8
+
+
+class Span(NamedTuple):
+    """A place in a text, as the bounds of a slice."""
+
+    start: int
+    end: int
 
 
 def words(text: str) -> list[str]:
-    """Lower-cased runs of letters and digits; single characters in scripts that use no spaces."""
-    return list(_WORD.findall(unicodedata.normalize("NFKC", text).lower()))
+    """Splits a text into lower-cased runs of letters and digits, or single characters in scripts without spaces."""
+    normalised = unicodedata.normalize("NFKC", text).lower()
+    return list(_WORD.findall(normalised))
 
 
 def plain(text: str) -> str:
+    """Reduces a text to its lower-cased words, with single spaces between them."""
     return " ".join(words(text))
 
 
-def passage_span(text: str, passage: str) -> tuple[int, int] | None:
-    """Where the text quotes the passage, allowing for retyped punctuation and small slips."""
-    if (start := text.find(passage)) >= 0:
-        return start, start + len(passage)
-    if len(text) < 0.8 * len(passage):
+def holds_phrase(plain_text: str, plain_phrase: str) -> bool:
+    """Says whether a text has a phrase in whole words. Both must have been through `plain`."""
+    return f" {plain_phrase} " in f" {plain_text} "
+
+
+def passage_span(text: str, passage: str) -> Span | None:
+    """Finds where a text quotes a passage, allowing for retyped punctuation and small slips."""
+    start = text.find(passage)
+    if start >= 0:
+        return Span(start=start, end=start + len(passage))
+    if len(text) < _QUOTE_LENGTH_SHARE * len(passage):
         return None
-    found = fuzz.partial_ratio_alignment(passage, text, score_cutoff=_SAME_PASSAGE)
-    return (found.dest_start, found.dest_end) if found else None
+    alignment = fuzz.partial_ratio_alignment(passage, text, score_cutoff=_QUOTE_SIMILARITY)
+    if alignment is None:
+        return None
+    return Span(start=alignment.dest_start, end=alignment.dest_end)
