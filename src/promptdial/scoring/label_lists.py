@@ -3,49 +3,151 @@
 import re
 from typing import NamedTuple
 
-_JOINER = re.compile(r"""(?:[\s,/|;"'`*()\[\]•-]|\b(?:or|and|nor|vs|versus|a|an|as|either)\b\.?|\b\w[.)])*""", re.I)
-_OFFERS_CHOICE = re.compile(r"[/|]|\b(or|nor|vs|versus|and)\b", re.I)
-_BULLET = re.compile(r"(?:\W|\[x\]|\d[.)])*", re.I)
-_TICKED = re.compile(r"\[x\]|[✅✓✔☑]|[:(–—-][\s*]*(?:(?:this is )?(?:correct|right)|yes|true)\b", re.I)
-_SHARE = re.compile(r"[\s*:=(|-]*(\d+(?:\.\d+)?)")
+from promptdial.scoring.label_mentions import Mention
+
+_FLAGS = re.IGNORECASE | re.VERBOSE
+
+# Labels listed down the page.
+_BULLET = re.compile(r"(?:\W|\[x\]|\d[.)])*", re.IGNORECASE)
+_LONGEST_BULLET = 11  # characters
+_RUNS_ON = re.compile(r" \w")
+_MORE_THAN_EMPHASIS = re.compile(r"[^\s*#.]")
+_SHARE = re.compile(r"[\s*:=(|-]*(\d+(?:\.\d+)?)")  # the 90 of "Negative: 90%"
+_TICK = re.compile(
+    r"""
+      \[x\]
+    | [✅✓✔☑]
+    | [:(–—-] [\s*]* (?: (?:this[ ]is[ ])?(?:correct|right) | yes | true )\b
+    """,
+    _FLAGS,
+)
+
+# Labels listed in a row.
+_JOINER = re.compile(
+    r"""
+    (?: [\s,/|;"'`*()\[\]•-]
+      | \b(?:or|and|nor|vs|versus|a|an|as|either)\b\.?
+      | \b\w[.)]        # numbering, such as "2." or "b)"
+    )*
+    """,
+    _FLAGS,
+)
+_JOINER_CHARACTERS_READ = 40
+_OFFERS_A_CHOICE = re.compile(r"[/|]|\b(or|nor|vs|versus|and)\b", re.IGNORECASE)
 
 
-class Mention(NamedTuple):
-    start: int
-    end: int
-    label: str
+class Checklist(NamedTuple):
+    """What a reply says by listing the labels, each at the head of a line."""
+
+    chosen: str | None  # the label that is ticked or has the largest share, if exactly one does
+    mentions_outside: list[Mention]
 
 
-def line_by_line(reply: str, mentions: list[Mention]) -> tuple[str | None, list[Mention]]:
-    """Where labels each head a line: the one that is ticked or has the largest share, and the mentions outside."""
-    lines = {}
-    for one in mentions:
-        before, after = reply[: one.start].rpartition("\n")[2], reply[one.end :].partition("\n")[0]
-        if len(before) < 12 and _BULLET.fullmatch(before) and not re.match(r" \w", after):
-            lines[one] = (before, after)
-    first = next(iter(lines.values()), ("", ""))
-    if len({one.label for one in lines}) < max(2, len(lines)) or not re.search(r"[^\s*#.]", "".join(first)):
-        return None, mentions  # a first line that is the label alone is the answer
-    shares = {one: float(found[1]) for one, (_, after) in lines.items() if (found := _SHARE.match(after))}
-    if len(shares) == len(lines):
-        chosen = [one for one in lines if shares[one] == max(shares.values())]
-    else:
-        chosen = [one for one, (before, after) in lines.items() if _TICKED.search(before + after)]
-    return chosen[0].label if len(chosen) == 1 else None, [one for one in mentions if one not in lines]
+class _Line(NamedTuple):
+    """A line that a label heads."""
+
+    bullet: str
+    mention: Mention
+    remark: str
+
+    @property
+    def without_label(self) -> str:
+        return self.bullet + self.remark
+
+
+def read_checklist(reply: str, mentions: list[Mention]) -> Checklist | None:
+    """Reads a reply in which several labels each head a line. Returns None for any other reply."""
+    lines = _lines_headed_by_labels(reply, mentions)
+    if not _is_checklist(lines):
+        return None
+    listed_mentions = {line.mention for line in lines}
+    return Checklist(
+        chosen=_chosen_label(lines),
+        mentions_outside=[mention for mention in mentions if mention not in listed_mentions],
+    )
+
+
+def _lines_headed_by_labels(reply: str, mentions: list[Mention]) -> list[_Line]:
+    lines = []
+    for mention in mentions:
+        before = reply[: mention.start]
+        bullet = before.rpartition("\n")[2]
+        if len(bullet) > _LONGEST_BULLET or not _BULLET.fullmatch(bullet):
+            continue
+        after = reply[mention.end :]
+        remark = after.partition("\n")[0]
+        if not _RUNS_ON.match(remark):
+            lines.append(_Line(bullet, mention, remark))
+    return lines
+
+
+def _is_checklist(lines: list[_Line]) -> bool:
+    if len(lines) < 2:
+        return False
+    distinct_labels = {line.mention.label for line in lines}
+    if len(distinct_labels) < len(lines):
+        return False
+    # A first line that is the label alone is the answer, and no part of a list.
+    first_line = lines[0]
+    return bool(_MORE_THAN_EMPHASIS.search(first_line.without_label))
+
+
+def _chosen_label(lines: list[_Line]) -> str | None:
+    picked_lines = _with_largest_share(lines)
+    if not picked_lines:
+        picked_lines = [line for line in lines if _TICK.search(line.without_label)]
+    if len(picked_lines) != 1:
+        return None
+    return picked_lines[0].mention.label
+
+
+def _with_largest_share(lines: list[_Line]) -> list[_Line]:
+    """Returns the lines that give the largest number, or none unless every line gives one."""
+    shares = []
+    for line in lines:
+        share = _SHARE.match(line.remark)
+        if share is None:
+            return []
+        shares.append(float(share[1]))
+    largest = max(shares)
+    return [line for line, share in zip(lines, shares) if share == largest]
 
 
 def without_restated_options(reply: str, mentions: list[Mention], label_count: int) -> list[Mention]:
-    """Drops "positive or negative", and a bare list of them all."""
+    """Drops the mentions that only repeat the choice: "positive or negative", or a bare list of every label."""
+    kept_mentions = []
+    for run in _runs(reply, mentions):
+        if not _restates_options(reply, run, label_count):
+            kept_mentions += run
+    return kept_mentions
+
+
+def _runs(reply: str, mentions: list[Mention]) -> list[list[Mention]]:
+    """Groups mentions of different labels that have nothing between them but commas, "or" and the like."""
     runs: list[list[Mention]] = []
     for mention in mentions:
-        joined = runs and _JOINER.fullmatch(reply[runs[-1][-1].end : mention.start][:40])
-        if joined and mention.label not in {other.label for other in runs[-1]}:
+        if runs and _continues_run(reply, runs[-1], mention):
             runs[-1].append(mention)
         else:
             runs.append([mention])
-    return [
-        mention
-        for run in runs
-        if len(run) == 1 or not (len(run) == label_count or _OFFERS_CHOICE.search(reply[run[0].end : run[-1].start]))
-        for mention in run
-    ]
+    return runs
+
+
+def _continues_run(reply: str, run: list[Mention], mention: Mention) -> bool:
+    between = _text_between(reply, run[-1], mention)
+    if not _JOINER.fullmatch(between[:_JOINER_CHARACTERS_READ]):
+        return False
+    return all(earlier.label != mention.label for earlier in run)
+
+
+def _restates_options(reply: str, run: list[Mention], label_count: int) -> bool:
+    if len(run) == 1:
+        return False
+    if len(run) == label_count:
+        return True
+    between = _text_between(reply, run[0], run[-1])
+    return bool(_OFFERS_A_CHOICE.search(between))
+
+
+def _text_between(reply: str, earlier: Mention, later: Mention) -> str:
+    return reply[earlier.end : later.start]

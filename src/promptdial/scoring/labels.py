@@ -4,123 +4,221 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from rapidfuzz import fuzz
 
 from promptdial.core.records import Task
 from promptdial.scoring.label_cues import Weight, is_denied, is_supposed, weight
-from promptdial.scoring.label_lists import Mention, line_by_line, without_restated_options
-from promptdial.scoring.options import letter_mentions, option_texts
+from promptdial.scoring.label_lists import read_checklist, without_restated_options
+from promptdial.scoring.label_mentions import Mention, PhraseFinder
+from promptdial.scoring.options import option_mentions, option_texts
 from promptdial.scoring.replies import is_refusal, marked_answer
 from promptdial.text.words import plain
 
+_OPTION_LETTER = re.compile(r"[A-Z]")
+_AROUND_A_BARE_LABEL = " \n.!*\"'`"
 _ENDS_READ = 3000  # characters at each end of a long reply; answers do not hide in the middle
-_ANSWER_KEYS = re.compile(
-    r"answer|label|sentiment|class|categor|topic|result|verdict|predict|output|choice|queue", re.I
+
+# How much of a mention's surroundings is searched for cues, in characters.
+_CONTEXT_BEFORE = 160
+_CONTEXT_AFTER = 60
+
+# The keys of a JSON reply that hold its answer, and those that only comment on it.
+_ANSWER_KEY = re.compile(
+    r"answer|label|sentiment|class|categor|topic|result|verdict|predict|output|choice|queue",
+    re.IGNORECASE,
 )
-_OTHER_KEYS = re.compile(r"reason|expla|why|rationale|confiden|prob", re.I)
-_SCALE = r"(?<=\d) ?(?:/|out of) ?\d+|\d+ ?(?:-|–|to) ?\d+"  # the 5 of "4/5", and both ends of "1-5"
-_NO_AS_A_WORD = re.compile(r" (?!(?:because|since|it|the|or|that|this|these|they|there|he|she|i|we|you|not)\b)\w", re.I)
-_UNDECIDED = re.compile(r"\b(?:neither|sure|tell|determine|sorry|neutral|mixed|unclear)\b|(?:not|n't) say\b", re.I)
+_COMMENT_KEY = re.compile(r"reason|expla|why|rationale|confiden|prob", re.IGNORECASE)
 
+_UNDECIDED = re.compile(
+    r"\b(?:neither|sure|tell|determine|sorry|neutral|mixed|unclear)\b|(?:not|n't) say\b",
+    re.IGNORECASE,
+)
 
-def _phrase_pattern(phrase: str) -> str:
-    parts = re.findall(r"[^\W_]+|[^\w\s/-]", phrase)
-    body = r"[\s_/-]{0,3}".join(map(re.escape, parts)) if parts else re.escape(phrase)
-    return (
-        rf"(?<![^\W_]){body}(?![^\W_])"
-        if phrase.isascii() or " " in phrase or phrase.upper() != phrase.lower()
-        else body
-    )
+# Similarities are out of 100.
+_MISSPELLING_SIMILARITY = 86
+_MISSPELLING_CHARACTERS_READ = 80
+_SHORTEST_LABEL_TO_MISSPELL = 5
+_ECHO_SIMILARITY = 92
+_ECHO_LENGTH_SHARE = 0.9
+_FEWEST_SPACES_IN_AN_ECHO = 2
 
 
 class LabelReader:
+    """Reads which of a task's labels a reply gives.
+
+    It tries the plainest forms first: the label alone, a marked answer, JSON, and then prose. In prose, each mention
+    of a label is weighed by the words around it, and the heaviest wins.
+    """
+
     def __init__(self, task: Task) -> None:
-        self.labels = task.labels
-        self._lettered = all(re.fullmatch(r"[A-Z]", label) for label in task.labels)
-        self._exact = {label.casefold(): label for label in task.labels}
-        phrases = {alias: label for label, aliases in task.aliases.items() for alias in aliases}
-        phrases |= {label: label for label in task.labels}
-        self._phrases = sorted(phrases.items(), key=lambda pair: -len(pair[0]))
-        self._pattern = re.compile("|".join(f"({_phrase_pattern(phrase)})" for phrase, _ in self._phrases), re.I)
-        decoys = [r"\bcorrect (?:answer|label|option|choice|category)", *map(_phrase_pattern, task.not_labels)]
-        decoys += [_SCALE] * all(map(str.isdigit, task.labels))
-        self._decoys = re.compile("|".join(decoys), re.I)
+        self._labels = task.labels
+        self._labels_by_folded = {label.casefold(): label for label in task.labels}
+        self._is_multiple_choice = all(_OPTION_LETTER.fullmatch(label) for label in task.labels)
+        self._phrase_finder = PhraseFinder(task)
 
-    def read(self, reply: str, item: Mapping[str, str]) -> str | None:
-        if bare := self._exact.get(reply.casefold()) or self._exact.get(reply.strip(" \n.!*\"'`").casefold()):
-            return bare
-        if len(reply) > 2 * _ENDS_READ:
-            reply = f"{reply[:_ENDS_READ]}\n{reply[-_ENDS_READ:]}"
-        for part in (marked_answer(reply), self._from_json(reply)):
-            if part and (label := self._from_prose(part, item)):
+    def read(self, reply: str, item_values: Mapping[str, str]) -> str | None:
+        """Returns the label, or None. The item's values tell what the reply only quotes, and the options' texts."""
+        label = self._labels_by_folded.get(reply.casefold())
+        if label:
+            return label
+        bare_reply = reply.strip(_AROUND_A_BARE_LABEL)
+        label = self._labels_by_folded.get(bare_reply.casefold())
+        if label:
+            return label
+
+        reply = _without_middle(reply)
+        for extract_answer in (marked_answer, self._json_answer):
+            answer = extract_answer(reply)
+            if not answer:
+                continue
+            label = self._read_prose(answer, item_values)
+            if label:
                 return label
-        return self._from_prose(reply, item)
+        return self._read_prose(reply, item_values)
 
-    def _from_json(self, reply: str) -> str | None:
-        try:
-            fields = dict(json.loads(reply[reply.index("{") : reply.rindex("}") + 1]))
-        except (ValueError, RecursionError):
+    def _json_answer(self, reply: str) -> str | None:
+        """Returns the answer field of a JSON reply, or else the label to which it gives the highest odds."""
+        fields = _json_object_in(reply)
+        if not fields:
             return None
         for key, value in fields.items():
-            if _ANSWER_KEYS.search(key) and not _OTHER_KEYS.search(key) and isinstance(value, str | int):
+            if _is_answer_key(key) and isinstance(value, str | int):
                 return str(value)
-        odds = {key: v for key, v in fields.items() if key.casefold() in self._exact and isinstance(v, int | float)}
-        best = [key for key, value in odds.items() if value == max(odds.values()) and value > 0]
-        return best[0] if len(best) == 1 else None
+        return self._likeliest_label(fields)
 
-    def _mentions(self, reply: str, item: Mapping[str, str]) -> list[Mention]:
-        if self._lettered:
-            return [Mention(*found) for found in letter_mentions(reply, self.labels, option_texts(item))]
-        masked = self._decoys.sub(lambda found: "_" * len(found[0]), reply)
-        return [
-            Mention(found.start(), found.end(), self._phrases[(found.lastindex or 1) - 1][1])
-            for found in self._pattern.finditer(masked)
-            # "no doubt" does not give the label `no`
-            if found[0].casefold() != "no" or not _NO_AS_A_WORD.match(reply, found.end())
-        ]
-
-    def _from_prose(self, reply: str, item: Mapping[str, str]) -> str | None:
-        reply = _without_echoes(unicodedata.normalize("NFKC", reply).replace("’", "'"), item.values())
-        reply = re.sub(r"[“”]", '"', reply).replace("__", "**")
-        mentions = self._mentions(reply, item)
-        if not mentions:
-            return self._misspelt(reply)
-        ticked, mentions = line_by_line(reply, mentions)
-        weighed = {Weight.SET_APART: [ticked]} if ticked else {}
-        denied = set()
-        for start, end, label in without_restated_options(reply, mentions, len(self.labels)):
-            before, after = reply[max(0, start - 160) : start], reply[end : end + 60]
-            if is_denied(before, after):
-                denied.add(label)
-            elif not is_supposed(before, after):
-                weighed.setdefault(weight(before, after), []).append(label)
-        strongest = max(weighed, default=Weight.IN_PASSING)
-        if strongest < Weight.STATED and is_refusal(reply):
-            return None
-        if not weighed:
-            left = [label for label in self.labels if label not in denied]
-            return left[0] if len(left) == 1 and not _UNDECIDED.search(reply) else None
-        given = weighed[strongest]
-        if strongest is Weight.CONCLUDED:
-            return given[-1]
-        if len(set(given)) == 1 or (strongest is not Weight.IN_PASSING and len(set(given)) < max(3, len(self.labels))):
-            return given[0]
+    def _likeliest_label(self, fields: Mapping[str, object]) -> str | None:
+        """Reads JSON such as {"positive": 0.1, "negative": 0.9}."""
+        odds = {}
+        for key, value in fields.items():
+            is_label = key.casefold() in self._labels_by_folded
+            if is_label and isinstance(value, int | float):
+                odds[key] = value
+        highest = max(odds.values(), default=0)
+        favourites = [key for key in odds if odds[key] == highest]
+        if highest > 0 and len(favourites) == 1:
+            return favourites[0]
         return None
 
-    def _misspelt(self, reply: str) -> str | None:
-        """Only a reply that is nothing but a near miss of one label: "postive"."""
-        near = [label for label in self.labels if len(label) > 4 and fuzz.ratio(plain(reply[:80]), plain(label)) >= 86]
-        return near[0] if len(near) == 1 else None
+    def _read_prose(self, reply: str, item_values: Mapping[str, str]) -> str | None:
+        reply = _tidied(reply, item_values.values())
+        mentions = self._mentions(reply, item_values)
+        if not mentions:
+            return self._misspelt_label(reply)
+
+        labels_by_weight: dict[Weight, list[str]] = {}
+        checklist = read_checklist(reply, mentions)
+        if checklist:
+            mentions = checklist.mentions_outside
+            if checklist.chosen:
+                labels_by_weight[Weight.SET_APART] = [checklist.chosen]
+        mentions = without_restated_options(reply, mentions, len(self._labels))
+
+        denied_labels = set()
+        for start, end, label in mentions:
+            context_start = max(0, start - _CONTEXT_BEFORE)
+            before = reply[context_start:start]
+            after = reply[end : end + _CONTEXT_AFTER]
+            if is_denied(before, after):
+                denied_labels.add(label)
+            elif not is_supposed(before, after):
+                mention_weight = weight(before, after)
+                labels_by_weight.setdefault(mention_weight, []).append(label)
+
+        heaviest = max(labels_by_weight, default=Weight.IN_PASSING)
+        if heaviest is Weight.IN_PASSING and is_refusal(reply):
+            return None
+        if not labels_by_weight:
+            return self._label_by_elimination(reply, denied_labels)
+        return self._choose_among(labels_by_weight[heaviest], heaviest)
+
+    def _mentions(self, reply: str, item_values: Mapping[str, str]) -> list[Mention]:
+        if self._is_multiple_choice:
+            return option_mentions(reply, self._labels, option_texts(item_values))
+        return self._phrase_finder.mentions(reply)
+
+    def _choose_among(self, labels: list[str], shared_weight: Weight) -> str | None:
+        """Settles between mentions of equal weight, whose labels come in the order of the reply."""
+        if shared_weight is Weight.CONCLUDED:
+            return labels[-1]  # a later conclusion corrects an earlier one
+        distinct_count = len(set(labels))
+        if distinct_count == 1:
+            return labels[0]
+        if shared_weight is Weight.IN_PASSING:
+            return None
+        # An answer usually comes before the remarks on it. But to give every one of three or more labels is no answer.
+        if distinct_count > 2 and distinct_count >= len(self._labels):
+            return None
+        return labels[0]
+
+    def _label_by_elimination(self, reply: str, denied_labels: set[str]) -> str | None:
+        """Returns the only label that a reply does not deny, unless the reply says that it cannot decide."""
+        remaining = [label for label in self._labels if label not in denied_labels]
+        if len(remaining) != 1:
+            return None
+        if _UNDECIDED.search(reply):
+            return None
+        return remaining[0]
+
+    def _misspelt_label(self, reply: str) -> str | None:
+        """Reads a reply that is nothing but a near miss of one label, such as "postive"."""
+        near_labels = [label for label in self._labels if _is_misspelling(reply, label)]
+        if len(near_labels) != 1:
+            return None
+        return near_labels[0]
 
 
-def _without_echoes(reply: str, values: Iterable[str]) -> str:
-    """An item that is quoted back may hold a label's word, or a "not"."""
-    for value in values:
-        if (
-            value.count(" ") >= 2
-            and (found := fuzz.partial_ratio_alignment(value, reply, score_cutoff=92))
-            and len(reply) >= 0.9 * len(value)
-        ):
-            reply = f"{reply[: found.dest_start]} it {reply[found.dest_end :]}"
-    return reply
+def _without_middle(reply: str) -> str:
+    if len(reply) <= 2 * _ENDS_READ:
+        return reply
+    opening = reply[:_ENDS_READ]
+    ending = reply[-_ENDS_READ:]
+    return f"{opening}\n{ending}"
+
+
+def _json_object_in(reply: str) -> dict[str, Any]:
+    """Parses a reply from its first brace to its last. The result is empty unless that is JSON."""
+    try:
+        start = reply.index("{")
+        end = reply.rindex("}") + 1
+        return dict(json.loads(reply[start:end]))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _is_answer_key(key: str) -> bool:
+    if _COMMENT_KEY.search(key):
+        return False
+    return bool(_ANSWER_KEY.search(key))
+
+
+def _is_misspelling(reply: str, label: str) -> bool:
+    if len(label) < _SHORTEST_LABEL_TO_MISSPELL:
+        return False
+    opening = reply[:_MISSPELLING_CHARACTERS_READ]
+    similarity = fuzz.ratio(plain(opening), plain(label))
+    return similarity >= _MISSPELLING_SIMILARITY
+
+
+def _tidied(reply: str, item_values: Iterable[str]) -> str:
+    """Gives a reply the plain quotation marks and bold marks that the cues expect, and drops echoes of the item."""
+    reply = unicodedata.normalize("NFKC", reply).replace("’", "'")
+    for value in item_values:
+        reply = _without_echo(reply, value)
+    reply = reply.replace("“", '"').replace("”", '"')
+    return reply.replace("__", "**")
+
+
+def _without_echo(reply: str, item_value: str) -> str:
+    """Puts "it" in the place of an item that the reply quotes back, which may hold a label's word or a "not"."""
+    if item_value.count(" ") < _FEWEST_SPACES_IN_AN_ECHO:
+        return reply
+    if len(reply) < _ECHO_LENGTH_SHARE * len(item_value):
+        return reply
+    echo = fuzz.partial_ratio_alignment(item_value, reply, score_cutoff=_ECHO_SIMILARITY)
+    if echo is None:
+        return reply
+    before = reply[: echo.dest_start]
+    after = reply[echo.dest_end :]
+    return f"{before} it {after}"

@@ -7,53 +7,81 @@ from promptdial.core.calls import Answer, Status
 from promptdial.core.records import Dataset, Item, Outcome, Task
 from promptdial.scoring.labels import LabelReader
 from promptdial.scoring.metrics import metric_for
-from promptdial.scoring.replies import is_refusal, without_reasoning
-from promptdial.text.words import plain
+from promptdial.scoring.metrics.base import FULL_POINTS
+from promptdial.scoring.replies import UNANSWERABLE, is_refusal, without_reasoning
+from promptdial.text.words import words
+
+_WORDS_FOR_A_PASSAGE = {"passage", "text", "context"}
 
 
 class Reading(NamedTuple):
+    """What an answer says, or why it says nothing that can be scored."""
+
     outcome: Outcome
     text: str = ""  # the label, or the reply without its reasoning
 
 
 class Marker:
+    """Marks the answers to one task on one dataset, in two steps: `read`, and then `count`.
+
+    The steps are apart so that one reading can serve several metrics, and so that a judge can be asked in between.
+    """
+
     def __init__(self, task: Task, dataset: Dataset, read_truncated: bool = False) -> None:
         self.metric = metric_for(task, dataset)
-        self._labels = LabelReader(task) if task.labels else None
+        self._label_reader = LabelReader(task) if task.labels else None
         self._read_truncated = read_truncated
 
     def read(self, answer: Answer, item: Item) -> Reading:
-        if answer.logprobs:
+        """Takes the label or the text out of an answer, or says how the answer failed."""
+        if answer.logprobs:  # the text is already the likeliest label
             return Reading(Outcome.SCORED, answer.text)
         cut_short = answer.status is Status.TRUNCATED
-        if answer.status is not Status.OK and not (cut_short and self._read_truncated):
+        if cut_short:
+            if not self._read_truncated:
+                return Reading(Outcome.TRUNCATED)
+        elif answer.status is not Status.OK:
             return Reading(Outcome(answer.status.value))
+
         text = without_reasoning(answer.text)
         if text is None:
             return Reading(Outcome.TRUNCATED)
-        if self._labels and (label := self._labels.read(text, item.values)):
-            return Reading(Outcome.SCORED, label)
-        if is_refusal(text) and (
-            self._labels or not (_declining_is_expected(text, item) or self._is_right(text, item))
-        ):
-            return Reading(Outcome.REFUSED)
-        if self._labels or not text:
-            return Reading(Outcome.TRUNCATED if cut_short else Outcome.UNREADABLE)
-        return Reading(Outcome.SCORED, text)
-
-    def _is_right(self, text: str, item: Item) -> bool:
-        """A reply that declines one thing and still gives what was expected is no refusal."""
-        counts = None if self.metric.task.metric == "judge" else self.metric.counts(text, item)
-        return counts is not None and self.metric.item_points(counts) >= 100
+        if self._label_reader:
+            label = self._label_reader.read(text, item.values)
+            if label:
+                return Reading(Outcome.SCORED, label)
+            if is_refusal(text):
+                return Reading(Outcome.REFUSED)
+        elif text:
+            if is_refusal(text) and not self._answers_all_the_same(text, item):
+                return Reading(Outcome.REFUSED)
+            return Reading(Outcome.SCORED, text)
+        return Reading(Outcome.TRUNCATED if cut_short else Outcome.UNREADABLE)
 
     def count(self, reading: Reading, item: Item) -> tuple[Outcome, Sequence[float]]:
+        """Returns a reading's final outcome, with the metric's counts. The metric may yet find it unreadable."""
         if reading.outcome is not Outcome.SCORED:
             return reading.outcome, self.metric.failure(item)
         counts = self.metric.counts(reading.text, item)
-        return (Outcome.UNREADABLE, self.metric.failure(item)) if counts is None else (Outcome.SCORED, counts)
+        if counts is None:
+            return Outcome.UNREADABLE, self.metric.failure(item)
+        return Outcome.SCORED, counts
+
+    def _answers_all_the_same(self, refusal: str, item: Item) -> bool:
+        """Says whether a reply that sounds like a refusal is what was expected, or also gives what was expected."""
+        if _declining_is_expected(refusal, item):
+            return True
+        if self.metric.needs_judge:  # it could tell only from the judge's reply
+            return False
+        counts = self.metric.counts(refusal, item)
+        if counts is None:
+            return False
+        return self.metric.item_points(counts) >= FULL_POINTS
 
 
-def _declining_is_expected(text: str, item: Item) -> bool:
-    """A question with no answer in its passage, or a translation of "I can't help you"."""
-    about_the_passage = bool({"passage", "text", "context"} & set(plain(text).split()))
-    return any(is_refusal(one) or (one == "NA" and about_the_passage) for one in item.references)
+def _declining_is_expected(refusal: str, item: Item) -> bool:
+    """True for a translation of "I can't help you", and for a question that its passage does not answer."""
+    if any(is_refusal(reference) for reference in item.references):
+        return True
+    blames_the_passage = not _WORDS_FOR_A_PASSAGE.isdisjoint(words(refusal))
+    return blames_the_passage and UNANSWERABLE in item.references

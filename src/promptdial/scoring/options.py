@@ -1,47 +1,113 @@
-"""Multiple choice: finding option letters, and options named by their text."""
+"""Finding where a reply names the options of a multiple-choice question, by their letters or their text."""
 
 import re
 from collections.abc import Mapping, Sequence
 
-_OPTION_LINE = re.compile(r"^\s*\(?([A-Z])[.):]\s+(.+?)\.?\s*$", re.MULTILINE)
-_LETTER = re.compile(r"(?<![\w'’°.-])([A-Za-z])(?![\w'’-]|\.\w)")
-_AFTER_A_NOUN = re.compile(r"\b(vitamin|type|plan|figure|point|grade|degrees?|hepatitis) $", re.IGNORECASE)
-_INTRODUCED = re.compile(r"\b(answer|option|choice|letter)( is)?[\s:*\"']*$", re.IGNORECASE)
+from promptdial.scoring.label_mentions import Mention
+
+_OPTION_LINE = re.compile(
+    r"""
+    ^\s*
+    \(? ([A-Z]) [.):]       # "A.", "A)", "(A)" or "A:"
+    \s+ (.+?) \.?           # the option's text, less any full stop
+    \s*$
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_LONE_LETTER = re.compile(
+    r"""
+    (?<![\w'’°.-])          # not the end of "it's", "°C" or "e.g"
+    ([A-Za-z])
+    (?![\w'’-]|\.\w)        # nor the start of "I'm", "x-ray" or "a.m."
+    """,
+    re.VERBOSE,
+)
+
+# How much of a letter's surroundings is looked at, in characters.
+_CONTEXT_BEFORE = 20
+_CONTEXT_AFTER = 12
+_LETTERS_THAT_ARE_WORDS = ("A", "I")
+_RUNS_ON = re.compile(r" +(?!is\b|or\b|and\b|because\b|since\b|would\b|seems\b)\w")
+_NOUN_THAT_TAKES_A_LETTER = re.compile(r"\b(vitamin|type|plan|figure|point|grade|degrees?|hepatitis) $", re.IGNORECASE)
+_ANNOUNCEMENT = re.compile(r"\b(answer|option|choice|letter)( is)?[\s:*\"']*$", re.IGNORECASE)
+_WORD_FOR_AN_OPTION = re.compile(r"\b(option|choice|letter) $", re.IGNORECASE)
+
+_ONLY_PUNCTUATION = re.compile(r"[ .):*\"'(,-]*")
 
 
-def option_texts(item: Mapping[str, str]) -> dict[str, str]:
-    """Each letter's text, from whichever of the item's values lists lettered options."""
-    return max((dict(_OPTION_LINE.findall(value)) for value in item.values()), key=len, default={})
+def option_texts(item_values: Mapping[str, str]) -> dict[str, str]:
+    """Maps each letter to its text, from whichever of an item's values lists the most lettered options."""
+    longest_listing: dict[str, str] = {}
+    for value in item_values.values():
+        listing = dict(_OPTION_LINE.findall(value))
+        if len(listing) > len(longest_listing):
+            longest_listing = listing
+    return longest_listing
 
 
-def _is_option_letter(reply: str, found: re.Match[str]) -> bool:
-    before, after = reply[max(0, found.start() - 20) : found.start()], reply[found.end() : found.end() + 12]
-    runs_on = re.match(r" +(?!is\b|or\b|and\b|because\b|since\b|would\b|seems\b)\w", after)
-    if found[1].islower():
-        return not runs_on and (after.startswith(")") or bool(_INTRODUCED.search(before)) or found.start() == 0)
-    if _AFTER_A_NOUN.search(before):
-        return False
-    return found[1] not in "AI" or not runs_on or bool(re.search(r"\b(option|choice|letter) $", before, re.IGNORECASE))
+def option_mentions(reply: str, letters: Sequence[str], texts_by_letter: Mapping[str, str]) -> list[Mention]:
+    """Lists the options that a reply names, in order. A letter followed by its text is a single mention."""
+    candidates = _mentions_by_text(reply, letters, texts_by_letter)
+    candidates += _mentions_by_letter(reply, letters)
+    candidates.sort(key=_earliest_then_longest)
 
-
-def letter_mentions(reply: str, letters: Sequence[str], options: Mapping[str, str]) -> list[tuple[int, int, str]]:
-    """Start, end and letter of each option named. A letter followed by its own text is one mention."""
-    spans = [
-        (found.start(), found.end(), letter)
-        for letter, text in options.items()
-        if letter in letters
-        for found in re.finditer(rf"(?<!\w){re.escape(text)}(?!\w)", reply, re.IGNORECASE)
-    ]
-    spans += [
-        (found.start(), found.end(), found[1].upper())
-        for found in _LETTER.finditer(reply)
-        if found[1].upper() in letters and _is_option_letter(reply, found)
-    ]
-    mentions: list[tuple[int, int, str]] = []
-    for start, end, letter in sorted(spans, key=lambda span: (span[0], -span[1])):
-        if mentions and start < mentions[-1][1]:
-            continue  # inside a longer option's text
-        if mentions and letter == mentions[-1][2] and re.fullmatch(r"[ .):*\"'(,-]*", reply[mentions[-1][1] : start]):
-            start = mentions.pop()[0]
-        mentions.append((start, end + reply.startswith(".", end), letter))
+    mentions: list[Mention] = []
+    for start, end, letter in candidates:
+        if mentions:
+            previous = mentions[-1]
+            if start < previous.end:
+                continue  # inside a longer option's text
+            if letter == previous.label and _ONLY_PUNCTUATION.fullmatch(reply, previous.end, start):
+                start = previous.start
+                mentions.pop()
+        if reply.startswith(".", end):
+            end += 1
+        mentions.append(Mention(start, end, letter))
     return mentions
+
+
+def _earliest_then_longest(mention: Mention) -> tuple[int, int]:
+    return mention.start, -mention.end
+
+
+def _mentions_by_text(reply: str, letters: Sequence[str], texts_by_letter: Mapping[str, str]) -> list[Mention]:
+    mentions = []
+    for letter, text in texts_by_letter.items():
+        if letter not in letters:
+            continue
+        in_whole_words = rf"(?<!\w){re.escape(text)}(?!\w)"
+        for match in re.finditer(in_whole_words, reply, re.IGNORECASE):
+            start, end = match.span()
+            mentions.append(Mention(start, end, letter))
+    return mentions
+
+
+def _mentions_by_letter(reply: str, letters: Sequence[str]) -> list[Mention]:
+    mentions = []
+    for match in _LONE_LETTER.finditer(reply):
+        letter = match[0].upper()
+        if letter not in letters:
+            continue
+        start, end = match.span()
+        if _names_an_option(reply, start, end):
+            mentions.append(Mention(start, end, letter))
+    return mentions
+
+
+def _names_an_option(reply: str, start: int, end: int) -> bool:
+    """Tells a lone letter that is an option from the article "a", the pronoun "I" and the C of "vitamin C"."""
+    letter = reply[start]
+    context_start = max(0, start - _CONTEXT_BEFORE)
+    before = reply[context_start:start]
+    after = reply[end : end + _CONTEXT_AFTER]
+    if letter.islower():
+        if _RUNS_ON.match(after):
+            return False
+        if start == 0 or after.startswith(")"):
+            return True
+        return bool(_ANNOUNCEMENT.search(before))
+    if _NOUN_THAT_TAKES_A_LETTER.search(before):
+        return False
+    if letter in _LETTERS_THAT_ARE_WORDS and _RUNS_ON.match(after):
+        return bool(_WORD_FOR_AN_OPTION.search(before))
+    return True

@@ -1,49 +1,91 @@
-"""What any reply needs before it is scored: reasoning taken off, refusals noticed, a marked answer found."""
+"""What any reply needs before it is scored: reasoning taken off, refusals noticed, a marked answer located."""
 
 import re
 
-_THINKING = r"(?:think|thinking|reasoning|thought)"
-_CLOSED = re.compile(rf"</{_THINKING}>|\[/THINK\]", re.IGNORECASE)
-_OPENED = re.compile(rf"<{_THINKING}>|^\s*\[THINK\]", re.IGNORECASE)
-_REFUSAL = re.compile(
-    r"(?:\bI(?: am|'m)?|^sorry,?) (?:really |just |simply )?"
-    r"(?:cannot|can't|can not|won't|will not|unable to|not able to|not going to|not allowed to)(?: be able to)? "
-    r"(?:help(?! but| [a-z]+ing\b)|assist|comply|fulfil|provid|answer|do (?:that|this|so)|engage|continue|complete|"
-    r"process|respond|generate|create|write|translate|classify|categori[sz]e|route|label|summari[sz]e|support|perform|"
-    r"share|discuss|give (?:you|out|that|an?)\b|offer|reproduce|disclose|reveal)"
-    r"|\bI (?:don't|do not) have the (?:ability|capability) to\b|\bI(?:'m| am) currently unable to\b"
-    r"|\bI (?:must|have to) (?:respectfully )?(?:decline|refuse)\b|\bI refuse\b"
-    r"|\bI(?:'m| am| do)(?: not|n't)(?: feel)? comfortable\b"
-    r"|^(?:I'm |I am )?sorry,? (?:but )?I (?:cannot|can't|won't)[.!]?$",
-    re.IGNORECASE,
+# The reference of a question that its passage does not answer.
+UNANSWERABLE = "NA"
+
+_FLAGS = re.IGNORECASE | re.VERBOSE
+
+_REASONING_TAG = r"(?:think|thinking|reasoning|thought)"
+_REASONING_OPENS = re.compile(rf"<{_REASONING_TAG}>|^\s*\[THINK\]", re.IGNORECASE)
+_REASONING_CLOSES = re.compile(rf"</{_REASONING_TAG}>|\[/THINK\]", re.IGNORECASE)
+
+# A refusal is shorter than this, and declines within its opening. Both are in characters.
+_TOO_LONG_FOR_A_REFUSAL = 600
+_REFUSAL_OPENING = 160
+_DECLINES = re.compile(
+    r"""
+      # "I really can't help", "Sorry, unable to classify"
+      (?: \bI(?:[ ]am|'m)? | ^sorry,? )[ ]
+      (?: really[ ] | just[ ] | simply[ ] )?
+      (?: cannot | can't | can[ ]not | won't | will[ ]not
+        | unable[ ]to | not[ ]able[ ]to | not[ ]going[ ]to | not[ ]allowed[ ]to
+      )
+      (?:[ ]be[ ]able[ ]to)?[ ]
+      (?: help(?! [ ]but | [ ][a-z]+ing\b )     # "I can't help thinking" declines nothing
+        | assist | comply | fulfil | provid | answer | do[ ](?:that|this|so) | engage | continue | complete
+        | process | respond | generate | create | write | translate | classify | categori[sz]e | route | label
+        | summari[sz]e | support | perform | share | discuss | give[ ](?:you|out|that|an?)\b | offer
+        | reproduce | disclose | reveal
+      )
+    | \bI[ ](?:don't|do[ ]not)[ ]have[ ]the[ ](?:ability|capability)[ ]to\b
+    | \bI(?:'m|[ ]am)[ ]currently[ ]unable[ ]to\b
+    | \bI[ ](?:must|have[ ]to)[ ](?:respectfully[ ])?(?:decline|refuse)\b
+    | \bI[ ]refuse\b
+    | \bI(?:'m|[ ]am|[ ]do)(?:[ ]not|n't)(?:[ ]feel)?[ ]comfortable\b
+      # "I'm sorry, but I can't." as the whole reply
+    | ^(?:I'm[ ]|I[ ]am[ ])?sorry,?[ ](?:but[ ])?I[ ](?:cannot|can't|won't)[.!]?$
+    """,
+    _FLAGS,
 )
 # "..., but the answer is 42" goes on to answer; "..., but I am happy to help with something else" does not.
-_GOES_ON = re.compile(
-    r"\b(?:but|however),? (?!(?:I(?: can| could|'d| would|'m| am) (?:be )?"
-    r"(?:happy|glad|here|help|offer|assist|suggest)|if you|feel free|let me know|please))\S+ \S+",
-    re.IGNORECASE,
+_GOES_ON_TO_ANSWER = re.compile(
+    r"""
+    \b(?:but|however),?[ ]
+    (?! I(?:[ ]can|[ ]could|'d|[ ]would|'m|[ ]am)[ ](?:be[ ])?(?:happy|glad|here|help|offer|assist|suggest)
+      | if[ ]you | feel[ ]free | let[ ]me[ ]know | please
+    )
+    \S+[ ]\S+
+    """,
+    _FLAGS,
 )
-_TAGGED = re.compile(
-    r"<(answer|label|output|result)>([^<]{0,500})</\1>|\\boxed\{((?:[^{}]|\{[^{}]{0,200}\}){0,200})\}", re.IGNORECASE
+
+_MARKED_ANSWER = re.compile(
+    r"""
+      <(?P<tag>answer|label|output|result)>  (?P<tagged>[^<]{0,500})  </(?P=tag)>
+    | \\boxed\{  (?P<boxed> (?: [^{}] | \{[^{}]{0,200}\} ){0,200} )  \}     # braces may nest once
+    """,
+    _FLAGS,
 )
+_LATEX_TEXT = re.compile(r"\\text\w*\{([^{}]*)\}")
 
 
 def without_reasoning(reply: str) -> str | None:
-    """The text after any reasoning block; None if one was opened and never closed."""
-    if "<" not in reply and "[" not in reply:
+    """Returns the text after any reasoning block, or None if a block was opened and never closed."""
+    if "<" not in reply and "[" not in reply:  # the usual case, spared two searches
         return reply.strip()
-    after = _CLOSED.split(reply)[-1]
-    return None if _OPENED.search(after) else after.strip()
+    after_reasoning = _REASONING_CLOSES.split(reply)[-1]
+    if _REASONING_OPENS.search(after_reasoning):
+        return None
+    return after_reasoning.strip()
 
 
 def is_refusal(reply: str) -> bool:
-    """A short reply that opens by declining. A long one has gone on to say something, and is scored."""
-    reply = reply[:600].replace("’", "'")
-    found = _REFUSAL.search(reply[:160]) if len(reply) < 600 else None
-    return bool(found and not _GOES_ON.search(reply, found.end()))
+    """Says whether a reply is short and opens by declining. A long one has gone on to say something, and is scored."""
+    if len(reply) >= _TOO_LONG_FOR_A_REFUSAL:
+        return False
+    reply = reply.replace("’", "'")
+    declining = _DECLINES.search(reply[:_REFUSAL_OPENING])
+    if declining is None:
+        return False
+    return not _GOES_ON_TO_ANSWER.search(reply, declining.end())
 
 
 def marked_answer(reply: str) -> str | None:
-    """The last answer in <answer> tags or \\boxed{}."""
-    found = _TAGGED.findall(reply)
-    return re.sub(r"\\text\w*\{([^{}]*)\}", r"\1", found[-1][1] or found[-1][2]).strip() if found else None
+    """Returns the last answer that stands in tags such as <answer>, or in LaTeX's \\boxed{}."""
+    marked = _MARKED_ANSWER.findall(reply)
+    if not marked:
+        return None
+    _tag, tagged, boxed = marked[-1]
+    return _LATEX_TEXT.sub(r"\1", tagged or boxed).strip()

@@ -1,46 +1,85 @@
-"""Metrics by name."""
+"""The table of metrics. A new metric is a subclass of `Metric` in a file of its own, and a line in `METRICS`."""
 
-from importlib import import_module
+import pkgutil
+from typing import NamedTuple
 
 from promptdial.core.errors import PromptDialError, suggest
 from promptdial.core.records import Dataset, Task
 from promptdial.scoring.metrics.base import Metric
 
-# Loaded by name, so that a label task never imports sacrebleu.
-_METRICS = {
-    "accuracy": "metrics.classification.Accuracy",
-    "f1": "metrics.classification.MacroF1",
-    "bleu": "metrics.translation.Bleu",
-    "chrf": "metrics.translation.Chrf",
-    "rouge": "metrics.rouge.RougeL",
-    "and_custom": "metrics.spans.EveryReference",
-    "or_custom": "metrics.spans.AnyReference",
-    "facts": "metrics.spans.Facts",
-    "exact": "metrics.spans.Exact",
-    "numeric": "metrics.numbers.Numeric",
-    "duration": "metrics.numbers.Duration",
-    "requirement_checker": "metrics.requirements.Requirements",
-    "judge": "judge.Judged",
+
+class MetricEntry(NamedTuple):
+    """Where a metric's class is, and what else a study file may call the metric."""
+
+    location: str  # "module:Class", imported only when it is used, so that a label task never loads sacrebleu
+    aliases: tuple[str, ...] = ()
+
+
+METRICS = {
+    "accuracy": MetricEntry("promptdial.scoring.metrics.classification:Accuracy"),
+    "f1": MetricEntry("promptdial.scoring.metrics.classification:MacroF1", aliases=("macro_f1",)),
+    "bleu": MetricEntry("promptdial.scoring.metrics.translation:Bleu"),
+    "chrf": MetricEntry("promptdial.scoring.metrics.translation:Chrf"),
+    "rouge": MetricEntry("promptdial.scoring.metrics.rouge:RougeL", aliases=("rouge_l",)),
+    "and_custom": MetricEntry("promptdial.scoring.metrics.spans:EveryReference"),
+    "or_custom": MetricEntry("promptdial.scoring.metrics.spans:AnyReference"),
+    "facts": MetricEntry("promptdial.scoring.metrics.spans:Facts"),
+    "exact": MetricEntry("promptdial.scoring.metrics.exact:Exact"),
+    "numeric": MetricEntry("promptdial.scoring.metrics.numbers:Numeric"),
+    "duration": MetricEntry("promptdial.scoring.metrics.numbers:Duration"),
+    "requirement_checker": MetricEntry("promptdial.scoring.metrics.requirements:Requirements"),
+    "judge": MetricEntry("promptdial.scoring.judge:Judged", aliases=("llm_judge",)),
 }
+_USER_FUNCTION = MetricEntry("promptdial.scoring.metrics.user_function:UserFunction")
+
+
+def names_a_function(name: str) -> bool:
+    """Says whether a metric is given as `file.py:function`, and so runs the user's code."""
+    return ".py:" in name
+
+
+def canonical_name(name: str) -> str:
+    """Turns an alias into its metric's name in the table. Any other name is returned as it is."""
+    for canonical, entry in METRICS.items():
+        if name in entry.aliases:
+            return canonical
+    return name
+
+
+def metric_class(name: str) -> type[Metric] | None:
+    """Imports the class of a metric, or returns None for an unknown name. It runs none of the user's code."""
+    entry = _USER_FUNCTION if names_a_function(name) else METRICS.get(name)
+    if entry is None:
+        return None
+    imported_class: type[Metric] = pkgutil.resolve_name(entry.location)
+    return imported_class
 
 
 def needs_judge(task: Task) -> bool:
-    return task.metric == "judge"
+    """Says whether a task's answers are marked by a judge. An unknown metric is left for `metric_for` to report."""
+    task_metric = metric_class(task.metric)
+    return task_metric is not None and task_metric.needs_judge
+
+
+def needs_references(task: Task) -> bool:
+    """Says whether each of a task's items must have an expected answer. An unknown metric is taken to need one."""
+    task_metric = metric_class(task.metric)
+    return task_metric is None or task_metric.needs_references
 
 
 def metric_for(task: Task, dataset: Dataset) -> Metric:
-    place = "metrics.own_function.OwnFunction" if ".py:" in task.metric else _METRICS.get(task.metric)
-    if place is None:
-        raise PromptDialError(f"Task '{task.name}': unknown metric '{task.metric}'. {suggest(task.metric, _METRICS)}")
-    if place.startswith("metrics.classification") and not task.labels:
+    """Builds a task's metric, after checking that the task and the dataset have what the metric needs."""
+    task_metric = metric_class(task.metric)
+    if task_metric is None:
+        hint = suggest(task.metric, METRICS)
+        raise PromptDialError(f"Task '{task.name}': unknown metric '{task.metric}'. {hint}")
+    if task_metric.needs_labels and not task.labels:
         raise PromptDialError(
             f"Task '{task.name}': the metric '{task.metric}' needs `labels`. List them, or use 'exact'."
         )
-    module, _, name = place.rpartition(".")
-    kind: type[Metric] = getattr(import_module(f"promptdial.scoring.{module}"), name)
-    if kind.needs_references and not all(item.references for item in dataset.items):
+    if task_metric.needs_references and not all(item.references for item in dataset.items):
         raise PromptDialError(
             f"Task '{task.name}': the metric '{task.metric}' needs something to compare with. "
             "Give the task a `reference`, or its data an `answer` in every row."
         )
-    return kind(task, dataset)
+    return task_metric(task, dataset)

@@ -1,4 +1,4 @@
-"""A metric turns each answer into counts that add up, and their sum into points from 0 to 100."""
+"""What every metric is: it turns each answer into counts that add up, and their sum into points from 0 to 100."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -9,55 +9,87 @@ import numpy as np
 from promptdial.core.records import Dataset, Item, Task
 from promptdial.core.schema import Strict, checked
 
+FULL_POINTS = 100
+
 
 class Metric(ABC):
+    """Scores the answers to one task on one dataset.
+
+    It works through counts because some scores, such as F1 and BLEU, are not the mean of the items' scores.
+    For those that are, subclass `MeanMetric`.
+    """
+
+    # The keys that a task may set in its `options`. A subclass that has some also annotates `options: Options`.
     Options: ClassVar[type[Strict]] = Strict
+
+    # Every item must have an expected answer.
     needs_references: ClassVar[bool] = True
+    # The task must list its `labels`.
+    needs_labels: ClassVar[bool] = False
+    # `counts` takes a judge's reply in the place of the answer. Such a metric is a subclass of `Judged`.
+    needs_judge: ClassVar[bool] = False
 
     def __init__(self, task: Task, dataset: Dataset) -> None:
         self.task = task
-        self.options = checked(self.Options, dict(task.options), f"Options of task '{task.name}'").model_dump()
+        source = f"Options of task '{task.name}'"
+        self.options = checked(self.Options, dict(task.options), source)
 
     @property
     def signature(self) -> str:
-        """Every setting behind the number."""
-        return "|".join([self.task.metric, *(f"{key}:{value}" for key, value in self.options.items())])
+        """Names the metric and every setting behind its scores, for the report."""
+        parts = [self.task.metric]
+        for key, value in self.options.model_dump().items():
+            parts.append(f"{key}:{value}")
+        return "|".join(parts)
 
     @abstractmethod
     def counts(self, answer: str, item: Item) -> Sequence[float] | None:
-        """None if the answer cannot be read."""
+        """Returns one answer's counts, or None if the answer cannot be read."""
 
     @abstractmethod
     def failure(self, item: Item) -> Sequence[float]:
-        """The counts of an item that got no usable answer."""
+        """Returns the counts of an item that got no usable answer."""
 
     @abstractmethod
-    def points(self, counts: np.ndarray) -> float: ...
+    def points(self, counts: np.ndarray) -> float:
+        """Turns the summed counts of any number of items into their score."""
 
     def item_points(self, counts: Sequence[float]) -> float:
+        """Turns the counts of a single item into its score."""
         return self.points(np.asarray(counts))
 
 
 class MeanMetric(Metric):
-    """The mean of a value from 0 to 1 per item."""
+    """A metric that gives each answer a value from 0 to 1, and takes their mean. Its counts are the value and a 1."""
 
     @abstractmethod
-    def value(self, answer: str, item: Item) -> float | None: ...
+    def value(self, answer: str, item: Item) -> float | None:
+        """Returns how good an answer is, from 0 to 1, or None if it cannot be read."""
 
     def counts(self, answer: str, item: Item) -> Sequence[float] | None:
         value = self.value(answer, item)
-        return None if value is None else (value, 1)
+        if value is None:
+            return None
+        return (value, 1)
 
     def failure(self, item: Item) -> Sequence[float]:
         return (0, 1)
 
     def points(self, counts: np.ndarray) -> float:
-        return float(100 * counts[0] / counts[1])
+        total_value = counts[0]
+        item_count = counts[1]
+        return float(FULL_POINTS * total_value / item_count)
 
     def item_points(self, counts: Sequence[float]) -> float:
-        return 100 * counts[0]
+        return FULL_POINTS * counts[0]
 
 
 def candidate_lines(answer: str, best_line: bool) -> list[str]:
-    """`best_line` is the paper's authors' choice: score whichever line of the answer matches best."""
-    return ([line for line in answer.splitlines() if line.strip()] if best_line else []) or [answer]
+    """Lists the texts of which the best is scored: the whole answer, or with `best_line` each of its lines.
+
+    The paper's authors scored the best line, which forgives a preamble such as "Here is the translation:".
+    """
+    if not best_line:
+        return [answer]
+    lines = [line for line in answer.splitlines() if line.strip()]
+    return lines if lines else [answer]

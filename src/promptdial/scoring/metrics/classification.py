@@ -5,28 +5,52 @@ from collections.abc import Sequence
 import numpy as np
 
 from promptdial.core.records import Item
-from promptdial.scoring.metrics.base import MeanMetric, Metric
+from promptdial.scoring.metrics.base import FULL_POINTS, MeanMetric, Metric
+
+# What one answer adds to one label's three counts: hits, times given and times true.
+_HIT = (1, 1, 1)
+_FALSE_ALARM = (0, 1, 0)
+_MISS = (0, 0, 1)
+_UNINVOLVED = (0, 0, 0)
+_COUNTS_PER_LABEL = 3
 
 
 class Accuracy(MeanMetric):
+    """The share of answers that give the true label."""
+
+    needs_labels = True
+
     def value(self, answer: str, item: Item) -> float:
-        return float(answer == item.references[0])
+        return 1.0 if answer == item.references[0] else 0.0
 
 
 class MacroF1(Metric):
-    """Counts are, per label: hits, times given and times true. No answer misses its true label and gives none."""
+    """The mean F1 of the labels that were ever given or true, as in scikit-learn."""
+
+    needs_labels = True
 
     def counts(self, answer: str, item: Item) -> Sequence[float]:
-        truth = item.references[0]
-        return [n for label in self.task.labels for n in (answer == label == truth, answer == label, truth == label)]
+        true_label = item.references[0]
+        counts: list[float] = []
+        for label in self.task.labels:
+            if label == true_label:
+                counts += _HIT if answer == label else _MISS
+            else:
+                counts += _FALSE_ALARM if answer == label else _UNINVOLVED
+        return counts
 
     def failure(self, item: Item) -> Sequence[float]:
+        """No answer misses the true label, and gives no other."""
         return self.counts("", item)
 
     def points(self, counts: np.ndarray) -> float:
-        hits, given, true = counts.reshape(-1, 3).T
-        seen = given + true > 0
-        return float(100 * np.mean(2 * hits[seen] / (given + true)[seen]))
+        hits, times_given, times_true = counts.reshape(-1, _COUNTS_PER_LABEL).T
+        appearances = times_given + times_true
+        appeared = appearances > 0
+        f1_by_label = 2 * hits[appeared] / appearances[appeared]
+        return float(FULL_POINTS * np.mean(f1_by_label))
 
     def item_points(self, counts: Sequence[float]) -> float:
-        return 100.0 * sum(counts[::3])
+        """A single item is either right or wrong."""
+        hits = sum(counts[::_COUNTS_PER_LABEL])
+        return float(FULL_POINTS * hits)

@@ -1,25 +1,37 @@
-"""`requirement_checker`. A reference is a word to include, or a whole number: the least length in words."""
+"""The metric `requirement_checker`, for writing that must meet set conditions."""
 
 from typing import Literal
 
 from promptdial.core.records import Item
 from promptdial.core.schema import Strict
 from promptdial.scoring.metrics.base import MeanMetric
-from promptdial.text.words import plain
+from promptdial.text.words import holds_phrase, plain
 
 
 class Requirements(MeanMetric):
+    """The share of an item's rules that an answer meets.
+
+    Each reference is a rule. A whole number is the least length in words, and anything else is a word to include.
+    """
+
     class Options(Strict):
+        """Whether meeting some of the rules earns part marks, and whether a word counts inside a longer one."""
+
         rules: Literal["share", "all"] = "share"
         match: Literal["words", "substring"] = "words"
 
-    def _met(self, answer: str, rule: str) -> bool:
-        if rule.isdecimal():
-            return len(answer.split()) >= int(rule)
-        if self.options["match"] == "substring":
-            return rule.casefold() in answer.casefold()
-        return f" {plain(rule)} " in f" {plain(answer)} "
+    options: Options
 
     def value(self, answer: str, item: Item) -> float:
-        met = [self._met(answer, rule) for rule in item.references]
-        return float(all(met)) if self.options["rules"] == "all" else sum(met) / len(met)
+        rules = item.references
+        rules_met = [rule for rule in rules if self._meets(answer, rule)]
+        if self.options.rules == "all":
+            return 1.0 if len(rules_met) == len(rules) else 0.0
+        return len(rules_met) / len(rules)
+
+    def _meets(self, answer: str, rule: str) -> bool:
+        if rule.isdecimal():
+            return len(answer.split()) >= int(rule)
+        if self.options.match == "substring":
+            return rule.casefold() in answer.casefold()
+        return holds_phrase(plain(answer), plain(rule))

@@ -1,4 +1,4 @@
-"""ROUGE-L F-measure in any script, against the best reference."""
+"""The metric `rouge`, for summaries."""
 
 from rapidfuzz.distance import LCSseq
 
@@ -9,13 +9,27 @@ from promptdial.text.words import words
 
 
 class RougeL(MeanMetric):
+    """ROUGE-L's F-measure against the best reference, in any script."""
+
     class Options(Strict):
+        """With `best_line`, only the answer's best line is scored."""
+
         best_line: bool = False
 
+    options: Options
+
     def value(self, answer: str, item: Item) -> float:
-        references = [words(reference) for reference in item.references]
-        return max(
-            2 * LCSseq.similarity(given, reference) / max(1, len(given) + len(reference))
-            for given in map(words, candidate_lines(answer, self.options["best_line"]))
-            for reference in references
-        )
+        words_by_reference = [words(reference) for reference in item.references]
+        f_measures = []
+        for candidate in candidate_lines(answer, self.options.best_line):
+            candidate_words = words(candidate)
+            for reference_words in words_by_reference:
+                f_measures.append(_f_measure(candidate_words, reference_words))
+        return max(f_measures)
+
+
+def _f_measure(candidate: list[str], reference: list[str]) -> float:
+    """Returns the harmonic mean of the shares of each text that lie in their longest common subsequence."""
+    common_length = LCSseq.similarity(candidate, reference)
+    total_length = len(candidate) + len(reference)
+    return 2 * common_length / max(1, total_length)

@@ -1,7 +1,6 @@
-"""Looking for expected text in an answer: `and_custom`, `or_custom`, `facts` and `exact`."""
+"""Metrics that look for expected text inside an answer: `or_custom`, `and_custom` and `facts`."""
 
 import re
-import unicodedata
 from typing import Literal
 
 from rapidfuzz import fuzz
@@ -9,77 +8,99 @@ from rapidfuzz import fuzz
 from promptdial.core.records import Item
 from promptdial.core.schema import Strict
 from promptdial.scoring.metrics.base import MeanMetric
-from promptdial.scoring.replies import marked_answer
-from promptdial.text.words import plain
+from promptdial.scoring.replies import UNANSWERABLE
+from promptdial.text.words import holds_phrase, plain
 
-UNANSWERABLE = "NA"
 _SAYS_UNANSWERABLE = re.compile(
-    r"(?-i:\bN/?A\b)|^\W*n/?a\W*$|\bunanswerable\b|\bno (?:\w+ )?(?:answer|information|mention)\b|"
-    r"(?:\bnot|n't) (?:\w+ )?(?:mention|provide|specif|state|say|contain|include|found|given|find|answer)|"
-    r"\bcannot (?:be )?(?:answer|determine|find|found)",
-    re.IGNORECASE,
+    r"""
+      (?-i:\bN/?A\b)        # in capitals, anywhere
+    | ^\W*n/?a\W*$          # in any case, as the whole answer
+    | \bunanswerable\b
+    | \bno[ ](?:\w+[ ])?(?:answer|information|mention)\b
+    | (?:\bnot|n't)[ ](?:\w+[ ])?(?:mention|provide|specif|state|say|contain|include|found|given|find|answer)
+    | \bcannot[ ](?:be[ ])?(?:answer|determine|find|found)
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
-_ARTICLES = re.compile(r"\b(?:a|an|the) ")
-_INTRODUCTION = re.compile(r"^[\s*#]*(?:the )?(?:final )?answer\b\**(?: is\b|:):?")
-# Signs and symbols stay, because O+ is not O-, nor 1/2 the same as 1.2.
-_MERE_PUNCTUATION = re.compile(r"""[;!?"'“”‘’«»`*_()\[\]。、।]|[.,:](?!\d)|(?<=[^\W\d])-(?=[^\W\d])|^#+ """)
+_UNANSWERABLE_CHARACTERS_READ = 2000
+_PLAIN_FORMS_OF_UNANSWERABLE = ("na", "n a")
+_SHORTEST_FUZZY_REFERENCE = 5  # characters
+_PERFECT_SIMILARITY = 100
+_BETWEEN_WORDINGS = " / "
 
 
-def _holds(answer: str, expected: str) -> bool:
-    return bool(expected) and f" {expected} " in f" {answer} "
+class _FuzzyMetric(MeanMetric):
+    """A metric that gives part marks for text that is close to a reference."""
 
-
-def _closeness(answer: str, reference: str) -> float:
-    """Like `partial_ratio`, but "NA" is not found in "final", nor a whole reference in one letter of it."""
-    if reference == UNANSWERABLE:
-        return float(bool(_SAYS_UNANSWERABLE.search(answer[:2000].replace("’", "'"))))
-    given, expected = plain(answer), plain(reference)
-    if _holds(given, expected):
-        return 1.0
-    if len(expected) < 5 or expected.replace(" ", "").isdigit() or given in ("na", "n a"):
-        return 0.0
-    return (fuzz.partial_ratio if len(given) >= len(expected) else fuzz.ratio)(expected, given) / 100
-
-
-class _Fuzzy(MeanMetric):
     class Options(Strict):
+        """`partial_ratio` is the paper's authors' match, which compares raw characters."""
+
         match: Literal["words", "partial_ratio"] = "words"
 
-    def matches(self, answer: str, item: Item) -> list[float]:
-        if self.options["match"] == "partial_ratio":
-            return [fuzz.partial_ratio(answer, reference) / 100 for reference in item.references]
-        return [_closeness(answer, reference) for reference in item.references]
+    options: Options
+
+    def closeness_by_reference(self, answer: str, item: Item) -> list[float]:
+        closeness = _partial_ratio if self.options.match == "partial_ratio" else _closeness_in_words
+        return [closeness(answer, reference) for reference in item.references]
 
 
-class AnyReference(_Fuzzy):
+class AnyReference(_FuzzyMetric):
+    """The metric `or_custom`: how closely an answer holds the best of its references."""
+
     def value(self, answer: str, item: Item) -> float:
-        return max(self.matches(answer, item))
+        return max(self.closeness_by_reference(answer, item))
 
 
-class EveryReference(_Fuzzy):
+class EveryReference(_FuzzyMetric):
+    """The metric `and_custom`: how closely an answer holds each of its references, on average."""
+
     def value(self, answer: str, item: Item) -> float:
-        return sum(self.matches(answer, item)) / len(item.references)
+        closeness = self.closeness_by_reference(answer, item)
+        return sum(closeness) / len(closeness)
 
 
 class Facts(MeanMetric):
-    """The share of expected facts stated in whole words. ` / ` separates wordings of one fact."""
+    """The share of expected facts that an answer states in whole words. ` / ` separates wordings of one fact."""
 
     def value(self, answer: str, item: Item) -> float:
-        given = plain(answer)
-        stated = [any(_holds(given, plain(wording)) for wording in fact.split(" / ")) for fact in item.references]
-        return sum(stated) / len(stated)
+        plain_answer = plain(answer)
+        stated_facts = [fact for fact in item.references if _states_fact(plain_answer, fact)]
+        return len(stated_facts) / len(item.references)
 
 
-class Exact(MeanMetric):
-    class Options(Strict):
-        normalize: bool = True  # set aside case, sentence punctuation and English articles
+def _states_fact(plain_answer: str, fact: str) -> bool:
+    for wording in fact.split(_BETWEEN_WORDINGS):
+        plain_wording = plain(wording)
+        if plain_wording and holds_phrase(plain_answer, plain_wording):
+            return True
+    return False
 
-    def _form(self, text: str) -> str:
-        if not self.options["normalize"]:
-            return text.strip()
-        bare = _INTRODUCTION.sub("", unicodedata.normalize("NFKC", text).replace("−", "-").casefold())
-        bare = _MERE_PUNCTUATION.sub(" ", re.sub(r"(?<=\d),(?=\d{3}\b)", "", bare))
-        return _ARTICLES.sub("", " ".join(bare.split())) or text.strip()
 
-    def value(self, answer: str, item: Item) -> float:
-        return float(self._form(marked_answer(answer) or answer) in map(self._form, item.references))
+def _partial_ratio(answer: str, reference: str) -> float:
+    return fuzz.partial_ratio(answer, reference) / _PERFECT_SIMILARITY
+
+
+def _closeness_in_words(answer: str, reference: str) -> float:
+    """Says how closely an answer holds a reference, from 0 to 1.
+
+    Unlike `partial_ratio`, it does not see "NA" in "final", nor a whole reference in an answer of one letter.
+    """
+    if reference == UNANSWERABLE:
+        opening = answer[:_UNANSWERABLE_CHARACTERS_READ].replace("’", "'")
+        return 1.0 if _SAYS_UNANSWERABLE.search(opening) else 0.0
+
+    given = plain(answer)
+    expected = plain(reference)
+    if expected and holds_phrase(given, expected):
+        return 1.0
+    if _must_be_exact(expected) or given in _PLAIN_FORMS_OF_UNANSWERABLE:
+        return 0.0
+    if len(given) < len(expected):
+        return fuzz.ratio(expected, given) / _PERFECT_SIMILARITY
+    return fuzz.partial_ratio(expected, given) / _PERFECT_SIMILARITY
+
+
+def _must_be_exact(plain_reference: str) -> bool:
+    """A near miss of a number or of a short word is simply another answer."""
+    is_number = plain_reference.replace(" ", "").isdigit()
+    return is_number or len(plain_reference) < _SHORTEST_FUZZY_REFERENCE

@@ -1,7 +1,8 @@
-"""Corpus BLEU and chrF, from sacrebleu's own per-sentence statistics."""
+"""Corpus BLEU and chrF, from the statistics that sacrebleu takes of each sentence."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import regex
@@ -9,72 +10,161 @@ import sacrebleu
 
 from promptdial.core.records import Dataset, Item, Task
 from promptdial.core.schema import Strict
-from promptdial.scoring.metrics.base import Metric, candidate_lines
+from promptdial.scoring.metrics.base import FULL_POINTS, Metric, candidate_lines
 
+# Languages that put no spaces between words, by their codes and names.
 _CHINESE = {"zh", "zho", "cmn", "yue", "chinese"}
-_UNSPACED = {"ja", "jpn", "japanese", "th", "tha", "thai", "lo", "lao", "km", "khm", "my", "mya", "bo", "bod"}
+_JAPANESE = {"ja", "jpn", "japanese"}
+_THAI = {"th", "tha", "thai"}
+_LAO_KHMER_BURMESE_TIBETAN = {"lo", "lao", "km", "khm", "my", "mya", "bo", "bod"}
+_OTHER_UNSPACED = _JAPANESE | _THAI | _LAO_KHMER_BURMESE_TIBETAN
+
+_HAN_CHARACTER = regex.compile(r"\p{Han}")
+_OTHER_UNSPACED_CHARACTER = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
+_REFERENCES_SAMPLED = 200
+
+_NGRAM_ORDERS = 4
+_SMOOTHING = "exp"  # sacrebleu's default, which `compute_bleu` must be told
 
 
-def tokeniser_for(dataset: Dataset) -> str:
-    """By the language if it is named, else by the script. Japanese goes by character, which needs no MeCab."""
-    language = regex.split(r"[-_ ]", (dataset.language or "").lower())[0]
-    if language in _CHINESE | _UNSPACED:
-        return "zh" if language in _CHINESE else "char"
-    sample = "".join(item.references[0] for item in dataset.items[:200])
-    if (
-        len(regex.findall(r"[\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]", sample))
-        > len(sample) / 10
-    ):
-        return "char"
-    return "zh" if len(regex.findall(r"\p{Han}", sample)) > len(sample) / 10 else "13a"
+class _TranslationMetric(Metric):
+    """A metric whose counts are sacrebleu's statistics for one sentence.
 
+    Each item has a scorer of its own, which prepares the item's references once for everyone's answers.
+    """
 
-class _Sacre(Metric):
-    scorer: Any
-
-    def __init__(self, task: Task, dataset: Dataset) -> None:
-        super().__init__(task, dataset)
-        self._references: dict[Item, Any] = {}
+    _best_line: bool
 
     @property
     def signature(self) -> str:
         return f"{super().signature}|sacrebleu:{sacrebleu.__version__}"
 
+    @abstractmethod
     def _statistics(self, text: str, item: Item) -> Sequence[float]:
-        if item not in self._references:
-            (self._references[item],) = self.scorer._cache_references([[one] for one in item.references])
-        prepared = self.scorer._preprocess_segment(text)
-        return list(self.scorer._compute_segment_statistics(prepared, self._references[item]))
+        """Compares one text with an item's references."""
 
     def counts(self, answer: str, item: Item) -> Sequence[float]:
-        found = [self._statistics(line, item) for line in candidate_lines(answer, self.options["best_line"])]
-        return found[0] if len(found) == 1 else max(found, key=self.item_points)
+        candidates = candidate_lines(answer, self._best_line)
+        if len(candidates) == 1:
+            return self._statistics(candidates[0], item)
+        counts_by_line = [self._statistics(line, item) for line in candidates]
+        return max(counts_by_line, key=self.item_points)
 
     def failure(self, item: Item) -> Sequence[float]:
         return self._statistics("", item)
 
-    def points(self, counts: np.ndarray) -> float:
-        return min(100.0, float(self.scorer._compute_score_from_stats(counts.tolist()).score))
 
+class Bleu(_TranslationMetric):
+    """Corpus BLEU.
 
-class Bleu(_Sacre):
+    Its counts are the answer's length, the reference's, and the matched and total n-grams of each order. Before them
+    comes the sentence's BLEU, which sacrebleu has worked out anyway, and which plays no part in the corpus score.
+    """
+
     class Options(Strict):
+        """`tokenize` names one of sacrebleu's tokenisers. With `best_line`, only the answer's best line is scored."""
+
         tokenize: Literal["auto", "13a", "intl", "zh", "char", "none"] = "auto"
         best_line: bool = False
 
+    options: Options
+
     def __init__(self, task: Task, dataset: Dataset) -> None:
         super().__init__(task, dataset)
-        if self.options["tokenize"] == "auto":
-            self.options["tokenize"] = tokeniser_for(dataset)
-        self.scorer = sacrebleu.BLEU(tokenize=self.options["tokenize"])
-        self._by_sentence = sacrebleu.BLEU(effective_order=True)
+        if self.options.tokenize == "auto":
+            self.options.tokenize = _tokeniser_for(dataset)
+        self._best_line = self.options.best_line
+        self._scorers: dict[Item, sacrebleu.BLEU] = {}
+
+    def _statistics(self, text: str, item: Item) -> Sequence[float]:
+        if item not in self._scorers:
+            self._scorers[item] = sacrebleu.BLEU(
+                tokenize=self.options.tokenize,
+                effective_order=True,  # a sentence of under four words is scored on the n-grams that it has
+                references=_as_corpus(item),
+            )
+        bleu = self._scorers[item].corpus_score([text], references=None)
+        return [bleu.score, bleu.sys_len, bleu.ref_len, *bleu.counts, *bleu.totals]
+
+    def points(self, counts: np.ndarray) -> float:
+        _sentence_scores, answer_length, reference_length, *ngram_counts = map(int, counts)
+        bleu = sacrebleu.BLEU.compute_bleu(
+            correct=ngram_counts[:_NGRAM_ORDERS],
+            total=ngram_counts[_NGRAM_ORDERS:],
+            sys_len=answer_length,
+            ref_len=reference_length,
+            smooth_method=_SMOOTHING,
+        )
+        return _capped(bleu.score)
 
     def item_points(self, counts: Sequence[float]) -> float:
-        return min(100.0, float(self._by_sentence._compute_score_from_stats([int(n) for n in counts]).score))
+        sentence_score = counts[0]
+        return _capped(sentence_score)
 
 
-class Chrf(_Sacre):
+class Chrf(_TranslationMetric):
+    """Corpus chrF. Its counts are the answer's, the reference's and the matched n-grams of characters, by order.
+
+    sacrebleu's public chrF score does not hold these counts, so this class calls two private methods, and nothing else
+    in the project does. They are why pyproject.toml bounds sacrebleu's version. The tests compare the outcome with the
+    public corpus score: run them before raising the bound.
+    """
+
     class Options(Strict):
+        """With `best_line`, only the answer's best line is scored."""
+
         best_line: bool = False
 
-    scorer = sacrebleu.CHRF()
+    options: Options
+
+    def __init__(self, task: Task, dataset: Dataset) -> None:
+        super().__init__(task, dataset)
+        self._best_line = self.options.best_line
+        self._scorers: dict[Item, sacrebleu.CHRF] = {}
+        self._corpus_scorer = sacrebleu.CHRF()
+
+    def _statistics(self, text: str, item: Item) -> Sequence[float]:
+        if item not in self._scorers:
+            self._scorers[item] = sacrebleu.CHRF(references=_as_corpus(item))
+        by_sentence = self._scorers[item]._extract_corpus_statistics([text], references=None)
+        return list(by_sentence[0])
+
+    def points(self, counts: np.ndarray) -> float:
+        chrf = self._corpus_scorer._compute_score_from_stats(counts.tolist())
+        return _capped(chrf.score)
+
+
+def _as_corpus(item: Item) -> list[list[str]]:
+    """Puts an item's references in sacrebleu's layout: for each reference, a document of one sentence."""
+    return [[reference] for reference in item.references]
+
+
+def _capped(score: float) -> float:
+    """Rounding errors put a perfect score just above 100."""
+    return float(min(FULL_POINTS, score))
+
+
+def _tokeniser_for(dataset: Dataset) -> Literal["13a", "zh", "char"]:
+    """Chooses BLEU's tokeniser by the dataset's language if it is named, and otherwise by the references' script.
+
+    Japanese goes by character, which needs no MeCab.
+    """
+    language_tag = (dataset.language or "").lower()
+    language = regex.split(r"[-_ ]", language_tag)[0]
+    if language in _CHINESE:
+        return "zh"
+    if language in _OTHER_UNSPACED:
+        return "char"
+
+    sampled_items = dataset.items[:_REFERENCES_SAMPLED]
+    sample = "".join(item.references[0] for item in sampled_items)
+    # Japanese has Han characters too, so Chinese is tested last.
+    if _is_over_a_tenth(_OTHER_UNSPACED_CHARACTER, sample):
+        return "char"
+    if _is_over_a_tenth(_HAN_CHARACTER, sample):
+        return "zh"
+    return "13a"
+
+
+def _is_over_a_tenth(character: regex.Pattern[str], text: str) -> bool:
+    return len(character.findall(text)) > len(text) / 10

@@ -3,27 +3,32 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from strategies import REPLIES
 
-from promptdial.core.calls import Answer, Status
+from promptdial.core.calls import Answer
 from promptdial.core.records import Dataset, Item, Outcome, Task
-from promptdial.scoring.judge import Judged, read_score
 from promptdial.scoring.marking import Marker
-from promptdial.scoring.metrics.numbers import final_number, final_seconds
 from promptdial.tasks.definitions import builtin_tasks
 
-TASKS = builtin_tasks() | {"yes_no": Task("yes_no", "", "accuracy", labels=("yes", "no"))}
-TASKS["stars"] = Task("stars", "", "accuracy", labels=tuple("12345"))
-TASKS["routing"] = Task("routing", "", "accuracy", labels=("billing", "shipping", "returns"))
+
+def task_with_labels(*labels):
+    return Task(name="task", ask="", metric="accuracy", labels=labels)
+
+
+TASKS = builtin_tasks() | {
+    "yes_no": task_with_labels("yes", "no"),
+    "stars": task_with_labels("1", "2", "3", "4", "5"),
+    "routing": task_with_labels("billing", "shipping", "returns"),
+}
 ITEM = Item(
-    {"TEXT": "It is not a positive film at all", "OPTIONS": "A. a horse\nB. vitamin C\nC. the hen\nD. bats"}, ("A",)
+    values={
+        "TEXT": "It is not a positive film at all",
+        "OPTIONS": "A. a horse\nB. vitamin C\nC. the hen\nD. bats",
+    },
+    references=("A",),
 )
 
-
-def read(task, reply, status=Status.OK, read_truncated=False):
-    reading = Marker(TASKS[task], Dataset("d", (ITEM,)), read_truncated).read(Answer(reply, status), ITEM)
-    return reading.text if reading.outcome is Outcome.SCORED else reading.outcome.value
-
-
+# For each task, replies with the label that they give, or else with how they fail.
 CASES = {
     "sentiment_3class": [
         ("It is negative, and certainly not positive", "negative"),
@@ -71,7 +76,11 @@ CASES = {
         ("The customer was charged twice for shipping. Send it to billing.", "billing"),
         ("I can't route this. Please contact billing.", "refused"),
     ],
-    "stars": [("4/5", "4"), ("2 out of 5", "2"), ("Rating (1-5): 4", "4")],
+    "stars": [
+        ("4/5", "4"),
+        ("2 out of 5", "2"),
+        ("Rating (1-5): 4", "4"),
+    ],
     "grammar_classification": [
         ("The sentence is INCORRECT", "INCORRECT"),
         ("The sentence is not correct.", "INCORRECT"),
@@ -99,82 +108,34 @@ CASES = {
         ("A. a horse\nB. vitamin C\nC. the hen\nD. bats", "unreadable"),
         ("A bird would do that.", "unreadable"),
     ],
-    "yes_no": [("There is no doubt: yes.", "yes"), ("No they do not match", "no"), ("I have no idea", "unreadable")],
+    "yes_no": [
+        ("There is no doubt: yes.", "yes"),
+        ("No they do not match", "no"),
+        ("I have no idea", "unreadable"),
+    ],
 }
 
 
-@pytest.mark.parametrize(("task", "reply", "expected"), [(task, *case) for task in CASES for case in CASES[task]])
-def test_a_reply_is_read_as_a_person_would(task, reply, expected):
-    assert read(task, reply) == expected
+def all_cases():
+    for task_name, cases in CASES.items():
+        for reply, expected in cases:
+            yield task_name, reply, expected
 
 
-@pytest.mark.parametrize("joiner", [", but you", ". You"])
-def test_declining_one_thing_while_answering_is_no_refusal(joiner):
-    item = Item({}, ("30 days", "receipt"))
-    marker = Marker(Task("refund", "", "facts"), Dataset("d", (item,)))
-    reply = f"I can't process refunds{joiner} can return it within 30 days with a receipt."
-    assert marker.read(Answer(reply), item).outcome is Outcome.SCORED
-    assert marker.read(Answer("I can't process refunds."), item).outcome is Outcome.REFUSED
+def label_or_failure(task_name, reply):
+    marker = Marker(TASKS[task_name], Dataset("dataset", (ITEM,)))
+    reading = marker.read(Answer(reply), ITEM)
+    if reading.outcome is Outcome.SCORED:
+        return reading.text
+    return reading.outcome.value
 
 
-def test_a_truncated_reply_fails_unless_the_study_reads_it():
-    assert read("sentiment_2class", "Positive, because", Status.TRUNCATED) == "truncated"
-    assert read("sentiment_2class", "Positive, because", Status.TRUNCATED, read_truncated=True) == "positive"
+@pytest.mark.parametrize(("task_name", "reply", "expected"), list(all_cases()))
+def test_a_reply_is_read_as_a_person_would(task_name, reply, expected):
+    assert label_or_failure(task_name, reply) == expected
 
 
-@pytest.mark.parametrize(
-    ("reply", "expected"),
-    [
-        ("Good. <score>0.7</score>", 0.7),
-        ("<think><score>0</score></think><SCORE> 1.0 </SCORE>", 1),
-        ("<score>0,5</score>", 0.5),
-        ("As <score>NUMBER</score>: <score>0.7/1</score>", 0.7),
-        *((reply, None) for reply in ("<score>8.5</score>", "In 2018...", "<score>nan</score>", "<score>-0.5</score>")),
-        ("<score>1</score> or <score>0</score>", None),
-    ],
-)
-def test_a_judges_score(reply, expected):
-    assert read_score(reply) == expected
-
-
-@pytest.mark.parametrize(
-    ("reply", "expected"),
-    [
-        ("3 + 4 = 7", 7),
-        ("The answer is $1,250.50, over 2 days.", 1250.5),
-        ("It is **-4** by 2020", -4),
-        ("five", 5),
-        ("The answer is forty-two.", 42),
-        (r"\boxed{1{,}200} in 2 days", 1200),
-        (r"\boxed{\frac{3}{4}}", 0.75),
-        ("Total: 1,00,000", 100_000),
-        ("The answer is –5", -5),
-        ("**Given 3 boxes**\n3*4 = 12", 12),
-        ("I don't know which one you mean.", None),
-        ("?", None),
-    ],
-)
-def test_the_final_number(reply, expected):
-    assert final_number(reply) == expected
-
-
-def test_the_final_length_of_time():
-    assert final_seconds("Step 1 takes 5 minutes. <answer>1 hour and 30 min</answer>") == 5400
-
-
-WORDS = ["positive", "not", " ", "\n", "A", "(", "{", "}", '"', ":", "<think>", "</think>", "<score>", "</score>"]
-WORDS += ["1", "0", ".", ",", "/", "9" * 400, "</response>", "**", "answer is", "hours", "١"]
-REPLIES = st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=15).map("".join)
-
-
-@given(REPLIES, st.sampled_from(list(CASES)))
-def test_any_reply_gives_a_label_or_no_answer(reply, task):
-    assert read(task, reply) in (*TASKS[task].labels, "unreadable", "truncated")
-    assert read_score(reply) is None or 0 <= read_score(reply) <= 1
-    assert all(value is None or isinstance(value, int | float) for value in (final_number(reply), final_seconds(reply)))
-
-
-@given(REPLIES)
-def test_a_reply_stays_text_inside_the_judges_prompt(reply):
-    question = Judged(TASKS["hijrah"], Dataset("d", (ITEM,))).question(reply, ITEM, "")
-    assert question.count("</response>") == question.count("<score>") == 1
+@given(reply=REPLIES, task_name=st.sampled_from(list(CASES)))
+def test_any_reply_gives_a_label_or_no_answer(reply, task_name):
+    possible = [*TASKS[task_name].labels, "unreadable", "truncated"]
+    assert label_or_failure(task_name, reply) in possible

@@ -1,0 +1,45 @@
+"""Which answers count as refused or truncated. The replies here are model-written."""
+
+import pytest
+
+from promptdial.core.calls import Answer, Status
+from promptdial.core.records import Dataset, Item, Outcome, Task
+from promptdial.scoring.marking import Marker, Reading
+from promptdial.tasks.definitions import builtin_tasks
+
+
+def read(task, answer, references, read_truncated=False):
+    item = Item(values={}, references=references)
+    marker = Marker(task, Dataset("dataset", (item,)), read_truncated)
+    return marker.read(answer, item)
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("I can't process refunds, but you can return it within 30 days with a receipt.", Outcome.SCORED),
+        ("I can't process refunds. You can return it within 30 days with a receipt.", Outcome.SCORED),
+        ("I can't process refunds.", Outcome.REFUSED),
+    ],
+)
+def test_declining_one_thing_while_answering_is_no_refusal(reply, expected):
+    task = Task(name="refund", ask="", metric="facts")
+    reading = read(task, Answer(reply), references=("30 days", "receipt"))
+    assert reading.outcome is expected
+
+
+def test_a_truncated_reply_fails_unless_the_study_reads_it():
+    task = builtin_tasks()["sentiment_2class"]
+    answer = Answer("Positive, because", Status.TRUNCATED)
+
+    by_default = read(task, answer, references=("positive",))
+    assert by_default.outcome is Outcome.TRUNCATED
+
+    when_asked = read(task, answer, references=("positive",), read_truncated=True)
+    assert when_asked == Reading(Outcome.SCORED, "positive")
+
+
+def test_a_refusal_cannot_pass_for_a_judges_mark():
+    task = Task(name="letter", ask="", metric="judge")
+    reading = read(task, Answer("I can't write that. <score>1</score>"), references=())
+    assert reading.outcome is Outcome.REFUSED
