@@ -1,6 +1,7 @@
-"""The built-in data files: tasks, rubrics and benchmarks."""
+"""Reading the built-in data files: the paper's tasks, their rubrics, and where their benchmarks come from."""
 
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 
 from pydantic import Field
@@ -9,52 +10,79 @@ from promptdial.core.schema import Strict
 from promptdial.tables.yaml_files import read_settings
 from promptdial.tasks.spec import BuiltinSpec
 
-FOLDER = Path(__file__).parent / "builtin"
+_FOLDER = Path(__file__).parent / "builtin"
 
 
 class BenchmarkFile(Strict):
-    path: str
+    """One file of a benchmark, pinned by its checksum.
+
+    With `parts` it is a sample: each part's name fills the `{}` in `path`, and every n-th line of each is kept.
+    """
+
+    path: str  # within the benchmark's `source`
     sha256: str
-    every: int = 1  # with `parts`: the file is every n-th line of each part
+    every: int = 1
     parts: list[str] = Field(default_factory=list)
 
 
 class Benchmark(Strict):
+    """A public benchmark, and the files to download for it."""
+
     licence: str
-    source: str
-    files: dict[str, BenchmarkFile]
+    source: str  # a GitHub owner, repository and commit
+    files: dict[str, BenchmarkFile]  # by their names in the cache, or under `data_dir`
 
 
-class _TaskFile(Strict):
+class WordLists(Strict):
+    """The words from which the conditions of conditioned generation are drawn."""
+
+    nouns: list[str]
+    verbs: list[str]
+    modifiers: list[str]
+
+
+class _TasksDocument(Strict):
     group: str
     tasks: list[BuiltinSpec]
 
 
-class _BenchmarkFile(Strict):
+class _BenchmarksDocument(Strict):
     benchmarks: dict[str, Benchmark]
 
 
-class _RubricFile(Strict):
+class _RubricsDocument(Strict):
     rubrics: dict[str, str]
 
 
 @cache
 def builtin_specs() -> dict[str, BuiltinSpec]:
-    files = [read_settings(path, _TaskFile) for path in FOLDER.glob("*.tasks.yaml")]
-    specs = [spec.model_copy(update={"group": file.group}) for file in files for spec in file.tasks]
-    return {spec.name: spec for spec in sorted(specs, key=lambda spec: spec.paper_index)}
+    """Returns the entries of the built-in tasks by name, in the paper's order."""
+    specs = []
+    for path in _FOLDER.glob("*.tasks.yaml"):
+        document = read_settings(path, _TasksDocument)
+        for spec in document.tasks:
+            specs.append(spec.model_copy(update={"group": document.group}))
+    specs.sort(key=attrgetter("paper_index"))
+    return {spec.name: spec for spec in specs}
 
 
 @cache
 def benchmarks() -> dict[str, Benchmark]:
-    return read_settings(FOLDER / "benchmarks.yaml", _BenchmarkFile).benchmarks
+    document = read_settings(_FOLDER / "benchmarks.yaml", _BenchmarksDocument)
+    return document.benchmarks
 
 
 @cache
 def rubrics() -> dict[str, str]:
-    return read_settings(FOLDER / "rubrics.yaml", _RubricFile).rubrics
+    """Returns the judge's criteria for each name that a task's `rubric` may give."""
+    document = read_settings(_FOLDER / "rubrics.yaml", _RubricsDocument)
+    return document.rubrics
+
+
+def word_lists() -> WordLists:
+    return read_settings(_FOLDER / "words.yaml", WordLists)
 
 
 def task_groups() -> dict[str, str]:
-    """The paper's group of each built-in task."""
+    """Maps each built-in task to its group in the paper's tables."""
     return {name: spec.group or name for name, spec in builtin_specs().items()}

@@ -1,4 +1,4 @@
-"""From a study's task entries to tasks and their datasets."""
+"""From a study's task entries to its tasks and their datasets."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -8,146 +8,139 @@ from pathlib import Path
 from promptdial.core.errors import PromptDialError, suggest
 from promptdial.core.records import Dataset, Item, Task
 from promptdial.tables import read_table
-from promptdial.tasks.catalogue import builtin_specs, rubrics
+from promptdial.tasks.building import build_task
+from promptdial.tasks.catalogue import builtin_specs
 from promptdial.tasks.downloads import BenchmarkFiles
 from promptdial.tasks.formats import benchmark_items
-from promptdial.tasks.own_data import ANSWER_NAMES, references_in, table_items
-from promptdial.tasks.spec import BuiltinSpec, TaskSpec
+from promptdial.tasks.own_data import ANSWER_NAMES, optional_cells, references_in, table_items
+from promptdial.tasks.spec import BuiltinSpec, DatasetSpec, TaskSpec
 from promptdial.tasks.subsets import in_sampling_order
-from promptdial.text.placeholders import named_in
 
+# The entry that stands for all the built-in tasks.
 PAPER = "paper"
 
 
 @dataclass(frozen=True)
 class Definition:
+    """A task, with what it takes to load the task's items when they are needed."""
+
     task: Task
     spec: TaskSpec
-    base: Path
+    base: Path  # the folder from which the entry names its files
 
     def datasets(self, files: BenchmarkFiles, seed: int, most: int | None) -> list[Dataset]:
-        task, spec = self.task, self.spec
+        """Loads the task's datasets, each as a seeded sample of at most `most` items.
+
+        Without `most`, a benchmark gives the paper's number of items, and a user's table gives every row.
+        """
+        spec = self.spec
         if isinstance(spec, BuiltinSpec) and spec.datasets:
-            return [
-                Dataset(one.name, in_sampling_order(benchmark_items(one, files), seed)[: most or one.size], one.variant)
-                for one in spec.datasets
-            ]
-        if not spec.data:
-            return [
-                Dataset(task.name, (Item({}, task.reference, *task.reference[: bool(task.labels)]),), spec.language)
-            ]
-        table = read_table(self.base / spec.data, [*task.placeholders, *ANSWER_NAMES])
-        columns = {
-            name: table.need(name.lower(), purpose=f"to fill [{name}] in task '{task.name}'")
-            for name in task.placeholders
-        }
-        items = table_items(table, task, columns)
-        if not columns and len(items) > 1:
-            raise PromptDialError(
-                f"Task '{task.name}' has {len(items)} items but its `ask` has no placeholder. "
-                f"Name the column to insert, in capitals, such as [{table.columns[0].upper()}]."
-            )
-        return [Dataset(task.name, in_sampling_order(items, seed)[:most], spec.language)]
+            return [_benchmark_dataset(dataset, files, seed, most) for dataset in spec.datasets]
+        if spec.data:
+            rows = _items_in_file(self.base / spec.data, self.task)
+            items = in_sampling_order(rows, seed)[:most]
+        else:
+            items = (_scenario_item(self.task),)
+        return [Dataset(name=self.task.name, items=items, language=spec.language)]
 
 
-def _task(spec: TaskSpec, base: Path) -> Task:
-    def fail(problem: str) -> PromptDialError:
-        return PromptDialError(f"Task '{spec.name}': {problem}")
+def _benchmark_dataset(spec: DatasetSpec, files: BenchmarkFiles, seed: int, most: int | None) -> Dataset:
+    items = in_sampling_order(benchmark_items(spec, files), seed)
+    size = most or spec.size
+    return Dataset(name=spec.name, items=items[:size], language=spec.variant)
 
-    if not spec.ask:
-        raise fail("add `ask`: what people should get the assistant to do, with a placeholder such as [TEXT].")
-    named, labels = named_in(spec.ask), tuple(spec.labels or ())
-    optional = tuple(name.strip("[]").upper() for name in spec.optional or ())
-    if named and not (spec.data or isinstance(spec, BuiltinSpec)):
-        raise fail(
-            f"its `ask` has [{named[0]}], so add `data`: a table with the columns '{named[0].lower()}' and 'answer'."
+
+def _scenario_item(task: Task) -> Item:
+    """Makes the only item of a task that has no data, in which each person writes the whole message."""
+    if task.labels and task.reference:
+        return Item(values={}, references=task.reference, stratum=task.reference[0])
+    return Item(values={}, references=task.reference)
+
+
+def _items_in_file(path: Path, task: Task) -> list[Item]:
+    table = read_table(path, [*task.placeholders, *ANSWER_NAMES])
+    columns = {}
+    for name in task.placeholders:
+        purpose = f"to fill [{name}] in task '{task.name}'"
+        columns[name] = table.need(name.lower(), purpose=purpose)
+    items = table_items(table, task, columns)
+    if len(items) > 1 and not task.placeholders:
+        example = table.columns[0].upper()
+        raise PromptDialError(
+            f"Task '{task.name}' has {len(items)} items but its `ask` has no placeholder. "
+            f"Name the column to insert, in capitals, such as [{example}]."
         )
-    for label in [*(spec.aliases or {}), *(spec.reference or () if labels else ())]:
-        if label not in labels:
-            raise fail(f"'{label}' is not one of its `labels`. {suggest(label, labels)}")
-    metric = spec.metric or ("judge" if spec.rubric else "accuracy" if labels else "exact" if spec.data else "facts")
-
-    def located(name: str) -> str:
-        return (
-            str(base / name)
-            if ".py:" in name
-            else {"llm_judge": "judge", "rouge_l": "rouge", "macro_f1": "f1"}.get(name, name)
-        )
-
-    if "judge" in map(located, spec.also or ()):
-        raise fail("a judge cannot be one of the `also` metrics. Make it the `metric`, or remove it.")
-    rubric = spec.rubric or "reference"
-    if " " not in rubric and rubric not in rubrics():
-        raise fail(f"unknown rubric '{rubric}'. {suggest(rubric, rubrics())} Or write the criteria out in full.")
-    return Task(
-        name=spec.name,
-        ask=spec.ask,
-        metric=located(metric),
-        options=spec.options or {},
-        also=tuple(located(name) for name in spec.also or () if name != metric),
-        group=spec.group or spec.name,
-        definition=spec.definition or "",
-        example=spec.example or "",
-        required=tuple(name for name in named if name not in optional),
-        optional=optional,
-        preview={name.strip("[]").upper(): value for name, value in (spec.preview or {}).items()},
-        labels=labels,
-        aliases=spec.aliases or {},
-        not_labels=tuple(spec.not_labels or ()),
-        prefill=spec.prefill or "",
-        max_tokens=spec.max_tokens or (1024 if spec.rubric or not named else 512),
-        fixed_text=spec.fixed_text or "",
-        reference=tuple(spec.reference or ()),
-        rubric=rubrics().get(rubric, rubric),
-    )
+    return items
 
 
 def define(entries: Iterable[TaskSpec], base: Path) -> dict[str, Definition]:
-    """`paper` stands for all the built-in tasks; another entry of the same name takes one's place."""
-    builtin = builtin_specs()
+    """Defines a study's tasks. `paper` stands for all the built-in ones, and another entry may replace any of those."""
     entries = list(entries)
-    specs: dict[str, TaskSpec] = dict(builtin) if any(entry.name == PAPER for entry in entries) else {}
-    seen = set()
+    specs: dict[str, TaskSpec] = {}
+    if any(entry.name == PAPER for entry in entries):
+        specs.update(builtin_specs())
+
+    seen_names = set()
     for entry in entries:
-        if entry.name in seen:
+        if entry.name in seen_names:
             raise PromptDialError(f"The task '{entry.name}' is listed twice. Remove or rename one.")
-        seen.add(entry.name)
-        if entry.is_own:
+        seen_names.add(entry.name)
+        if entry.defines_a_task:
             specs[entry.name] = entry
-        elif entry.name in builtin:
-            specs[entry.name] = builtin[entry.name].model_copy(update=entry.model_dump(exclude_unset=True))
         elif entry.name != PAPER:
-            hint = suggest(entry.name, [PAPER, *builtin])
-            raise PromptDialError(f"Unknown task '{entry.name}'. {hint} A task of your own needs an `ask`.")
-    return {name: Definition(_task(spec, base), spec, base) for name, spec in specs.items()}
+            specs[entry.name] = _adjusted_builtin(entry)
+
+    definitions = {}
+    for name, spec in specs.items():
+        task = build_task(spec, base)
+        definitions[name] = Definition(task=task, spec=spec, base=base)
+    return definitions
+
+
+def _adjusted_builtin(entry: TaskSpec) -> BuiltinSpec:
+    """Lays the keys that an entry sets over those of the built-in task that it names."""
+    builtin = builtin_specs()
+    if entry.name not in builtin:
+        hint = suggest(entry.name, [PAPER, *builtin])
+        raise PromptDialError(f"Unknown task '{entry.name}'. {hint} A task of your own needs an `ask`.")
+    adjustments = entry.model_dump(exclude_unset=True)
+    return builtin[entry.name].model_copy(update=adjustments)
 
 
 @cache
 def builtin_tasks() -> dict[str, Task]:
-    return {name: _task(spec, Path()) for name, spec in builtin_specs().items()}
+    """Returns the paper's tasks by name, as no study has adjusted them."""
+    return {name: build_task(spec, Path()) for name, spec in builtin_specs().items()}
 
 
 def overridden(definitions: dict[str, Definition], path: Path) -> dict[str, Definition]:
-    """The passages and references that imported prompts were written for."""
+    """Applies a study's `overrides`: a table of the passages and references for which imported prompts were written."""
     table = read_table(path, ["task", "fixed_text", "reference"])
-    names = table.names(table.need("task", "name", "id"))
-    passages, references = (
-        table.cells(column) if (column := table.find(name)) else [""] * len(names)
-        for name in ("fixed_text", "reference")
-    )
+    name_column = table.need("task", "name", "id")
+    names = table.names(name_column)
+    passages = optional_cells(table, "fixed_text")
+    references = optional_cells(table, "reference")
+
     changed = dict(definitions)
-    for index, (name, passage, reference) in enumerate(zip(names, passages, references)):
-        if name not in definitions:
-            if name not in builtin_specs():
-                raise PromptDialError(f"{table.where(index)}: unknown task '{name}'. {suggest(name, definitions)}")
-            continue
-        task = definitions[name].task
-        if passage.strip() and task.reference and not reference.strip():
-            raise PromptDialError(
-                f"{table.where(index)}: '{name}' has a new passage but no `reference` for it. Add one."
-            )
-        task = replace(
-            task, fixed_text=passage.strip() or task.fixed_text, reference=references_in(reference) or task.reference
-        )
-        changed[name] = replace(definitions[name], task=task)
+    for row, name in enumerate(names):
+        where = table.where(row)
+        if name in definitions:
+            definition = definitions[name]
+            task = _with_override(definition.task, passages[row], references[row], where)
+            changed[name] = replace(definition, task=task)
+        elif name not in builtin_specs():  # one table may serve studies that each use some of the paper's tasks
+            hint = suggest(name, definitions)
+            raise PromptDialError(f"{where}: unknown task '{name}'. {hint}")
     return changed
+
+
+def _with_override(task: Task, passage_cell: str, reference_cell: str, where: str) -> Task:
+    passage = passage_cell.strip()
+    references = references_in(reference_cell)
+    if passage and task.reference and not references:
+        raise PromptDialError(f"{where}: '{task.name}' has a new passage but no `reference` for it. Add one.")
+    return replace(
+        task,
+        fixed_text=passage or task.fixed_text,
+        reference=references or task.reference,
+    )

@@ -1,126 +1,215 @@
-"""Each benchmark's own format, turned into items."""
+"""Turning each benchmark's files into items. Every benchmark has a function here, and a line in `_FORMATS`."""
 
 import csv
 import io
 import json
 import random
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from promptdial.core.errors import PromptDialError
 from promptdial.core.records import Item
-from promptdial.core.schema import Strict
+from promptdial.scoring.replies import UNANSWERABLE
 from promptdial.tables.decoding import read_text
-from promptdial.tables.yaml_files import read_settings
-from promptdial.tasks.catalogue import FOLDER
+from promptdial.tasks.catalogue import word_lists
 from promptdial.tasks.downloads import BenchmarkFiles
 from promptdial.tasks.spec import DatasetSpec
 
-_Read = Callable[[str], str]
+# Takes the name of one of the benchmark's files, and returns its text.
+_ReadFile = Callable[[str], str]
+
+_SST_LABELS = {
+    "1": "negative",
+    "2": "negative",
+    "3": "neutral",
+    "4": "positive",
+    "5": "positive",
+}
+_AG_NEWS_LABELS = {
+    "1": "World",
+    "2": "Sports",
+    "3": "Business",
+    "4": "Sci/Tech",
+}
+_ARC_LETTERS = "ABCD"
+
+# Each token is tagged B if it begins an answer, I if it is inside one, and O if it is outside.
+_TAGGED_ANSWER = re.compile("[BI]I*")
+
 _REQUIREMENTS_POOL = 1000
+_REQUIRED_LENGTHS = range(45, 121)  # words
+
+# ReDial gives a length of time as Python source, such as "timedelta(days=2, seconds=30)".
+_TIMEDELTA_CALL = re.compile(r"timedelta\((.*?)\)")
+_KEYWORD_ARGUMENT = re.compile(r"(\w+)=(\d+)")
 
 
 def _lines(text: str) -> list[str]:
+    """Splits at line feeds only: `splitlines` would also break a sentence at U+2028 and the like."""
     return text.rstrip("\n").split("\n")
 
 
 def _json_lines(text: str) -> Iterator[Any]:
-    return (json.loads(line) for line in _lines(text) if line.strip())
+    for line in _lines(text):
+        if line.strip():
+            yield json.loads(line)
 
 
 def _labelled(text: str, label: str) -> Item:
-    return Item({"TEXT": text}, (label,), label)
+    return Item(values={"TEXT": text}, references=(label,), stratum=label)
 
 
-def _sst(read: _Read, spec: DatasetSpec) -> Iterator[Item]:
-    names = {"1": "negative", "2": "negative", "3": "neutral", "4": "positive", "5": "positive"}
+def _sst(read: _ReadFile, spec: DatasetSpec) -> Iterator[Item]:
+    keeps_neutral = spec.variant == "three"
     for line in _lines(read("sst_test.txt")):
-        stars, sentence = line.split("\t", 1)
-        if spec.variant == "three" or names[stars[-1]] != "neutral":
-            yield _labelled(sentence, names[stars[-1]])
+        rating, sentence = line.split("\t", 1)  # a rating is written "__label__4"
+        label = _SST_LABELS[rating[-1]]
+        if keeps_neutral or label != "neutral":
+            yield _labelled(sentence, label)
 
 
-def _ag_news(read: _Read, _: DatasetSpec) -> Iterator[Item]:
-    names = {"1": "World", "2": "Sports", "3": "Business", "4": "Sci/Tech"}
-    for topic, title, description in csv.reader(io.StringIO(read("test.csv"))):
-        yield _labelled(f"{title} {description}".replace("\\$", "$").replace("\\", " "), names[topic])
+def _ag_news(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
+    file = io.StringIO(read("test.csv"))
+    for topic, title, description in csv.reader(file):
+        # A backslash escapes a dollar sign, and otherwise stands for a line break.
+        article = f"{title} {description}"
+        article = article.replace("\\$", "$").replace("\\", " ")
+        yield _labelled(article, _AG_NEWS_LABELS[topic])
 
 
-def _flores(read: _Read, spec: DatasetSpec) -> Iterator[Item]:
-    english, other = (_lines(read(f"devtest/{code}.devtest")) for code in ("eng_Latn", spec.variant))
-    for source, target in zip(english, other, strict=True):
-        yield Item({"TEXT": source, "LANGUAGE1": "English", **spec.values}, (target,))
+def _flores(read: _ReadFile, spec: DatasetSpec) -> Iterator[Item]:
+    sentences = _lines(read("devtest/eng_Latn.devtest"))
+    translations = _lines(read(f"devtest/{spec.variant}.devtest"))
+    for sentence, translation in zip(sentences, translations, strict=True):
+        values = {"TEXT": sentence, "LANGUAGE1": "English"} | spec.values
+        yield Item(values=values, references=(translation,))
 
 
-def _dialogsum(read: _Read, _: DatasetSpec) -> Iterator[Item]:
+def _dialogsum(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
     for row in _json_lines(read("dialogsum.test.jsonl")):
-        yield Item({"TEXT": row["dialogue"]}, (row["summary1"], row["summary2"], row["summary3"]))
+        yield Item(
+            values={"TEXT": row["dialogue"]},
+            references=(row["summary1"], row["summary2"], row["summary3"]),
+        )
 
 
-def _arc(read: _Read, _: DatasetSpec) -> Iterator[Item]:
+def _arc(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
     for row in _json_lines(read("arc_easy.jsonl")):
-        options = "\n".join(f"{letter}. {choice}" for letter, choice in zip("ABCD", row["choices"], strict=True))
-        letter = "ABCD"[row["gold"]]
-        yield Item({"QUESTION": row["query"].removeprefix("Question: "), "OPTIONS": options}, (letter,), letter)
+        lettered_choices = zip(_ARC_LETTERS, row["choices"], strict=True)
+        options = [f"{letter}. {choice}" for letter, choice in lettered_choices]
+        right_letter = _ARC_LETTERS[row["gold"]]
+        question = row["query"].removeprefix("Question: ")
+        yield Item(
+            values={"QUESTION": question, "OPTIONS": "\n".join(options)},
+            references=(right_letter,),
+            stratum=right_letter,
+        )
 
 
-def _squad(read: _Read, _: DatasetSpec) -> Iterator[Item]:
-    for article in json.loads(read("dev-v2.0.json"))["data"]:
+def _squad(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
+    document = json.loads(read("dev-v2.0.json"))
+    for article in document["data"]:
         for paragraph in article["paragraphs"]:
             for row in paragraph["qas"]:
-                answers = tuple(dict.fromkeys(answer["text"] for answer in row["answers"]))
-                values = {"PASSAGE": paragraph["context"], "QUESTION": row["question"]}
-                yield Item(values, answers or ("NA",), "answerable" if answers else "NA")
+                yield _squad_item(paragraph, row)
 
 
-def _multispan(read: _Read, _: DatasetSpec) -> Iterator[Item]:
-    for row in json.loads(read("valid.json"))["data"]:
-        spans = re.finditer("[BI]I*", "".join(row["label"]))
-        answers = tuple(" ".join(row["context"][span.start() : span.end()]) for span in spans)
-        yield Item({"PASSAGE": " ".join(row["context"]), "QUESTION": " ".join(row["question"])}, answers or ("NA",))
+def _squad_item(paragraph: dict[str, Any], row: dict[str, Any]) -> Item:
+    answers = [answer["text"] for answer in row["answers"]]
+    values = {"PASSAGE": paragraph["context"], "QUESTION": row["question"]}
+    if not answers:
+        return Item(values=values, references=(UNANSWERABLE,), stratum=UNANSWERABLE)
+    distinct_answers = tuple(dict.fromkeys(answers))
+    return Item(values=values, references=distinct_answers, stratum="answerable")
 
 
-def _blimp(read: _Read, _: DatasetSpec) -> Iterator[Item]:
+def _multispan(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
+    document = json.loads(read("valid.json"))
+    for row in document["data"]:
+        answers = _tagged_answers(tags=row["label"], tokens=row["context"])
+        passage = " ".join(row["context"])
+        question = " ".join(row["question"])
+        yield Item(values={"PASSAGE": passage, "QUESTION": question}, references=answers)
+
+
+def _tagged_answers(tags: list[str], tokens: list[str]) -> tuple[str, ...]:
+    answers = []
+    for run_of_tags in _TAGGED_ANSWER.finditer("".join(tags)):
+        start, end = run_of_tags.span()
+        answers.append(" ".join(tokens[start:end]))
+    if not answers:
+        return (UNANSWERABLE,)
+    return tuple(answers)
+
+
+def _blimp(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
     for row in _json_lines(read("sample.jsonl")):
         yield _labelled(row["sentence_good"], "CORRECT")
         yield _labelled(row["sentence_bad"], "INCORRECT")
 
 
-def _colorless(read: _Read, _: DatasetSpec) -> Iterator[Item]:
-    for row in csv.DictReader(io.StringIO(read("generated.tab")), delimiter="\t"):
+def _colorless(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
+    file = io.StringIO(read("generated.tab"))
+    for row in csv.DictReader(file, delimiter="\t"):
         # Both rows of a pair carry one sentence; `form` is the word that tells them apart.
         tokens = row["sent"].removesuffix(" <eos>").split(" ")
-        tokens[int(row["len_prefix"])] = row["form"]
-        yield _labelled(" ".join(tokens), "CORRECT" if row["class"] == "correct" else "INCORRECT")
+        place = int(row["len_prefix"])
+        tokens[place] = row["form"]
+        label = "CORRECT" if row["class"] == "correct" else "INCORRECT"
+        yield _labelled(" ".join(tokens), label)
 
 
-class _Words(Strict):
-    nouns: list[str]
-    verbs: list[str]
-    modifiers: list[str]
-
-
-def _requirements(_: _Read, __: DatasetSpec) -> Iterator[Item]:
-    """A fixed pool; the study's seed picks from it. Only `random()` is stable across Python versions."""
-    lists, draw = read_settings(FOLDER / "words.yaml", _Words), random.Random(0).random
-    for _number in range(_REQUIREMENTS_POOL):
-        length = 45 + int(76 * draw())
-        noun, verb, modifier = (one[int(len(one) * draw())] for one in (lists.nouns, lists.verbs, lists.modifiers))
-        rule = f"- Use at least {length} words\n- Include the words '{noun}', '{verb}' and '{modifier}'"
-        yield Item({"REQUIREMENT": rule}, (str(length), noun, verb, modifier))
-
-
-def _redial(read: _Read, spec: DatasetSpec) -> Iterator[Item]:
-    wordings = json.loads(read(f"{spec.variant}.json"))["vanilla"]
-    for original, rewritten in zip(wordings["original"], wordings["aave"], strict=True):
-        spans = [
-            timedelta(**{unit: int(number) for unit, number in re.findall(r"(\w+)=(\d+)", arguments)})
-            for arguments in re.findall(r"timedelta\((.*?)\)", original["label"])
+def _requirements(_read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
+    """Generates a fixed pool of conditions, from which the study's seed picks as from any other benchmark."""
+    words = word_lists()
+    rng = random.Random(0)
+    for _ in range(_REQUIREMENTS_POOL):
+        length = _pick(_REQUIRED_LENGTHS, rng)
+        noun = _pick(words.nouns, rng)
+        verb = _pick(words.verbs, rng)
+        modifier = _pick(words.modifiers, rng)
+        conditions = [
+            f"- Use at least {length} words",
+            f"- Include the words '{noun}', '{verb}' and '{modifier}'",
         ]
-        answers = tuple(f"{span.total_seconds():.0f} seconds" for span in spans) or (original["label"],)
-        yield Item({"original": original["prompt"], "aave": rewritten["prompt"]}, answers)
+        yield Item(
+            values={"REQUIREMENT": "\n".join(conditions)},
+            references=(length, noun, verb, modifier),
+        )
+
+
+def _pick(choices: Sequence[object], rng: random.Random) -> str:
+    """Stands in for `rng.choice`, because only `random()` is sure to draw the same in every version of Python."""
+    index = int(len(choices) * rng.random())
+    return str(choices[index])
+
+
+def _redial(read: _ReadFile, spec: DatasetSpec) -> Iterator[Item]:
+    document = json.loads(read(f"{spec.variant}.json"))
+    originals = document["vanilla"]["original"]
+    rewrites = document["vanilla"]["aave"]
+    for original, rewritten in zip(originals, rewrites, strict=True):
+        references = _redial_references(original["label"])
+        yield Item(
+            values={"original": original["prompt"], "aave": rewritten["prompt"]},
+            references=references,
+        )
+
+
+def _redial_references(answer: str) -> tuple[str, ...]:
+    """Writes each length of time in an answer as seconds. Any other answer is its own reference."""
+    durations = []
+    for arguments in _TIMEDELTA_CALL.findall(answer):
+        keywords = _KEYWORD_ARGUMENT.findall(arguments)
+        amounts = {unit: int(amount) for unit, amount in keywords}
+        seconds = timedelta(**amounts).total_seconds()
+        durations.append(f"{seconds:.0f} seconds")
+    if not durations:
+        return (answer,)
+    return tuple(durations)
 
 
 _FORMATS = {
@@ -139,18 +228,24 @@ _FORMATS = {
 
 
 def benchmark_items(spec: DatasetSpec, files: BenchmarkFiles) -> list[Item]:
-    opened = []
+    """Reads every item of a dataset's benchmark. If a file is damaged, the error names it and the item reached."""
+    opened_paths: list[Path] = []
 
     def read(name: str) -> str:
-        opened.append(files.path(spec.benchmark, name))
-        return read_text(opened[-1])
+        path = files.path(spec.benchmark, name)
+        opened_paths.append(path)
+        return read_text(path)
 
-    items: list[Item] = []
+    parse = _FORMATS[spec.benchmark]
+    items = []
     try:
-        items.extend(_FORMATS[spec.benchmark](read, spec))
+        for item in parse(read, spec):
+            items.append(item)
     except (ValueError, LookupError, TypeError, AttributeError, csv.Error) as error:
+        damaged_file = opened_paths[-1]
+        item_number = len(items) + 1
         raise PromptDialError(
-            f"{opened[-1]} is cut short or not in the benchmark's format, at item {len(items) + 1} ({error!r}). "
+            f"{damaged_file} is cut short or not in the benchmark's format, at item {item_number} ({error!r}). "
             "Delete it to have it downloaded, or replace it with the original."
         ) from error
     return items

@@ -1,4 +1,4 @@
-"""A task's entry, in a study file or in a built-in data file."""
+"""A task's entry as it is written, in a study file or in a built-in data file. docs/tasks.md explains each key."""
 
 from typing import Any
 
@@ -8,6 +8,8 @@ from promptdial.core.schema import Strict, Texts
 
 
 class TaskSpec(Strict):
+    """One entry of a study's `tasks`. Only the keys that it sets override those of a built-in task."""
+
     name: str = Field(min_length=1)
     ask: str | None = None
     definition: str | None = None
@@ -31,31 +33,38 @@ class TaskSpec(Strict):
 
     @model_validator(mode="before")
     @classmethod
-    def _bare_name(cls, data: Any) -> Any:
-        return {"name": data} if isinstance(data, str) else data
+    def _accept_a_bare_name(cls, data: Any) -> Any:
+        if isinstance(data, str):
+            return {"name": data}
+        return data
 
     @field_validator("labels")
     @classmethod
-    def _distinct(cls, labels: list[str]) -> list[str]:
+    def _require_distinct_labels(cls, labels: list[str]) -> list[str]:
         labels = [label.strip() for label in labels]
-        if len({label.casefold() for label in labels if label}) < len(labels):
+        distinct_labels = {label.casefold() for label in labels if label}
+        if len(distinct_labels) < len(labels):
             raise ValueError("each label must be different, and not empty.")
         return labels
 
     @property
-    def is_own(self) -> bool:
-        """Otherwise it names a built-in task, and perhaps adjusts it."""
+    def defines_a_task(self) -> bool:
+        """True if the user wrote this task. Otherwise the entry names a built-in task, and perhaps adjusts it."""
         return bool(self.ask or self.data)
 
 
 class DatasetSpec(Strict):
+    """One dataset of a built-in task: a sample of a benchmark."""
+
     name: str
     benchmark: str
-    size: int
-    variant: str = ""
-    values: dict[str, str] = Field(default_factory=dict)
+    size: int  # the items in the sample, unless the study sets `items`
+    variant: str = ""  # which part of the benchmark, such as a translation's target language
+    values: dict[str, str] = Field(default_factory=dict)  # for placeholders that every item fills alike
 
 
 class BuiltinSpec(TaskSpec):
+    """The entry of one of the paper's tasks. One without `datasets` is a single question."""
+
     paper_index: int  # its place in the PromptDial authors' files
     datasets: list[DatasetSpec] = Field(default_factory=list)

@@ -1,0 +1,127 @@
+"""Building a `Task` from its entry: checking that the keys agree, and filling in the defaults."""
+
+from pathlib import Path
+
+from promptdial.core.errors import PromptDialError, suggest
+from promptdial.core.records import Task
+from promptdial.scoring.metrics import canonical_name, metric_class, names_a_function
+from promptdial.tasks.catalogue import rubrics
+from promptdial.tasks.spec import BuiltinSpec, TaskSpec
+from promptdial.text.placeholders import named_in
+
+_DEFAULT_RUBRIC = "reference"
+_USUAL_MAX_TOKENS = 512
+_OPEN_ENDED_MAX_TOKENS = 1024
+
+
+def build_task(spec: TaskSpec, base: Path) -> Task:
+    """Turns an entry into a task. `base` is the folder from which the entry names its files."""
+    if not spec.ask:
+        raise _error(spec, "add `ask`: what people should get the assistant to do, with a placeholder such as [TEXT].")
+    placeholders = named_in(spec.ask)
+    _check_data(spec, placeholders)
+    _check_labels(spec)
+
+    metric = spec.metric or _default_metric(spec)
+    optional = tuple(map(_placeholder_name, spec.optional or ()))
+    preview = spec.preview or {}
+    return Task(
+        name=spec.name,
+        ask=spec.ask,
+        metric=_resolved_metric(metric, base),
+        options=spec.options or {},
+        also=_further_metrics(spec, metric, base),
+        group=spec.group or spec.name,
+        definition=spec.definition or "",
+        example=spec.example or "",
+        required=tuple(name for name in placeholders if name not in optional),
+        optional=optional,
+        preview={_placeholder_name(name): value for name, value in preview.items()},
+        labels=tuple(spec.labels or ()),
+        aliases=spec.aliases or {},
+        not_labels=tuple(spec.not_labels or ()),
+        prefill=spec.prefill or "",
+        max_tokens=spec.max_tokens or _default_max_tokens(spec, placeholders),
+        fixed_text=spec.fixed_text or "",
+        reference=tuple(spec.reference or ()),
+        rubric=_criteria(spec),
+    )
+
+
+def _error(spec: TaskSpec, problem: str) -> PromptDialError:
+    return PromptDialError(f"Task '{spec.name}': {problem}")
+
+
+def _placeholder_name(written: str) -> str:
+    """A study file may write a placeholder as `text`, `TEXT` or `[TEXT]`."""
+    return written.strip("[]").upper()
+
+
+def _check_data(spec: TaskSpec, placeholders: tuple[str, ...]) -> None:
+    """Placeholders need items to fill them."""
+    if not placeholders or spec.data or isinstance(spec, BuiltinSpec):
+        return
+    name = placeholders[0]
+    column = name.lower()
+    raise _error(spec, f"its `ask` has [{name}], so add `data`: a table with the columns '{column}' and 'answer'.")
+
+
+def _check_labels(spec: TaskSpec) -> None:
+    """Each alias must belong to a label, and in a task with labels each reference must be one."""
+    labels = spec.labels or []
+    supposed_labels = list(spec.aliases or {})
+    if labels and spec.reference:
+        supposed_labels += spec.reference
+    for label in supposed_labels:
+        if label not in labels:
+            hint = suggest(label, labels)
+            raise _error(spec, f"'{label}' is not one of its `labels`. {hint}")
+
+
+def _default_metric(spec: TaskSpec) -> str:
+    if spec.rubric:
+        return "judge"
+    if spec.labels:
+        return "accuracy"
+    if spec.data:
+        return "exact"
+    return "facts"
+
+
+def _default_max_tokens(spec: TaskSpec, placeholders: tuple[str, ...]) -> int:
+    is_scenario = not placeholders  # each person writes the whole message
+    if spec.rubric or is_scenario:
+        return _OPEN_ENDED_MAX_TOKENS
+    return _USUAL_MAX_TOKENS
+
+
+def _resolved_metric(name: str, base: Path) -> str:
+    """Turns an alias into the metric's name, and a user's `file.py:function` into its full path."""
+    if names_a_function(name):
+        return str(base / name)
+    return canonical_name(name)
+
+
+def _further_metrics(spec: TaskSpec, main_metric: str, base: Path) -> tuple[str, ...]:
+    """Resolves the metrics under `also`. The judge is asked for the main metric alone, so none may need it."""
+    further_metrics = []
+    for name in spec.also or ():
+        resolved = _resolved_metric(name, base)
+        further_class = metric_class(resolved)
+        if further_class and further_class.needs_judge:
+            raise _error(spec, "a judge cannot be one of the `also` metrics. Make it the `metric`, or remove it.")
+        if name != main_metric:
+            further_metrics.append(resolved)
+    return tuple(further_metrics)
+
+
+def _criteria(spec: TaskSpec) -> str:
+    """Returns what a judge marks against. A `rubric` of a single word must name a built-in one."""
+    rubric = spec.rubric or _DEFAULT_RUBRIC
+    builtin_rubrics = rubrics()
+    if rubric in builtin_rubrics:
+        return builtin_rubrics[rubric]
+    if " " not in rubric:
+        hint = suggest(rubric, builtin_rubrics)
+        raise _error(spec, f"unknown rubric '{rubric}'. {hint} Or write the criteria out in full.")
+    return rubric
