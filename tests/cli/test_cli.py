@@ -1,0 +1,17 @@
+"""The command line itself."""
+
+import subprocess
+import sys
+
+from promptdial.cli.terminal import say
+
+
+def test_help_loads_no_heavy_library():
+    script = "import sys, promptdial.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"numpy", "pandas", "pydantic", "aiohttp"}.isdisjoint(loaded)
+
+
+def test_users_text_cannot_steer_the_terminal(capsys):
+    say("red\x1b[31m\rtext\u202e")
+    assert capsys.readouterr().out == "red\ufffd[31m\ufffdtext\ufffd\n"

@@ -1,0 +1,22 @@
+"""The manual's pages, and the code blocks in them."""
+
+import re
+import shlex
+
+from studies import ROOT
+
+PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+
+
+def code_blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def commands_in(text):
+    """The arguments of each `promptdial` command."""
+    commands = []
+    for block in code_blocks(text, "sh"):
+        for line in block.splitlines():
+            if line.startswith("promptdial "):
+                commands.append(shlex.split(line, comments=True)[1:])
+    return commands

@@ -1,0 +1,30 @@
+"""`init` and `demo`."""
+
+import subprocess
+import sys
+import zipfile
+
+from studies import ROOT, SMALL_MODEL, cli
+
+from promptdial.study.settings import StudySettings
+from promptdial.tables.yaml_files import read_settings
+
+
+def test_init_writes_a_study_once(tmp_path):
+    cli("init", tmp_path)
+    assert read_settings(tmp_path / "study.yaml", StudySettings).margin == 5
+    assert "already exists" in cli("init", tmp_path, expect=2).text
+
+
+def test_the_demo_runs_from_a_built_wheel_outside_the_checkout(tmp_path, small_model):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path)
+    source = [path.relative_to(ROOT / "src") for path in (ROOT / "src").rglob("*.*") if path.suffix != ".pyc"]
+    assert [path for path in source if not (tmp_path / path).is_file()] == []
+
+    command = [sys.executable, "-m", "promptdial", "demo", "--model", SMALL_MODEL, "--items", "2"]
+    said = subprocess.check_output(command, cwd=tmp_path, text=True)
+    report = tmp_path / "promptdial-demo/results/report.html"
+    assert str(report) in said
+    assert "model-written" in report.read_text()
