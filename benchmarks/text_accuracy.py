@@ -8,6 +8,7 @@ python benchmarks/text_accuracy.py DATA_DIR
 
 import json
 import sys
+import tempfile
 from pathlib import Path
 
 import pandas as pd
@@ -19,6 +20,14 @@ WORD_CLASS_BY_TREEBANK_TAG = {"NOUN": "noun", "PROPN": "noun", "ADJ": "adjective
 FEW_SHUFFLES = 19  # only the features are wanted, and none of the tests
 
 
+def our_features(folder):
+    """Returns the features.csv of an analysis of the authors' files."""
+    results = promptdial.analyze(folder / "scores.csv", prompts=folder / "prompts.jsonl", shuffles=FEW_SHUFFLES)
+    with tempfile.TemporaryDirectory() as output_folder:
+        results.save(output_folder)
+        return pd.read_csv(Path(output_folder) / "features.csv")
+
+
 def tone_agreement(data_dir):
     """Returns the share of prompts on whose tone we agree with the authors, apart for the people held out.
 
@@ -27,8 +36,7 @@ def tone_agreement(data_dir):
     folder = data_dir / "promptdial"
     their_tones = pd.read_csv(folder / "tone_labels.csv")
     their_tones = their_tones.rename(columns={"annotator": "person", "tone": "their_tone"})
-    results = promptdial.analyze(folder / "scores.csv", prompts=folder / "prompts.jsonl", shuffles=FEW_SHUFFLES)
-    tones = their_tones.merge(results._account.features, on=["person", "task"])
+    tones = their_tones.merge(our_features(folder), on=["person", "task"])
     agrees = tones["tone"] == tones["their_tone"].str.lower()
 
     people = sorted(their_tones["person"].unique())
