@@ -1,6 +1,5 @@
-"""A study's SQLite store: answers, and what people gave or decided."""
+"""A study's SQLite store, which keeps the models' answers and whatever people gave or decided."""
 
-from promptdial.store.database import Database
 from promptdial.store.store import Store
 
-__all__ = ["Database", "Store"]
+__all__ = ["Store"]

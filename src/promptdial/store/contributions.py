@@ -1,39 +1,86 @@
-"""Collected and imported prompts, labels and scores, and who has withdrawn."""
+"""What people gave to the study, through the survey or an import, and how it is taken back when they withdraw."""
 
 import hashlib
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from promptdial.core.errors import PromptDialError
 from promptdial.core.records import Membership, Prompt
 from promptdial.store.database import Database
 
+# The `source` of whatever was collected by PromptDial's survey. The other sources are imported files.
 SURVEY = "the survey"
-_FINISHED = "(source != ? OR person IN (SELECT person FROM participants WHERE finished_at IS NOT NULL))"
+
+_WITHDRAWALS_FACT = "withdrawals"
+_WITHDRAWAL_PURPOSE = "gone"  # stored hashes depend on this word
+
+
+class StoredScore(NamedTuple):
+    """A score, in points, that was imported along with people's prompts."""
+
+    person: str
+    model: str
+    task: str
+    dataset: str
+    metric: str
+    score: float
+
+
+class _Snapshot(NamedTuple):
+    """All contributions at one moment, to tell whether an import changed anything."""
+
+    prompts: set[Prompt]
+    memberships: set[Membership]
+    scores: list[StoredScore]
 
 
 class Contributions:
+    """People's prompts, groups and imported scores, and who is absent or has withdrawn."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def prompts(self) -> list[Prompt]:
-        """A participant's prompts count once they have finished the survey."""
-        query = f"SELECT person, task, text, source FROM prompts WHERE {_FINISHED} ORDER BY person, task"
-        return [Prompt(*row) for row in self._database.rows(query, SURVEY)]
+        """The prompts that count, by person and task. A survey participant's count once they have finished."""
+        rows = self._database.rows(
+            "SELECT person, task, text, source FROM prompts "
+            "WHERE source != ? OR person IN (SELECT person FROM participants WHERE finished_at IS NOT NULL) "
+            "ORDER BY person, task",
+            SURVEY,
+        )
+        return [Prompt(*row) for row in rows]
 
     def memberships(self) -> list[Membership]:
-        return [Membership(*row) for row in self._database.rows("SELECT * FROM labels ORDER BY rowid")]
+        """Each person's group for each attribute, in the order in which they were stored."""
+        rows = self._database.rows("SELECT person, attribute, label, source FROM labels ORDER BY rowid")
+        return [Membership._make(row) for row in rows]
 
-    def scores(self) -> list[tuple[str, str, str, str, str, float]]:
-        return self._database.rows("SELECT * FROM imported_scores ORDER BY 1, 2, 3, 4, 5")
+    def scores(self) -> list[StoredScore]:
+        """The imported scores, sorted."""
+        rows = self._database.rows(
+            "SELECT person, model, task, dataset, metric, score FROM imported_scores "
+            "ORDER BY person, model, task, dataset, metric"
+        )
+        return [StoredScore._make(row) for row in rows]
 
     def add(
-        self, prompts: Iterable[Prompt], labels: Iterable[Membership], scores: Iterable[tuple[object, ...]] = ()
+        self,
+        prompts: Iterable[Prompt],
+        memberships: Iterable[Membership],
+        scores: Iterable[tuple[object, ...]] = (),
     ) -> None:
+        """Stores all of these or none, each in place of any earlier one. A score has the fields of `StoredScore`."""
         with self._database.transaction():
-            rows = ((prompt.person, prompt.task, prompt.text, prompt.source) for prompt in prompts)
-            self._database.each("INSERT OR REPLACE INTO prompts VALUES (?, ?, ?, ?)", rows)
-            self._database.each("INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?)", labels)
+            for prompt in prompts:
+                self._database.rows(
+                    "INSERT OR REPLACE INTO prompts VALUES (?, ?, ?, ?)",
+                    prompt.person,
+                    prompt.task,
+                    prompt.text,
+                    prompt.source,
+                )
+            self._database.each("INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?)", memberships)
             self._database.each("INSERT OR REPLACE INTO imported_scores VALUES (?, ?, ?, ?, ?, ?)", scores)
 
     def replace_source(
@@ -41,79 +88,134 @@ class Contributions:
         source: str,
         people: set[str],
         prompts: list[Prompt],
-        labels: list[Membership],
+        memberships: list[Membership],
         scores: Iterable[tuple[object, ...]],
     ) -> bool:
-        """Replaces what one file said of these people. False if that changed nothing."""
+        """Replaces what one imported file says of these people, and returns whether that changed anything.
 
-        def everything() -> tuple[set[Prompt], set[Membership], list[tuple[str, str, str, str, str, float]]]:
-            return set(self.prompts()), set(self.memberships()), self.scores()
-
+        A prompt or a group that another source has already given stays as that source gave it.
+        """
         with self._database.transaction():
-            before = everything()
-            for table in ("prompts", "labels"):
-                self._database.each(
-                    f"DELETE FROM {table} WHERE source = ? AND person = ?", [(source, one) for one in people]
-                )
-            # What another source already says stays that source's.
-            written = {(one.person, one.task) for one in self.prompts()}
-            labelled = {(one.person, one.attribute) for one in self.memberships() if one.value}
-            new_prompts = [one for one in prompts if (one.person, one.task) not in written]
-            self.add(new_prompts, [one for one in labels if (one.person, one.attribute) not in labelled], scores)
-            return everything() != before
+            before = self._snapshot()
+            for person in people:
+                self._database.rows("DELETE FROM prompts WHERE source = ? AND person = ?", source, person)
+                self._database.rows("DELETE FROM labels WHERE source = ? AND person = ?", source, person)
+            self.add(
+                self._new_prompts(prompts),
+                self._new_memberships(memberships),
+                scores,
+            )
+            return self._snapshot() != before
+
+    def _snapshot(self) -> _Snapshot:
+        return _Snapshot(
+            prompts=set(self.prompts()),
+            memberships=set(self.memberships()),
+            scores=self.scores(),
+        )
+
+    def _new_prompts(self, prompts: list[Prompt]) -> list[Prompt]:
+        """Those whose person has no stored prompt for the task."""
+        taken = {(stored.person, stored.task) for stored in self.prompts()}
+        new = []
+        for prompt in prompts:
+            if (prompt.person, prompt.task) not in taken:
+                new.append(prompt)
+        return new
+
+    def _new_memberships(self, memberships: list[Membership]) -> list[Membership]:
+        """Those whose person has no stored group for the attribute."""
+        taken = set()
+        for stored in self.memberships():
+            if stored.value:
+                taken.add((stored.person, stored.attribute))
+        new = []
+        for membership in memberships:
+            if (membership.person, membership.attribute) not in taken:
+                new.append(membership)
+        return new
 
     def set_aside(self, absent: set[str], present: set[str]) -> None:
-        """People whom the recruitment platform says did not take part, until a later export says that they did."""
-        self._database.each("DELETE FROM absent WHERE person = ?", [(person,) for person in present])
-        self._database.each("INSERT OR IGNORE INTO absent VALUES (?)", [(person,) for person in absent])
+        """Records whom a recruitment platform's export says did not take part, and clears those it says did."""
+        self._database.each(
+            "DELETE FROM absent WHERE person = ?",
+            [(person,) for person in present],
+        )
+        self._database.each(
+            "INSERT OR IGNORE INTO absent VALUES (?)",
+            [(person,) for person in absent],
+        )
 
     def absent(self) -> set[str]:
-        return {person for (person,) in self._database.rows("SELECT person FROM absent")}
+        """The people who are set aside. What they gave is still stored."""
+        return set(self._database.column("SELECT person FROM absent"))
 
     def pseudonyms(self) -> dict[str, str]:
-        """The person behind each recruitment platform's id."""
+        """The person behind each id from a recruitment platform."""
         return dict(self._database.rows("SELECT platform_id, person FROM platform_ids"))
+
+    def disguise(self, name: str, purpose: str) -> str:
+        """A stand-in for a name, which nobody can link to it without this store. Each purpose gets a different one."""
+        salted = f"{self._salt}\0{purpose}\0{name}"
+        return hashlib.sha256(salted.encode()).hexdigest()
 
     @cached_property
     def _salt(self) -> str:
         return str(self._database.fact("salt"))
 
-    def disguise(self, name: str, purpose: str) -> str:
-        """A name that cannot be worked out from an id without this store."""
-        return hashlib.sha256(f"{self._salt}\0{purpose}\0{name}".encode()).hexdigest()
-
     def has_withdrawn(self, person: str) -> bool:
-        return bool(self._database.rows("SELECT 1 FROM withdrawn WHERE person_hash = ?", self.disguise(person, "gone")))
+        """Whether this person, or the person with this id on a recruitment platform, has withdrawn."""
+        person_hash = self.disguise(person, _WITHDRAWAL_PURPOSE)
+        return bool(self._database.rows("SELECT 1 FROM withdrawn WHERE person_hash = ?", person_hash))
 
     def withdrawn_count(self) -> int:
-        return int(self._database.fact("withdrawals", 0))
-
-    def _tables_about_people(self) -> list[str]:
-        query = "SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE c.name = 'person'"
-        return [name for (name,) in self._database.rows(query)]
+        """How many people have withdrawn. The stored hashes cannot say, since one person may have several ids."""
+        return int(self._database.fact(_WITHDRAWALS_FACT, 0))
 
     def rows_about(self, person: str) -> dict[str, int]:
-        counts = {
-            table: self._database.rows(f"SELECT count(*) FROM {table} WHERE person = ?", person)[0][0]
-            for table in self._tables_about_people()
-        }
-        return {table: count for table, count in counts.items() if count}
+        """How many rows a withdrawal would delete from each table that has any."""
+        counts = {}
+        for table in self._tables_about_people():
+            count = self._database.value(f"SELECT count(*) FROM {table} WHERE person = ?", person)
+            if count:
+                counts[table] = count
+        return counts
 
     def withdraw(self, person: str) -> None:
-        """Only a salted hash of the id stays, so that the person is not imported or run again."""
-        database = self._database
-        with database.transaction():
+        """Deletes everything about a person, down to the bytes in the file.
+
+        Only salted hashes of their ids stay, so that they are not imported or run again.
+        """
+        with self._database.transaction():
             if not self.has_withdrawn(person):
-                database.set_fact("withdrawals", self.withdrawn_count() + 1)
-            names = [person, *(platform_id for platform_id, own in self.pseudonyms().items() if own == person)]
-            database.each(
-                "INSERT OR IGNORE INTO withdrawn VALUES (?)", [(self.disguise(one, "gone"),) for one in names]
-            )
+                self._database.set_fact(_WITHDRAWALS_FACT, self.withdrawn_count() + 1)
+            for name in self._ids_of(person):
+                person_hash = self.disguise(name, _WITHDRAWAL_PURPOSE)
+                self._database.rows("INSERT OR IGNORE INTO withdrawn VALUES (?)", person_hash)
             for table in self._tables_about_people():
-                database.rows(f"DELETE FROM {table} WHERE person = ?", person)
-        database.rows("VACUUM")
-        if database.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+                self._database.rows(f"DELETE FROM {table} WHERE person = ?", person)
+        self._erase_deleted_bytes()
+
+    def _ids_of(self, person: str) -> list[str]:
+        """The person's id in the study, and any on recruitment platforms."""
+        ids = [person]
+        for platform_id, pseudonym in self.pseudonyms().items():
+            if pseudonym == person:
+                ids.append(platform_id)
+        return ids
+
+    def _tables_about_people(self) -> list[str]:
+        """Every table with a `person` column. Asking the schema means that no new table can be overlooked."""
+        return self._database.column(
+            "SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE c.name = 'person'"
+        )
+
+    def _erase_deleted_bytes(self) -> None:
+        """Rewrites the file and empties its write-ahead log, where old versions of rows linger."""
+        self._database.rows("VACUUM")
+        blocked_by_reader = self._database.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        if blocked_by_reader:
             raise PromptDialError(
-                f"The rows are deleted, but another program is reading {database.path}, so old bytes may remain. "
+                f"The rows are deleted, but another program is reading {self._database.path}, so old bytes may remain. "
                 "Close it and run the same command again."
             )

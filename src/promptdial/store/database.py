@@ -1,27 +1,53 @@
-"""The connection: opening, versions, transactions, and SQLite's failures in plain words."""
+"""The connection to a store's file: opening and upgrading it, transactions, and SQLite's failures in plain words."""
 
 import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from promptdial.core.errors import PromptDialError, RunStopped
 from promptdial.store.schema import APPLICATION_ID, MIGRATIONS
 
+_SECONDS_TO_WAIT_FOR_LOCK = 30
+_SETTINGS = (
+    "PRAGMA journal_mode = WAL",  # others can read while a run writes
+    "PRAGMA synchronous = NORMAL",  # a commit outlives the process, without waiting for the disk
+    "PRAGMA secure_delete = ON",  # deleted rows are overwritten
+    "PRAGMA cache_size = -32000",  # a negative size is in KiB
+)
+
+_PRIMARY_CODE_BITS = 0xFF  # the higher bits of an error code only add detail
 _FULL_OR_FAILING = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+_IN_USE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+_NOT_WRITABLE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM)
+
+
+def timestamp() -> str:
+    """The present moment as the store writes it: ISO 8601 in UTC, to the second."""
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 class Database:
-    """Safe to share between threads. Each statement outside `transaction` commits at once."""
+    """A store's SQLite file, which is created or upgraded to the current format on opening.
+
+    It is safe to share between threads. Each statement outside a `transaction` commits at once. Every failure is
+    raised as a `PromptDialError` that says what to do.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._guard = threading.RLock()
+        self._thread_lock = threading.RLock()
         try:
-            self._connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                path,
+                timeout=_SECONDS_TO_WAIT_FOR_LOCK,
+                isolation_level=None,
+                check_same_thread=False,
+            )
         except sqlite3.Error as error:
             raise self._explained(error) from error
         try:
@@ -30,61 +56,35 @@ class Database:
             self.close()
             raise
 
-    def _version(self) -> int:
-        version = int(self.rows("PRAGMA user_version")[0][0])
-        if version > len(MIGRATIONS):
-            raise PromptDialError(
-                f"{self.path} has format {version}, from a newer PromptDial; this one reads up to format "
-                f"{len(MIGRATIONS)}. Upgrade PromptDial. The store was not changed."
-            )
-        if self.rows("SELECT 1 FROM sqlite_master") and self.rows("PRAGMA application_id")[0][0] != APPLICATION_ID:
-            raise PromptDialError(f"{self.path} is some other program's database. Move it, or rename the study file.")
-        return version
-
-    def _prepare(self) -> None:
-        with self.transaction("DEFERRED"):
-            outdated = self._version() < len(MIGRATIONS)
-        for setting in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON", "cache_size = -32000"):
-            self.rows(f"PRAGMA {setting}")
-        if outdated:
-            with self.transaction():
-                for script in MIGRATIONS[self._version() :]:
-                    for statement in script.split(";"):
-                        self.rows(statement)
-                self.rows(f"PRAGMA application_id = {APPLICATION_ID}")
-                self.rows(f"PRAGMA user_version = {len(MIGRATIONS)}")
-
-    def _explained(self, error: sqlite3.Error) -> PromptDialError:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in _FULL_OR_FAILING:
-            return RunStopped(
-                f"Cannot write to {self.path} ({error}). Free some disk space and run the same command: "
-                "everything stored so far is safe."
-            )
-        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            return PromptDialError(f"{self.path} is in use by another program. Close that, and try again.")
-        if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
-            return PromptDialError(f"Cannot open {self.path} for writing. Copy the study to a folder you can write to.")
-        return PromptDialError(
-            f"The store {self.path} is damaged ({error}); it was left as it is. Restore a backup, or move it aside to "
-            "start afresh. docs/study-file.md says how to rescue what is intact."
-        )
-
     def rows(self, statement: str, *values: object) -> list[Any]:
-        with self._guard:
+        """Runs a statement with values for its question marks, and returns any rows that it gives."""
+        with self._thread_lock:
             try:
                 return self._connection.execute(statement, values).fetchall()
             except sqlite3.Error as error:
                 raise self._explained(error) from error
 
+    def column(self, statement: str, *values: object) -> list[Any]:
+        """The first value of each row that a statement gives."""
+        return [row[0] for row in self.rows(statement, *values)]
+
+    def value(self, statement: str, *values: object) -> Any:
+        """The first value of the first row that a statement gives, or None if it gives no row."""
+        rows = self.rows(statement, *values)
+        if not rows:
+            return None
+        return rows[0][0]
+
     def each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        """Runs a statement once for each row of values, in one transaction."""
         with self.transaction():
             for row in rows:
                 self.rows(statement, *row)
 
     @contextmanager
     def transaction(self, mode: str = "IMMEDIATE") -> Iterator[None]:
-        with self._guard:
+        """Commits all of the statements inside it, or none if an error escapes. Inside another, it joins that one."""
+        with self._thread_lock:
             if self._connection.in_transaction:
                 yield
                 return
@@ -97,12 +97,70 @@ class Database:
                     self._connection.rollback()
 
     def fact(self, name: str, default: Any = None) -> Any:
-        found = self.rows("SELECT value FROM facts WHERE name = ?", name)
-        return json.loads(found[0][0]) if found else default
+        """A small value that is kept between runs, such as a model's pace, or `default` if it was never set."""
+        stored = self.value("SELECT value FROM facts WHERE name = ?", name)
+        if stored is None:
+            return default
+        return json.loads(stored)
 
     def set_fact(self, name: str, value: object) -> None:
-        self.rows("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+        """Keeps a value for `fact`. It may be anything that JSON can hold."""
+        self.rows(
+            "INSERT OR REPLACE INTO facts VALUES (?, ?)",
+            name,
+            json.dumps(value),
+        )
 
     def close(self) -> None:
-        with self._guard:
+        with self._thread_lock:
             self._connection.close()
+
+    def _prepare(self) -> None:
+        # The check comes first, because the settings would change a file that is not ours to change.
+        with self.transaction("DEFERRED"):
+            version = self._checked_version()
+        for setting in _SETTINGS:
+            self.rows(setting)
+        if version < len(MIGRATIONS):
+            self._upgrade()
+
+    def _checked_version(self) -> int:
+        """The file's format, which is 0 for a new file. A newer format, or another program's file, is refused."""
+        version = int(self.value("PRAGMA user_version"))
+        if version > len(MIGRATIONS):
+            raise PromptDialError(
+                f"{self.path} has format {version}, from a newer PromptDial; this one reads up to format "
+                f"{len(MIGRATIONS)}. Upgrade PromptDial. The store was not changed."
+            )
+        has_tables = bool(self.rows("SELECT 1 FROM sqlite_master"))
+        if has_tables and self.value("PRAGMA application_id") != APPLICATION_ID:
+            raise PromptDialError(f"{self.path} is some other program's database. Move it, or rename the study file.")
+        return version
+
+    def _upgrade(self) -> None:
+        with self.transaction():
+            # Another process may have upgraded the file while this one waited for the lock.
+            version = self._checked_version()
+            for script in MIGRATIONS[version:]:
+                # `executescript` would commit, and a crash could then leave half a format.
+                for statement in script.split(";"):
+                    self.rows(statement)
+            self.rows(f"PRAGMA application_id = {APPLICATION_ID}")
+            self.rows(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    def _explained(self, error: sqlite3.Error) -> PromptDialError:
+        """The error to show the user for one of SQLite's."""
+        code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE_BITS
+        if code in _FULL_OR_FAILING:
+            return RunStopped(
+                f"Cannot write to {self.path} ({error}). Free some disk space and run the same command: "
+                "everything stored so far is safe."
+            )
+        if code in _IN_USE:
+            return PromptDialError(f"{self.path} is in use by another program. Close that, and try again.")
+        if code in _NOT_WRITABLE:
+            return PromptDialError(f"Cannot open {self.path} for writing. Copy the study to a folder you can write to.")
+        return PromptDialError(
+            f"The store {self.path} is damaged ({error}); it was left as it is. Restore a backup, or move it aside to "
+            "start afresh. docs/study-file.md says how to rescue what is intact."
+        )

@@ -1,60 +1,96 @@
-"""Screening flags, reviewers' decisions, and people's marks for checking the judge."""
+"""What was decided about prompts and answers: screening flags, reviews, and people's marks for checking the judge."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from promptdial.core.records import Prompt
-from promptdial.store.database import Database
+from promptdial.store.database import Database, timestamp
+
+
+class ScreeningFlag(NamedTuple):
+    """One reason for a reviewer to look at a prompt."""
+
+    prompt: Prompt
+    reason: str
 
 
 class Review(NamedTuple):
+    """One reviewer's decision on one prompt."""
+
     reviewer: str
     accepted: bool
     reason: str
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+class HumanMark(NamedTuple):
+    """The mark that a person gave to an answer which the judge also marked."""
+
+    answer: str  # its id on the marking sheet
+    person: str  # who wrote the prompt, and not who marked: the mark is deleted if they withdraw
+    mark: float  # from 0 to 1
 
 
 class Decisions:
+    """Flags and reviews by the id of their prompt, so that an edited prompt starts with none, and marks by answer."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def flags(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for prompt, reason in self._database.rows("SELECT prompt, reason FROM flags ORDER BY rowid"):
-            found[prompt].append(reason)
-        return dict(found)
+        """The reasons why the latest screening flagged each prompt."""
+        rows = self._database.rows("SELECT prompt, reason FROM flags ORDER BY rowid")
+        reasons: dict[str, list[str]] = {}
+        for prompt_id, reason in rows:
+            reasons.setdefault(prompt_id, []).append(reason)
+        return reasons
 
     def replace_flags(self, flags: Iterable[tuple[Prompt, str]]) -> None:
+        """Stores a screening's flags in place of all earlier ones. Each has the fields of `ScreeningFlag`."""
         with self._database.transaction():
             self._database.rows("DELETE FROM flags")
-            rows = ((prompt.id, prompt.person, reason) for prompt, reason in flags)
-            self._database.each("INSERT OR IGNORE INTO flags VALUES (?, ?, ?)", rows)
+            for flag in map(ScreeningFlag._make, flags):
+                self._database.rows(
+                    "INSERT OR IGNORE INTO flags VALUES (?, ?, ?)",
+                    flag.prompt.id,
+                    flag.prompt.person,
+                    flag.reason,
+                )
 
     def reviews(self) -> dict[str, list[Review]]:
-        found = defaultdict(list)
-        for prompt, reviewer, accepted, reason in self._database.rows(
-            "SELECT prompt, reviewer, accepted, reason FROM reviews ORDER BY rowid"
-        ):
-            found[prompt].append(Review(reviewer, bool(accepted), reason))
-        return dict(found)
+        """Each reviewed prompt's reviews, oldest first."""
+        rows = self._database.rows("SELECT prompt, reviewer, accepted, reason FROM reviews ORDER BY rowid")
+        reviews: dict[str, list[Review]] = {}
+        for prompt_id, reviewer, accepted, reason in rows:
+            review = Review(reviewer=reviewer, accepted=bool(accepted), reason=reason)
+            reviews.setdefault(prompt_id, []).append(review)
+        return reviews
 
     def review(self, prompt: Prompt, review: Review) -> None:
-        values = (prompt.id, review.reviewer, prompt.person, review.accepted, review.reason, now())
-        self._database.rows("INSERT OR REPLACE INTO reviews VALUES (?, ?, ?, ?, ?, ?)", *values)
+        """Stores a review, in place of any that the same reviewer gave this prompt."""
+        self._database.rows(
+            "INSERT OR REPLACE INTO reviews VALUES (?, ?, ?, ?, ?, ?)",
+            prompt.id,
+            review.reviewer,
+            prompt.person,
+            review.accepted,
+            review.reason,
+            timestamp(),
+        )
 
     def undo(self, reviewer: str) -> str | None:
-        """Takes back the reviewer's latest decision, and returns its prompt's id."""
-        latest = "SELECT max(rowid) FROM reviews WHERE reviewer = ?"
-        undone = self._database.rows(f"DELETE FROM reviews WHERE rowid = ({latest}) RETURNING prompt", reviewer)
-        return str(undone[0][0]) if undone else None
+        """Takes back the reviewer's latest review. Returns the id of its prompt, or None if there was none."""
+        return self._database.value(
+            "DELETE FROM reviews WHERE rowid = (SELECT max(rowid) FROM reviews WHERE reviewer = ?) RETURNING prompt",
+            reviewer,
+        )
 
     def marks(self) -> dict[str, float]:
+        """People's marks, by the id of the answer."""
         return dict(self._database.rows("SELECT answer, mark FROM marks"))
 
     def add_marks(self, marks: Iterable[tuple[str, str, float]]) -> None:
-        self._database.each("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", marks)
+        """Stores marks, in place of any earlier ones for the same answers. Each has the fields of `HumanMark`."""
+        self._database.each(
+            "INSERT OR REPLACE INTO marks VALUES (?, ?, ?)",
+            map(HumanMark._make, marks),
+        )

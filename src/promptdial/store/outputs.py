@@ -1,35 +1,63 @@
-"""Which files were written from the store, so that a withdrawal can reach them."""
+"""Which files were written from the store, so that a withdrawal can reach the copies of a person's data in them."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from promptdial.store.database import Database
 
+# The kinds of file. They are stored, so they never change.
+RESULTS = "results"  # can be made again, so a withdrawal deletes it
+SCORES = "scores"  # may be someone's baseline, so a withdrawal takes out only the person's rows
+SHEET = "sheet"  # holds a reviewer's or a marker's work, so likewise
+
+
+class SheetRowOwner(NamedTuple):
+    """Whose prompt a row of a sheet is about."""
+
+    row: str  # the value in its `id` column
+    person: str
+
 
 class Outputs:
+    """The paths of the files that PromptDial wrote for this study, each with its kind."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._folder = database.path.parent.resolve()
+        self._study_folder = database.path.parent.resolve()
 
     def record(self, paths: Iterable[Path], kind: str) -> None:
-        """Paths inside the study's folder are kept relative, so that the folder can be moved or copied."""
-        places = [path.resolve() for path in paths]
-        names = [os.path.relpath(one, self._folder) if one.is_relative_to(self._folder) else str(one) for one in places]
-        self._database.each("INSERT OR REPLACE INTO outputs VALUES (?, ?)", [(name, kind) for name in names])
+        """Remembers that these files were written. A file has one kind: the latest that it was recorded with."""
+        self._database.each(
+            "INSERT OR REPLACE INTO outputs VALUES (?, ?)",
+            [(self._stored_name(path), kind) for path in paths],
+        )
+
+    def _stored_name(self, path: Path) -> str:
+        """A path inside the study's folder is kept relative to it, so that the folder can be moved or copied."""
+        absolute = path.resolve()
+        if absolute.is_relative_to(self._study_folder):
+            return str(absolute.relative_to(self._study_folder))
+        return str(absolute)
 
     def existing(self, kind: str) -> list[Path]:
-        rows = self._database.rows("SELECT path FROM outputs WHERE kind = ? ORDER BY path", kind)
-        return [path for (name,) in rows if (path := self._folder / name).is_file()]
+        """The recorded files of one kind that are still there."""
+        names = self._database.column("SELECT path FROM outputs WHERE kind = ? ORDER BY path", kind)
+        paths = [self._study_folder / name for name in names]
+        return [path for path in paths if path.is_file()]
 
     def written(self) -> list[Path]:
-        """Result and export files, with saved scores."""
-        return self.existing("results") + self.existing("scores")
+        """The results, exports and saved scores that are still there: everything but the sheets."""
+        return self.existing(RESULTS) + self.existing(SCORES)
 
     def record_sheet(self, path: Path, owners: Iterable[tuple[str, str]]) -> None:
-        """A sheet holds someone's work, so only the rows of a person who withdraws are taken out of it."""
-        self.record([path], "sheet")
-        self._database.each("INSERT OR IGNORE INTO sheet_rows VALUES (?, ?)", owners)
+        """Remembers a sheet, and whom its rows are about. Each owner has the fields of `SheetRowOwner`."""
+        self.record([path], SHEET)
+        self._database.each(
+            "INSERT OR IGNORE INTO sheet_rows VALUES (?, ?)",
+            map(SheetRowOwner._make, owners),
+        )
 
     def sheet_rows(self, person: str) -> set[str]:
-        return {row for (row,) in self._database.rows("SELECT row FROM sheet_rows WHERE person = ?", person)}
+        """The ids of the rows about this person, in any sheet."""
+        return set(self._database.column("SELECT row FROM sheet_rows WHERE person = ?", person))

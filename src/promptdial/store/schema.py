@@ -1,7 +1,14 @@
-"""The store's format. A later format is one more script here; a released one never changes."""
+"""The store's format, as one SQL script for each version.
 
+To change the format, add a script: a released one never changes. Scripts are split at every semicolon, so none may
+stand inside a statement. A table that holds anything about a person must name them in a column called `person`,
+because that is how a withdrawal finds its rows.
+"""
+
+# Written in the file's header, to tell a store from another program's database.
 APPLICATION_ID = 0x5044494C  # "PDIL"
 
+# The table `labels` holds people's groups.
 MIGRATIONS = [
     """
     CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);

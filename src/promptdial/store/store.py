@@ -16,6 +16,8 @@ from promptdial.store.participants import Participants
 
 
 class Store:
+    """Everything that a study keeps between commands, in one SQLite file, with an attribute for each kind of thing."""
+
     def __init__(self, path: Path) -> None:
         self.database = Database(path)
         self.answers = Answers(self.database)
@@ -28,7 +30,10 @@ class Store:
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
-        """Held by whatever calls models or withdraws people. The system frees it if the process dies."""
+        """Keeps other processes from running the study meanwhile, or fails at once if one already is.
+
+        Whatever calls models or withdraws people holds this lock. The system frees it if the process dies.
+        """
         try:
             self._lock.acquire()
         except Timeout:
