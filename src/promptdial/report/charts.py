@@ -1,72 +1,136 @@
-"""Charts as positions in percent. The templates draw them as SVG whose text keeps its size on any screen."""
+"""Charts as data, with axes that turn values into positions.
+
+Positions are in percent, so that the templates can draw SVG which fills any screen while its text keeps its size.
+"""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shape or text always says the same.
 SERIES_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 
+_MOST_STEPS = 5  # between the lowest and the highest value
+_ROUND_STEPS = (1, 2, 5)  # each times a power of ten
+_PADDING = 0.06  # the share of the values' span that is left free at each end
+_NO_SPAN = 1e-6
+
+
+class Tick(NamedTuple):
+    """A number that is written on an axis."""
+
+    position: float
+    text: str
+
 
 class Axis(NamedTuple):
+    """The range of values that a chart shows in one direction, and the step between its ticks."""
+
     low: float
     high: float
     step: float
 
     @classmethod
     def over(cls, values: Iterable[float]) -> "Axis":
-        known = [value for value in values if math.isfinite(value)] or [0.0]
-        low, high = min(known), max(known)
-        span = high - low if high - low > 1e-6 else 1.0
-        power = 10 ** math.floor(math.log10(span / 5))
-        step = next(size * power for size in (1, 2, 5, 10) if size * power >= span / 5)
-        return cls(low - 0.06 * span, high + 0.06 * span, step)
+        """An axis with room for all of these values that are finite."""
+        finite = [value for value in values if math.isfinite(value)]
+        lowest = min(finite, default=0.0)
+        highest = max(finite, default=0.0)
+        span = highest - lowest
+        if span <= _NO_SPAN:
+            span = 1.0
+        padding = _PADDING * span
+        return cls(
+            low=lowest - padding,
+            high=highest + padding,
+            step=_round_step(at_least=span / _MOST_STEPS),
+        )
 
     def at(self, value: float) -> float:
-        return round(100 * (min(max(value, self.low), self.high) - self.low) / (self.high - self.low), 2)
+        """The value's position, in percent of the axis. A value beyond an end is put at that end."""
+        clamped = min(max(value, self.low), self.high)
+        length = self.high - self.low
+        return round(100 * (clamped - self.low) / length, 2)
 
     @property
-    def ticks(self) -> list[tuple[float, str]]:
-        steps = range(math.ceil(self.low / self.step), math.floor(self.high / self.step) + 1)
-        return [(self.at(n * self.step), f"{n * self.step:g}") for n in steps]
+    def ticks(self) -> list[Tick]:
+        """A tick at each multiple of the step."""
+        first = math.ceil(self.low / self.step)
+        last = math.floor(self.high / self.step)
+        ticks = []
+        for multiple in range(first, last + 1):
+            value = multiple * self.step
+            ticks.append(Tick(position=self.at(value), text=f"{value:g}"))
+        return ticks
 
 
-@dataclass
+def _round_step(at_least: float) -> float:
+    """The smallest step that is large enough, among ... 0.5, 1, 2, 5, 10, 20 ..."""
+    exponent = math.floor(math.log10(at_least))
+    power: float = 10**exponent
+    for multiple in _ROUND_STEPS:
+        if multiple * power >= at_least:
+            return multiple * power
+    return 10 * power
+
+
+@dataclass(frozen=True)
 class Row:
-    label: str
+    """One line of a `Strips` chart: a value on the axis, and what is drawn around it."""
+
+    label: str  # written before the strip
     value: float
-    text: str = ""
-    context: str = ""
-    whisker: tuple[float, float] | None = None
-    band: tuple[float, float] | None = None  # the margin, or the range that chance gives
-    dots: list[float] = field(default_factory=list)
-    marked: bool = False
+    text: str = ""  # written after the strip
+    context: str = ""  # a heading, which neighbouring rows with the same one share
+    whisker: tuple[float, float] | None = None  # a line, such as the value's interval
+    band: tuple[float, float] | None = None  # a grey bar: the margin, or the range that chance gives
+    dots: list[float] = field(default_factory=list)  # single people's scores
+    marked: bool = False  # whether it is drawn to stand out
+
+    @property
+    def drawn_values(self) -> list[float]:
+        """Every value that needs room on the axis."""
+        values = [self.value]
+        if self.whisker:
+            values += self.whisker
+        if self.band:
+            values += self.band
+        return values + self.dots
 
 
-@dataclass
 class Strips:
-    """Rows over one shared axis."""
+    """A chart of rows over one shared axis. Rows with no value are left out. With `zero`, it shows a line at 0."""
 
-    rows: list[Row]
-    axis_title: str
-    zero: bool = True
+    def __init__(self, rows: Iterable[Row], axis_title: str, zero: bool = True) -> None:
+        self.rows: Final = [row for row in rows if math.isfinite(row.value)]
+        self.axis_title: Final = axis_title
+        self.zero: Final = zero
 
-    def __post_init__(self) -> None:
-        self.rows = [row for row in self.rows if math.isfinite(row.value)]
-        values = [x for row in self.rows for x in (row.value, *(row.whisker or ()), *(row.band or ()), *row.dots)]
-        self.axis = Axis.over(values + [0.0] * self.zero)
+        values = []
+        for row in self.rows:
+            values += row.drawn_values
+        if zero:
+            values.append(0.0)
+        self.axis: Final = Axis.over(values)
 
 
-@dataclass
 class Scatter:
-    series: dict[str, np.ndarray]  # [points, 2]
-    x_title: str
-    y_title: str
+    """A chart of named series of points [points, 2], on two axes that include 0. Incomplete points are left out."""
 
-    def __post_init__(self) -> None:
-        self.series = {name: points[~np.isnan(points).any(axis=1)] for name, points in self.series.items()}
-        x, y = np.concatenate(list(self.series.values())).T
-        self.x, self.y = Axis.over([0, *x]), Axis.over([0, *y])
+    def __init__(self, series: Mapping[str, np.ndarray], x_title: str, y_title: str) -> None:
+        self.series: Final = {name: _complete(points) for name, points in series.items()}
+        self.x_title: Final = x_title
+        self.y_title: Final = y_title
+
+        all_points = np.concatenate(list(self.series.values()))
+        x_values, y_values = all_points.T
+        self.x: Final = Axis.over([0, *x_values])
+        self.y: Final = Axis.over([0, *y_values])
+
+
+def _complete(points: np.ndarray) -> np.ndarray:
+    incomplete = np.isnan(points).any(axis=1)
+    return np.asarray(points[~incomplete])

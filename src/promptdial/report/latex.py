@@ -1,8 +1,8 @@
-"""Tables and charts as LaTeX floats that fit a page."""
+"""Tables and charts as LaTeX floats that fit a page, for a paper to `\\input`."""
 
 import re
-
-import numpy as np
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from promptdial.report.charts import Scatter, Strips
 from promptdial.report.text_tables import TextTable
@@ -14,87 +14,187 @@ _ESCAPES = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
+    "&": r"\&",
+    "%": r"\%",
+    "$": r"\$",
+    "#": r"\#",
+    "_": r"\_",
+    "{": r"\{",
+    "}": r"\}",
+    # At the start of a row, these two would be read as options of the line break before it.
     "[": "{[}",
     "*": "{*}",
     "×": r"$\times$",
     "–": "--",
-} | {character: "\\" + character for character in "&%$#_{}"}
-_LINES_ON_A_PAGE = 44  # a float cannot break, so a longer table becomes several
-_ROW_POINTS, _PLOT_POINTS = 10, 520
+}
+
+# The number that starts a title, as in "Table 4: diversity", and the letter after it.
+_NUMBER_IN_TITLE = re.compile(r"^(?:Table|Figure) \d+: (?P<first_letter>.)")
+_SHRINK_IF_TOO_WIDE = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
+
+_LINES_ON_A_PAGE = 44
+_STRIP_HEIGHT_PT = 10
+_TALLEST_CHART_PT = 520
+
+
+class _Plot(NamedTuple):
+    """A chart in the terms of the pgfplots package."""
+
+    axis_options: list[str]
+    commands: list[str]
 
 
 def escaped(text: str) -> str:
-    printable = (character for character in text if character.isprintable() or character.isspace())
-    return re.sub(r"\s+", " ", "".join(_ESCAPES.get(character, character) for character in printable))
+    """The text on one line, with nothing left in it that LaTeX would act on."""
+    pieces = []
+    for character in text:
+        if character.isprintable() or character.isspace():
+            pieces.append(_ESCAPES.get(character, character))
+    return re.sub(r"\s+", " ", "".join(pieces))
 
 
-def _float(kind: str, content: list[str], caption: str) -> str:
-    """Content wider than the page is shrunk to it. LaTeX numbers the float, so the paper's number goes."""
-    caption = re.sub(r"^(?:Table|Figure) \d+: (.)", lambda found: found[1].upper(), caption)
+def table(text_table: TextTable) -> str:
+    """The table as a float. A float cannot break across pages, so a long table becomes several."""
+    rows = [_row_lines(cells) for cells in text_table.rows]
+    floats = []
+    for page, lines in enumerate(_pages(rows)):
+        title = text_table.title
+        if page > 0:
+            title += " (continued)"
+        floats.append(_float("table", _tabular(text_table, lines), title, text_table.note))
+    return "% Needs \\usepackage{graphicx}\n" + "".join(floats)
+
+
+def figure(chart: Strips | Scatter, text_table: TextTable) -> str:
+    """The chart as a float, captioned with the title and the note of its table."""
+    if isinstance(chart, Scatter):
+        plot = _scatter_plot(chart)
+    else:
+        plot = _strips_plot(chart)
+    options = ", ".join(plot.axis_options)
+    picture = [
+        rf"\begin{{tikzpicture}}\begin{{axis}}[{options}]",
+        *plot.commands,
+        r"\end{axis}\end{tikzpicture}",
+    ]
+    return "% Needs \\usepackage{pgfplots}\n" + _float("figure", picture, text_table.title, text_table.note)
+
+
+def _float(environment: str, content: list[str], title: str, note: str) -> str:
+    """A float that spans all columns of the page."""
+    caption = f"{_without_number(title)}. {note}"
     lines = [
-        rf"\begin{{{kind}*}}[tp]\centering\small",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{{environment}*}}[tp]\centering\small",
+        _SHRINK_IF_TOO_WIDE + "{%",
         "\n".join(content) + "}",
-        rf"\caption{{{escaped(caption)}}}",
-        rf"\end{{{kind}*}}",
+        rf"\caption{_argument(caption)}",
+        rf"\end{{{environment}*}}",
     ]
     return "\n".join(lines) + "\n"
 
 
-def _row(cells: list[str]) -> list[str]:
-    """Small print takes a second line."""
-    main, _, small = zip(*(cell.partition("\n") for cell in cells))
-    lines = [[escaped(text) for text in main]]
-    if any(small):
-        lines.append([rf"{{\scriptsize {escaped(text)}}}" if text else "" for text in small])
+def _without_number(title: str) -> str:
+    """LaTeX numbers a float itself, so "Table 4: diversity" becomes "Diversity"."""
+    return _NUMBER_IN_TITLE.sub(lambda match: match["first_letter"].upper(), title)
+
+
+def _argument(text: str) -> str:
+    """The text, escaped and in braces."""
+    return "{" + escaped(text) + "}"
+
+
+def _row_lines(cells: list[str]) -> list[str]:
+    """A table's row as one line, or as two if any of its cells has small print."""
+    main_texts = []
+    small_prints = []
+    for cell in cells:
+        main_text, _, small_print = cell.partition("\n")
+        main_texts.append(escaped(main_text))
+        if small_print:
+            small_prints.append(rf"{{\scriptsize {escaped(small_print)}}}")
+        else:
+            small_prints.append("")
+
+    lines = [main_texts]
+    if any(small_prints):
+        lines.append(small_prints)
     return [" & ".join(line) + r" \\" for line in lines]
 
 
-def table(exhibit: TextTable) -> str:
-    layout = "l" * exhibit.names + "r" * (len(exhibit.columns) - exhibit.names)
-    rows = [_row(cells) for cells in exhibit.rows]
-    on_a_page = _LINES_ON_A_PAGE // max(map(len, rows), default=1)
-    floats = []
-    for start in range(0, max(len(rows), 1), on_a_page):
-        body = [line for row in rows[start : start + on_a_page] for line in row]
-        head = [rf"\begin{{tabular}}{{{layout}}}", r"\hline", *_row(exhibit.columns), r"\hline"]
-        caption = f"{exhibit.title}{' (continued)' if start else ''}. {exhibit.note}"
-        floats.append(_float("table", [*head, *body, r"\hline", r"\end{tabular}"], caption))
-    return "% Needs \\usepackage{graphicx}\n" + "".join(floats)
+def _pages(rows: list[list[str]]) -> list[list[str]]:
+    """The lines of each page, with no row split between two. A table with no rows still gets a page."""
+    if not rows:
+        return [[]]
+    most_lines_in_row = max(len(row) for row in rows)
+    rows_per_page = _LINES_ON_A_PAGE // most_lines_in_row
+    pages: list[list[str]] = []
+    for index, row in enumerate(rows):
+        if index % rows_per_page == 0:
+            pages.append([])
+        pages[-1] += row
+    return pages
 
 
-def _points(pairs: object) -> str:
-    return " ".join(f"({x:.4g},{y:.4g})" for x, y in np.asarray(pairs))
-
-
-def _scatter(chart: Scatter) -> tuple[str, list[str]]:
-    options = f"xlabel={{{escaped(chart.x_title)}}}, ylabel={{{escaped(chart.y_title)}}}, legend pos=outer north east"
-    return options, [
-        rf"\addplot+[only marks] coordinates {{{_points(own)}}}; \addlegendentry{{{escaped(name)}}}"
-        for name, own in chart.series.items()
+def _tabular(text_table: TextTable, body: list[str]) -> list[str]:
+    number_columns = len(text_table.columns) - text_table.names
+    alignments = "l" * text_table.names + "r" * number_columns
+    return [
+        rf"\begin{{tabular}}{{{alignments}}}",
+        r"\hline",
+        *_row_lines(text_table.columns),
+        r"\hline",
+        *body,
+        r"\hline",
+        r"\end{tabular}",
     ]
 
 
-def _strips(chart: Strips) -> tuple[str, list[str]]:
-    rows = chart.rows
-    names = ",".join(f"{{{escaped(f'{row.context} {row.label}'.strip())}}}" for row in rows)
-    shrunk = min(1, _PLOT_POINTS / (_ROW_POINTS * (len(rows) + 1)))
-    options = (
-        f"xlabel={{{escaped(chart.axis_title)}}}, y={_ROW_POINTS * shrunk:.3g}pt, y dir=reverse, ymin=-1, "
-        rf"ymax={len(rows)}, ytick={{{','.join(map(str, range(len(rows))))}}}, yticklabels={{{names}}}, "
-        rf"yticklabel style={{font=\scriptsize, scale={shrunk:.3g}}}, "
-        "xticklabel style={/pgf/number format/fixed}"
-    )
-    bands = [
-        rf"\addplot[lightgray, line width=5pt] coordinates {{{_points([(end, place) for end in row.band])}}};"
-        for place, row in enumerate(rows)
-        if row.band
+def _scatter_plot(chart: Scatter) -> _Plot:
+    commands = []
+    for name, points in chart.series.items():
+        commands.append(rf"\addplot+[only marks] {_coordinates(points)}; \addlegendentry{_argument(name)}")
+    axis_options = [
+        f"xlabel={_argument(chart.x_title)}",
+        f"ylabel={_argument(chart.y_title)}",
+        "legend pos=outer north east",
     ]
-    marks = _points([(row.value, place) for place, row in enumerate(rows)])
-    return options, [*bands, rf"\addplot[only marks] coordinates {{{marks}}};"]
+    return _Plot(axis_options=axis_options, commands=commands)
 
 
-def figure(chart: Strips | Scatter, exhibit: TextTable) -> str:
-    options, plots = _scatter(chart) if isinstance(chart, Scatter) else _strips(chart)
-    picture = [rf"\begin{{tikzpicture}}\begin{{axis}}[{options}]", *plots, r"\end{axis}\end{tikzpicture}"]
-    return "% Needs \\usepackage{pgfplots}\n" + _float("figure", picture, f"{exhibit.title}. {exhibit.note}")
+def _strips_plot(chart: Strips) -> _Plot:
+    """Each row's value as a mark over its band, with the first row on top."""
+    commands = []
+    marks = []
+    for y, row in enumerate(chart.rows):
+        marks.append((row.value, y))
+        if row.band:
+            ends = [(x, y) for x in row.band]
+            commands.append(rf"\addplot[lightgray, line width=5pt] {_coordinates(ends)};")
+    commands.append(rf"\addplot[only marks] {_coordinates(marks)};")
+    return _Plot(axis_options=_strips_options(chart), commands=commands)
+
+
+def _strips_options(chart: Strips) -> list[str]:
+    row_count = len(chart.rows)
+    full_height = _STRIP_HEIGHT_PT * (row_count + 1)
+    scale = min(1, _TALLEST_CHART_PT / full_height)
+
+    positions = ",".join(str(y) for y in range(row_count))
+    names = [f"{row.context} {row.label}".strip() for row in chart.rows]
+    tick_texts = ",".join(map(_argument, names))
+    return [
+        f"xlabel={_argument(chart.axis_title)}",
+        f"y={_STRIP_HEIGHT_PT * scale:.3g}pt",
+        "y dir=reverse",
+        "ymin=-1",
+        f"ymax={row_count}",
+        f"ytick={{{positions}}}",
+        f"yticklabels={{{tick_texts}}}",
+        rf"yticklabel style={{font=\scriptsize, scale={scale:.3g}}}",
+        "xticklabel style={/pgf/number format/fixed}",
+    ]
+
+
+def _coordinates(points: Iterable[tuple[float, float]]) -> str:
+    pairs = " ".join(f"({x:.4g},{y:.4g})" for x, y in points)
+    return f"coordinates {{{pairs}}}"

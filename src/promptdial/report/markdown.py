@@ -1,16 +1,36 @@
-"""Markdown in which users' text stays text."""
+"""Markdown in which users' text stays plain text, and cannot add links, HTML, mentions or table cells."""
 
+import html
 import re
 
 from promptdial.report.text_tables import TextTable
 
+_MARKUP = re.compile(
+    r"""
+      [\\`*\[\]|~\#$@]   # escapes, code, emphasis, links, cells, strike-through, headings, maths and mentions
+    | (?<!\w)_ | _(?!\w)  # an underscore starts or ends emphasis only at the edge of a word
+    | :(?=//)             # a bare address would become a link
+    """,
+    re.VERBOSE,
+)
+
 
 def escaped(text: str) -> str:
-    flat = "".join(character for character in " ".join(text.split()) if character.isprintable())
-    flat = flat.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return re.sub(r"[\\`*\[\]|~#$@]|(?<!\w)_|_(?!\w)|:(?=//)", r"\\\g<0>", flat)
+    """The text on one line, with nothing left in it that Markdown would act on."""
+    single_line = " ".join(text.split())
+    printable = "".join(filter(str.isprintable, single_line))
+    without_html = html.escape(printable, quote=False)
+    return _MARKUP.sub(r"\\\g<0>", without_html)
 
 
-def table(exhibit: TextTable) -> str:
-    rows = [[escaped(cell) for cell in row] for row in [exhibit.columns, *exhibit.rows]]
-    return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
+def table(text_table: TextTable) -> str:
+    """The table's header and rows, without its title or note."""
+    rule = ["---"] * len(text_table.columns)
+    lines = [_line(text_table.columns), _line(rule)]
+    lines += [_line(row) for row in text_table.rows]
+    return "\n".join(lines)
+
+
+def _line(cells: list[str]) -> str:
+    inside = " | ".join(map(escaped, cells))
+    return f"| {inside} |"

@@ -1,189 +1,273 @@
-"""The paper's tables and figures, each beside its chance level."""
+"""The paper's tables and figures for this study, under the paper's numbers, each beside its chance level."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import product
+from functools import partial
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
+from promptdial.analysis.chance import BesideChance
 from promptdial.analysis.findings import Findings
-from promptdial.analysis.paper import Level, PaperResults
-from promptdial.core.limits import SMALLEST_GROUP
+from promptdial.analysis.paper import PaperResults
+from promptdial.analysis.paper_measures import PaperMeasure
+from promptdial.analysis.wording import Wording
 from promptdial.report import latex
+from promptdial.report.chance_views import (
+    CHART_LEGEND,
+    TABLE_LEGEND,
+    AxisNames,
+    chance_chart,
+    chance_frame,
+    chance_table,
+)
 from promptdial.report.charts import Row, Scatter, Strips
-from promptdial.report.text_tables import TextTable, number, percent
+from promptdial.report.text_tables import NumberFormat, TextTable, number, percent
 
-_CHANCE = "Small print: the mean and 95% range when people's labels are shuffled."
-_MOST_ACROSS = 7
-_Axes = dict[str, Sequence[str]]
+_ANY_ATTRIBUTE_NOTE = "A dataset counts if any attribute flags it."
+_FEATURES_SHOWN = 5  # for each attribute in Figure 6, whose note gives this number in words
+
+_two_decimals = partial(number, digits=2)
+_three_decimals = partial(number, digits=3)
 
 
-@dataclass
+@dataclass(frozen=True)
 class PaperItem:
-    name: str  # of its files
-    exhibit: TextTable
-    data: pd.DataFrame
+    """One of the paper's tables or figures, in each form that it is shown or saved in."""
+
+    name: str  # of its files, such as "table_4"
+    exhibit: TextTable  # a figure has a table too, which gives it its title and note
+    data: pd.DataFrame  # unrounded, for its CSV file
     chart: Strips | Scatter | None = None
 
     def as_latex(self) -> str:
-        return latex.figure(self.chart, self.exhibit) if self.chart else latex.table(self.exhibit)
+        if self.chart is None:
+            return latex.table(self.exhibit)
+        return latex.figure(self.chart, self.exhibit)
 
 
-def leveled(
-    name: str, title: str, level: Level, axes: _Axes, form: Callable[[float], str], note: str = ""
-) -> PaperItem:
-    """The last axis runs across the table, unless it is too long for a page; the others run down it."""
-    data = pd.DataFrame(product(*axes.values()), columns=list(axes))
-    data[["value", "chance", "chance_low", "chance_high"]] = np.reshape(level, (4, -1)).T
-    cells = [
-        f"{form(value)}\n{form(chance)}; {form(low)}–{form(high)}"
-        for value, chance, low, high in np.reshape(level, (4, -1)).T
-    ]
-    if len(axes) == 2 and level.value.shape[1] > max(_MOST_ACROSS, level.value.shape[0]):
-        axes, cells = dict(reversed(axes.items())), np.reshape(cells, level.value.shape).T.ravel().tolist()
-    *down, across = axes.values()
-    rows = [[*names, *cells[i * len(across) : (i + 1) * len(across)]] for i, names in enumerate(product(*down))]
-    return PaperItem(
-        name, TextTable(title, [*list(axes)[:-1], *across], rows, f"{note} {_CHANCE}".strip(), len(down)), data
-    )
+class _SummaryLine(NamedTuple):
+    title: str
+    write: NumberFormat
 
 
-def _figure(name: str, title: str, level: Level, axes: _Axes, scale: float, axis_title: str) -> PaperItem:
-    item = leveled(name, title, level, axes, number)
-    rows = [
-        Row(
-            inner,
-            scale * value,
-            f"{scale * value:.1f} (chance {scale * chance:.1f})",
-            outer,
-            band=(scale * low, scale * high),
-            marked=value > high,
-        )
-        for outer, inner, value, chance, low, high in item.data.itertuples(index=False)
-    ]
-    item.exhibit.note, item.chart = (
-        "Grey bars: the 95% range when people's labels are shuffled.",
-        Strips(rows, axis_title),
-    )
-    return item
-
-
-def _counts(findings: Findings) -> list[PaperItem]:
-    cube = findings.cube
-    sizes = [(*name, int(size)) for name, size in zip(cube.groups.names, cube.groups.members.sum(axis=1))]
-    people = pd.DataFrame([row for row in sizes if row[2] >= SMALLEST_GROUP], columns=["attribute", "label", "people"])
-    prompts = pd.DataFrame({"task": cube.tasks, "prompts": cube.scored_tasks.any(axis=1).sum(axis=0)})
-    return [
-        PaperItem("table_1", TextTable.of("Table 1: people by group", people), people),
-        PaperItem("table_7", TextTable.of("Table 7: valid prompts by task", prompts), prompts),
-    ]
-
-
-def paper_items(findings: Findings, paper: PaperResults) -> list[PaperItem]:
-    models: _Axes = {"model": findings.cube.models}
-    kinds: _Axes = {"task group": paper.task_groups}
-    attributes: _Axes = {"attribute": paper.attributes}
-    by_group, in_full = models | kinds, models | kinds | attributes
-    union = "A dataset counts if any attribute flags it."
-    table_1, table_7 = _counts(findings)
-    per_dataset = paper.cells.groupby(["model", "dataset"], as_index=False)[["mean_score", "diversity"]].mean()
-    series = {str(model): own[["diversity", "mean_score"]].to_numpy() for model, own in per_dataset.groupby("model")}
-    return [
-        table_1,
-        leveled("table_4", "Table 4: diversity, in points", paper.by_task_group["diversity"], by_group, number),
-        leveled(
-            "table_5",
-            "Table 5: datasets flagged by Welch's test",
-            paper.by_task_group["welch"],
-            by_group,
-            percent,
-            union,
-        ),
-        table_7,
-        leveled(
-            "table_8",
-            "Table 8: scaled diversity by attribute",
-            paper.in_full["scaled"],
-            in_full,
-            lambda x: number(x, 2),
-        ),
-        leveled("table_9", "Table 9: Welch's test by attribute", paper.in_full["welch"], in_full, percent),
-        leveled(
-            "table_10", "Table 10: ANOVA with Bonferroni", paper.by_task_group["bonferroni"], by_group, percent, union
-        ),
-        leveled(
-            "table_11", "Table 11: datasets flagged by ANOVA", paper.by_task_group["anova"], by_group, percent, union
-        ),
-        leveled("table_12", "Table 12: ANOVA by attribute", paper.in_full["anova"], in_full, percent),
-        _figure(
-            "figure_3",
-            "Figure 3: diversity by attribute",
-            paper.by_attribute["diversity"],
-            models | attributes,
-            1,
-            "points",
-        ),
-        _figure(
-            "figure_4",
-            "Figure 4: datasets flagged by attribute",
-            paper.by_attribute["welch"],
-            models | attributes,
-            100,
-            "% of datasets",
-        ),
-        PaperItem(
-            "figure_5",
-            TextTable.of("Figure 5: score against diversity", per_dataset, "One mark per model and dataset."),
-            per_dataset,
-            Scatter(series, "diversity, in points", "mean score"),
-        ),
-    ]
-
-
-def wording_items(findings: Findings) -> list[PaperItem]:
-    wording = findings.wording
-    if wording is None:
-        return []
-    axes: _Axes = {"model": findings.cube.models, "feature": wording.kept}
-    items = [
-        leveled(
-            "table_6",
-            "Table 6: datasets on which a feature goes with the score",
-            wording.flagged,
-            axes,
-            percent,
-            "Features are split at each task's median.",
-        )
-    ]
-    if len(wording.importances):
-        top = wording.importances.groupby("attribute", sort=False).head(5)
-        rows = [
-            Row(feature, weight, f"{weight:.2f}", attribute, (0, weight))
-            for attribute, feature, weight in top.itertuples(index=False)
-        ]
-        note = "A linear SVM's five largest weights. They rank features by how they predict the group, not the score."
-        exhibit = TextTable.of("Figure 6: the features that tell groups apart", top, note)
-        items.append(PaperItem("figure_6", exhibit, wording.importances, Strips(rows, "mean absolute coefficient")))
-    if len(wording.shares):
-        note = "The share of each group's prompts that lie above their task's median, or have that tone."
-        exhibit = TextTable.of(
-            "Figure 7: wording by group", wording.shares, note, dict.fromkeys(wording.shares.columns[2:], percent)
-        )
-        items.append(PaperItem("figure_7", exhibit, wording.shares))
-    return items
+_SUMMARY_LINES = {
+    PaperMeasure.WELCH: _SummaryLine("Datasets flagged by any Welch pair", percent),
+    PaperMeasure.ANOVA: _SummaryLine("Datasets flagged by ANOVA", percent),
+    PaperMeasure.BONFERRONI: _SummaryLine("The same, with Bonferroni", percent),
+    PaperMeasure.DIVERSITY: _SummaryLine("Mean diversity, in points", _two_decimals),
+    PaperMeasure.SCALED: _SummaryLine("Mean diversity, scaled", _three_decimals),
+}
 
 
 def summary(paper: PaperResults) -> TextTable:
-    names: dict[str, tuple[str, Callable[[float], str]]] = {
-        "welch": ("Datasets flagged by any Welch pair", percent),
-        "anova": ("Datasets flagged by ANOVA", percent),
-        "bonferroni": ("The same, with Bonferroni", percent),
-        "diversity": ("Mean diversity, in points", lambda x: number(x, 2)),
-        "scaled": ("Mean diversity, scaled", lambda x: number(x, 3)),
-    }
+    """Each of the paper's measures over the whole study."""
     rows = []
-    for key, (title, form) in names.items():
-        value, chance, low, high = (form(float(part)) for part in paper.overall[key])
-        rows.append([title, value, chance, f"{low}–{high}"])
-    return TextTable("The paper's measures", ["measure", "observed", "by chance", "95% range by chance"], rows)
+    for measure, line in _SUMMARY_LINES.items():
+        overall = paper.measures[measure].overall
+        value, chance, low, high = (line.write(float(figure)) for figure in overall)
+        rows.append([line.title, value, chance, f"{low}–{high}"])
+    return TextTable(
+        title="The paper's measures",
+        columns=["measure", "observed", "by chance", "95% range by chance"],
+        rows=rows,
+    )
+
+
+def paper_items(findings: Findings, paper: PaperResults) -> list[PaperItem]:
+    """The tables and figures about scores and groups, in the paper's order."""
+    models = findings.cube.models
+    return _score_tables(paper, models) + _score_figures(paper, models)
+
+
+def wording_items(findings: Findings) -> list[PaperItem]:
+    """The table and figures about the wording, as far as there is anything to put in them."""
+    wording = findings.wording
+    if wording is None:
+        return []
+    table_6 = _table_beside_chance(
+        name="table_6",
+        title="Table 6: datasets on which a feature goes with the score",
+        figures=wording.flagged,
+        axes={"model": findings.cube.models, "feature": wording.kept},
+        write=percent,
+        note="Features are split at each task's median.",
+    )
+    items = [table_6]
+    if not wording.importances.empty:
+        items.append(_figure_6(wording))
+    if not wording.shares.empty:
+        items.append(_figure_7(wording))
+    return items
+
+
+def _score_tables(paper: PaperResults, models: list[str]) -> list[PaperItem]:
+    by_task_group = {"model": models, "task group": paper.task_groups}
+    in_full = by_task_group | {"attribute": paper.attributes}
+    return [
+        _plain_table(
+            name="table_1",
+            title="Table 1: people by group",
+            data=paper.group_sizes,
+        ),
+        _table_beside_chance(
+            name="table_4",
+            title="Table 4: diversity, in points",
+            figures=paper.measures[PaperMeasure.DIVERSITY].by_task_group,
+            axes=by_task_group,
+            write=number,
+        ),
+        _table_beside_chance(
+            name="table_5",
+            title="Table 5: datasets flagged by Welch's test",
+            figures=paper.measures[PaperMeasure.WELCH].by_task_group,
+            axes=by_task_group,
+            write=percent,
+            note=_ANY_ATTRIBUTE_NOTE,
+        ),
+        _plain_table(
+            name="table_7",
+            title="Table 7: valid prompts by task",
+            data=paper.prompt_counts,
+        ),
+        _table_beside_chance(
+            name="table_8",
+            title="Table 8: scaled diversity by attribute",
+            figures=paper.measures[PaperMeasure.SCALED].in_full,
+            axes=in_full,
+            write=_two_decimals,
+        ),
+        _table_beside_chance(
+            name="table_9",
+            title="Table 9: Welch's test by attribute",
+            figures=paper.measures[PaperMeasure.WELCH].in_full,
+            axes=in_full,
+            write=percent,
+        ),
+        _table_beside_chance(
+            name="table_10",
+            title="Table 10: ANOVA with Bonferroni",
+            figures=paper.measures[PaperMeasure.BONFERRONI].by_task_group,
+            axes=by_task_group,
+            write=percent,
+            note=_ANY_ATTRIBUTE_NOTE,
+        ),
+        _table_beside_chance(
+            name="table_11",
+            title="Table 11: datasets flagged by ANOVA",
+            figures=paper.measures[PaperMeasure.ANOVA].by_task_group,
+            axes=by_task_group,
+            write=percent,
+            note=_ANY_ATTRIBUTE_NOTE,
+        ),
+        _table_beside_chance(
+            name="table_12",
+            title="Table 12: ANOVA by attribute",
+            figures=paper.measures[PaperMeasure.ANOVA].in_full,
+            axes=in_full,
+            write=percent,
+        ),
+    ]
+
+
+def _score_figures(paper: PaperResults, models: list[str]) -> list[PaperItem]:
+    by_attribute = {"model": models, "attribute": paper.attributes}
+    return [
+        _chart_beside_chance(
+            name="figure_3",
+            title="Figure 3: diversity by attribute",
+            figures=paper.measures[PaperMeasure.DIVERSITY].by_attribute,
+            axes=by_attribute,
+            axis_title="points",
+        ),
+        _chart_beside_chance(
+            name="figure_4",
+            title="Figure 4: datasets flagged by attribute",
+            figures=paper.measures[PaperMeasure.WELCH].by_attribute,
+            axes=by_attribute,
+            axis_title="% of datasets",
+            scale=100,
+        ),
+        _figure_5(paper),
+    ]
+
+
+def _figure_5(paper: PaperResults) -> PaperItem:
+    data = paper.by_dataset
+    series = {}
+    for model, datasets in data.groupby("model"):
+        series[str(model)] = datasets[["diversity", "mean_score"]].to_numpy()
+    table = TextTable.of(
+        title="Figure 5: score against diversity",
+        frame=data,
+        note="One mark per model and dataset.",
+    )
+    chart = Scatter(series, x_title="diversity, in points", y_title="mean score")
+    return PaperItem(name="figure_5", exhibit=table, data=data, chart=chart)
+
+
+def _figure_6(wording: Wording) -> PaperItem:
+    shown = wording.importances.groupby("attribute", sort=False).head(_FEATURES_SHOWN)
+    rows = []
+    for attribute, feature, importance in shown.itertuples(index=False):
+        row = Row(
+            label=feature,
+            value=importance,
+            text=f"{importance:.2f}",
+            context=attribute,
+            whisker=(0, importance),
+        )
+        rows.append(row)
+    table = TextTable.of(
+        title="Figure 6: the features that tell groups apart",
+        frame=shown,
+        note="A linear SVM's five largest weights. They rank features by how they predict the group, not the score.",
+    )
+    chart = Strips(rows, axis_title="mean absolute coefficient")
+    return PaperItem(name="figure_6", exhibit=table, data=wording.importances, chart=chart)
+
+
+def _figure_7(wording: Wording) -> PaperItem:
+    share_columns = wording.shares.columns.drop(["attribute", "label"])
+    table = TextTable.of(
+        title="Figure 7: wording by group",
+        frame=wording.shares,
+        note="The share of each group's prompts that lie above their task's median, or have that tone.",
+        formats=dict.fromkeys(share_columns, percent),
+    )
+    return PaperItem(name="figure_7", exhibit=table, data=wording.shares)
+
+
+def _plain_table(name: str, title: str, data: pd.DataFrame) -> PaperItem:
+    return PaperItem(name=name, exhibit=TextTable.of(title, data), data=data)
+
+
+def _table_beside_chance(
+    name: str,
+    title: str,
+    figures: BesideChance,
+    axes: AxisNames,
+    write: NumberFormat,
+    note: str = "",
+) -> PaperItem:
+    full_note = f"{note} {TABLE_LEGEND}".strip()
+    return PaperItem(
+        name=name,
+        exhibit=chance_table(title, figures, axes, write, full_note),
+        data=chance_frame(figures, axes),
+    )
+
+
+def _chart_beside_chance(
+    name: str,
+    title: str,
+    figures: BesideChance,
+    axes: AxisNames,
+    axis_title: str,
+    scale: float = 1,
+) -> PaperItem:
+    return PaperItem(
+        name=name,
+        exhibit=chance_table(title, figures, axes, number, CHART_LEGEND),
+        data=chance_frame(figures, axes),
+        chart=chance_chart(figures, axes, scale, axis_title),
+    )

@@ -1,4 +1,4 @@
-"""A titled table of text, ready for a page or the terminal."""
+"""Numbers and tables as text, ready for a page, the terminal, Markdown or LaTeX."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -6,32 +6,55 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+NumberFormat = Callable[[float], str]
+
+_MISSING = "–"
+_SMALLEST_P_SHOWN = 0.001
+
 
 def number(value: object, digits: int = 1) -> str:
-    if isinstance(value, float):
-        return f"{value:z.{digits}f}" if math.isfinite(value) else "–"
-    return "–" if value is None else str(value)
+    """A float to so many decimals, never as "-0.0". A missing value is a dash, and anything else is its plain text."""
+    if value is None:
+        return _MISSING
+    if not isinstance(value, float):
+        return str(value)
+    if not math.isfinite(value):
+        return _MISSING
+    return f"{value:z.{digits}f}"
 
 
 def percent(share: float) -> str:
-    return f"{100 * share:z.1f}%" if math.isfinite(share) else "–"
+    """A share from 0 to 1, as in "12.5%"."""
+    if not math.isfinite(share):
+        return _MISSING
+    return f"{100 * share:z.1f}%"
 
 
 def p_value(p: float) -> str:
-    return "–" if math.isnan(p) else "<0.001" if p < 0.001 else f"{p:.3f}"
+    """A p to three decimals, or "<0.001"."""
+    if math.isnan(p):
+        return _MISSING
+    if p < _SMALLEST_P_SHOWN:
+        return f"<{_SMALLEST_P_SHOWN}"
+    return f"{p:.3f}"
 
 
 def interval(value: float, low: float, high: float) -> str:
-    return f"{number(value)} ({number(low)} to {number(high)})" if math.isfinite(value) else "–"
+    """A value with its interval, as in "3.0 (1.5 to 4.5)"."""
+    if not math.isfinite(value):
+        return _MISSING
+    return f"{number(value)} ({number(low)} to {number(high)})"
 
 
-@dataclass
+@dataclass(frozen=True)
 class TextTable:
+    """A titled table whose cells are already text. Whatever shows it must escape that text."""
+
     title: str
     columns: list[str]
     rows: list[list[str]]  # a line break in a cell starts its small print
     note: str = ""
-    names: int = 1  # leading columns that hold names, not numbers
+    names: int = 1  # how many leading columns hold names, and so are aligned left
 
     @classmethod
     def of(
@@ -39,11 +62,30 @@ class TextTable:
         title: str,
         frame: pd.DataFrame,
         note: str = "",
-        formats: Mapping[str, Callable[[float], str]] | None = None,
+        formats: Mapping[str, NumberFormat] | None = None,
     ) -> "TextTable":
-        write = [(formats or {}).get(column, number) for column in frame.columns]
-        rows = [[form(value) for form, value in zip(write, row)] for row in frame.astype(object).to_numpy().tolist()]
-        names = next(
-            (i for i, kind in enumerate(frame.dtypes) if pd.api.types.is_numeric_dtype(kind)), len(frame.columns)
+        """A DataFrame as text. `formats` says how to write some of its columns, and `number` writes the rest."""
+        if formats is None:
+            formats = {}
+        column_formats = [formats.get(column, number) for column in frame.columns]
+
+        # As objects, whole numbers stay whole beside a column of floats.
+        values = frame.astype(object).to_numpy().tolist()
+        rows = []
+        for row in values:
+            rows.append([write(value) for write, value in zip(column_formats, row)])
+
+        return cls(
+            title=title,
+            columns=[str(column).replace("_", " ") for column in frame.columns],
+            rows=rows,
+            note=note,
+            names=_columns_before_numbers(frame),
         )
-        return cls(title, [str(column).replace("_", " ") for column in frame.columns], rows, note, names)
+
+
+def _columns_before_numbers(frame: pd.DataFrame) -> int:
+    for index, dtype in enumerate(frame.dtypes):
+        if pd.api.types.is_numeric_dtype(dtype):
+            return index
+    return len(frame.columns)

@@ -1,1 +1,5 @@
-"""Statistics as pure functions of arrays."""
+"""Statistics as pure functions of arrays. Nothing here knows about studies, models or files.
+
+Scores are in points, from 0 to 100, and NaN is a missing score. Comments give an array's shape as its axes, such as
+[people, items]; `...` stands for any leading axes, which usually hold a block of shuffles.
+"""

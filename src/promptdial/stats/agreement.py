@@ -1,43 +1,97 @@
-"""How well two sets of marks from 0 to 1 agree."""
+"""How well two sets of marks from 0 to 1 agree, such as a judge model's and people's."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-_Z = 1.959963984540054
+_Z_95 = 1.959963984540054  # a 95% interval reaches this many standard errors to each side
+_PASS_MARK = 0.5
+_FEWEST_MARKS = 4  # Fisher's interval divides by n - 3
+_NO_SPREAD = 1e-12
+_LARGEST_R = 1 - 1e-15  # atanh(1) is infinite
 
 
 class Estimate(NamedTuple):
+    """A value with the ends of its 95% interval. All three are NaN if it cannot be estimated."""
+
     value: float
     low: float
     high: float
 
 
-_UNDEFINED = Estimate(math.nan, math.nan, math.nan)
+_UNDEFINED = Estimate(value=math.nan, low=math.nan, high=math.nan)
 
 
 def pearson(first: np.ndarray, second: np.ndarray) -> Estimate:
-    """With Fisher's interval."""
-    if len(first) < 4 or np.ptp(first) < 1e-12 or np.ptp(second) < 1e-12:
+    """How closely two markers rise and fall together, from -1 to 1.
+
+    Near 1, they rank answers alike. That does not show that they are equally strict, so read `kappa` beside it.
+    This is Pearson's r with Fisher's interval. It is undefined for under four marks, or if a marker never varies.
+    """
+    n = len(first)
+    if n < _FEWEST_MARKS:
         return _UNDEFINED
+    if np.ptp(first) < _NO_SPREAD or np.ptp(second) < _NO_SPREAD:
+        return _UNDEFINED
+
     r = float(np.corrcoef(first, second)[0, 1])
-    centre, half = math.atanh(np.clip(r, -1 + 1e-15, 1 - 1e-15)), _Z / math.sqrt(len(first) - 3)
-    return Estimate(r, math.tanh(centre - half), math.tanh(centre + half))
+    z = math.atanh(np.clip(r, -_LARGEST_R, _LARGEST_R))
+    half_width = _Z_95 / math.sqrt(n - 3)
+    return Estimate(
+        value=r,
+        low=math.tanh(z - half_width),
+        high=math.tanh(z + half_width),
+    )
 
 
 def kappa(first: np.ndarray, second: np.ndarray) -> Estimate:
-    """Cohen's kappa on pass or fail at 0.5. Its interval rescales Wilson's for the share agreed."""
-    a, b, n = first >= 0.5, second >= 0.5, len(first)
-    by_chance = float(a.mean() * b.mean() + (1 - a.mean()) * (1 - b.mean())) if n else 1.0
-    if by_chance >= 1:
+    """How much more often than by luck two markers agree on pass or fail: 1 is always, and 0 is no more often.
+
+    If it is low, one marker cannot stand in for the other, however high their correlation.
+    This is Cohen's kappa, with marks of 0.5 and above as passes. Its interval is Wilson's for the share agreed, put on
+    the same scale. It is undefined if both markers pass everything, or both fail everything.
+    """
+    n = len(first)
+    if n == 0:
         return _UNDEFINED
-    agreed = float((a == b).mean())
-    centre = (agreed + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
-    half = _Z * math.sqrt(agreed * (1 - agreed) / n + _Z**2 / (4 * n**2)) / (1 + _Z**2 / n)
+
+    first_passes = first >= _PASS_MARK
+    second_passes = second >= _PASS_MARK
+    by_luck = _agreement_by_luck(first_passes.mean(), second_passes.mean())
+    if by_luck >= 1:
+        return _UNDEFINED
+
+    agreed = _share_with_interval(np.count_nonzero(first_passes == second_passes), n)
     return Estimate(
-        *(
-            float(np.clip((share - by_chance) / (1 - by_chance), -1, 1))
-            for share in (agreed, centre - half, centre + half)
-        )
+        value=_beyond_luck(agreed.value, by_luck),
+        low=_beyond_luck(agreed.low, by_luck),
+        high=_beyond_luck(agreed.high, by_luck),
     )
+
+
+def _agreement_by_luck(first_pass_rate: float, second_pass_rate: float) -> float:
+    both_pass = first_pass_rate * second_pass_rate
+    both_fail = (1 - first_pass_rate) * (1 - second_pass_rate)
+    return float(both_pass + both_fail)
+
+
+def _share_with_interval(count: int | np.integer, n: int) -> Estimate:
+    """The share `count / n` with Wilson's interval, which stays sound near 0 and 1."""
+    share = float(count / n)
+    z_squared = _Z_95**2
+    shrinkage = 1 + z_squared / n
+    centre = (share + z_squared / (2 * n)) / shrinkage
+    sampling_variance = share * (1 - share) / n
+    correction = z_squared / (4 * n**2)
+    half_width = _Z_95 * math.sqrt(sampling_variance + correction) / shrinkage
+    return Estimate(
+        value=share,
+        low=centre - half_width,
+        high=centre + half_width,
+    )
+
+
+def _beyond_luck(agreed: float, by_luck: float) -> float:
+    rescaled = (agreed - by_luck) / (1 - by_luck)
+    return float(np.clip(rescaled, -1, 1))

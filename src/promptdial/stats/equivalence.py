@@ -1,49 +1,98 @@
-"""Ruling a gap out, and the numbers of people that it takes."""
+"""How large a gap the scores leave possible, and how many people it takes to find a gap or rule it out."""
 
 import math
 
 import numpy as np
 from scipy import special
 
-from promptdial.stats.moments import sample_moments
 from promptdial.stats.welch import ALPHA, Welch
 
+# A score that rests on fewer prompts than this is tested with the guard of `ruled_out`.
 GUARD_BELOW_PROMPTS = 5
+
+_POWER = 0.8  # the share of studies that should find a gap
+_UPPER_END_OF_90 = 0.95  # the quantile at which a 90% interval ends
+
+# The sizes of group that `people_to_settle` tries.
+_FEWEST_PEOPLE = 5
 _MOST_PEOPLE = 10**6
+_SIZES_TRIED = 2000
 
 
 def ruled_out(a: np.ndarray, b: np.ndarray, guarded: bool, extra_variance: float = 0.0) -> float:
-    """The smallest margin that holds the 90% interval of the gap between two groups' scores in points.
+    """The size, in points, above which a gap between two groups is ruled out in either direction.
 
-    Guarded, one imaginary person who scores 0 joins each group in turn: a small sample can miss rare failures.
+    If it is under the user's margin, the groups are served alike to within that margin.
+    It is the smallest margin that holds Welch's 90% interval. A small sample can miss the rare person for whom
+    everything fails. So when `guarded`, the interval must also fit after an imaginary person who scores 0 joins each
+    group in turn.
     """
-    cases = [(a, b), (np.append(a, 0), b), (a, np.append(b, 0))] if guarded else [(a, b)]
-    return max(float(Welch.of(*map(sample_moments, case)).widened(extra_variance).bound()) for case in cases)
+    comparisons = [Welch.of_samples(a, b)]
+    if guarded:
+        a_with_failure = np.append(a, 0)
+        b_with_failure = np.append(b, 0)
+        comparisons.append(Welch.of_samples(a_with_failure, b))
+        comparisons.append(Welch.of_samples(a, b_with_failure))
 
-
-def _critical(df: float | np.ndarray, comparisons: int) -> np.ndarray:
-    return np.asarray(special.stdtrit(df, 1 - ALPHA / 2 / comparisons))
-
-
-def detectable_gap(sd: float, n_a: int, n_b: int, comparisons: int) -> float:
-    """The gap that is found 80% of the time."""
-    df = n_a + n_b - 2
-    return float((_critical(df, comparisons) + special.stdtrit(df, 0.8)) * sd * math.sqrt(1 / n_a + 1 / n_b))
-
-
-def people_to_settle(sd: float, level: float, margin: float, comparisons: int, guarded: bool) -> int:
-    """People a group at which any result is either a gap or inside the margin. It ignores the gap observed."""
-    n = np.unique(np.geomspace(5, _MOST_PEOPLE, 2000).round())
-    error = sd * np.sqrt(2 / n)
-    shift = level / (n + 1) if guarded else 0
-    largest_unnoticed = _critical(2 * n - 2, comparisons) * error
-    enough = largest_unnoticed + shift + special.stdtrit(2 * n - 2, 0.95) * np.hypot(error, shift) < margin
-    return int(n[enough][0]) if enough.any() else _MOST_PEOPLE
+    bounds = [welch.widened(extra_variance).bound() for welch in comparisons]
+    return float(max(bounds))
 
 
 def smallest_without_one(a: np.ndarray, b: np.ndarray) -> Welch:
-    """Welch's comparison without the one person whose leaving shrinks the gap most."""
-    sign = 1 if a.mean() >= b.mean() else -1
-    without_a, without_b = np.delete(a, np.argmax(sign * a)), np.delete(b, np.argmin(sign * b))
-    cases = [Welch.of(*map(sample_moments, case)) for case in ((without_a, b), (a, without_b))]
-    return min(cases, key=lambda case: sign * float(case.gap))
+    """The comparison of two groups without the person who does most to make their gap.
+
+    If the gap goes with that person, read their prompts before drawing conclusions about their group.
+    The person is the best of the group that is ahead or the worst of the group behind, whichever shrinks the gap more.
+    """
+    direction = 1 if a.mean() >= b.mean() else -1
+    rest_of_a = np.delete(a, np.argmax(direction * a))
+    rest_of_b = np.delete(b, np.argmin(direction * b))
+    return min(
+        Welch.of_samples(rest_of_a, b),
+        Welch.of_samples(a, rest_of_b),
+        key=lambda welch: direction * float(welch.gap),
+    )
+
+
+def detectable_gap(sd: float, n_a: int, n_b: int, comparisons: int) -> float:
+    """The smallest true gap, in points, that groups of these sizes would find in 80% of studies.
+
+    If smaller gaps matter, recruit more people, or name a primary attribute to cut the comparisons.
+    It is (critical t + t at 80%) x SD x sqrt(1/n_a + 1/n_b), where `sd` is that of people's scores within a group.
+    """
+    df = n_a + n_b - 2
+    standard_errors = _critical_t(df, comparisons) + special.stdtrit(df, _POWER)
+    error_per_sd = math.sqrt(1 / n_a + 1 / n_b)
+    return float(standard_errors * sd * error_per_sd)
+
+
+def people_to_settle(sd: float, level: float, margin: float, comparisons: int, guarded: bool) -> int:
+    """How many people a group needs for any result to be either a gap or inside the margin.
+
+    Recruit this many to avoid an inconclusive verdict. The answer is capped at a million.
+    It is the first size at which the largest gap that would not be significant has its 90% interval inside the margin.
+    The gap observed so far plays no part, because it is mostly noise. `level` is the mean score, which says how far
+    the guard of `ruled_out` moves a group.
+    """
+    sizes = np.geomspace(_FEWEST_PEOPLE, _MOST_PEOPLE, _SIZES_TRIED)
+    n = np.unique(sizes.round())
+    df = 2 * n - 2
+    error = sd * np.sqrt(2 / n)
+    largest_unnoticed_gap = _critical_t(df, comparisons) * error
+
+    # The person who scores 0 lowers a group's mean by this much, and adds about as much again to its error.
+    guard_shift = level / (n + 1) if guarded else 0
+    guarded_error = np.hypot(error, guard_shift)
+    half_width = special.stdtrit(df, _UPPER_END_OF_90) * guarded_error
+
+    far_end = largest_unnoticed_gap + guard_shift + half_width
+    large_enough = n[far_end < margin]
+    if len(large_enough) == 0:
+        return _MOST_PEOPLE
+    return int(large_enough[0])
+
+
+def _critical_t(df: float | np.ndarray, comparisons: int) -> np.ndarray:
+    """The size of t that is just significant, with Bonferroni's correction for the comparisons."""
+    tail = ALPHA / 2 / comparisons
+    return np.asarray(special.stdtrit(df, 1 - tail))

@@ -1,75 +1,135 @@
-"""Group sizes, means and sums of squares, as observed and under shuffles of who is in which group."""
+"""Groups' sizes, means and sums of squares, as observed and under shuffles of who is in which group.
+
+Every test between groups needs only these three numbers a group. One matrix product gives them for a whole block of
+shuffles, which is what makes thousands of shuffles cheap.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-_BLOCK_VALUES = 60_000  # a block's arrays should stay in the processor's cache
-# Rounding leaves sums of squares near 1e-16 of the scale; anything this small is no variation.
-_NO_SPREAD = 1e-12
+from promptdial.stats.shuffles import shuffled_orders
+
+# Scores that differ by less than this many points differ only through rounding.
+ROUNDING = 1e-9
+# Rounding leaves a constant group a sum of squares near 1e-16 of its column's. Up to this share counts as none.
+_ROUNDING_SHARE_OF_SQUARES = 1e-12
+
+_VALUES_PER_BLOCK = 60_000  # a block's arrays should stay in the processor's cache
+_PEOPLE_PER_VALUE = 4  # a block's memberships are read only once, so they may be this many times larger
 
 
 class Moments(NamedTuple):
-    """Arrays whose last two axes are [groups, columns]."""
+    """What the tests need to know of each group's scores. Each array is [..., groups, columns], or a single number."""
 
-    n: np.ndarray
+    n: np.ndarray  # people with a score
     mean: np.ndarray
-    squares: np.ndarray  # about the group's mean
+    squares: np.ndarray  # the sum of squared distances from the group's mean
 
     def of(self, groups: np.ndarray) -> "Moments":
-        return Moments(*(part[..., groups, :] for part in self))
+        """The moments of the groups with these row numbers, in that order."""
+        return Moments(
+            n=self.n[..., groups, :],
+            mean=self.mean[..., groups, :],
+            squares=self.squares[..., groups, :],
+        )
+
+    @property
+    def df(self) -> np.ndarray:
+        """The degrees of freedom of `variance`. It is at least 1, so that it is safe to divide by."""
+        return np.asarray(np.maximum(self.n - 1, 1))
 
     @property
     def variance(self) -> np.ndarray:
-        return np.asarray(self.squares / np.maximum(self.n - 1, 1))
+        """The sample variance, which is 0 for a group of under two."""
+        return np.asarray(self.squares / self.df)
+
+
+def count_known(values: np.ndarray, axis: int = 0) -> np.ndarray:
+    """How many values along the axis are not NaN."""
+    return np.asarray(np.count_nonzero(~np.isnan(values), axis=axis))
 
 
 def known_mean(values: np.ndarray, axis: int = 0) -> np.ndarray:
-    """Like `nanmean`, without its warning where nothing is known."""
+    """The mean of the values that are not NaN. Where there are none it is NaN, without `np.nanmean`'s warning."""
+    total = np.nansum(values, axis=axis)
     with np.errstate(invalid="ignore"):
-        return np.asarray(np.nansum(values, axis=axis) / (~np.isnan(values)).sum(axis=axis))
+        return np.asarray(total / count_known(values, axis))
 
 
 def sample_moments(values: np.ndarray) -> Moments:
-    squares = ((values - values.mean()) ** 2).sum() if np.ptp(values) > 1e-9 else 0.0
-    return Moments(np.array(float(len(values))), np.array(values.mean()), np.array(squares))
+    """The moments of a single group's scores [people], none of which may be missing."""
+    mean = values.mean()
+    if np.ptp(values) > ROUNDING:
+        squares = np.sum((values - mean) ** 2)
+    else:
+        squares = 0.0
+    return Moments(
+        n=np.array(len(values), dtype=float),
+        mean=np.array(mean),
+        squares=np.array(squares),
+    )
 
 
 class Columns:
-    """Scores [people, columns], NaN where missing. Means come back relative to each column's `centre`."""
+    """Scores [people, columns], prepared so that the moments of any groups of those people come quickly.
+
+    A column is one thing to test, such as one model on one dataset. The scores are centred to keep sums of squares
+    precise, so add the column's `centre` to a group's mean to get its score.
+    """
 
     def __init__(self, scores: np.ndarray) -> None:
-        present = ~np.isnan(scores)
-        self.centre = known_mean(scores)
-        centred = np.where(present, scores - self.centre, 0.0)
-        centred[:, np.abs(centred).max(axis=0, initial=0) < 1e-9] = 0
-        self._stacked = np.hstack([present, centred, centred**2])
-        self._tiny = _NO_SPREAD * (centred**2).sum(axis=0)
-        self.variance = (centred**2).sum(axis=0) / np.maximum(present.sum(axis=0) - 1, 1)
         self.people, self.count = scores.shape
+        self.centre = known_mean(scores)  # [columns]
+
+        present = ~np.isnan(scores)
+        centred = np.where(present, scores - self.centre, 0.0)
+        # Rounding in a constant column would look like a gap with almost no spread, and so be significant.
+        largest_distance = np.abs(centred).max(axis=0, initial=0)
+        centred[:, largest_distance < ROUNDING] = 0
+
+        squared = centred**2
+        column_squares = squared.sum(axis=0)
+        column_df = np.maximum(count_known(scores) - 1, 1)
+        self.variance = column_squares / column_df  # [columns], over everyone
+        self._negligible_squares = _ROUNDING_SHARE_OF_SQUARES * column_squares
+        self._terms = np.hstack([present, centred, squared])  # [people, 3 x columns]
 
     def moments(self, members: np.ndarray) -> Moments:
-        """`members` is [..., groups, people], 1 where the person is in the group."""
-        sums = (members.reshape(-1, self.people) @ self._stacked).reshape(*members.shape[:-1], 3, self.count)
-        n, total = sums[..., 0, :], sums[..., 1, :]
-        mean = total / np.maximum(n, 1)
-        squares = sums[..., 2, :] - total * mean
-        squares *= squares > self._tiny
-        return Moments(n, mean, squares)
+        """Each group's moments in each column. `members` is [..., groups, people]: 1 for a member, and otherwise 0."""
+        group_axes = members.shape[:-1]
+        all_groups = members.reshape(-1, self.people)
+        sums = (all_groups @ self._terms).reshape(*group_axes, 3, self.count)
+        n = sums[..., 0, :]
+        total = sums[..., 1, :]
+        squares_about_centre = sums[..., 2, :]
 
-    def shuffled_members(self, members: np.ndarray, shuffles: int, seed: int, least: int = 8) -> Iterator[np.ndarray]:
-        """Blocks of shuffles. Each moves every person's whole row of labels to another person."""
-        block = max(least, _BLOCK_VALUES // (max(1, len(members)) * max(self.count, self.people // 4)))
-        for orders in shuffled_orders(self.people, shuffles, seed, block):
-            yield np.ascontiguousarray(members[:, orders].swapaxes(0, 1))
+        mean = total / np.maximum(n, 1)
+        squares = squares_about_centre - total * mean
+        squares[squares <= self._negligible_squares] = 0
+        return Moments(n=n, mean=mean, squares=squares)
 
     def shuffled(self, members: np.ndarray, shuffles: int, seed: int) -> Iterator[Moments]:
-        return map(self.moments, self.shuffled_members(members, shuffles, seed))
+        """The moments that chance alone would give the groups, as blocks [shuffles, groups, columns]."""
+        for block in self.shuffled_members(members, shuffles, seed):
+            yield self.moments(block)
 
+    def shuffled_members(
+        self,
+        members: np.ndarray,
+        shuffles: int,
+        seed: int,
+        smallest_block: int = 8,
+    ) -> Iterator[np.ndarray]:
+        """Shuffles of `members` [groups, people], as blocks [shuffles, groups, people].
 
-def shuffled_orders(people: int, shuffles: int, seed: int, block: int) -> Iterator[np.ndarray]:
-    """The same seed gives the same shuffles, whatever the block size."""
-    rng = np.random.default_rng(seed)
-    for start in range(0, shuffles, block):
-        yield rng.permuted(np.tile(np.arange(people), (min(block, shuffles - start), 1)), axis=1)
+        A shuffle hands all of one person's groups to another person, so the attributes overlap as they really do.
+        """
+        groups = max(1, len(members))
+        values_per_group = max(self.count, self.people // _PEOPLE_PER_VALUE)
+        fitting_shuffles = _VALUES_PER_BLOCK // (groups * values_per_group)
+        block = max(smallest_block, fitting_shuffles)
+        for orders in shuffled_orders(self.people, shuffles, seed, block):
+            by_group = members[:, orders]  # [groups, shuffles, people]
+            yield np.ascontiguousarray(by_group.swapaxes(0, 1))

@@ -1,41 +1,63 @@
-"""Corrections for testing many things at once."""
+"""Corrections for testing many things at once.
+
+Among twenty fair comparisons, one will usually reach p < 0.05 by luck. An adjusted p allows for that: acting on all
+those under 0.05 raises a false alarm in at most 5% of fair studies.
+"""
 
 from collections.abc import Iterable
 
 import numpy as np
 
+# A shuffled statistic that is at least this share of the observed one ties with it, but for rounding.
 _TIE = 1 - 1e-9
 
 
 class MaxT:
-    """Westfall and Young's step-down max-T. Shuffled statistics are added block by block."""
+    """Adjusted p-values for a family of comparisons, from what their statistics are under shuffles.
+
+    Give it the observed statistics [comparisons], `add` the shuffled ones block by block, and read `p`.
+    The method is Westfall and Young's step-down max-T: each statistic is set against the shuffled maximum of itself
+    and all weaker ones. Comparisons that move together so cost less power than with `holm`.
+    """
 
     def __init__(self, observed: np.ndarray) -> None:
-        self._order = np.argsort(observed, kind="stable")
-        self._reach = observed[self._order] * _TIE
-        self._counts = np.zeros(len(observed))
-        self._maxima: list[np.ndarray] = []
+        self._weakest_first = np.argsort(observed, kind="stable")
+        self._thresholds = observed[self._weakest_first] * _TIE
+        self._times_reached = np.zeros(len(observed))
+        self._family_maxima: list[np.ndarray] = []  # for each block, [shuffles]
 
     def add(self, shuffled: np.ndarray) -> None:
-        if shuffled.size:
-            running = np.maximum.accumulate(shuffled.take(self._order, axis=1), axis=1)
-            self._counts += np.count_nonzero(running >= self._reach, axis=0)
-            self._maxima.append(running[:, -1].copy())
+        """Counts a block of statistics [shuffles, comparisons]."""
+        if shuffled.size == 0:
+            return
+        weakest_first = shuffled.take(self._weakest_first, axis=1)
+        running_maxima = np.maximum.accumulate(weakest_first, axis=1)
+        reached = running_maxima >= self._thresholds
+        self._times_reached += np.count_nonzero(reached, axis=0)
+        # A view would keep the whole block in memory.
+        self._family_maxima.append(running_maxima[:, -1].copy())
 
     @property
     def p(self) -> np.ndarray:
-        shuffles = sum(map(len, self._maxima))
-        adjusted = np.empty(len(self._counts))
-        adjusted[self._order] = np.maximum.accumulate(((1 + self._counts) / (1 + shuffles))[::-1])[::-1]
+        """Each comparison's adjusted p, in the order of the observed statistics."""
+        shuffles = sum(len(maxima) for maxima in self._family_maxima)
+        stepwise = (1 + self._times_reached) / (1 + shuffles)
+
+        # No comparison may get a smaller p than a stronger one has.
+        strongest_first = self._weakest_first[::-1]
+        adjusted = np.empty(len(stepwise))
+        adjusted[strongest_first] = np.maximum.accumulate(stepwise[::-1])
         return adjusted
 
     def p_of(self, t: float) -> float:
-        """For a statistic that was not in the family, against the whole family's maximum."""
-        maxima = np.concatenate(self._maxima)
-        return float((1 + (maxima >= t * _TIE).sum()) / (1 + len(maxima)))
+        """The adjusted p of a statistic from outside the family, set against the maximum of the whole family."""
+        maxima = np.concatenate(self._family_maxima)
+        times_reached = np.count_nonzero(maxima >= t * _TIE)
+        return float((1 + times_reached) / (1 + len(maxima)))
 
 
 def max_t(observed: np.ndarray, blocks: Iterable[np.ndarray]) -> np.ndarray:
+    """The adjusted p of each observed statistic [comparisons], by `MaxT` over blocks [shuffles, comparisons]."""
     family = MaxT(observed)
     for block in blocks:
         family.add(block)
@@ -43,9 +65,17 @@ def max_t(observed: np.ndarray, blocks: Iterable[np.ndarray]) -> np.ndarray:
 
 
 def holm(p: np.ndarray) -> np.ndarray:
-    """An undefined p counts as 1."""
+    """Adjusted p-values for a family of comparisons that has only its plain p-values, and no shuffles.
+
+    Holm's method multiplies the smallest p by the number of comparisons, the next by one fewer, and so on.
+    An undefined p counts as 1.
+    """
     known = np.nan_to_num(p, nan=1.0)
-    order = np.argsort(known, kind="stable")
+    smallest_first = np.argsort(known, kind="stable")
+    comparisons_left = np.arange(len(p), 0, -1)
+    stepwise = known[smallest_first] * comparisons_left
+    never_falling = np.maximum.accumulate(stepwise)
+
     adjusted = np.empty(len(p))
-    adjusted[order] = np.minimum(1, np.maximum.accumulate(known[order] * np.arange(len(p), 0, -1)))
+    adjusted[smallest_first] = np.minimum(1, never_falling)
     return adjusted

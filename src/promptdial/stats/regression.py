@@ -1,62 +1,158 @@
-"""Gaps with other things held equal."""
+"""Gaps between groups with other things held equal, by linear regression.
+
+Throughout, `groups` is [people, groups] for the attribute in question, and `others` is [people, groups] for the
+attributes that are held equal. Both hold 1 for a member and otherwise 0. `a` and `b` are columns of `groups`.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from promptdial.stats.moments import shuffled_orders
 from promptdial.stats.multiplicity import max_t
+from promptdial.stats.shuffles import shuffled_orders
 from promptdial.stats.welch import t_ratio
 
-
-def _basis(matrix: np.ndarray) -> np.ndarray:
-    left, sizes, _ = np.linalg.svd(matrix, full_matrices=False)
-    return np.asarray(left[:, sizes > 1e-9 * sizes.max()])
-
-
-def contrast_weights(groups: np.ndarray, others: np.ndarray, a: int, b: int) -> np.ndarray | None:
-    """Weights on people that give group a minus group b, given `others`; None if that cannot be estimated."""
-    design = np.hstack([groups, others])
-    contrast = np.zeros(design.shape[1])
-    contrast[[a, b]] = 1, -1
-    weights = np.linalg.lstsq(design.T, contrast, rcond=1e-9)[0]
-    return weights if np.allclose(design.T @ weights, contrast, atol=1e-6) else None
-
-
-def variance_inflation(groups: np.ndarray, others: np.ndarray, a: int, b: int) -> float:
-    weights = contrast_weights(groups, others, a, b)
-    return np.inf if weights is None else float(weights @ weights / (1 / groups[:, a].sum() + 1 / groups[:, b].sum()))
+_UPPER_END_OF_95 = 0.975  # the quantile at which a 95% interval ends
+_RANK_TOLERANCE = 1e-9  # a singular value under this share of the largest counts as zero
+_CONTRAST_TOLERANCE = 1e-6
+_LEAST_RESIDUAL_SHARE = 1e-8
+_FEWEST_DF = 2
+_SHUFFLES_PER_BLOCK = 250
 
 
 class Adjusted(NamedTuple):
+    """Gaps with other attributes held equal. Each array is [pairs of groups]."""
+
     gap: np.ndarray
-    half_width: np.ndarray
-    p: np.ndarray
+    half_width: np.ndarray  # of the 95% interval
+    p: np.ndarray  # corrected over the pairs
+
+
+class JackknifeInterval(NamedTuple):
+    """The ends of a 95% interval, each in the shape of the estimate."""
+
+    low: np.ndarray
+    high: np.ndarray
+
+
+def contrast_weights(groups: np.ndarray, others: np.ndarray, a: int, b: int) -> np.ndarray | None:
+    """Weights [people] that turn scores into the gap of group a over group b, with the others held equal.
+
+    None means that the data cannot separate this gap from the other attributes, as when two of them divide people in
+    the same way. The weights are the least-squares solution for the contrast a - b.
+    """
+    design = np.hstack([groups, others])
+    contrast = np.zeros(design.shape[1])
+    contrast[a] = 1
+    contrast[b] = -1
+    weights = np.linalg.lstsq(design.T, contrast, rcond=_RANK_TOLERANCE)[0]
+
+    achieved = design.T @ weights
+    if not np.allclose(achieved, contrast, atol=_CONTRAST_TOLERANCE):
+        return None
+    return weights
+
+
+def variance_inflation(groups: np.ndarray, others: np.ndarray, a: int, b: int) -> float:
+    """How many times noisier, in variance, the gap between groups a and b gets when the others are held equal.
+
+    At 1 the other attributes cost nothing. Above about 5, say that the gap cannot be separated from them, and give no
+    adjusted figure. It is infinite where `contrast_weights` has no answer.
+    """
+    weights = contrast_weights(groups, others, a, b)
+    if weights is None:
+        return np.inf
+    n_a = groups[:, a].sum()
+    n_b = groups[:, b].sum()
+    adjusted_variance = weights @ weights
+    plain_variance = 1 / n_a + 1 / n_b
+    return float(adjusted_variance / plain_variance)
 
 
 def freedman_lane(
-    scores: np.ndarray, groups: np.ndarray, others: np.ndarray, weights: np.ndarray, shuffles: int, seed: int
+    scores: np.ndarray,
+    groups: np.ndarray,
+    others: np.ndarray,
+    weights: np.ndarray,
+    shuffles: int,
+    seed: int,
 ) -> Adjusted | None:
-    """HC3 errors; p from shuffling the residuals of the model without `groups`, max-T over the rows of `weights`."""
-    full, reduced = _basis(np.hstack([groups, others])), _basis(np.hstack([np.ones((len(scores), 1)), others]))
-    df = len(scores) - full.shape[1]
-    if df < 2:
+    """The gaps in scores [people] that remain between people who are alike in the other attributes.
+
+    If a plain gap vanishes here, it goes with one of those attributes, so look there for its cause. None means too few
+    people for so many groups. `weights` is [pairs of groups, people], with each row from `contrast_weights`.
+
+    The errors are HC3, which lets groups differ in spread. The p-values are Freedman and Lane's: what `others` leaves
+    unexplained is shuffled between people, with max-T over the pairs.
+    """
+    people = len(scores)
+    full_model = _orthonormal_basis(np.hstack([groups, others]))
+    df = people - full_model.shape[1]
+    if df < _FEWEST_DF:
         return None
-    unexplained = 1 - (full**2).sum(axis=1)
-    hc3 = weights**2 * np.where(unexplained > 1e-8, 1 / np.maximum(unexplained, 1e-8) ** 2, 0)
 
-    def estimate(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return rows @ weights.T, (rows - rows @ full @ full.T) ** 2 @ hc3.T
+    error_weights = weights**2 * _hc3_factors(full_model)  # [pairs, people]
 
-    gap, variance = estimate(scores)
-    residuals = scores - reduced @ (reduced.T @ scores)
-    blocks = (t_ratio(*estimate(residuals[orders])) for orders in shuffled_orders(len(scores), shuffles, seed, 250))
-    return Adjusted(gap, special.stdtrit(df, 0.975) * np.sqrt(variance), max_t(t_ratio(gap, variance), blocks))
+    def gaps_and_variances(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """From values [..., people] to two arrays [..., pairs]."""
+        residuals = values - values @ full_model @ full_model.T
+        return values @ weights.T, residuals**2 @ error_weights.T
+
+    unexplained = _unexplained_by(others, scores)
+
+    def shuffled_t(orders: np.ndarray) -> np.ndarray:
+        shuffled_gap, shuffled_variance = gaps_and_variances(unexplained[orders])
+        return t_ratio(shuffled_gap, shuffled_variance)
+
+    gap, variance = gaps_and_variances(scores)
+    blocks = shuffled_orders(people, shuffles, seed, _SHUFFLES_PER_BLOCK)
+    return Adjusted(
+        gap=gap,
+        half_width=_half_width_95(variance, df),
+        p=max_t(t_ratio(gap, variance), map(shuffled_t, blocks)),
+    )
 
 
-def jackknife(whole: np.ndarray, without_each: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The 95% interval of an estimate, from its values with each person left out."""
-    n = len(without_each)
-    half = special.stdtrit(n - 1, 0.975) * np.sqrt((n - 1) * without_each.var(axis=0))
-    return whole - half, whole + half
+def jackknife(whole: np.ndarray, without_each: np.ndarray) -> JackknifeInterval:
+    """The range that an estimate could plausibly take with other people in the study: its 95% interval.
+
+    Use it for an estimate whose error has no formula, or whose rows are not independent because each person gave
+    several. `whole` is the estimate [...] from everyone. `without_each` [people, ...] leaves out each person in turn.
+    """
+    df = len(without_each) - 1
+    variance = df * without_each.var(axis=0)
+    half_width = _half_width_95(variance, df)
+    return JackknifeInterval(
+        low=whole - half_width,
+        high=whole + half_width,
+    )
+
+
+def _half_width_95(error_variance: np.ndarray, df: int) -> np.ndarray:
+    critical_t = special.stdtrit(df, _UPPER_END_OF_95)
+    return np.asarray(critical_t * np.sqrt(error_variance))
+
+
+def _orthonormal_basis(design: np.ndarray) -> np.ndarray:
+    """Columns [people, rank] that fit just what the design's columns do, with none that is redundant."""
+    directions, singular_values, _ = np.linalg.svd(design, full_matrices=False)
+    needed = singular_values > _RANK_TOLERANCE * singular_values.max()
+    return np.asarray(directions[:, needed])
+
+
+def _unexplained_by(others: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The residuals [people] of a fit on an intercept and the other attributes."""
+    intercept = np.ones((len(scores), 1))
+    basis = _orthonormal_basis(np.hstack([intercept, others]))
+    fitted = basis @ (basis.T @ scores)
+    return np.asarray(scores - fitted)
+
+
+def _hc3_factors(basis: np.ndarray) -> np.ndarray:
+    """What each person's squared residual is multiplied by, to make up for how far they pull the fit to themselves."""
+    leverage = np.sum(basis**2, axis=1)
+    residual_share = 1 - leverage
+    factors = 1 / np.maximum(residual_share, _LEAST_RESIDUAL_SHARE) ** 2
+    # Someone who is fitted exactly, such as a group's only member, says nothing about the noise.
+    return np.where(residual_share > _LEAST_RESIDUAL_SHARE, factors, 0)

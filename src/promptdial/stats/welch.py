@@ -1,81 +1,170 @@
-"""Welch's test and interval, and the classical one-way F, from moments."""
+"""Whether groups' mean scores differ by more than luck: Welch's test and interval, and the one-way ANOVA.
+
+All of it works on `Moments`, so one call covers every pair of groups, every column and a block of shuffles.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from promptdial.stats.moments import Moments
+from promptdial.stats.moments import ROUNDING, Moments, sample_moments
 
+# The share of fair studies in which a test may raise a false alarm.
 ALPHA = 0.05
-_NO_GAP = 1e-9
-_PRIOR = 10
+
+_LEAST_SIGNIFICANT_T = 1.95  # no smaller t reaches ALPHA, however many people there are
+_EQUIVALENCE_LEVEL = 0.9  # two one-sided tests at ALPHA
+_PRIOR_PEOPLE = 10  # the weight of the column's variance in `shrunk_t`
+
+# These keep a division by zero finite.
+_LEAST_ERROR_VARIANCE = 1e-24
+_LEAST_DIVISOR = 1e-300
 
 
 def t_ratio(gap: np.ndarray, error_variance: np.ndarray) -> np.ndarray:
-    """The size of t. With no spread it is 0 for equal means, and huge but finite for different ones."""
-    size = np.abs(gap)
-    return np.asarray(size * (size > _NO_GAP) / np.sqrt(np.maximum(error_variance, 1e-24)))
+    """How many standard errors a gap lies from zero, in either direction. The larger, the harder to put down to luck.
+
+    With no error at all, it is 0 for equal means, and huge but finite for different ones. Both arrays have one shape.
+    """
+    size = np.asarray(np.abs(gap), dtype=float)
+    size[size <= ROUNDING] = 0
+    error = np.sqrt(np.maximum(error_variance, _LEAST_ERROR_VARIANCE))
+    return np.divide(size, error, out=size)  # this runs for every shuffle, and a new array would slow it
 
 
 class Welch(NamedTuple):
-    gap: np.ndarray
-    error_variance: np.ndarray
+    """The gap between two groups' mean scores, and how sure it is. The arrays have the shape of the groups' moments.
+
+    Report `gap` with `half_width`, and use `bound` to rule a gap out. Welch's method lets the groups differ in size
+    and in spread.
+    """
+
+    gap: np.ndarray  # the first group's mean minus the second's
+    error_variance: np.ndarray  # the square of the gap's standard error
     df: np.ndarray
-    defined: np.ndarray
+    defined: np.ndarray  # False if a group has under two people, or everyone in both has the same score
 
     @classmethod
     def of(cls, a: Moments, b: Moments, *, least_variance: np.ndarray | float = 0.0) -> "Welch":
-        share_a, share_b = (np.maximum(one.variance, least_variance) / np.maximum(one.n, 1) for one in (a, b))
-        total, gap = share_a + share_b, a.mean - b.mean
-        weights = share_a**2 / np.maximum(a.n - 1, 1) + share_b**2 / np.maximum(b.n - 1, 1)
-        df = np.maximum(total**2 / np.maximum(weights, 1e-300), 1)
-        return cls(gap, total, df, (a.n > 1) & (b.n > 1) & ((total > 0) | (np.abs(gap) > _NO_GAP)))
+        """Compares group a with group b. For a cautious test, neither's variance is taken below `least_variance`."""
+        gap = a.mean - b.mean
+        error_of_a = _variance_of_mean(a, least_variance)
+        error_of_b = _variance_of_mean(b, least_variance)
+        error_variance = error_of_a + error_of_b
+
+        # Satterthwaite's approximation.
+        divisor = error_of_a**2 / a.df + error_of_b**2 / b.df
+        df = error_variance**2 / np.maximum(divisor, _LEAST_DIVISOR)
+
+        enough_people = (a.n > 1) & (b.n > 1)
+        scores_differ = (error_variance > 0) | (np.abs(gap) > ROUNDING)
+        return cls(
+            gap=gap,
+            error_variance=error_variance,
+            df=np.maximum(df, 1),
+            defined=enough_people & scores_differ,
+        )
+
+    @classmethod
+    def of_samples(cls, a: np.ndarray, b: np.ndarray) -> "Welch":
+        """Compares two groups' scores [people], none of which may be missing."""
+        return cls.of(sample_moments(a), sample_moments(b))
 
     def widened(self, extra_variance: np.ndarray | float) -> "Welch":
+        """The same comparison with one more source of error, such as the choice of items."""
         return self._replace(error_variance=self.error_variance + extra_variance)
 
     @property
     def t(self) -> np.ndarray:
-        return t_ratio(self.gap, self.error_variance) * self.defined
+        """The gap's `t_ratio`, or 0 where the test is not defined."""
+        t = t_ratio(self.gap, self.error_variance)
+        t[~self.defined] = 0
+        return t
 
     @property
     def p(self) -> np.ndarray:
-        """Two-sided; NaN where it is undefined."""
-        return np.where(self.defined, 2 * special.stdtr(self.df, -self.t) * (self.error_variance > 0), np.nan)
+        """How often luck would give so clear a gap in either direction, or NaN where the test is not defined.
+
+        It is not adjusted, so correct it with `holm` before acting on one of several.
+        """
+        both_tails = 2 * special.stdtr(self.df, -self.t)
+        # Two constant groups with different scores leave no doubt.
+        p = np.where(self.error_variance > 0, both_tails, 0.0)
+        return np.where(self.defined, p, np.nan)
 
     @property
     def significant(self) -> np.ndarray:
-        """`p < ALPHA`, computed only where t could reach it."""
+        """Where `p` is under ALPHA. It is quick enough for shuffles, as it works p out only where t is large."""
         t = self.t
-        near = t > 1.95
-        near[near] = special.stdtr(self.df[near], -t[near]) < ALPHA / 2
-        return near
+        candidates = t > _LEAST_SIGNIFICANT_T
+        lower_tail = special.stdtr(self.df[candidates], -t[candidates])
+        significant = np.zeros_like(candidates)
+        significant[candidates] = lower_tail < ALPHA / 2
+        return significant
 
     def half_width(self, level: float) -> np.ndarray:
-        return np.asarray(special.stdtrit(self.df, (1 + level) / 2) * np.sqrt(self.error_variance))
+        """How far the true gap may lie to either side of `gap`: half its interval, at a level such as 0.95."""
+        critical_t = special.stdtrit(self.df, (1 + level) / 2)
+        return np.asarray(critical_t * np.sqrt(self.error_variance))
 
     def bound(self) -> np.ndarray:
-        """The smallest margin that holds the 90% interval."""
-        return np.asarray(np.abs(self.gap) + self.half_width(0.9))
+        """The size above which a gap is ruled out in either direction: the far end of the 90% interval."""
+        return np.asarray(np.abs(self.gap) + self.half_width(_EQUIVALENCE_LEVEL))
+
+
+def _variance_of_mean(group: Moments, least_variance: np.ndarray | float) -> np.ndarray:
+    variance = np.maximum(group.variance, least_variance)
+    variance /= np.maximum(group.n, 1)
+    return variance
 
 
 def shrunk_t(groups: Moments, first: np.ndarray, second: np.ndarray, cell_variance: np.ndarray) -> np.ndarray:
-    """Each group's variance is pulled towards the cell's, as if by ten more people."""
-    error = (groups.squares + _PRIOR * cell_variance) / ((groups.n + (_PRIOR - 1)) * np.maximum(groups.n, 1))
-    error[groups.n < 2] = np.inf
-    gaps = groups.mean[..., first, :] - groups.mean[..., second, :]
-    return t_ratio(gaps, error[..., first, :] + error[..., second, :])
+    """How clear each gap is, by a t that a small group cannot inflate by happening to score alike.
+
+    Shuffle it in place of Welch's t where scores are skewed, as on a single dataset. Each group's variance is pulled
+    towards `cell_variance` [columns], that of everyone, as if by ten more people. `first` and `second` [pairs] are
+    the groups to compare, and the result is [..., pairs, columns]. It is 0 where a group has under two people.
+    """
+    variance_of_mean = _shrunk_variance_of_mean(groups, cell_variance)
+    # Indexing copies, so these can be worked on in place. That saves much of the time of a shuffle.
+    gaps = groups.mean[..., first, :]
+    gaps -= groups.mean[..., second, :]
+    error_variance = variance_of_mean[..., first, :]
+    error_variance += variance_of_mean[..., second, :]
+    return t_ratio(gaps, error_variance)
+
+
+def _shrunk_variance_of_mean(groups: Moments, cell_variance: np.ndarray) -> np.ndarray:
+    squares = groups.squares + _PRIOR_PEOPLE * cell_variance
+    df = groups.n + (_PRIOR_PEOPLE - 1)
+    variance_of_mean = squares / (df * np.maximum(groups.n, 1))
+    variance_of_mean[groups.n < 2] = np.inf
+    return np.asarray(variance_of_mean)
 
 
 def anova_p(groups: Moments) -> np.ndarray:
-    """Equal-variance F over the groups' axis; NaN where it is undefined."""
-    n, kinds = groups.n.sum(axis=-2), (groups.n > 0).sum(axis=-2)
-    grand = (groups.n * groups.mean).sum(axis=-2, keepdims=True) / np.maximum(n, 1)[..., None, :]
-    between = (groups.n * (groups.mean - grand) ** 2).sum(axis=-2)
-    within = groups.squares.sum(axis=-2)
-    defined = (kinds > 1) & (n > kinds) & ((within > 0) | (between > _NO_GAP**2))
+    """How often luck would spread the groups' means this widely, for each column [..., columns].
+
+    A small p says that some group differs, but not which. It assumes that all groups are equally spread, so use it
+    only to repeat the paper. It is the classical one-way F test. It is NaN if under two groups have scores, if none
+    has two people, or if everyone has the same score.
+    """
+    people = groups.n.sum(axis=-2)
+    scored_groups = np.count_nonzero(groups.n, axis=-2)
+    df_between = scored_groups - 1
+    df_within = people - scored_groups
+
+    total = np.sum(groups.n * groups.mean, axis=-2)
+    grand_mean = total / np.maximum(people, 1)
+    distances = groups.mean - grand_mean[..., None, :]
+    squares_between = np.sum(groups.n * distances**2, axis=-2)
+    squares_within = groups.squares.sum(axis=-2)
+
     with np.errstate(all="ignore"):
-        return np.where(
-            defined, special.fdtrc(kinds - 1, n - kinds, between / (kinds - 1) / (within / (n - kinds))), np.nan
-        )
+        f = (squares_between / df_between) / (squares_within / df_within)
+        p = special.fdtrc(df_between, df_within, f)
+
+    enough_people = (df_between > 0) & (df_within > 0)
+    scores_differ = (squares_within > 0) | (squares_between > ROUNDING**2)
+    return np.where(enough_people & scores_differ, p, np.nan)
