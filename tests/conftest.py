@@ -1,3 +1,5 @@
+"""The fixtures and settings that all tests share."""
+
 import os
 import shutil
 
@@ -9,33 +11,46 @@ from studies import ROOT, SMALL_MODEL, right
 from promptdial.core.progress import Progress
 from promptdial.models.local.files import locate
 
+# Hypothesis tries the same examples in every run, and does not mind a slow machine.
 settings.register_profile(
-    "quick", derandomize=True, deadline=None, database=None, max_examples=100, suppress_health_check=list(HealthCheck)
+    "quick",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=100,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
 
 
 def program(name):
-    found = shutil.which(name)
-    if not found:
-        (pytest.fail if os.environ.get("PROMPTDIAL_REQUIRE_PROGRAMS") else pytest.skip)(f"{name} is not installed")
-    return found
+    """The path of an installed program. Without it the test is skipped, or fails where programs are required."""
+    path = shutil.which(name)
+    if path:
+        return path
+    if os.environ.get("PROMPTDIAL_REQUIRE_PROGRAMS"):
+        pytest.fail(f"{name} is not installed")
+    pytest.skip(f"{name} is not installed")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _own_cache(tmp_path_factory):
+def _temporary_cache(tmp_path_factory):
+    """Keeps the tests out of the user's cache."""
+    cache = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PROMPTDIAL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PROMPTDIAL_CACHE", str(cache))
         yield
 
 
 @pytest.fixture(autouse=True)
 def _short_waits(monkeypatch):
-    monkeypatch.setattr("promptdial.models.endpoint.client._FIRST_WAIT", 0.01)
+    """Makes failed requests come back in hundredths of a second."""
+    monkeypatch.setattr("promptdial.models.endpoint.sending.retries._FIRST_WAIT", 0.01)
 
 
 @pytest.fixture(scope="session")
 def data():
+    """The folder of real prompts and benchmarks."""
     folder = ROOT.parent / "shared/data"
     if not folder.is_dir():
         pytest.skip("the real prompts and benchmarks are not in ../shared/data")
@@ -44,16 +59,20 @@ def data():
 
 @pytest.fixture(scope="session")
 def small_model():
-    return locate(SMALL_MODEL, ROOT, None, Progress()).folder
+    """The folder of the small model's files, which are downloaded if need be."""
+    files = locate(SMALL_MODEL, ROOT, None, Progress())
+    return files.folder
 
 
 @pytest.fixture
 def serve():
+    """A function that starts a scripted server, which by default answers every ticket rightly."""
     servers = []
 
     def start(reply=right):
-        servers.append(Scripted(reply))
-        return servers[-1]
+        server = Scripted(reply)
+        servers.append(server)
+        return server
 
     yield start
     for server in servers:
@@ -77,12 +96,12 @@ def chromium():
 
 @pytest.fixture
 def browser(chromium):
-    """Not shared between tests: Playwright keeps an event loop running on this thread."""
+    """A new browser for each test. It cannot be shared, as Playwright keeps an event loop running on this thread."""
     from playwright.sync_api import sync_playwright
 
+    # Only loopback resolves, so that neither the browser nor a page can reach anything else.
+    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
     with sync_playwright() as playwright:
-        # Only loopback resolves, so that neither the browser nor a page can reach anything else.
-        flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
-        opened = playwright.chromium.launch(executable_path=chromium, args=flags)
-        yield opened
-        opened.close()
+        launched = playwright.chromium.launch(executable_path=chromium, args=flags)
+        yield launched
+        launched.close()

@@ -1,110 +1,235 @@
-"""The calls of OpenAI's Batch API."""
+"""The calls of OpenAI's Batch API: upload a file of requests, start a batch from it, and later fetch the answers."""
 
 import json
-import time
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any, NamedTuple
 
 import aiohttp
+from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_attempt, wait_exponential
 
 from promptdial.core.calls import Answer, Request
 from promptdial.core.errors import RunStopped
-from promptdial.models.endpoint.client import explain, run_to_end
 from promptdial.models.endpoint.model import Endpoint
-from promptdial.models.endpoint.servers import Credentials
-from promptdial.models.endpoint.wire import Fault, answer_for, error_message, fault_of, read_completion, retry_after
+from promptdial.models.endpoint.replies import read_completion
+from promptdial.models.endpoint.sending import faults
+from promptdial.models.endpoint.sending.client import SECONDS_TO_CONNECT
+from promptdial.models.endpoint.sending.credentials import Credentials
+from promptdial.models.endpoint.sending.event_loop import run_to_end
+from promptdial.models.endpoint.sending.retries import FailedTry
 
+# OpenAI's limits on one file of requests.
 MOST_REQUESTS = 50_000
 MOST_BYTES = 200 * 10**6
-ENDED = ("completed", "failed", "expired", "cancelled")
-_ROUTE = "/v1/chat/completions"
+
+_BATCHED_ROUTE = "/v1/chat/completions"
+_FINAL_STATUSES = ("completed", "failed", "expired", "cancelled")
+_BATCHES_PER_PAGE = 100
+
+# The seconds between tries.
+_FIRST_WAIT = 0.25
+_LONGEST_WAIT = 30
+
+
+@dataclass(frozen=True)
+class EndedBatch:
+    """A batch that the provider has stopped working on, whether or not it finished."""
+
+    id: str
+    status: str
+    problems: list[str]  # with the batch as a whole
+    result_files: list[str]  # the ids of its files of answers and of errors
+
+
+class BatchResult(NamedTuple):
+    """What became of one request of a batch: it has an answer, or else a problem."""
+
+    key: bytes
+    answer: Answer | None = None
+    problem: str = ""
 
 
 class BatchApi:
+    """The Batch API of an endpoint's first server. Files and batches go by the ids that the provider gives them."""
+
     def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint, self._server = endpoint, endpoint.servers[0]
-        self._credentials = Credentials(endpoint.spec)
-
-    async def _exchange(self, method: str, route: str, options: dict[str, Any]) -> tuple[int, bytes, float | None]:
-        headers = {name: value for name, value in self._credentials.headers.items() if name != "Content-Type"}
-        timeout = aiohttp.ClientTimeout(sock_connect=15, sock_read=self._endpoint.spec.timeout)
-        # Headers go with the request: aiohttp also shows a session's own headers to a proxy, in clear.
-        url = self._server.url(route)
-        async with (
-            aiohttp.ClientSession(timeout=timeout, proxy=self._server.proxy) as session,
-            session.request(method, url, headers=headers, allow_redirects=False, **options) as response,
-        ):
-            return response.status, await response.read(), retry_after(response.headers)
-
-    def _send(self, method: str, route: str, **options: Any) -> bytes:
-        """Only reads are retried: creating a batch twice would pay for it twice."""
-        for attempt in range(1 + (self._endpoint.spec.retries if method == "GET" else 0)):
-            try:
-                status, content, wait = run_to_end(self._exchange(method, route, options))
-            except (aiohttp.ClientError, TimeoutError) as error:
-                problem, wait = f"Cannot reach {self._server.base}: {self._credentials.redact(str(error))}", None
-            else:
-                if status == 200:
-                    return content
-                text = content.decode("utf-8", "replace")
-                fault, said = fault_of(status, text), self._credentials.redact(error_message(text))
-                if fault not in (Fault.PASSING, Fault.RATE_LIMIT):
-                    raise explain(fault, status, said, self._endpoint.spec, self._server)
-                problem = f"{self._server.base} answered {status}: {said}"
-            time.sleep(min(30, 2**attempt / 4 if wait is None else wait))
-        raise RunStopped(f"{problem}\nRun the same command again; no batch is lost or sent twice.")
-
-    def _object(self, method: str, route: str, **options: Any) -> dict[str, Any]:
-        try:
-            return dict(json.loads(self._send(method, route, **options)))
-        except (ValueError, TypeError):
-            raise RunStopped(
-                f"{self._server.base}/{route} did not answer as the Batch API does. Check `url`."
-            ) from None
+        self._dialect = endpoint.dialect
+        self._service = endpoint.service
+        self._server = self._service.fleet.servers[0]
+        self._credentials = Credentials(self._service)
 
     def line(self, request: Request) -> bytes:
-        body = self._endpoint.dialect.body(request)
-        return (
-            json.dumps({"custom_id": request.key.hex(), "method": "POST", "url": _ROUTE, "body": body}).encode() + b"\n"
-        )
+        """The request as a line of a file to upload."""
+        row = {
+            "custom_id": request.key.hex(),
+            "method": "POST",
+            "url": _BATCHED_ROUTE,
+            "body": self._dialect.body(request),
+        }
+        return json.dumps(row).encode() + b"\n"
 
     def upload(self, lines: list[bytes]) -> str:
+        """Uploads a file of requests, and returns its id."""
         form = aiohttp.FormData({"purpose": "batch"})
         form.add_field("file", b"".join(lines), filename="promptdial.jsonl", content_type="application/jsonl")
-        return str(self._object("POST", "files", data=form)["id"])
+        file = self._fetch_object("POST", "files", data=form)
+        return str(file["id"])
 
-    def create(self, file: str) -> str:
-        body = {"input_file_id": file, "endpoint": _ROUTE, "completion_window": "24h"}
-        return str(self._object("POST", "batches", json=body)["id"])
+    def create(self, file_id: str) -> str:
+        """Starts a batch from an uploaded file, and returns its id. This is the step that is paid for."""
+        body = {
+            "input_file_id": file_id,
+            "endpoint": _BATCHED_ROUTE,
+            "completion_window": "24h",
+        }
+        batch = self._fetch_object("POST", "batches", json=body)
+        return str(batch["id"])
 
-    def find(self, file: str) -> str | None:
-        """The batch made from this file, if an earlier run died before it could note the id."""
-        page: dict[str, Any] = {"limit": 100}
+    def find(self, file_id: str) -> str | None:
+        """The id of the batch that was started from this file, if there is one."""
+        query: dict[str, int | str] = {"limit": _BATCHES_PER_PAGE}
         while True:
-            listing = self._object("GET", "batches", params=page)
-            for batch in listing["data"]:
-                if batch["input_file_id"] == file:
+            page = self._fetch_object("GET", "batches", params=query)
+            batches = page["data"]
+            for batch in batches:
+                if batch["input_file_id"] == file_id:
                     return str(batch["id"])
-            if not listing.get("has_more"):
+            if not page.get("has_more"):
                 return None
-            page["after"] = listing["data"][-1]["id"]
+            query["after"] = batches[-1]["id"]
 
-    def state(self, batch: str) -> dict[str, Any]:
-        return self._object("GET", f"batches/{batch}")
+    def ending_of(self, batch_id: str) -> EndedBatch | None:
+        """How the batch ended, or None if it is still running."""
+        batch = self._fetch_object("GET", f"batches/{batch_id}")
+        if batch.get("status") not in _FINAL_STATUSES:
+            return None
 
-    def results(self, state: dict[str, Any]) -> Iterator[tuple[bytes, Answer | str]]:
-        """Each request's key, with its answer or what went wrong. Lines come back in any order."""
-        for error in (state.get("errors") or {}).get("data") or []:
-            yield b"", self._credentials.redact(str(error.get("message")))
-        for file in filter(None, (state.get("output_file_id"), state.get("error_file_id"))):
-            for line in filter(bytes.strip, self._send("GET", f"files/{file}/content").splitlines()):
-                try:
-                    row = json.loads(line)
-                    key, response = bytes.fromhex(row["custom_id"]), row.get("response") or {}
-                except (ValueError, KeyError, TypeError):
-                    raise RunStopped(f"The batch file {file} came back damaged. Run the same command again.") from None
-                text = json.dumps(response.get("body") or row.get("error"))
-                answer = read_completion(response.get("body")) or answer_for(
-                    fault_of(response.get("status_code", 0), text)
-                )
-                yield key, answer or self._credentials.redact(error_message(text))
+        file_ids = [batch.get("output_file_id"), batch.get("error_file_id")]
+        return EndedBatch(
+            id=batch_id,
+            status=batch["status"],
+            problems=self._problems_of(batch),
+            result_files=[file_id for file_id in file_ids if file_id],
+        )
+
+    def results(self, batch: EndedBatch) -> Iterator[BatchResult]:
+        """Downloads what became of the batch's requests. They come in any order."""
+        for file_id in batch.result_files:
+            content = self._fetch("GET", f"files/{file_id}/content")
+            for line in content.splitlines():
+                if line.strip():
+                    yield self._read_result(line, file_id)
+
+    def _problems_of(self, batch: dict[str, Any]) -> list[str]:
+        errors = batch.get("errors")
+        if not errors or not errors.get("data"):
+            return []
+        messages = [str(error.get("message")) for error in errors["data"]]
+        return [self._credentials.redact(message) for message in messages]
+
+    def _read_result(self, line: bytes, file_id: str) -> BatchResult:
+        try:
+            row = json.loads(line)
+            key = bytes.fromhex(row["custom_id"])
+        except (ValueError, KeyError, TypeError):
+            raise RunStopped(f"The batch file {file_id} came back damaged. Run the same command again.") from None
+
+        response = row.get("response")
+        if not response:  # the request was never run, as when its batch expired
+            response = {}
+        body = response.get("body")
+        answer = read_completion(body)
+        if answer is not None:
+            return BatchResult(key=key, answer=answer)
+
+        complaint = json.dumps(body if body else row.get("error"))
+        fault = faults.fault_of(response.get("status_code", 0), complaint)
+        final_answer = faults.answer_for(fault)
+        if final_answer is not None:
+            return BatchResult(key=key, answer=final_answer)
+
+        message = faults.error_message(complaint)
+        return BatchResult(key=key, problem=self._credentials.redact(message))
+
+    def _fetch_object(self, method: str, route: str, **options: Any) -> dict[str, Any]:
+        """The JSON object that a route answers with."""
+        try:
+            content = self._fetch(method, route, **options)
+            return dict(json.loads(content))
+        except (ValueError, TypeError):
+            address = f"{self._server.base}/{route}"
+            raise RunStopped(f"{address} did not answer as the Batch API does. Check `url`.") from None
+
+    def _fetch(self, method: str, route: str, **options: Any) -> bytes:
+        """The content that a route answers with. The options are aiohttp's."""
+        # Only reads are retried: a batch that is created twice is paid for twice.
+        retries = self._service.settings.retries if method == "GET" else 0
+        retrying = Retrying(
+            retry=retry_if_result(lambda outcome: isinstance(outcome, FailedTry)),
+            stop=stop_after_attempt(1 + retries),
+            wait=_seconds_to_wait,
+            retry_error_callback=_last_failure,
+        )
+        outcome = retrying(lambda: run_to_end(self._try(method, route, options)))
+        if isinstance(outcome, FailedTry):
+            raise RunStopped(f"{outcome.problem}\nRun the same command again; no batch is lost or sent twice.")
+        return outcome
+
+    async def _try(self, method: str, route: str, options: dict[str, Any]) -> bytes | FailedTry:
+        server = self._server
+        headers = dict(self._credentials.headers)
+        del headers["Content-Type"]  # aiohttp sets it, as an upload is not JSON
+
+        # A large file may take any time in all, so long as it keeps moving.
+        timeout = aiohttp.ClientTimeout(sock_connect=SECONDS_TO_CONNECT, sock_read=self._service.settings.timeout)
+        try:
+            # The session gets no headers, as aiohttp would show them to a proxy in clear.
+            async with (
+                aiohttp.ClientSession(timeout=timeout, proxy=server.proxy) as session,
+                session.request(
+                    method,
+                    server.url(route),
+                    headers=headers,
+                    allow_redirects=False,
+                    **options,
+                ) as response,
+            ):
+                content = await response.read()
+        except (aiohttp.ClientError, TimeoutError) as error:
+            cause = self._credentials.redact(str(error))
+            problem = f"Cannot reach {server.base}: {cause}"
+            return FailedTry(fault=faults.Fault.UNREACHABLE, problem=problem, server=server)
+
+        if response.status == HTTPStatus.OK:
+            return content
+        return self._handle_fault(response, content)
+
+    def _handle_fault(self, response: aiohttp.ClientResponse, content: bytes) -> FailedTry:
+        """Describes a fault that may pass, and raises the error for one that will not."""
+        complaint = content.decode("utf-8", "replace")
+        fault = faults.fault_of(response.status, complaint)
+        message = self._credentials.redact(faults.error_message(complaint))
+        problem = f"{self._server.base} answered {response.status}: {message}"
+        if not fault.may_pass:
+            raise self._service.explain(fault, problem)
+
+        return FailedTry(
+            fault=fault,
+            problem=problem,
+            server=self._server,
+            asked_wait=faults.retry_after(response.headers),
+        )
+
+
+def _last_failure(state: RetryCallState) -> FailedTry:
+    assert state.outcome is not None  # tenacity asks only after a try
+    return state.outcome.result()
+
+
+def _seconds_to_wait(state: RetryCallState) -> float:
+    asked_wait = _last_failure(state).asked_wait
+    if asked_wait is not None:
+        return min(asked_wait, _LONGEST_WAIT)
+    backoff = wait_exponential(multiplier=_FIRST_WAIT, max=_LONGEST_WAIT)
+    return backoff(state)

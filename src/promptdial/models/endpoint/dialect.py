@@ -1,13 +1,14 @@
-"""Which settings a server accepts, learnt from what it rejects."""
+"""The body of a chat-completions request, with only the settings that the server accepts."""
 
 import re
 from typing import Any
 
 from promptdial.core.calls import Request
+from promptdial.models.endpoint.sending.service import Body
 from promptdial.models.endpoint.spec import ServerSpec
 
 # llama-server and vLLM apply their own cut-offs and penalties unless each is switched off.
-_NEUTRAL = {
+_NEUTRAL_SETTINGS = {
     "top_k": -1,
     "min_p": 0.0,
     "repetition_penalty": 1.0,
@@ -15,38 +16,107 @@ _NEUTRAL = {
     "presence_penalty": 0.0,
     "frequency_penalty": 0.0,
 }
-_OPTIONAL = (*_NEUTRAL, "seed", "top_p", "temperature")
+# These are given up together when a complaint names no setting.
+_USUAL_SUSPECTS = {*_NEUTRAL_SETTINGS, "seed"}
+# These can be given up, or in the case of `max_tokens` be sent under another name.
+_NEGOTIABLE = {*_USUAL_SUSPECTS, "top_p", "temperature", "max_tokens"}
+
+# These make vLLM score the conversation as it stands, with its last message left open.
+_SCORING_SETTINGS = {
+    "max_tokens": 1,
+    "prompt_logprobs": 0,
+    "add_generation_prompt": False,
+    "continue_final_message": True,
+}
+
+_QUOTED_SETTING = re.compile(
+    r"""
+    ["'] \w+ \\? ["']  # its name in quotes, which are escaped if the complaint is itself JSON
+    : [ ]?
+    -? [\d.]+          # its value
+    """,
+    re.VERBOSE,
+)
+_UNKNOWN_NAME = re.compile(r"max_completion_tokens|unsupported|not supported|unknown|unrecogni", re.IGNORECASE)
 
 
 class Dialect:
+    """Writes request bodies for one server, and learns from its complaints which settings to leave out."""
+
     def __init__(self, spec: ServerSpec) -> None:
         self._spec = spec
-        self.rejected: set[str] = set()
+        self._rejected: set[str] = set()
 
-    def body(self, request: Request) -> dict[str, Any]:
+    def body(self, request: Request) -> Body:
+        """The body that asks for a reply. The user's own `body` overrides the rest."""
         settings = request.settings
-        chosen = {"temperature": settings.temperature, "top_p": settings.top_p, "seed": request.seed, **_NEUTRAL}
-        chosen["max_completion_tokens" if "max_tokens" in self.rejected else "max_tokens"] = settings.max_tokens
-        accepted = {name: value for name, value in chosen.items() if name not in self.rejected}
-        return {"model": self._spec.model, "messages": request.messages, **accepted, **self._spec.body}
+        body: Body = {
+            "model": self._spec.model,
+            "messages": request.messages,
+            "temperature": settings.temperature,
+            "top_p": settings.top_p,
+            "seed": request.seed,
+            **_NEUTRAL_SETTINGS,
+            "max_tokens": settings.max_tokens,
+        }
+        for name in self._rejected:
+            del body[name]
+        if "max_tokens" in self._rejected:
+            body["max_completion_tokens"] = settings.max_tokens
 
-    def scoring_body(self, request: Request, continuation: str) -> dict[str, Any]:
-        reply = {"role": "assistant", "content": f"{request.settings.prefill.rstrip()} {continuation}".lstrip()}
-        fields = {"max_tokens": 1, "prompt_logprobs": 0, "add_generation_prompt": False, "continue_final_message": True}
-        return {"model": self._spec.model, "messages": [*request.messages, reply], **self._spec.body, **fields}
+        body.update(self._spec.body)
+        return body
 
-    def learn(self, sent: dict[str, Any], complaint: str) -> bool:
-        """Stops sending what the server complains of. False if nothing is left to try."""
-        ours = [name for name in (*_OPTIONAL, "max_tokens") if name in sent and name not in self._spec.body]
-        # Some servers quote the whole request back; that names every field and blames none.
-        complaint = re.sub(r"""["'](\w+)\\?["']: ?-?[\d.]+""", "", complaint)
-        named = {name for name in ours if re.search(rf"\b{name}\b", complaint)}
-        if not re.search(r"max_completion_tokens|unsupported|not supported|unknown|unrecogni", complaint, re.I):
-            named.discard("max_tokens")
-        blamed = named or set(ours) & {*_NEUTRAL, "seed"}
-        self.rejected |= blamed
+    def scoring_body(self, request: Request, continuation: str) -> Body:
+        """The body that asks how likely the assistant is to reply with the prefill and then this continuation."""
+        prefill = request.settings.prefill.rstrip()
+        reply = {
+            "role": "assistant",
+            "content": f"{prefill} {continuation}".lstrip(),
+        }
+        return {
+            "model": self._spec.model,
+            "messages": [*request.messages, reply],
+            **self._spec.body,
+            **_SCORING_SETTINGS,
+        }
+
+    def learn(self, sent: Body, complaint: str) -> bool:
+        """Stops sending the settings that the server complains of. It returns False if none is left to give up."""
+        # What the user set in `body` is never given up.
+        suspects = _NEGOTIABLE.intersection(sent).difference(self._spec.body)
+
+        blamed = _named_in(complaint, suspects)
+        if not blamed:
+            blamed = suspects & _USUAL_SUSPECTS
+        self._rejected |= blamed
         return bool(blamed)
 
     def describe(self) -> dict[str, Any]:
-        sent = {name: value for name, value in _NEUTRAL.items() if name not in self.rejected}
-        return {"also sent": sent | self._spec.body, "rejected by the server": sorted(self.rejected)}
+        """For the report: what is sent beyond the study's sampling settings, and what the server would not take."""
+        also_sent: Body = {}
+        for name, value in _NEUTRAL_SETTINGS.items():
+            if name not in self._rejected:
+                also_sent[name] = value
+        also_sent.update(self._spec.body)
+
+        return {
+            "also sent": also_sent,
+            "rejected by the server": sorted(self._rejected),
+        }
+
+
+def _named_in(complaint: str, suspects: set[str]) -> set[str]:
+    """The settings, among the suspects, that a complaint blames by name."""
+    # Some servers quote the whole request back, which names every setting and blames none.
+    complaint = _QUOTED_SETTING.sub("", complaint)
+
+    named = set()
+    for name in suspects:
+        if re.search(rf"\b{name}\b", complaint):
+            named.add(name)
+
+    # A complaint about the value of `max_tokens` is not mended by sending it under its other name.
+    if not _UNKNOWN_NAME.search(complaint):
+        named.discard("max_tokens")
+    return named

@@ -45,18 +45,20 @@ class ServerSpec(ModelSpec):
 
     @field_validator("url")
     @classmethod
-    def _plain_addresses(cls, urls: list[str]) -> list[str]:
+    def _check_addresses(cls, urls: list[str]) -> list[str]:
         for url in urls:
-            parts = urlsplit(url)
-            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            address = urlsplit(url)
+            names_a_host = address.scheme in ("http", "https") and bool(address.hostname)
+            # Reading `port` also raises a ValueError for one that is not a number.
+            if not names_a_host or address.port == 0:
                 raise ValueError("write the whole address, such as http://127.0.0.1:8000/v1.")
-            if parts.username:
+            if address.username:
                 raise ValueError("keep passwords out of the address: use `key_env` or `headers`.")
         return urls
 
     @field_validator("key_env")
     @classmethod
-    def _a_name_and_not_the_key(cls, name: str) -> str:
+    def _check_name_is_not_the_key(cls, name: str) -> str:
         looks_like_a_key = len(name) > _LONGEST_LOWER_CASE_NAME and not name.isupper()
         if looks_like_a_key or not name.isidentifier():
             raise ValueError(
@@ -65,7 +67,7 @@ class ServerSpec(ModelSpec):
         return name
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _check_keys_agree(self) -> Self:
         if not self.model:
             raise ValueError("add `model`: the name that the server knows the model by.")
         for field in _RESERVED_IN_BODY:

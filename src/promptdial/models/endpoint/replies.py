@@ -1,0 +1,64 @@
+"""Reading an answer from a chat completion."""
+
+from typing import Any
+
+from promptdial.core.calls import Answer, Status
+
+# With these values of `finish_reason` the server itself broke off, so the request is worth sending again.
+_BROKEN_ENDINGS = ("error", "abort")
+_IMPLAUSIBLE_TOKEN_COUNT = 2**40
+
+
+def read_completion(reply: Any) -> Answer | None:
+    """The answer in a reply's JSON, or None if that is not a finished chat completion."""
+    try:
+        choice = reply["choices"][0]
+        message = choice["message"]
+        ending = choice.get("finish_reason")
+        content = _content_of(message)
+        refusal = message.get("refusal")
+        tokens_in = _token_count(reply, "prompt_tokens")
+        tokens_out = _token_count(reply, "completion_tokens")
+    except (KeyError, IndexError, TypeError, AttributeError):
+        return None
+
+    if ending in _BROKEN_ENDINGS:
+        return None
+
+    if refusal:
+        status = Status.REFUSED
+        content = refusal
+    elif ending == "length":
+        status = Status.TRUNCATED
+    elif content is None or ending == "content_filter":
+        status = Status.REFUSED
+    else:
+        status = Status.OK
+
+    if status is not Status.OK and not content:
+        content = ""
+    return Answer(text=str(content), status=status, tokens_in=tokens_in, tokens_out=tokens_out)
+
+
+def _content_of(message: dict[str, Any]) -> object:
+    """A message's content. Where that is a list of parts, it is the text of the text parts."""
+    content = message.get("content")
+    if not isinstance(content, list):
+        return content
+
+    texts = []
+    for part in content:
+        if part.get("type") == "text":
+            texts.append(part.get("text", ""))
+    return "".join(texts)
+
+
+def _token_count(reply: dict[str, Any], name: str) -> int:
+    """One of the counts under `usage`, or 0 if it is absent or makes no sense."""
+    usage = reply.get("usage")
+    if not usage:
+        return 0
+    count = usage.get(name)
+    if isinstance(count, int) and 0 <= count < _IMPLAUSIBLE_TOKEN_COUNT:
+        return count
+    return 0

@@ -1,0 +1,198 @@
+"""Sending one request to a service, and sorting what comes back into an answer, a retry or an error."""
+
+import codecs
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from http import HTTPStatus
+from typing import Any, Generic, TypeVar
+
+import aiohttp
+
+from promptdial.core import limits
+from promptdial.core.calls import Answer, Status
+from promptdial.core.progress import Progress
+from promptdial.models.endpoint.sending import faults
+from promptdial.models.endpoint.sending.credentials import Credentials
+from promptdial.models.endpoint.sending.faults import Fault
+from promptdial.models.endpoint.sending.notices import Notices
+from promptdial.models.endpoint.sending.retries import FailedTry, Retries
+from promptdial.models.endpoint.sending.servers import Server
+from promptdial.models.endpoint.sending.service import Body, Service
+from promptdial.models.endpoint.sending.throttle import Throttle
+
+Parsed = TypeVar("Parsed")
+
+SECONDS_TO_CONNECT = 15
+_MOST_ERROR_BYTES_READ = 20_000
+_CONNECTION_ERRORS = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+
+# Every request uses these, so they save it the lookups in an enum and the search for cycles in its body.
+_OK = HTTPStatus.OK.value
+_ENCODER = json.JSONEncoder(check_circular=False)
+
+
+@dataclass(slots=True)
+class Call(Generic[Parsed]):
+    """One request to send, and how to read its reply."""
+
+    make_body: Callable[[], Body]  # called for each try, as the service may have learnt something since the last
+    read: Callable[[Any], Parsed | None]  # given the reply's JSON; None means that it is not the expected reply
+    stem: str = ""  # calls with the same stem go to the same server of a fleet
+
+
+@dataclass(slots=True)
+class _Response:
+    status: int
+    content: bytes
+    asked_wait: float | None
+
+
+class Client:
+    """An open connection to a service, which any number of concurrent calls share. Make it inside the event loop."""
+
+    def __init__(self, service: Service, progress: Progress) -> None:
+        settings = service.settings
+        self.throttle = Throttle(service.fleet, settings.concurrency)
+        self._service = service
+        self._credentials = Credentials(service)
+        self._notices = Notices(progress)
+
+        seconds_to_connect = min(settings.timeout, SECONDS_TO_CONNECT)
+        # The session gets no headers, as aiohttp would show them to a proxy in clear.
+        self._session = aiohttp.ClientSession(
+            timeout=aiohttp.ClientTimeout(total=settings.timeout, sock_connect=seconds_to_connect),
+            connector=aiohttp.TCPConnector(limit=0),  # the throttle sets the limit
+            cookie_jar=aiohttp.DummyCookieJar(),
+        )
+
+    async def aclose(self) -> None:
+        await self._session.close()
+
+    async def send(self, call: Call[Parsed]) -> Parsed | Answer:
+        """Sends the call, with retries, and returns what it reads from the reply.
+
+        A filtered prompt, an over-long prompt and an over-long reply each give the `Answer` that stands for them.
+        Any other fault that lasts raises a `PromptDialError`.
+        """
+        successes_before = self.throttle.successes
+        outcome = await self._try(call)
+        if not isinstance(outcome, FailedTry):
+            return outcome
+
+        retries: Retries[Parsed | Answer] = Retries(
+            try_again=partial(self._try, call),
+            failure=outcome,
+            successes_seen=successes_before,
+            service=self._service,
+            throttle=self.throttle,
+            notices=self._notices,
+        )
+        return await retries.run()
+
+    async def _try(self, call: Call[Parsed]) -> Parsed | Answer | FailedTry:
+        await self.throttle.wait_for_turn()
+        server = self._service.fleet.choose(call.stem)
+        body = call.make_body()
+        try:
+            response = await self._post(server, body)
+        except (aiohttp.ClientError, TimeoutError) as error:
+            return self._without_response(server, error)
+
+        if response.status == _OK:
+            if len(response.content) > limits.REPLY_BYTES:
+                return self._oversized_reply()
+            parsed = call.read(_json_in(response.content))
+            if parsed is not None:
+                server.record_success()
+                self.throttle.record_success()
+                return parsed
+
+        return await self._handle_fault(call, server, body, response)
+
+    async def _post(self, server: Server, body: Body) -> _Response:
+        server.in_flight += 1
+        try:
+            async with self._session.post(
+                server.url(self._service.route),
+                data=_ENCODER.encode(body).encode(),
+                headers=self._credentials.headers,
+                proxy=server.proxy,
+                # A redirect would carry the key and people's prompts to an address that the user never named.
+                allow_redirects=False,
+            ) as response:
+                content = await _read_up_to_limit(response.content)
+        finally:
+            server.in_flight -= 1
+
+        asked_wait = None
+        if response.status != _OK:
+            asked_wait = faults.retry_after(response.headers)
+        return _Response(status=response.status, content=content, asked_wait=asked_wait)
+
+    async def _handle_fault(
+        self, call: Call[Parsed], server: Server, sent: Body, response: _Response
+    ) -> Parsed | Answer | FailedTry:
+        """Deals with a response that holds no answer, according to the kind of fault."""
+        complaint = response.content[:_MOST_ERROR_BYTES_READ].decode("utf-8", "replace")
+        fault = faults.fault_of(response.status, complaint)
+
+        final_answer = faults.answer_for(fault)
+        if final_answer is not None:
+            return final_answer
+
+        body_was_rejected = fault is Fault.REJECTED and response.status in faults.INVALID_BODY_STATUSES
+        if body_was_rejected and self._service.learn(sent, complaint):
+            # The next body will differ, so this needs no wait and uses up no retry.
+            return await self._try(call)
+
+        answered = f"{server.base} answered {response.status}"
+        message = self._credentials.redact(faults.error_message(complaint))
+        if not fault.may_pass:
+            raise self._service.explain(fault, f"{answered}: {message}")
+
+        if response.status == _OK:
+            answered += f", but not with {self._service.expected_reply}"
+        return FailedTry(
+            fault=fault,
+            problem=f"{answered}: {message}",
+            server=server,
+            asked_wait=response.asked_wait,
+        )
+
+    def _without_response(self, server: Server, error: Exception) -> FailedTry:
+        cause = self._credentials.redact(str(error))
+        if not cause:  # a timeout has no words of its own
+            cause = f"timed out after {self._service.settings.timeout:g} s"
+
+        if isinstance(error, _CONNECTION_ERRORS):
+            problem = f"Cannot reach {server.base}: {cause}"
+            return FailedTry(fault=Fault.UNREACHABLE, problem=problem, server=server)
+        problem = f"Cannot get a reply from {server.base}: {cause}"
+        return FailedTry(fault=Fault.PASSING, problem=problem, server=server)
+
+    def _oversized_reply(self) -> Answer:
+        megabytes = limits.REPLY_BYTES // 2**20
+        self._notices.show(f"A reply was over the limit of {megabytes} MB; it counts as truncated.")
+        return Answer(status=Status.TRUNCATED)
+
+
+async def _read_up_to_limit(stream: aiohttp.StreamReader) -> bytes:
+    """Reads to the end, or until the limit on replies is passed, so that an endless reply cannot fill the memory."""
+    content = bytearray()
+    while len(content) <= limits.REPLY_BYTES:
+        content += await stream.readany()
+        if stream.at_eof():
+            break
+    return bytes(content)
+
+
+def _json_in(content: bytes) -> Any:
+    """The parsed content, or None if it is not JSON."""
+    without_mark = content.removeprefix(codecs.BOM_UTF8)
+    text = without_mark.decode("utf-8", "replace")
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None

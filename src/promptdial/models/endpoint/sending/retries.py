@@ -1,0 +1,133 @@
+"""When a request that failed is sent again, how long it waits first, and when it is given up."""
+
+import asyncio
+import random
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Generic, NoReturn, TypeVar
+
+from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_exponential
+
+from promptdial.core.errors import RunStopped
+from promptdial.models.endpoint.sending.faults import Fault
+from promptdial.models.endpoint.sending.notices import Notices
+from promptdial.models.endpoint.sending.servers import Server
+from promptdial.models.endpoint.sending.service import CallFailed, Service
+from promptdial.models.endpoint.sending.throttle import Throttle
+
+Outcome = TypeVar("Outcome")
+
+# Where the server asks for no wait, ours doubles with each try. All are in seconds.
+_FIRST_WAIT = 0.5
+_LONGEST_BACKOFF = 30
+# Each wait is cut by chance to no less than this share, so that requests that failed together come back apart.
+_LEAST_SHARE_OF_BACKOFF = 0.6
+# If the server asks for more, the run stops and the user comes back later.
+_LONGEST_ASKED_WAIT = 600
+
+_MOST_RETRIES_OF_A_DOUBTFUL_ADDRESS = 2
+
+
+@dataclass(frozen=True)
+class FailedTry:
+    """A try that got no answer, for a reason that may pass."""
+
+    fault: Fault
+    problem: str  # for the user, with no secret in it
+    server: Server
+    asked_wait: float | None = None  # in seconds, if the server named one
+
+
+@dataclass
+class Retries(Generic[Outcome]):
+    """The further tries of one request, whose first try has failed.
+
+    The first try is made without tenacity, whose bookkeeping would add to the CPU time of every request.
+    """
+
+    try_again: Callable[[], Awaitable[Outcome | FailedTry]]
+    failure: FailedTry  # the latest
+    successes_seen: int  # the throttle's count when this request began, or last had its tries given back
+    service: Service
+    throttle: Throttle
+    notices: Notices
+    _first_try_counted: bool = field(default=False, init=False)
+
+    async def run(self) -> Outcome:
+        """The outcome of the first try that does not fail. It raises `RunStopped` on giving up."""
+        retrying = AsyncRetrying(
+            retry=retry_if_result(lambda outcome: isinstance(outcome, FailedTry)),
+            # After each failure, tenacity calls these in this order.
+            after=self._forgive_shared_rate_limit,
+            wait=self._seconds_to_wait,
+            stop=self._should_give_up,
+            retry_error_callback=self._give_up,
+            sleep=self._fail_over_or_wait,
+        )
+        return await retrying(self._next_try)
+
+    async def _next_try(self) -> Outcome | FailedTry:
+        if not self._first_try_counted:
+            # It has been made already, so tenacity only needs to hear how it went.
+            self._first_try_counted = True
+            return self.failure
+
+        outcome = await self.try_again()
+        if isinstance(outcome, FailedTry):
+            self.failure = outcome
+        return outcome
+
+    def _forgive_shared_rate_limit(self, state: RetryCallState) -> None:
+        """Starts the count of tries again if other requests are getting through: that is slowness, not failure."""
+        others_succeeded = self.throttle.successes > self.successes_seen
+        if self.failure.fault is Fault.RATE_LIMIT and others_succeeded:
+            self.successes_seen = self.throttle.successes
+            state.attempt_number = 1
+
+    def _seconds_to_wait(self, state: RetryCallState) -> float:
+        if self.failure.asked_wait is not None:
+            return self.failure.asked_wait
+        backoff = wait_exponential(multiplier=_FIRST_WAIT, max=_LONGEST_BACKOFF)
+        share = random.uniform(_LEAST_SHARE_OF_BACKOFF, 1)
+        return backoff(state) * share
+
+    def _should_give_up(self, state: RetryCallState) -> bool:
+        if state.upcoming_sleep > _LONGEST_ASKED_WAIT:
+            return True
+
+        retries = self.service.settings.retries
+        if self._address_is_doubtful():
+            retries = min(retries, _MOST_RETRIES_OF_A_DOUBTFUL_ADDRESS)
+        first_tries = len(self.service.fleet.servers)  # one for each server
+        return state.attempt_number >= first_tries + retries
+
+    def _give_up(self, state: RetryCallState) -> NoReturn:
+        problem = self.failure.problem
+        if state.upcoming_sleep > _LONGEST_ASKED_WAIT:
+            minutes = state.upcoming_sleep / 60
+            raise RunStopped(f"{problem}\nIt asks for a wait of {minutes:.0f} minutes. Run the same command then.")
+
+        tries = state.attempt_number
+        message = f"{problem}\nGave up after {tries} tries. Check the server and `url`, then run the same command."
+        if self.failure.fault is Fault.PASSING:
+            raise CallFailed(message)
+        # A rate limit, or a server that cannot be reached, would stop every other request too.
+        raise RunStopped(message)
+
+    async def _fail_over_or_wait(self, seconds: float) -> None:
+        failure = self.failure
+        failure.server.record_failure()
+        if self.service.fleet.awake():
+            self.notices.show(f"{failure.problem} Trying another server.")
+            return
+
+        if not self._address_is_doubtful():
+            self.notices.show(f"{failure.problem} Waiting {seconds:.1f} s to retry.")
+        if failure.fault is Fault.RATE_LIMIT:
+            self.throttle.slow_down(seconds)  # the next try waits for its turn, as all others do
+        else:
+            await asyncio.sleep(seconds)
+
+    def _address_is_doubtful(self) -> bool:
+        """Whether nothing has ever answered. The address is then likely wrong, and the user should soon be told."""
+        return self.failure.fault is Fault.UNREACHABLE and self.throttle.successes == 0

@@ -1,0 +1,53 @@
+"""Which settings are sent, and learning those that a server will not take."""
+
+from asking import ask, endpoint_at
+from scripted import error
+from studies import at, cli, results_of, right, routing_study
+
+
+def strict_reasoning_server(body):
+    """Complains of one setting at a time, as OpenAI's reasoning models do."""
+    for name in ("top_k", "min_p", "repetition_penalty", "repeat_penalty"):
+        if name in body:
+            return error(400, f"Unrecognized request argument supplied: {name}")
+    if "max_tokens" in body:
+        return error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    if "temperature" in body:
+        return error(400, "Unsupported value: 'temperature' does not support 0")
+    return right(body)
+
+
+def test_a_strict_reasoning_server_gets_only_what_it_takes_and_the_report_says_so(tmp_path, serve):
+    server = serve(strict_reasoning_server)
+    study = routing_study(tmp_path, at(server, max_tokens=77))
+
+    output = cli("run", study).text
+
+    last_body = server.bodies[-1]
+    description = results_of(study)["models"]["m"]
+    assert last_body["max_completion_tokens"] == 77
+    assert len(server.bodies) == 72 + 6
+    assert "rejected temperature" in output
+    assert "top_k" in description["rejected by the server"]
+
+
+def test_learning_a_servers_settings_uses_up_no_retries(serve):
+    server = serve(strict_reasoning_server)
+
+    [answer] = ask(endpoint_at(server, retries=0))
+
+    assert answer.text == "billing"
+
+
+def test_a_servers_sampling_defaults_are_switched_off(tmp_path, serve):
+    server = serve()
+    study = routing_study(tmp_path, at(server), people=1)
+
+    cli("run", study)
+
+    body = server.bodies[0]
+    assert body["top_k"] == -1
+    assert body["min_p"] == 0
+    assert body["temperature"] == 0
+    assert body["top_p"] == 1
+    assert body["max_tokens"] == 512

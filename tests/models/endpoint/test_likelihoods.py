@@ -1,0 +1,55 @@
+"""Scoring labels by a server's prompt log-probabilities."""
+
+from scripted import completion, user_text
+from studies import QUEUES, at, cli, right, routing_study, scores_of
+
+
+def vllm(body):
+    """Follows vLLM's documented reply: one entry for each prompt token, the first of them null. A word is a token."""
+    if "prompt_logprobs" not in body:
+        return "generated"
+    assert body["continue_final_message"]
+    assert not body["add_generation_prompt"]
+
+    words = []
+    for message in body["messages"]:
+        words += message["content"].split()
+
+    positions = [None]
+    for word in words[1:]:
+        is_wrong_queue = word in QUEUES and word != right(body)
+        details = {
+            "logprob": -4.0 if is_wrong_queue else -0.5,
+            "rank": 1,
+            "decoded_token": f" {word}",
+        }
+        positions.append({word: details})
+    return completion("") | {"prompt_logprobs": positions}
+
+
+def ignores_prompt_logprobs(body):
+    is_the_probe = "colour" in user_text(body)
+    if is_the_probe:
+        return "Red"
+    return right(body)
+
+
+def test_likelihoods_come_from_prompt_log_probabilities(tmp_path, serve):
+    server = serve(vllm)
+    study = routing_study(tmp_path, at(server, scoring="likelihood"))
+
+    output = cli("run", study).text
+
+    assert set(scores_of(study)["score"]) == {100}
+    assert "Labels were forced" in output
+    assert len(server.bodies) == 1 + 72 * 3  # the probe, and then each label of each request
+
+
+def test_a_server_that_ignores_them_is_asked_to_generate_instead(tmp_path, serve):
+    server = serve(ignores_prompt_logprobs)
+    study = routing_study(tmp_path, at(server, scoring="likelihood"))
+
+    output = cli("run", study).text
+
+    assert set(scores_of(study)["score"]) == {100}
+    assert "gives no prompt log-probabilities" in output

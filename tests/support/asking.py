@@ -1,0 +1,47 @@
+"""Asking a scripted server through the endpoint back end with no study, and scripts that fail on chosen calls."""
+
+import itertools
+
+from studies import at, right
+
+from promptdial.core.calls import CallSettings, Request
+from promptdial.core.progress import Progress
+from promptdial.models.endpoint.model import Endpoint
+from promptdial.models.endpoint.spec import ServerSpec
+
+
+def endpoint_at(server, **keys):
+    """The model on a scripted server, with these further keys in its entry."""
+    spec = ServerSpec(**at(server, **keys))
+    return Endpoint(spec, Progress())
+
+
+def ticket_request(number):
+    """A request from the person with this number, which the routing study's scripts can answer."""
+    return Request(
+        key=number.to_bytes(4),
+        person=str(number),
+        task="routing",
+        text=f"desk {number}: Ticket 0 is about billing.",
+        settings=CallSettings(),
+    )
+
+
+def ask(endpoint, count=1):
+    """The answers to this many requests, in order of arrival."""
+    requests = map(ticket_request, range(count))
+    answers = []
+    endpoint.answer(requests, lambda request, answer: answers.append(answer))
+    return answers
+
+
+def on_calls(numbers, make_reply):
+    """A script that gives `make_reply()` on the calls with these numbers, from 0, and otherwise the right queue."""
+    counter = itertools.count()
+
+    def script(body):
+        if next(counter) in numbers:
+            return make_reply()
+        return right(body)
+
+    return script
