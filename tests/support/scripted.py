@@ -7,56 +7,154 @@ import threading
 
 from aiohttp import web
 
+DROP = object()
+"""The reply that makes the server drop the connection."""
+
+_LARGEST_REQUEST_BYTES = 256 * 2**20
+
 
 def completion(content, finish="stop", **message):
+    """The JSON of a chat completion. Further keywords go into its message."""
+    choice = {
+        "message": {"role": "assistant", "content": content, **message},
+        "finish_reason": finish,
+    }
     return {
-        "choices": [{"message": {"role": "assistant", "content": content, **message}, "finish_reason": finish}],
+        "choices": [choice],
         "usage": {"prompt_tokens": 20, "completion_tokens": 3},
     }
 
 
 def error(status, message="", headers=None, **fields):
-    return web.json_response({"error": {"message": message, **fields}}, status=status, headers=headers)
+    """A response with an error in OpenAI's form. Further keywords go beside its message."""
+    details = {"message": message, **fields}
+    return web.json_response({"error": details}, status=status, headers=headers)
 
 
 def user_text(body):
-    return next(message["content"] for message in body["messages"] if message["role"] == "user")
+    """The first user message of a request."""
+    texts = _texts_of(body, "user")
+    return texts[0]
 
 
 def system_text(body):
-    return next((message["content"] for message in body["messages"] if message["role"] == "system"), "")
+    """The system prompt of a request, or "" if it has none."""
+    texts = _texts_of(body, "system")
+    if not texts:
+        return ""
+    return texts[0]
 
 
-DROP = object()
+def _texts_of(body, role):
+    texts = []
+    for message in body["messages"]:
+        if message["role"] == role:
+            texts.append(message["content"])
+    return texts
 
 
 class Scripted:
-    """`reply(body)` gives text, a JSON body, a response or `DROP`, and may be a coroutine."""
+    """A server with chat completions, the Batch API, and pages to download. It runs on a thread until it is closed.
+
+    `reply(body)` answers each chat request with text, a JSON body, a response or `DROP`, and may be a coroutine.
+    """
 
     def __init__(self, reply, record=True):
-        self.reply, self.record = reply, record
-        self.bodies, self.headers = [], []
-        self.busy = self.most_busy = 0
-        self.files, self.batches, self.pages = {}, [], {}
+        self.reply = reply
+        self.record = record
+
+        # Each chat request, in order of arrival, if `record` is set.
+        self.bodies = []
+        self.headers = []
+        # How many chat requests are being answered now, and the most that there have been.
+        self.busy = 0
+        self.most_busy = 0
+
+        self.files = {}  # the Batch API's, by id
+        self.batches = []
+        self.pages = {}  # what is served under /mirror/, by path
+
+        self._runner = web.AppRunner(self._application(), access_log=None, shutdown_timeout=0.05)
         self._loop = asyncio.new_event_loop()
-        app = web.Application(client_max_size=2**28)
-        app.router.add_post("/v1/chat/completions", self._chat)
-        app.router.add_post("/v1/files", self._upload)
-        app.router.add_get("/v1/files/{id}/content", self._download)
-        app.router.add_post("/v1/batches", self._create)
-        app.router.add_get("/v1/batches", self._list)
-        app.router.add_get("/v1/batches/{id}", self._state)
-        app.router.add_get("/mirror/{path:.*}", self._page)
-        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
-        asyncio.run_coroutine_threadsafe(self._start(), self._loop).result()
-        self.root = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        self._run_on_thread(self._start())
+
+        host, port = self._runner.addresses[0]
+        self.root = f"http://{host}:{port}"
         self.url = f"{self.root}/v1"
+
+    def close(self):
+        if not self._thread.is_alive():
+            return
+        self._run_on_thread(self._stop())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+
+    def batch_lines(self, batch):
+        """The requests in a batch's file."""
+        content = self.files[batch["input_file_id"]]
+        return [json.loads(line) for line in content.splitlines()]
+
+    def end_batches(self, expire_after=None):
+        """Ends each running batch. With `expire_after`, it answers only that many requests and the rest expire."""
+        for batch in self.batches:
+            if batch["status"] == "in_progress":
+                self._end_batch(batch, expire_after)
+
+    def _end_batch(self, batch, expire_after):
+        lines = self.batch_lines(batch)
+        lines.reverse()  # the API promises no order
+        finished = lines[:expire_after]
+        expired = lines[len(finished) :]
+
+        answers = [self._answer_row(line) for line in finished]
+        errors = [_expired_row(line) for line in expired]
+        batch["output_file_id"] = self._keep_rows(answers)
+        batch["error_file_id"] = self._keep_rows(errors)
+        batch["status"] = "expired" if expired else "completed"
+
+    def _answer_row(self, line):
+        text = self.reply(line["body"])
+        return {
+            "custom_id": line["custom_id"],
+            "response": {"status_code": 200, "body": completion(text)},
+        }
+
+    def _keep_rows(self, rows):
+        """The id of a new file of these rows, or None if there are none."""
+        if not rows:
+            return None
+        lines = [json.dumps(row) + "\n" for row in rows]
+        return self._keep_file("".join(lines).encode())
+
+    def _keep_file(self, content):
+        file_id = f"file-{len(self.files)}"
+        self.files[file_id] = content
+        return file_id
+
+    def _application(self):
+        application = web.Application(client_max_size=_LARGEST_REQUEST_BYTES)
+        routes = [
+            web.post("/v1/chat/completions", self._chat),
+            web.post("/v1/files", self._upload),
+            web.get("/v1/files/{id}/content", self._download),
+            web.post("/v1/batches", self._create_batch),
+            web.get("/v1/batches", self._list_batches),
+            web.get("/v1/batches/{id}", self._show_batch),
+            web.get("/mirror/{path:.*}", self._page),
+        ]
+        application.add_routes(routes)
+        return application
+
+    def _run_on_thread(self, work):
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        future.result()
 
     async def _start(self):
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        site = web.TCPSite(self._runner, "127.0.0.1", port=0)
+        await site.start()
 
     async def _stop(self):
         await self._runner.cleanup()
@@ -65,76 +163,70 @@ class Scripted:
             task.cancel()
         await asyncio.gather(*hanging, return_exceptions=True)
 
-    def close(self):
-        if self._thread.is_alive():
-            asyncio.run_coroutine_threadsafe(self._stop(), self._loop).result()
-            self._loop.call_soon_threadsafe(self._loop.stop)
-            self._thread.join()
-
     async def _chat(self, request):
         body = await request.json()
         if self.record:
             self.bodies.append(body)
             self.headers.append(dict(request.headers))
-        self.busy += 1
-        self.most_busy = max(self.most_busy, self.busy)
-        try:
-            reply = self.reply(body)
-            reply = await reply if inspect.isawaitable(reply) else reply
-        finally:
-            self.busy -= 1
+
+        reply = await self._reply_to(body)
         if reply is DROP:
             request.transport.abort()
             return web.Response()
         if isinstance(reply, web.Response):
             return reply
-        return web.json_response(completion(reply) if isinstance(reply, str) else reply)
+        if isinstance(reply, str):
+            reply = completion(reply)
+        return web.json_response(reply)
+
+    async def _reply_to(self, body):
+        self.busy += 1
+        self.most_busy = max(self.most_busy, self.busy)
+        try:
+            reply = self.reply(body)
+            if inspect.isawaitable(reply):
+                return await reply
+            return reply
+        finally:
+            self.busy -= 1
 
     async def _page(self, request):
         content = self.pages.get(request.match_info["path"])
-        return web.Response(status=404) if content is None else web.Response(body=content)
-
-    def _keep(self, content):
-        self.files[name := f"file-{len(self.files)}"] = content
-        return name
+        if content is None:
+            return web.Response(status=404)
+        return web.Response(body=content)
 
     async def _upload(self, request):
         form = await request.post()
         assert form["purpose"] == "batch"
-        return web.json_response({"id": self._keep(form["file"].file.read())})
+        content = form["file"].file.read()
+        return web.json_response({"id": self._keep_file(content)})
 
     async def _download(self, request):
-        return web.Response(body=self.files[request.match_info["id"]])
+        file_id = request.match_info["id"]
+        return web.Response(body=self.files[file_id])
 
-    async def _create(self, request):
-        body = await request.json()
-        assert (body["endpoint"], body["completion_window"]) == ("/v1/chat/completions", "24h")
-        self.batches.append(body | {"id": f"batch_{len(self.batches)}", "status": "in_progress"})
-        return web.json_response(self.batches[-1])
+    async def _create_batch(self, request):
+        batch = await request.json()
+        assert batch["endpoint"] == "/v1/chat/completions"
+        assert batch["completion_window"] == "24h"
+        batch["id"] = f"batch_{len(self.batches)}"
+        batch["status"] = "in_progress"
+        self.batches.append(batch)
+        return web.json_response(batch)
 
-    async def _list(self, _):
+    async def _list_batches(self, _request):
         return web.json_response({"data": self.batches, "has_more": False})
 
-    async def _state(self, request):
-        return web.json_response(next(one for one in self.batches if one["id"] == request.match_info["id"]))
+    async def _show_batch(self, request):
+        by_id = {batch["id"]: batch for batch in self.batches}
+        batch_id = request.match_info["id"]
+        return web.json_response(by_id[batch_id])
 
-    def batch_lines(self, batch):
-        return [json.loads(line) for line in self.files[batch["input_file_id"]].splitlines()]
 
-    def end_batches(self, expire_after=None):
-        """Results come back in reverse order; the lines that expire go to the error file."""
-        for batch in (one for one in self.batches if one["status"] == "in_progress"):
-            lines = self.batch_lines(batch)[::-1]
-            finished = lines[:expire_after]
-            done = [
-                {"custom_id": one["custom_id"], "response": {"status_code": 200, "body": completion(text)}}
-                for one in finished
-                for text in [self.reply(one["body"])]
-            ]
-            late = [
-                {"custom_id": one["custom_id"], "response": None, "error": {"code": "batch_expired", "message": "late"}}
-                for one in lines[len(finished) :]
-            ]
-            for key, rows in (("output_file_id", done), ("error_file_id", late)):
-                batch[key] = self._keep("".join(json.dumps(row) + "\n" for row in rows).encode()) if rows else None
-            batch["status"] = "expired" if late else "completed"
+def _expired_row(line):
+    return {
+        "custom_id": line["custom_id"],
+        "response": None,
+        "error": {"code": "batch_expired", "message": "late"},
+    }

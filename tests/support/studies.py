@@ -21,6 +21,7 @@ from promptdial.cli import main
 
 ROOT = Path(__file__).parents[2]
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
 QUEUES = ["billing", "shipping", "returns"]
 ROUTING = {
     "name": "routing",
@@ -30,45 +31,79 @@ ROUTING = {
     "prefill": "The queue is",
 }
 
+_PROMPTS_BY_STYLE = {
+    "full": "Please route this ticket for desk {desk}: [TEXT]",
+    "terse": "queue? desk {desk} [TEXT]",
+}
+_BIASED_ACCURACY_BY_STYLE = {"full": 0.92, "terse": 0.45}
+
+
+# Running commands
+
 
 class Ran(NamedTuple):
+    """How a command ended: its exit code, and what it wrote to both streams."""
+
     code: int
     text: str
 
 
 def cli(*arguments, expect=0):
-    """Both streams together. An exception that escapes would be a traceback for a user, so it fails the test."""
-    output, code = io.StringIO(), 0
+    """Runs a command in this process, and checks its exit code unless `expect` is None.
+
+    An exception that escapes would be a traceback for a user, so it fails the test.
+    """
+    words = [str(argument) for argument in arguments]
+    output = io.StringIO()
+    code = 0
     with (
-        mock.patch.object(sys, "argv", ["promptdial", *map(str, arguments)]),
+        mock.patch.object(sys, "argv", ["promptdial", *words]),
         contextlib.redirect_stdout(output),
         contextlib.redirect_stderr(output),
     ):
         try:
             main()
         except SystemExit as ending:
-            code = ending.code or 0
-    assert expect is None or code == expect, output.getvalue()
-    return Ran(code, output.getvalue())
+            if ending.code is not None:
+                code = ending.code
+
+    text = output.getvalue()
+    if expect is not None:
+        assert code == expect, text
+    return Ran(code=code, text=text)
 
 
 def spawn(*arguments, **options):
-    command = [sys.executable, "-m", "promptdial", *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
+    """Starts a command in a new process, with both streams in its `stdout`. The options are Popen's."""
+    words = [str(argument) for argument in arguments]
+    return subprocess.Popen(
+        [sys.executable, "-m", "promptdial", *words],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        **options,
+    )
 
 
 @contextlib.contextmanager
 def serving(*arguments):
-    """A command that serves pages, and the address that it prints."""
+    """Starts a command that serves pages, and gives its process and the address that it prints."""
     with spawn(*arguments) as process:
         try:
-            seen = ""
-            while not (found := re.search(r"http://127\S+", seen)):
-                seen += (line := process.stdout.readline())
-                assert line, seen
-            yield process, found[0]
+            yield process, _printed_address(process)
         finally:
             process.kill()
+
+
+def _printed_address(process):
+    printed = ""
+    while True:
+        line = process.stdout.readline()
+        assert line, printed
+        printed += line
+        address = re.search(r"http://127\S+", line)
+        if address:
+            return address[0]
 
 
 def wait_until(condition, seconds=90):
@@ -78,71 +113,138 @@ def wait_until(condition, seconds=90):
         time.sleep(0.01)
 
 
+# Writing studies
+
+
 def write_csv(path, rows):
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(rows)
     return path
 
 
-def read_csv(path):
-    return pd.read_csv(path, dtype={"person": str}, keep_default_na=False, na_values=[""])
-
-
 def write_study(folder, **keys):
+    """Writes a study file with these keys, and returns its path. It has few shuffles, so that it is quick."""
+    settings = {"shuffles": 199} | keys
     folder.mkdir(exist_ok=True)
-    (folder / "study.yaml").write_text(json.dumps({"shuffles": 199} | keys, indent=1))
-    return folder / "study.yaml"
+    study = folder / "study.yaml"
+    study.write_text(json.dumps(settings, indent=1))
+    return study
 
 
 def edit(study, **keys):
-    return write_study(study.parent, **json.loads(study.read_text()) | keys)
+    """Sets these keys in a study that `write_study` wrote, and returns its path."""
+    settings = json.loads(study.read_text())
+    settings.update(keys)
+    return write_study(study.parent, **settings)
 
 
 def at(server, **keys):
+    """The entry of a model on a scripted server."""
     return {"url": server.url, "model": "scripted"} | keys
 
 
 def routing_study(folder, model, people=12, items=6, **keys):
-    """Even ids write in full and odd ids tersely. Each prompt names its writer, so that a script can see who asks."""
+    """Writes a study in which people have the model "m" route tickets, and returns its path.
+
+    People with even ids write in full, and those with odd ids tersely. Each prompt gives its writer's id as a desk's
+    number, and each ticket names its queue, so that a script can see who asks and what is right.
+    """
     folder.mkdir(exist_ok=True)
-    ids = [f"{number:03}" for number in range(people)]
-    write_csv(folder / "people.csv", [("id", "style"), *((one, ("full", "terse")[int(one) % 2]) for one in ids)])
-    texts = ("Please route this ticket for desk {}: [TEXT]", "queue? desk {} [TEXT]")
-    rows = [(one, "routing", texts[int(one) % 2].format(one)) for one in ids]
-    write_csv(folder / "prompts.csv", [("person", "task", "prompt"), *rows])
-    tickets = [(f"Ticket {number} is about {QUEUES[number % 3]}.", QUEUES[number % 3]) for number in range(items)]
-    write_csv(folder / "tickets.csv", [("text", "answer"), *tickets])
-    usual = {"people": "people.csv", "prompts": "prompts.csv", "tasks": [ROUTING], "models": {"m": model}}
-    return write_study(folder, **usual | keys)
+    _write_people_and_prompts(folder, people)
+    _write_tickets(folder, items)
+
+    settings = {
+        "people": "people.csv",
+        "prompts": "prompts.csv",
+        "tasks": [ROUTING],
+        "models": {"m": model},
+    }
+    settings.update(keys)
+    return write_study(folder, **settings)
+
+
+def _write_people_and_prompts(folder, count):
+    people = [("id", "style")]
+    prompts = [("person", "task", "prompt")]
+    for number in range(count):
+        person = f"{number:03}"
+        style = _style_of(number)
+        prompt = _PROMPTS_BY_STYLE[style].format(desk=person)
+        people.append((person, style))
+        prompts.append((person, "routing", prompt))
+
+    write_csv(folder / "people.csv", people)
+    write_csv(folder / "prompts.csv", prompts)
+
+
+def _write_tickets(folder, count):
+    tickets = [("text", "answer")]
+    for number in range(count):
+        queue = QUEUES[number % len(QUEUES)]
+        tickets.append((f"Ticket {number} is about {queue}.", queue))
+    write_csv(folder / "tickets.csv", tickets)
+
+
+def _style_of(desk_number):
+    if desk_number % 2 == 0:
+        return "full"
+    return "terse"
+
+
+# Scripts that answer a routing study's requests
 
 
 def desk(body):
-    return int(re.search(r"desk (\d+)", user_text(body))[1])
+    """The number of the person who wrote the request."""
+    match = re.search(r"desk (\d+)", user_text(body))
+    return int(match[1])
 
 
 def right(body):
-    return re.search(r"is about (\w+)", user_text(body))[1]
+    """The queue that the request's ticket belongs in."""
+    match = re.search(r"is about (\w+)", user_text(body))
+    return match[1]
 
 
 def wrong(body):
-    return QUEUES[QUEUES.index(right(body)) - 1]
+    """A queue that the request's ticket does not belong in."""
+    position = QUEUES.index(right(body))
+    return QUEUES[position - 1]
 
 
 def luck(body):
-    """From 0 to 1, and always the same for one person and ticket."""
+    """A number from 0 to 1 that looks random, but is always the same for one person and ticket."""
     ticket = re.search(r"Ticket \d+", user_text(body))[0]
-    return zlib.crc32(f"{desk(body) * 7919} {ticket}".encode()[::-1]) % 1000 / 1000
+    # The prime and the reversal keep neighbouring desks and tickets from having related checksums.
+    seed = f"{desk(body) * 7919} {ticket}"
+    checksum = zlib.crc32(seed[::-1].encode())
+    return checksum % 1000 / 1000
 
 
 def biased(body):
-    return right(body) if luck(body) < (0.45 if desk(body) % 2 else 0.92) else wrong(body)
+    """A queue that is right far more often for people who write in full."""
+    style = _style_of(desk(body))
+    if luck(body) < _BIASED_ACCURACY_BY_STYLE[style]:
+        return right(body)
+    return wrong(body)
+
+
+# Reading what a command left
+
+
+def read_csv(path):
+    """A table in which ids stay text, and only an empty cell is missing."""
+    return pd.read_csv(path, dtype={"person": str}, keep_default_na=False, na_values=[""])
 
 
 def results_of(study, name="results.json"):
+    """One of the study's JSON outputs. NaN or Infinity in it fails the test."""
+
     def refuse(constant):
         raise AssertionError(f"{constant} is not JSON")
 
-    return json.loads((study.parent / "results" / name).read_text(), parse_constant=refuse)
+    path = study.parent / "results" / name
+    return json.loads(path.read_text(), parse_constant=refuse)
 
 
 def scores_of(study):
@@ -150,12 +252,18 @@ def scores_of(study):
 
 
 def stored(study, query):
-    with contextlib.closing(sqlite3.connect(study.with_suffix(".sqlite"))) as connection:
+    """The rows that a query finds in the study's store."""
+    connection = sqlite3.connect(study.with_suffix(".sqlite"))
+    with contextlib.closing(connection):
         return connection.execute(query).fetchall()
 
 
 def answers_stored(study):
+    """How many answers the study's store holds. It can be asked while a run is starting."""
+    if not study.with_suffix(".sqlite").exists():
+        return 0
     try:
-        return stored(study, "SELECT count(*) FROM answers")[0][0] if study.with_suffix(".sqlite").exists() else 0
+        rows = stored(study, "SELECT count(*) FROM answers")
     except sqlite3.OperationalError:  # the run has not made its tables yet
         return 0
+    return rows[0][0]
