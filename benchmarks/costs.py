@@ -1,6 +1,8 @@
 """What PromptDial itself costs in time and memory. Run it on an idle Linux machine.
 
 python benchmarks/costs.py DATA_DIR [start_up memory endpoint grid analysis auto]
+
+Each measurement takes the data folder and an empty folder to work in, and yields the lines to print.
 """
 
 import json
@@ -21,106 +23,223 @@ from promptdial import analyze
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests/support"))
 from scripted import Scripted, user_text
 
-SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-READY = f"""
-import time; started = time.perf_counter()
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+LABEL_TASK = "sentiment_2class"
+
+# A program that prints its own seconds from its start to the small model's first token.
+TIME_TO_FIRST_TOKEN = f"""
+import time
+started = time.perf_counter()
+
 from pathlib import Path
 from promptdial.core.calls import Request, CallSettings
 from promptdial.core.progress import Progress
 from promptdial.models.base import Surroundings
 from promptdial.models.local.spec import LocalSpec
-model = LocalSpec(local="{SMALL}").open(Surroundings(Path(), Progress()))
-model.answer(iter([Request(b"", "", "", "Hi", CallSettings(max_tokens=1))]), lambda *_: None)
+
+model = LocalSpec(local="{SMALL_MODEL}").open(Surroundings(Path(), Progress()))
+request = Request(key=b"", person="", task="", text="Hi", settings=CallSettings(max_tokens=1))
+model.answer(iter([request]), lambda request, answer: None)
 print(time.perf_counter() - started)
 """
 
 
 class Cost(NamedTuple):
+    """What one command took, and how many calls to models it made."""
+
     seconds: float
-    cpu: float
-    megabytes: float
+    cpu_seconds: float
+    peak_megabytes: float
     calls: int
 
     def __str__(self):
-        return f"{self.calls:,} calls, {self.seconds:.1f} s, {self.cpu:.1f} CPU s, peak {self.megabytes:,.0f} MB"
+        times = f"{self.seconds:.1f} s, {self.cpu_seconds:.1f} CPU s"
+        return f"{self.calls:,} calls, {times}, peak {self.peak_megabytes:,.0f} MB"
 
 
-def cost(*arguments, **variables):
-    started, command = time.perf_counter(), [sys.executable, "-m", "promptdial", *map(str, arguments)]
+def cost_of(*arguments, **variables):
+    """Runs a command in a new process, with these further environment variables."""
+    words = [str(argument) for argument in arguments]
+    started = time.perf_counter()
     process = subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=os.environ | variables
+        [sys.executable, "-m", "promptdial", *words],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        env=os.environ | variables,
     )
-    said, (_, status, usage) = process.stdout.read(), os.wait4(process.pid, 0)
-    assert status == 0, said
-    calls = int(said.partition("\nMade ")[2].partition(" ")[0].replace(",", "") or 0)
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, calls)
+    output = process.stdout.read()
+    # Unlike Popen's own `wait`, this tells what the process used.
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, output
+
+    peak_bytes = usage.ru_maxrss * 1024
+    return Cost(
+        seconds=time.perf_counter() - started,
+        cpu_seconds=usage.ru_utime + usage.ru_stime,
+        peak_megabytes=peak_bytes / 1e6,
+        calls=calls_made(output),
+    )
+
+
+def calls_made(output):
+    """The number in a run's line "Made 1,200 calls", or 0 if it has no such line."""
+    for line in output.splitlines():
+        if line.startswith("Made "):
+            number = line.split()[1]
+            return int(number.replace(",", ""))
+    return 0
 
 
 def real_study(data, folder, every=1, **keys):
-    """The real prompts of every n-th person, in a new folder."""
-    folder, source = Path(tempfile.mkdtemp(dir=folder)), data / "promptdial"
-    rows = list(map(json.loads, (source / "prompts.jsonl").read_text(encoding="utf-8").splitlines()))
-    kept = set(sorted({row["annotator"] for row in rows})[::every])
-    (folder / "prompts.json").write_text(json.dumps([row for row in rows if row["annotator"] in kept]))
-    files = {"people": source / "annotators.csv", "overrides": source / "tasks.json", "data_dir": data}
-    (folder / "study.yaml").write_text(json.dumps(files | {"prompts": "prompts.json"} | keys, default=str))
-    return folder / "study.yaml"
+    """Writes a study of the real prompts of every n-th person in a new subfolder, and returns its path."""
+    source = data / "promptdial"
+    subfolder = Path(tempfile.mkdtemp(dir=folder))
+
+    prompts = real_prompts(source / "prompts.jsonl", every)
+    (subfolder / "prompts.json").write_text(json.dumps(prompts))
+
+    settings = {
+        "people": str(source / "annotators.csv"),
+        "overrides": str(source / "tasks.json"),
+        "data_dir": str(data),
+        "prompts": "prompts.json",
+        **keys,
+    }
+    study = subfolder / "study.yaml"
+    study.write_text(json.dumps(settings))
+    return study
 
 
-def scripted():
-    def reply(body):
-        text = user_text(body)
-        return "<score>0.5</score>" if body["model"] == "judge" else ("It is positive.", text[-120:])[len(text) % 2]
-
-    return {"url": Scripted(reply, record=False).url, "model": "scripted", "concurrency": 32}
-
-
-def start_up(data, folder):
-    yield f"--help: {statistics.median(cost('--help').seconds for _ in range(9)):.2f} s"
-    times = [float(subprocess.check_output([sys.executable, "-c", READY]).split()[-1]) for _ in range(5)]
-    yield f"135M, from a new process to its first token: {statistics.median(times):.2f} s"
+def real_prompts(path, every):
+    """The rows of every n-th person."""
+    lines = path.read_text(encoding="utf-8").splitlines()
+    rows = [json.loads(line) for line in lines]
+    people = sorted({row["annotator"] for row in rows})
+    kept = set(people[::every])
+    return [row for row in rows if row["annotator"] in kept]
 
 
-def memory(data, folder):
-    tasks = ["sentiment_2class", {"name": "dialogue_summarization", "max_tokens": 64}]
-    for name, own in (("scoring", tasks[:1]), ("scoring, then generating", tasks)):
-        study = real_study(data, folder, every=20, tasks=own, items=8, models={"small": {"local": SMALL}})
-        yield f"135M, converting and {name}: {cost('run', study, PROMPTDIAL_CACHE=str(study.parent / 'cache'))}"
+def instant_reply(body):
+    """A fixed mark from the judge. Otherwise a label for about half of the requests, and an echo for the rest."""
+    if body["model"] == "judge":
+        return "<score>0.5</score>"
+    text = user_text(body)
+    if len(text) % 2 == 0:
+        return "It is positive."
+    return text[-120:]
 
 
-def endpoint(data, folder):
-    """The difference between two sizes leaves out start-up and the analysis."""
-    keys = {"tasks": ["sentiment_2class"], "models": {"m": scripted()}}
-    small, large = (cost("run", real_study(data, folder, items=items, **keys)) for items in (10, 500))
-    yield f"{1000 * (large.cpu - small.cpu) / (large.calls - small.calls):.2f} CPU ms for each further request; {large}"
+def scripted_model():
+    """Starts a server in this process, so that its work is no part of a command's cost, and returns its entry."""
+    server = Scripted(instant_reply, record=False)
+    return {"url": server.url, "model": "scripted", "concurrency": 32}
 
 
-def grid(data, folder):
-    server = scripted()
-    keys = {"tasks": "paper", "models": {"m": server}, "judge": server | {"model": "judge"}}
+def seconds_to_first_token():
+    output = subprocess.check_output([sys.executable, "-c", TIME_TO_FIRST_TOKEN])
+    return float(output.split()[-1])
+
+
+def start_up(data, scratch):
+    """The wait for `--help`, and for a local model's first token."""
+    help_times = [cost_of("--help").seconds for _ in range(9)]
+    yield f"--help: {statistics.median(help_times):.2f} s"
+
+    token_times = [seconds_to_first_token() for _ in range(5)]
+    yield f"135M, from a new process to its first token: {statistics.median(token_times):.2f} s"
+
+
+def memory(data, scratch):
+    """The peak of a local model's first run, which has an empty cache and so converts the model too."""
+    summaries = {"name": "dialogue_summarization", "max_tokens": 64}
+    workloads = {
+        "scoring": [LABEL_TASK],
+        "scoring, then generating": [LABEL_TASK, summaries],
+    }
+    models = {"small": {"local": SMALL_MODEL}}
+    for name, tasks in workloads.items():
+        study = real_study(data, scratch, every=20, tasks=tasks, items=8, models=models)
+        cache = study.parent / "cache"
+        cost = cost_of("run", study, PROMPTDIAL_CACHE=str(cache))
+        yield f"135M, converting and {name}: {cost}"
+
+
+def endpoint(data, scratch):
+    """The CPU time of a request to a server. Taking a small run from a large leaves out start-up and the analysis."""
+    models = {"m": scripted_model()}
+
+    def run_with(items):
+        study = real_study(data, scratch, tasks=[LABEL_TASK], items=items, models=models)
+        return cost_of("run", study)
+
+    small = run_with(items=10)
+    large = run_with(items=500)
+    further_milliseconds = 1000 * (large.cpu_seconds - small.cpu_seconds)
+    further_calls = large.calls - small.calls
+    yield f"{further_milliseconds / further_calls:.2f} CPU ms for each further request; {large}"
+
+
+def grid(data, scratch):
+    """All of the paper's tasks, for one model and a judge."""
+    model = scripted_model()
+    judge = model | {"model": "judge"}
     for every in (10, 1):
-        yield f"every {every}. person: {cost('run', real_study(data, folder, every, **keys))}"
+        study = real_study(data, scratch, every, tasks="paper", models={"m": model}, judge=judge)
+        cost = cost_of("run", study)
+        yield f"every {every}. person: {cost}"
 
 
-def analysis(data, folder):
+def analysis(data, scratch):
+    """Analysing simulated scores of the paper's size, and of ten times as many people."""
+    scores_file = scratch / "scores.csv"
+    people_file = scratch / "people.csv"
     for scale in (1, 10):
         scores, people = paper_study(np.random.default_rng(0), gap=0.5, scale=scale)
-        scores.to_csv(folder / "scores.csv", index=False)
-        people.to_csv(folder / "people.csv", index_label="id")
-        found = cost("analyze", folder / "scores.csv", "--people", folder / "people.csv", "--out", folder / "out")
+        scores.to_csv(scores_file, index=False)
+        people.to_csv(people_file, index_label="id")
+
+        command_cost = cost_of("analyze", scores_file, "--people", people_file, "--out", scratch / "out")
+
         started = time.perf_counter()
-        analyze(folder / "scores.csv", folder / "people.csv")
-        yield f"{len(people)} people: {time.perf_counter() - started:.1f} s in a call; as a command, {found}"
+        analyze(scores_file, people_file)
+        call_seconds = time.perf_counter() - started
+        yield f"{len(people)} people: {call_seconds:.1f} s in a call; as a command, {command_cost}"
 
 
-def auto(data, folder):
-    study = real_study(data, folder, tasks=["sentiment_2class"], items="auto", models={"small": {"local": SMALL}})
-    yield f"{cost('run', study)}; {json.loads((study.parent / 'results/results.json').read_text())['item_sizing']}"
+def auto(data, scratch):
+    """A local model's run with `items: auto`, and how many items that chose."""
+    models = {"small": {"local": SMALL_MODEL}}
+    study = real_study(data, scratch, tasks=[LABEL_TASK], items="auto", models=models)
+    cost = cost_of("run", study)
+
+    results_file = study.parent / "results/results.json"
+    results = json.loads(results_file.read_text())
+    yield f"{cost}; {results['item_sizing']}"
+
+
+MEASUREMENTS = {
+    "start_up": start_up,
+    "memory": memory,
+    "endpoint": endpoint,
+    "grid": grid,
+    "analysis": analysis,
+    "auto": auto,
+}
+
+
+def main():
+    data = Path(sys.argv[1]).resolve()
+    names = sys.argv[2:]
+    if not names:
+        names = list(MEASUREMENTS)
+
+    for name in names:
+        measure = MEASUREMENTS[name]
+        with tempfile.TemporaryDirectory() as scratch:
+            for line in measure(data, Path(scratch)):
+                print(f"{name}: {line}", flush=True)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start_up, memory, endpoint, grid, analysis, auto)}
-    for name in sys.argv[2:] or parts:
-        with tempfile.TemporaryDirectory() as scratch:
-            for line in parts[name](Path(sys.argv[1]).resolve(), Path(scratch)):
-                print(f"{name}: {line}", flush=True)
+    main()
