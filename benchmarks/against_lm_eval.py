@@ -1,4 +1,4 @@
-"""The embedded engine beside lm-eval in fp32, on the real prompts. Loading is excluded on both sides.
+"""Times the embedded engine beside lm-eval in fp32, on the real prompts. Loading is excluded on both sides.
 
 python benchmarks/against_lm_eval.py DATA_DIR [--work sst ag_news flores dialogsum] [--model 135M]
 """
@@ -9,10 +9,14 @@ import os
 import random
 import time
 from itertools import count
+from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 
+from promptdial.core.calls import Answer
 from promptdial.core.machine import usable_cores
 from promptdial.core.progress import Progress
 from promptdial.core.records import Prompt
@@ -26,125 +30,249 @@ from promptdial.tasks.downloads import BenchmarkFiles
 from promptdial.tasks.spec import TaskSpec
 from promptdial.text.placeholders import check
 
-# task, dataset, people, items
-WORK = {
-    "sst": ("sentiment_2class", "sentiment_2class", 12, 40),
-    "ag_news": ("topic_classification", "ag_news", 8, 25),
-    "flores": ("machine_translation", "flores_eng_Latn-spa_Latn", 8, 24),
-    "dialogsum": ("dialogue_summarization", "dialogsum", 5, 8),
+
+class Grid(NamedTuple):
+    """The work to time: so many real people's prompts, by so many of a dataset's items."""
+
+    task: str
+    dataset: str
+    people: int
+    items: int
+
+
+GRIDS = {
+    "sst": Grid(task="sentiment_2class", dataset="sentiment_2class", people=12, items=40),
+    "ag_news": Grid(task="topic_classification", dataset="ag_news", people=8, items=25),
+    "flores": Grid(task="machine_translation", dataset="flores_eng_Latn-spa_Latn", people=8, items=24),
+    "dialogsum": Grid(task="dialogue_summarization", dataset="dialogsum", people=5, items=8),
 }
 REPLY_TOKENS = 64
+SEED = 0
+SCORING_BATCH_SIZES = [8, 16, 32]
+GENERATION_BATCH_SIZES = [16, 32, 64]
+MATRIX_SIZE = 2048
+MATRIX_TRIALS = 6
 
 
-def grid(data, caller, work, people, items):
-    name, dataset_name, usual_people, usual_items = WORK[work]
-    definition = define([TaskSpec(name=name, max_tokens=REPLY_TOKENS)], data)[name]
-    datasets = definition.datasets(BenchmarkFiles(data, Progress()), 0, items or usual_items)
-    rows = map(json.loads, (data / "promptdial/prompts.jsonl").read_text(encoding="utf-8").splitlines())
-    checked = [(row["annotator"], check(row["prompt"], definition.task)) for row in rows if row["task"] == name]
-    prompts = [Prompt(person, name, one.text) for person, one in checked if not one.strays]
-    chosen = tuple(random.Random(0).sample(prompts, people or usual_people))
-    dataset = next(one for one in datasets if one.name == dataset_name)
-    return list(Block(caller, definition.task, dataset, chosen).requests(count()))
+class EngineRun(NamedTuple):
+    """One timed pass of the engine over a grid."""
+
+    seconds: float
+    answers: list[Answer]
+    operations: int  # the floating-point operations of its matrix products
+
+
+class PeerRun(NamedTuple):
+    """One timed pass of lm-eval over a grid."""
+
+    batch_size: int
+    seconds: float
+    cpu_seconds: float
+    outputs: list  # for each request, its text or the log-probabilities of its labels
+
+
+def real_prompts(data, task):
+    """Returns the paper's prompts for a task, without those that hold a placeholder which the task lacks."""
+    text = (data / "promptdial/prompts.jsonl").read_text(encoding="utf-8")
+    prompts = []
+    for line in text.splitlines():
+        row = json.loads(line)
+        if row["task"] != task.name:
+            continue
+        checked = check(row["prompt"], task)
+        if not checked.strays:
+            prompts.append(Prompt(row["annotator"], task.name, checked.text))
+    return prompts
+
+
+def requests_for(grid, data, configured_model):
+    task_spec = TaskSpec(name=grid.task, max_tokens=REPLY_TOKENS)
+    definition = define([task_spec], data)[grid.task]
+    benchmark_files = BenchmarkFiles(data, Progress())
+    datasets = definition.datasets(benchmark_files, SEED, grid.items)
+    datasets_by_name = {dataset.name: dataset for dataset in datasets}
+    prompts = real_prompts(data, definition.task)
+    chosen = random.Random(SEED).sample(prompts, grid.people)
+    block = Block(configured_model, definition.task, datasets_by_name[grid.dataset], tuple(chosen))
+    return list(block.requests(count()))
 
 
 def matrix_product_limit():
-    """The best fp32 rate that NumPy or torch reaches here, in FLOP/s."""
+    """Measures the best fp32 rate that NumPy or torch reaches here, in FLOP/s."""
     import torch
 
-    square = np.random.default_rng(0).random((2048, 2048), np.float32)
-    best = 0.0
-    for matrix in [square] * 6 + [torch.from_numpy(square)] * 6:
-        started = time.perf_counter()
-        matrix @ matrix
-        best = max(best, 2 * 2048**3 / (time.perf_counter() - started))
+    square = np.random.default_rng(SEED).random((MATRIX_SIZE, MATRIX_SIZE), np.float32)
+    durations = []
+    for matrix in (square, torch.from_numpy(square)):
+        for _ in range(MATRIX_TRIALS):
+            started = time.perf_counter()
+            matrix @ matrix
+            durations.append(time.perf_counter() - started)
     time.sleep(0.5)  # let their threads stop spinning
-    return best
+    operations = 2 * MATRIX_SIZE**3
+    return operations / min(durations)
+
+
+def operations_in_a_pass(config, tokens, wanted_tokens):
+    """Counts the floating-point operations in a forward pass's matrix products: two for each weight and token."""
+    width = config["hidden_size"]
+    layers = config["num_hidden_layers"]
+    kv_width = width * config["num_key_value_heads"] // config["num_attention_heads"]
+    before_attention = width * (width + 2 * kv_width)  # queries, keys and values
+    after_attention = width * (width + 3 * config["intermediate_size"])  # the output projection and the feed-forward
+    output_head = width * config["vocab_size"]
+    # Only the wanted tokens go on after the last layer's attention.
+    weights_for_any_token = layers * before_attention + (layers - 1) * after_attention
+    weights_for_a_wanted_token = after_attention + output_head
+    return 2 * (tokens * weights_for_any_token + wanted_tokens * weights_for_a_wanted_token)
 
 
 def run_engine(model, requests):
-    """Seconds, answers, and the floating-point operations of the matrix products that it ran."""
-    config, done, forward = model.files.config, [], Network.forward
-    width, layers = config["hidden_size"], config["num_hidden_layers"]
-    attention = width * (width + 2 * width * config["num_key_value_heads"] // config["num_attention_heads"])
-    rest = width * (width + 3 * config["intermediate_size"])
+    operations = []
+    answers_by_key = {}
+    forward = Network.forward
 
-    def counting(self, tokens, *arguments):
-        hidden = forward(self, tokens, *arguments)
-        done.append(2 * tokens.size * (layers * attention + (layers - 1) * rest))
-        done.append(2 * len(hidden) * (rest + width * config["vocab_size"]))
+    def counting_forward(network, **inputs):
+        hidden = forward(network, **inputs)
+        operations.append(operations_in_a_pass(model.files.config, inputs["tokens"].size, len(hidden)))
         return hidden
 
-    model.answer(iter(requests[:1]), lambda *_: None)  # loads it
-    answers, Network.forward = {}, counting
-    started = time.perf_counter()
-    model.answer(iter(requests), lambda request, answer: answers.update({request.key: answer}))
-    seconds, Network.forward = time.perf_counter() - started, forward
-    return seconds, [answers[request.key] for request in requests], sum(done)
+    def keep(request, answer):
+        answers_by_key[request.key] = answer
+
+    model.answer(iter(requests[:1]), keep)  # loads the weights
+    with mock.patch.object(Network, "forward", counting_forward):
+        started = time.perf_counter()
+        model.answer(iter(requests), keep)
+        seconds = time.perf_counter() - started
+    answers = [answers_by_key[request.key] for request in requests]
+    return EngineRun(seconds=seconds, answers=answers, operations=sum(operations))
+
+
+def peer_logprobs(peer, prompts, labels):
+    from lm_eval.api.instance import Instance
+
+    instances = []
+    for prompt in prompts:
+        for label in labels:
+            instances.append(Instance("loglikelihood", doc={}, arguments=(prompt, f" {label}"), idx=0))
+    scored = peer.loglikelihood(instances, disable_tqdm=True)
+    logprobs = [logprob for logprob, _is_greedy in scored]
+    return np.reshape(logprobs, (len(prompts), len(labels))).tolist()
+
+
+def peer_texts(peer, prompts, max_tokens):
+    from lm_eval.api.instance import Instance
+
+    instances = []
+    for prompt in prompts:
+        options = {"until": [], "max_gen_toks": max_tokens, "do_sample": False}
+        instances.append(Instance("generate_until", doc={}, arguments=(prompt, options), idx=0))
+    return peer.generate_until(instances, disable_tqdm=True)
 
 
 def run_peer(peer, requests, batch_size):
-    from lm_eval.api.instance import Instance
-
+    cpu_started = time.process_time()
     peer.batch_size_per_gpu = batch_size
     settings = requests[0].settings
-    texts = [peer.apply_chat_template(request.messages) + settings.prefill for request in requests]
+    prompts = []
+    for request in requests:
+        prompts.append(peer.apply_chat_template(request.messages) + settings.prefill)
     started = time.perf_counter()
     if settings.continuations:
-        pairs = [Instance("loglikelihood", {}, (t, f" {label}"), 0) for t in texts for label in settings.continuations]
-        results = np.reshape([one[0] for one in peer.loglikelihood(pairs, disable_tqdm=True)], (len(texts), -1))
+        outputs = peer_logprobs(peer, prompts, settings.continuations)
     else:
-        options = {"until": [], "max_gen_toks": settings.max_tokens, "do_sample": False}
-        results = peer.generate_until([Instance("generate_until", {}, (t, dict(options)), 0) for t in texts], True)
-    return time.perf_counter() - started, results
+        outputs = peer_texts(peer, prompts, settings.max_tokens)
+    return PeerRun(
+        batch_size=batch_size,
+        seconds=time.perf_counter() - started,
+        cpu_seconds=time.process_time() - cpu_started,
+        outputs=outputs,
+    )
+
+
+def agreement_of_texts(answers, texts):
+    matches = [answer.text == text for answer, text in zip(answers, texts)]
+    return {"same_text": matches.count(True)}
+
+
+def agreement_of_logprobs(answers, peer_outputs):
+    ours = np.array([answer.logprobs for answer in answers])  # [requests, labels]
+    theirs = np.array(peer_outputs)
+    same_prediction = ours.argmax(axis=1) == theirs.argmax(axis=1)
+    largest_difference = np.abs(ours - theirs).max()
+    return {
+        "same_predictions": int(np.count_nonzero(same_prediction)),
+        "largest_difference": float(f"{largest_difference:.1e}"),
+    }
 
 
 def compare(model, peer, requests, batch_sizes):
-    scoring = bool(requests[0].settings.continuations)
-    limit, own, runs, cpu = 0.0, [], {}, {}
+    """Returns the figures for one grid."""
+    is_scoring = bool(requests[0].settings.continuations)
+    if not batch_sizes:
+        batch_sizes = SCORING_BATCH_SIZES if is_scoring else GENERATION_BATCH_SIZES
+    limit = 0.0
+    engine_runs = []
+    peer_runs = []
     # The two take turns and each keeps its best, since a shared machine's speed drifts.
-    for size in batch_sizes or ([8, 16, 32] if scoring else [16, 32, 64]):
+    for batch_size in batch_sizes:
         limit = max(limit, matrix_product_limit())
-        own.append(run_engine(model, requests))
-        started = time.process_time()
-        runs[size] = run_peer(peer, requests, size)
-        cpu[size] = time.process_time() - started
-    best = min(runs, key=lambda size: runs[size][0])
-    (theirs, results), (ours, answers, operations) = runs[best], min(own, key=lambda run: run[0])
-    figures = {"cells": len(requests), "engine_s": [round(run[0], 1) for run in own], "ratio": round(theirs / ours, 2)}
-    figures["lm_eval_s"] = {size: round(seconds, 1) for size, (seconds, _) in runs.items()}
-    figures["lm_eval_cpu_s"] = round(cpu[best], 1)
-    figures |= {"limit_gflops": round(limit / 1e9), "share_of_limit": round(operations / ours / limit, 2)}
-    if not scoring:
-        return figures | {"same_text": sum(answer.text == text for answer, text in zip(answers, results))}
-    logprobs = np.array([answer.logprobs for answer in answers])
-    same = int((logprobs.argmax(1) == results.argmax(1)).sum())
-    return figures | {"same_predictions": same, "largest_difference": float(f"{np.abs(logprobs - results).max():.1e}")}
+        engine_runs.append(run_engine(model, requests))
+        peer_runs.append(run_peer(peer, requests, batch_size))
+    best_engine = min(engine_runs, key=attrgetter("seconds"))
+    best_peer = min(peer_runs, key=attrgetter("seconds"))
+    engine_rate = best_engine.operations / best_engine.seconds
+    figures = {
+        "cells": len(requests),
+        "engine_s": [round(run.seconds, 1) for run in engine_runs],
+        "ratio": round(best_peer.seconds / best_engine.seconds, 2),
+        "lm_eval_s": {run.batch_size: round(run.seconds, 1) for run in peer_runs},
+        "lm_eval_cpu_s": round(best_peer.cpu_seconds, 1),
+        "limit_gflops": round(limit / 1e9),
+        "share_of_limit": round(engine_rate / limit, 2),
+    }
+    if is_scoring:
+        return figures | agreement_of_logprobs(best_engine.answers, best_peer.outputs)
+    return figures | agreement_of_texts(best_engine.answers, best_peer.outputs)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--work", nargs="+", choices=WORK, default=list(WORK))
-    parser.add_argument("--model", default="135M")
-    parser.add_argument("--people", type=int)
-    parser.add_argument("--items", type=int)
-    parser.add_argument("--batch-sizes", type=int, nargs="+")
-    options = parser.parse_args()
-    os.environ["TQDM_DISABLE"] = "1"
+def open_peer(folder):
     import torch
     from lm_eval.models.huggingface import HFLM
 
     torch.set_num_threads(usable_cores())
+    return HFLM(str(folder), dtype="float32", device="cpu")
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--work", nargs="+", choices=GRIDS, default=list(GRIDS))
+    parser.add_argument("--model", default="135M")
+    parser.add_argument("--people", type=int)
+    parser.add_argument("--items", type=int)
+    parser.add_argument("--batch-sizes", type=int, nargs="+")
+    return parser.parse_args()
+
+
+def main():
+    options = parse_options()
+    os.environ["TQDM_DISABLE"] = "1"
     spec = LocalSpec(local=f"HuggingFaceTB/SmolLM2-{options.model}-Instruct")
     model = spec.open(Surroundings(Path(), Progress()))
-    peer = HFLM(str(model.files.folder), dtype="float32", device="cpu")
+    configured_model = ConfiguredModel("model", model, spec, by_likelihood=True)
+    peer = open_peer(model.files.folder)
     print(f"{spec.local} on {usable_cores()} cores")
-    for work in options.work:
-        requests = grid(
-            options.data, ConfiguredModel("model", model, spec, likelihood=True), work, options.people, options.items
-        )
-        print(work, json.dumps(compare(model, peer, requests, options.batch_sizes)), flush=True)
+    for name in options.work:
+        grid = GRIDS[name]
+        if options.people:
+            grid = grid._replace(people=options.people)
+        if options.items:
+            grid = grid._replace(items=options.items)
+        requests = requests_for(grid, options.data, configured_model)
+        figures = compare(model, peer, requests, options.batch_sizes)
+        print(name, json.dumps(figures), flush=True)
 
 
 if __name__ == "__main__":

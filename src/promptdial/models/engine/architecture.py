@@ -1,79 +1,101 @@
-"""The shape of a Llama or Qwen2 model, from its config.json."""
+"""The sizes and settings of a Llama or Qwen2 model, read from its config.json."""
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from promptdial.models.engine.rope import SUPPORTED_ROPE_TYPES, Rope, rope_type
 
-def _rope(config: dict[str, Any]) -> dict[str, Any]:
-    rope = {"rope_theta": config.get("rope_theta") or 10000.0}
-    rope |= config.get("rope_scaling") or config.get("rope_parameters") or {}
-    return rope | {"rope_type": rope.get("rope_type") or rope.get("type") or "default"}
+_SUPPORTED_MODEL_TYPES = ("llama", "qwen2")
+_HEAD_SIZE_MULTIPLE = 16  # the fused attention kernel takes no other head sizes
+_FP32_BYTES = 4
 
 
 def unsupported_part(config: dict[str, Any]) -> str | None:
-    """What the engine cannot run about this model, if anything."""
-    if config.get("model_type") not in ("llama", "qwen2"):
-        return f"the '{config.get('model_type')}' architecture"
+    """Names what the engine cannot run about this model, if anything."""
+    model_type = config.get("model_type")
+    if model_type not in _SUPPORTED_MODEL_TYPES:
+        return f"the '{model_type}' architecture"
     if config.get("quantization_config"):
         return "quantised weights"
-    if config.get("hidden_act", "silu") != "silu":
-        return f"the '{config['hidden_act']}' activation"
+    activation = config.get("hidden_act", "silu")
+    if activation != "silu":
+        return f"the '{activation}' activation"
     if config.get("use_sliding_window"):
         return "sliding-window attention"
-    if (kind := _rope(config)["rope_type"]) not in ("default", "llama3", "linear"):
-        return f"'{kind}' rope scaling"
+    scaling = rope_type(config)
+    if scaling not in SUPPORTED_ROPE_TYPES:
+        return f"'{scaling}' rope scaling"
     return None
+
+
+class Rotations(NamedTuple):
+    """The tables from which the attention kernel rotates queries and keys by their positions."""
+
+    cosines: np.ndarray  # [positions, padded head size / 2]
+    sines: np.ndarray  # [positions, padded head size / 2]
 
 
 @dataclass(frozen=True)
 class Architecture:
+    """What the engine must know of a model besides its weights."""
+
     layers: int
-    width: int
-    heads: int
-    kv_heads: int
+    width: int  # the size of a token's hidden state
+    heads: int  # for queries
+    kv_heads: int  # for keys and values; several query heads may share one
     head_size: int
-    epsilon: float
-    tied: bool
-    rope: dict[str, Any]
+    norm_epsilon: float
+    tied_embeddings: bool  # whether the embeddings also serve as the output head
+    rope: Rope
 
     @classmethod
-    def of(cls, config: dict[str, Any]) -> "Architecture":
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        """Reads the contents of config.json, and raises KeyError for a setting that it lacks."""
         heads = config["num_attention_heads"]
+        layers = config["num_hidden_layers"]
+        width = config["hidden_size"]
         return cls(
-            layers=config["num_hidden_layers"],
-            width=config["hidden_size"],
+            layers=layers,
+            width=width,
             heads=heads,
             kv_heads=config.get("num_key_value_heads") or heads,
-            head_size=config.get("head_dim") or config["hidden_size"] // heads,
-            epsilon=config.get("rms_norm_eps", 1e-6),
-            tied=bool(config.get("tie_word_embeddings")),
-            rope=_rope(config),
+            head_size=config.get("head_dim") or width // heads,
+            norm_epsilon=config.get("rms_norm_eps", 1e-6),
+            tied_embeddings=bool(config.get("tie_word_embeddings")),
+            rope=Rope.from_config(config),
         )
 
     @property
-    def padded_head(self) -> int:
-        """The fused attention kernel takes multiples of 16; other head sizes are padded with zeros."""
-        return math.ceil(self.head_size / 16) * 16
+    def padded_head_size(self) -> int:
+        """The next head size that the attention kernel takes. The added dimensions hold zeros."""
+        return math.ceil(self.head_size / _HEAD_SIZE_MULTIPLE) * _HEAD_SIZE_MULTIPLE
+
+    @property
+    def padding_per_half(self) -> int:
+        """The zeros after each half of a head. Rope pairs the halves' dimensions, so both must grow alike."""
+        return (self.padded_head_size - self.head_size) // 2
+
+    @property
+    def cache_parts(self) -> int:
+        """The arrays in a key-value cache: keys and values for each layer."""
+        return 2 * self.layers
 
     @property
     def cache_bytes_per_token(self) -> int:
-        return 2 * self.layers * self.kv_heads * self.padded_head * 4
+        values_per_part = self.kv_heads * self.padded_head_size
+        return self.cache_parts * values_per_part * _FP32_BYTES
 
-    def rotations(self, positions: int) -> tuple[np.ndarray, np.ndarray]:
-        """Cosines and sines, with angles rounded to fp32 at the same steps as transformers rounds them."""
-        rope = self.rope
-        exponents = np.arange(0, self.head_size, 2, dtype=np.float32) / np.float32(self.head_size)
-        rates = 1 / (float(rope["rope_theta"]) ** exponents.astype(np.float64)).astype(np.float32)
-        if rope["rope_type"] == "linear":
-            rates = rates / rope["factor"]
-        elif rope["rope_type"] == "llama3":
-            turns = rope["original_max_position_embeddings"] * rates / (2 * math.pi)
-            low, high = rope["low_freq_factor"], rope["high_freq_factor"]
-            unscaled = np.clip((turns - low) / (high - low), 0, 1)
-            rates = (1 - unscaled) * rates / rope["factor"] + unscaled * rates
-        rates = np.pad(rates.astype(np.float32), (0, (self.padded_head - self.head_size) // 2))
-        angles = np.arange(positions, dtype=np.float32)[:, None] * rates
-        return np.cos(angles), np.sin(angles)
+    def cache_shape(self, sequences: int, rows: int) -> tuple[int, ...]:
+        """Returns the shape of a key-value cache for so many sequences, of at most `rows` tokens each."""
+        return self.cache_parts, sequences, self.kv_heads, rows, self.padded_head_size
+
+    def rotations(self, positions: int) -> Rotations:
+        """Computes the rope tables for the first so many positions."""
+        rates = self.rope.rates(self.head_size)
+        padded_rates = np.pad(rates, (0, self.padding_per_half))
+        all_positions = np.arange(positions, dtype=np.float32)
+        angles = np.outer(all_positions, padded_rates)
+        return Rotations(cosines=np.cos(angles), sines=np.sin(angles))

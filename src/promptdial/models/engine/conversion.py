@@ -1,4 +1,4 @@
-"""The cache of converted models."""
+"""The cache of converted models, which holds a folder of ONNX graphs and weights for each."""
 
 import json
 import shutil
@@ -14,32 +14,51 @@ from promptdial.models.engine.tensors import Tensors
 from promptdial.models.local.files import ModelFiles
 
 _GRAPH_VERSION = 1
+_DIGEST_DIGITS = 24
+# This file is written last and lists the sizes of the others, so it shows that a conversion is whole.
+_SEAL = "sizes"
 
 
-def _sizes(folder: Path) -> str:
-    return json.dumps({path.name: path.stat().st_size for path in sorted(folder.iterdir()) if path.name != "sizes"})
-
-
-def converted(files: ModelFiles, shape: Architecture, progress: Progress) -> Path:
-    """The folder of this model's graphs. One left half-written or cut short is written again."""
-    folder = cache_folder("engine") / f"{files.digest[:24]}-v{_GRAPH_VERSION}"
-    seal = folder / "sizes"
-    with FileLock(f"{folder}.lock"):
-        if seal.is_file() and seal.read_text() == _sizes(folder):
-            return folder
-        from promptdial.models.engine.graph import write_graphs
-
-        tensors = Tensors(files.weights)
-        progress.note(f"Converting {files.name} for the embedded engine (once).")
-        shutil.rmtree(folder, ignore_errors=True)
-        try:
-            folder.mkdir()
-            write_graphs(tensors, shape, folder)
-        except OSError as error:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise PromptDialError(
-                f"Cannot write the converted model to {folder}: {error.strerror}. It takes 4 bytes a parameter; "
-                "free some space, or set PROMPTDIAL_CACHE to another folder."
-            ) from error
-        write_whole(seal, _sizes(folder))
+def converted_folder(files: ModelFiles, architecture: Architecture, progress: Progress) -> Path:
+    """Returns the folder of this model's graphs, and converts the model first unless a whole conversion is there."""
+    short_digest = files.digest[:_DIGEST_DIGITS]
+    folder_name = f"{short_digest}-v{_GRAPH_VERSION}"
+    folder = cache_folder("engine") / folder_name
+    with FileLock(f"{folder}.lock"):  # other processes may want the same model
+        if not _is_whole(folder):
+            _convert(files, architecture, folder, progress)
     return folder
+
+
+def _is_whole(folder: Path) -> bool:
+    seal = folder / _SEAL
+    if not seal.is_file():
+        return False
+    return seal.read_text() == _file_sizes(folder)
+
+
+def _file_sizes(folder: Path) -> str:
+    sizes = {}
+    for path in sorted(folder.iterdir()):
+        if path.name != _SEAL:
+            sizes[path.name] = path.stat().st_size
+    return json.dumps(sizes)
+
+
+def _convert(files: ModelFiles, architecture: Architecture, folder: Path, progress: Progress) -> None:
+    # Only a conversion needs the onnx package, which is slow to import.
+    from promptdial.models.engine.graph import write_graphs
+
+    tensors = Tensors(files.weights)
+    progress.note(f"Converting {files.name} for the embedded engine (once).")
+    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        folder.mkdir()
+        write_graphs(tensors, architecture, folder)
+    except OSError as error:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise PromptDialError(
+            f"Cannot write the converted model to {folder}: {error.strerror}. It takes 4 bytes a parameter; "
+            "free some space, or set PROMPTDIAL_CACHE to another folder."
+        ) from error
+    write_whole(folder / _SEAL, _file_sizes(folder))

@@ -1,116 +1,183 @@
-"""Generation: prompts run through the trie, and replies join a running batch as places come free."""
+"""Generating text, in a batch that new replies join as others end.
 
-import mmap
-import sys
+A reply goes through two stages:
+
+1. *Prefill.* All prompts run as one trie, so that what they share runs once. That gives each reply its first token,
+   and the keys and values of its prompt.
+2. *Decoding.* The reply takes a slot in the batch, where each step adds one token to every reply. A larger batch is
+   faster, since a step reads all the weights once however many replies there are.
+
+The stages take turns: the trie pauses whenever the batch has no room for the next reply.
+
+The batch's keys and values must fit a memory budget. Most replies end far below their cap, so keeping room for every
+cap would leave the batch small. A first round therefore looks only a short *horizon* ahead. If the replies do outgrow
+the budget, the shortest are *set aside*, as they are the cheapest to run again. They go on from where they stopped in
+a second round, which keeps room for their whole cap.
+"""
+
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from promptdial.core.calls import Keep
+from promptdial.models.engine.batch_cache import BatchCache
 from promptdial.models.engine.network import CHUNK_TOKENS, Network
 from promptdial.models.local.chat import Chat
 from promptdial.models.local.replies import Reply
 from promptdial.models.local.trie import Trie
 
-_MOST_REPLIES = 96
-_USUAL_REPLY_TOKENS = 64
+_USUAL_REPLY_TOKENS = 64  # the first round's horizon
 
 
-class _Batch:
-    """Replies under way. Their keys and values never take more than `budget` bytes, or one reply's worth."""
-
-    def __init__(self, network: Network, longest: int, budget: int) -> None:
-        shape = network.shape
-        self._network = network
-        self._token_budget = budget // shape.cache_bytes_per_token
-        self.replies: list[Reply] = []
-        self.set_aside: list[Reply] = []
-        rows = -(-longest // 64) * 64  # whole pages for each place
-        # Linux backs only the pages that are written, so short replies leave room for more of them.
-        self._sparse = sys.platform == "linux" and mmap.PAGESIZE <= 4096
-        places = max(1, min(_MOST_REPLIES, self._token_budget * (8 if self._sparse else 1) // rows))
-        size = places * rows * shape.cache_bytes_per_token
-        self._memory = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE) if self._sparse else mmap.mmap(-1, size)
-        if self._sparse:
-            self._memory.madvise(mmap.MADV_NOHUGEPAGE)
-        self._cache = np.frombuffer(self._memory, np.float32).reshape(
-            2 * shape.layers, places, shape.kv_heads, rows, shape.padded_head
-        )
-
-    def has_room_for(self, reply: Reply, horizon: int) -> bool:
-        """Whether the budget holds for the next `horizon` steps, even if no reply ends before its cap."""
-        if len(self.replies) == self._cache.shape[1]:
-            return False
-        ahead = [(min(horizon, one.room - len(one.tokens)), one.length) for one in [*self.replies, reply]]
-        left, lengths = np.transpose(sorted(ahead, reverse=True))
-        peaks = np.cumsum(lengths) + left * np.arange(1, len(left) + 1)
-        return not self.replies or peaks.max() <= self._token_budget
-
-    def add(self, reply: Reply, past: np.ndarray) -> None:
-        self._cache[:, len(self.replies), :, : past.shape[2]] = past
-        self.replies.append(reply)
-
-    def step(self, chat: Chat, keep: Keep) -> None:
-        while len(self.replies) > 1 and sum(reply.length for reply in self.replies) > self._token_budget:
-            shortest = int(np.argmin([reply.length for reply in self.replies]))
-            self.set_aside.append(self.replies[shortest])
-            self._remove(shortest)
-        count = len(self.replies)
-        tokens = np.array([[reply.tokens[-1]] for reply in self.replies])
-        last = np.array([reply.length - 1 for reply in self.replies], np.int64)
-        bias = np.zeros((count, 1, 1, last.max() + 1), np.float32)
-        hidden = self._network.forward(tokens, last[:, None], last, bias, self._cache[:, :count], np.zeros(1, np.int64))
-        logits = self._network.logits(hidden)
-        for place in reversed(range(count)):
-            if not self.replies[place].advance(logits[place], chat, keep):
-                self._remove(place)
-
-    def _remove(self, place: int) -> None:
-        """The last reply moves into the hole, since the kernel takes a batch with no gaps."""
-        moved = self.replies.pop()
-        self._release(place)
-        if place < len(self.replies):
-            self.replies[place] = moved
-            self._cache[:, place, :, : moved.length] = self._cache[:, len(self.replies), :, : moved.length]
-            self._release(len(self.replies))
-
-    def _release(self, place: int) -> None:
-        if self._sparse:
-            part, size = self._cache.strides[:2]
-            for number in range(len(self._cache)):
-                self._memory.madvise(mmap.MADV_DONTNEED, number * part + place * size, size)
-
-
-def _prefilled(network: Network, replies: list[Reply], chat: Chat, keep: Keep) -> Iterator[tuple[Reply, np.ndarray]]:
-    """Each reply that goes on after its next token, with the keys and values of all before that."""
-    trie = Trie.pack(
-        [one.prompt + one.tokens for one in replies], [1] * len(replies), [one.requests[0].stem for one in replies]
-    )
-    ending_at = defaultdict(list)
-    for reply, (node,) in zip(replies, trie.tails):
-        ending_at[node].append(reply)
-    for chunk, rows, hidden, stored in network.walk(trie, np.array(sorted(ending_at))):
-        for row, logits in zip(rows, network.logits(hidden) if len(rows) else []):
-            for reply in ending_at[chunk.start + row]:
-                if reply.advance(logits, chat, keep):
-                    yield reply, stored[:, :, chunk.visible[row]]
-
-
-def generate(network: Network, replies: list[Reply], chat: Chat, keep: Keep, budget: int) -> None:
-    """Most replies end far below their cap, so room is promised only a little ahead, which allows larger batches.
-
-    Replies that are squeezed out go on in a second round, with room for their whole cap.
-    """
-    longest = max(len(reply.prompt) + reply.room for reply in replies)
+def generate(network: Network, replies: list[Reply], chat: Chat, keep: Keep, budget_bytes: int) -> None:
+    """Writes every reply to its end. Keys and values take at most `budget_bytes`, unless one reply needs more."""
+    longest_prompt = max(len(reply.prompt) for reply in replies)
+    longest = max(reply.length_at_cap for reply in replies)
     # The trie's own cache, and the copy that a prompt takes into the batch, come out of the same budget.
-    budget -= (2 * max(len(reply.prompt) for reply in replies) + CHUNK_TOKENS) * network.shape.cache_bytes_per_token
-    batch, horizon = _Batch(network, longest, budget), _USUAL_REPLY_TOKENS
+    trie_cache_tokens = longest_prompt + CHUNK_TOKENS
+    budget_tokens = budget_bytes // network.architecture.cache_bytes_per_token
+    batch_tokens = budget_tokens - trie_cache_tokens - longest_prompt
+
+    batch = _DecodingBatch(network, chat, keep, longest=longest, token_budget=batch_tokens)
+    horizon = _USUAL_REPLY_TOKENS
     while replies:
-        for reply, past in _prefilled(network, replies, chat, keep):
-            while not batch.has_room_for(reply, horizon):
-                batch.step(chat, keep)
-            batch.add(reply, past)
-        while batch.replies:
-            batch.step(chat, keep)
-        replies, batch.set_aside, horizon = batch.set_aside, [], longest
+        prefilled = _prefill(network, replies, chat, keep)
+        replies = batch.run_round(prefilled, horizon)
+        horizon = longest
+
+
+class _Prefilled(NamedTuple):
+    """A reply that is ready to join the batch, with the cache of all its tokens but the newest."""
+
+    reply: Reply
+    keys_and_values: np.ndarray  # [2 * layers, key-value heads, tokens, padded head size]
+
+
+def _prefill(network: Network, replies: list[Reply], chat: Chat, keep: Keep) -> Iterator[_Prefilled]:
+    """Gives each reply its next token, by running the replies as one trie, and yields those that go on."""
+    trie = Trie.pack(
+        sequences=[reply.prompt + reply.tokens for reply in replies],
+        tail_lengths=[1] * len(replies),
+        stems=[reply.requests[0].stem for reply in replies],
+    )
+    replies_ending_at = defaultdict(list)
+    for reply, (last_node,) in zip(replies, trie.tails):
+        replies_ending_at[last_node].append(reply)
+    last_nodes = np.array(sorted(replies_ending_at))
+
+    for chunk_pass in network.walk(trie, last_nodes):
+        if len(chunk_pass.wanted_rows) == 0:
+            continue
+        chunk_logits = network.logits(chunk_pass.hidden)  # [wanted rows, vocabulary]
+        for row, logits in zip(chunk_pass.wanted_rows, chunk_logits):
+            node = chunk_pass.chunk.start + row
+            for reply in replies_ending_at[node]:
+                goes_on = reply.advance(logits, chat, keep)
+                if goes_on:
+                    yield _Prefilled(
+                        reply=reply,
+                        keys_and_values=chunk_pass.keys_and_values(row),
+                    )
+
+
+class _DecodingBatch:
+    """The replies that are under way. Reply i has slot i of the cache, since the kernel takes no gaps."""
+
+    def __init__(self, network: Network, chat: Chat, keep: Keep, *, longest: int, token_budget: int) -> None:
+        self._network = network
+        self._chat = chat
+        self._keep = keep
+        self._token_budget = token_budget
+        self._cache = BatchCache(network.architecture, longest, token_budget)
+        self._replies: list[Reply] = []
+        self._set_aside: list[Reply] = []
+
+    def run_round(self, prefilled: Iterator[_Prefilled], horizon: int) -> list[Reply]:
+        """Decodes until each reply has ended or been set aside, and returns those that were set aside."""
+        self._set_aside = []
+        for reply, keys_and_values in prefilled:
+            while not self._has_room_for(reply, horizon):
+                self._step()
+            free_slot = len(self._replies)
+            self._cache.fill(free_slot, keys_and_values)
+            self._replies.append(reply)
+        while self._replies:
+            self._step()
+        return self._set_aside
+
+    def _has_room_for(self, reply: Reply, horizon: int) -> bool:
+        if not self._replies:
+            return True
+        if len(self._replies) == self._cache.slots:
+            return False
+        peak = _peak_tokens([*self._replies, reply], horizon)
+        return peak <= self._token_budget
+
+    def _step(self) -> None:
+        """Adds one token to every reply, and removes those that end."""
+        self._shrink_to_budget()
+        logits = self._next_logits()
+        # Backwards, so that a removal moves only a reply that has had its turn.
+        for slot in reversed(range(len(self._replies))):
+            reply = self._replies[slot]
+            goes_on = reply.advance(logits[slot], self._chat, self._keep)
+            if not goes_on:
+                self._remove(slot)
+
+    def _shrink_to_budget(self) -> None:
+        while len(self._replies) > 1:
+            lengths = [reply.length for reply in self._replies]
+            if sum(lengths) <= self._token_budget:
+                return
+            shortest = lengths.index(min(lengths))
+            self._set_aside.append(self._replies[shortest])
+            self._remove(shortest)
+
+    def _next_logits(self) -> np.ndarray:
+        """Runs each reply's newest token, and returns the logits [replies, vocabulary] for the token after it."""
+        count = len(self._replies)
+        newest_tokens = np.empty(count, np.int64)
+        last_rows = np.empty(count, np.int64)
+        for slot, reply in enumerate(self._replies):
+            newest_tokens[slot] = reply.tokens[-1]
+            last_rows[slot] = reply.length - 1
+        rows_in_use = last_rows.max() + 1
+        # Nothing needs a mask, since the kernel reads no further than each reply's last row.
+        no_bias = np.zeros((count, 1, 1, rows_in_use), np.float32)
+        hidden = self._network.forward(
+            tokens=newest_tokens[:, None],
+            positions=last_rows[:, None],  # a slot holds one plain text, so a token's row is its position
+            last_rows=last_rows,
+            bias=no_bias,
+            cache=self._cache.first_slots(count),
+            wanted=np.zeros(1, np.int64),
+        )
+        return self._network.logits(hidden)
+
+    def _remove(self, slot: int) -> None:
+        """Takes a reply out of the batch, and moves the last reply into the gap."""
+        last_reply = self._replies.pop()
+        last_slot = len(self._replies)
+        self._cache.release(slot)
+        if slot != last_slot:
+            self._replies[slot] = last_reply
+            self._cache.move(source=last_slot, destination=slot, tokens=last_reply.length)
+
+
+def _peak_tokens(replies: list[Reply], horizon: int) -> int:
+    """Returns the most tokens that the replies hold together in the next `horizon` steps, if none ends before its cap.
+
+    The total grows at each step and drops when a reply ends, so it peaks at some reply's last step. By then only
+    the replies with at least as many tokens left are running, and each has grown by the same number of steps.
+    """
+    longest_running_first = sorted(replies, key=attrgetter("tokens_left"), reverse=True)
+    peak = 0
+    tokens_now = 0
+    for still_running, reply in enumerate(longest_running_first, start=1):
+        tokens_now += reply.length
+        steps = min(horizon, reply.tokens_left)
+        peak = max(peak, tokens_now + steps * still_running)
+    return peak

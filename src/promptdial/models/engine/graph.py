@@ -1,146 +1,245 @@
-"""Writes the ONNX graphs and fp32 weights of a Llama or Qwen2 model, tensor by tensor."""
+"""Writes a Llama or Qwen2 model as two ONNX graphs, with their weights in fp32.
 
-from collections.abc import Iterable
+The *body* runs the layers. The *head* turns hidden states into logits, and is apart so that it runs only for the
+tokens whose logits are read. Embeddings are looked up outside both, in the first bytes of vocabulary.bin.
+
+The body's inputs, for a batch of sequences that each gain the same number of new tokens:
+
+    embeddings   [sequences, new tokens, width]
+    positions    [sequences, new tokens]: where each new token stands in its text, for rope
+    last         [sequences]: the cache row of each sequence's last new token
+    total        the cache rows in use in the longest sequence
+    bias         [sequences, 1, new tokens, total]: added to the attention scores, so that it can act as a mask
+    cos, sin     [positions, padded head size / 2]: the rope tables
+    wanted       [wanted tokens]: which of the new tokens to return
+    past_N       [sequences, key-value heads, rows, padded head size]: part N of the key-value cache
+
+Its outputs are `hidden` [sequences, wanted tokens, width], and `present_N`, which is `past_N` with the new tokens.
+The head's input is `hidden` [tokens, width], and its output is `logits` [tokens, vocabulary].
+
+Converted models are cached, so any change to what is written here needs a new `_GRAPH_VERSION` in conversion.py.
+"""
+
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import NamedTuple
 
 import numpy as np
-import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 
 from promptdial.models.engine.architecture import Architecture
+from promptdial.models.engine.graph_writer import FUSED_DOMAIN, GraphWriter
 from promptdial.models.engine.tensors import Tensors
 
-_FUSED = "com.microsoft"
-_ALIGNMENT = 2**16  # weights are memory-mapped, which needs aligned offsets
+_EMBEDDINGS = "model.embed_tokens.weight"
+_OUTPUT_HEAD = "lm_head.weight"
+_OMITTED = ""  # an optional input or output of an operator
 
 
-class _Graph:
-    def __init__(self, weights: BinaryIO, weights_name: str) -> None:
-        self._file, self._file_name = weights, weights_name
-        self._nodes: list[onnx.NodeProto] = []
-        self._constants: list[TensorProto] = []
+def write_graphs(tensors: Tensors, architecture: Architecture, folder: Path) -> None:
+    """Writes body.onnx with its weights in body.bin, and head.onnx with its weights in vocabulary.bin."""
+    _write_body(tensors, architecture, folder)
+    _write_head(tensors, architecture, folder)
 
-    def op(self, kind: str, inputs: list[str], outputs: list[str] | None = None, **attributes: Any) -> str:
-        outputs = outputs or [f"{kind}_{len(self._nodes)}"]
-        self._nodes.append(helper.make_node(kind, inputs, outputs, **attributes))
-        return outputs[0]
 
-    def constant(self, values: np.ndarray) -> str:
-        self._constants.append(numpy_helper.from_array(values, f"constant_{len(self._constants)}"))
-        return str(self._constants[-1].name)
+def _write_body(tensors: Tensors, architecture: Architecture, folder: Path) -> None:
+    with (folder / "body.bin").open("wb") as file:
+        graph = GraphWriter(file)
+        _Body(graph, tensors, architecture).build()
+    input_types: dict[str, int] = {
+        "embeddings": TensorProto.FLOAT,
+        "cos": TensorProto.FLOAT,
+        "sin": TensorProto.FLOAT,
+        "bias": TensorProto.FLOAT,
+    }
+    outputs = ["hidden"]
+    for part in range(architecture.cache_parts):
+        input_types[f"past_{part}"] = TensorProto.FLOAT
+        outputs.append(f"present_{part}")
+    input_types |= {
+        "last": TensorProto.INT32,
+        "total": TensorProto.INT32,
+        "positions": TensorProto.INT64,
+        "wanted": TensorProto.INT64,
+    }
+    graph.save(folder / "body.onnx", input_types, outputs)
 
-    def weight(self, shape: list[int], blocks: Iterable[np.ndarray]) -> str:
-        self._file.write(bytes(-self._file.tell() % _ALIGNMENT))
-        offset = self._file.tell()
-        for block in blocks:
-            self._file.write(np.ascontiguousarray(block).data)
-        tensor = TensorProto(name=f"weight_{len(self._constants)}", data_type=TensorProto.FLOAT, dims=shape)
-        tensor.data_location = TensorProto.EXTERNAL
-        for key, value in {"location": self._file_name, "offset": offset, "length": self._file.tell() - offset}.items():
-            tensor.external_data.add(key=key, value=str(value))
-        self._constants.append(tensor)
-        return str(tensor.name)
 
-    def linear(self, rows: str, weight: np.ndarray, bias: np.ndarray | None) -> str:
-        product = self.op("MatMul", [rows, self.weight(list(weight.T.shape), [weight.T])])
-        return product if bias is None else self.op("Add", [product, self.constant(bias)])
-
-    def save(self, path: Path, inputs: dict[str, int], outputs: list[str]) -> None:
-        graph = helper.make_graph(
-            self._nodes,
-            path.stem,
-            [helper.make_tensor_value_info(name, kind, None) for name, kind in inputs.items()],
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-            self._constants,
+def _write_head(tensors: Tensors, architecture: Architecture, folder: Path) -> None:
+    """The embeddings [vocabulary, width] always start the file. A head that is tied to them reuses those bytes."""
+    tied = architecture.tied_embeddings or _OUTPUT_HEAD not in tensors
+    head_name = _EMBEDDINGS if tied else _OUTPUT_HEAD
+    with (folder / "vocabulary.bin").open("wb") as file:
+        if not tied:
+            embedding_blocks = tensors.blocks(_EMBEDDINGS)
+            file.writelines(block.data for block in embedding_blocks)
+        graph = GraphWriter(file)
+        matrix = graph.weight(
+            shape=tensors.shape(head_name),
+            blocks=tensors.blocks(head_name),
         )
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
-        path.write_bytes(helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString())
+        graph.op("Gemm", ["hidden", matrix], ["logits"], transB=1)
+    graph.save(
+        folder / "head.onnx",
+        input_types={"hidden": TensorProto.FLOAT},
+        outputs=["logits"],
+    )
 
 
-def _pad_heads(values: np.ndarray, shape: Architecture) -> np.ndarray:
-    """Pads each half of each head along the first axis, so that rotary pairs stay opposite each other."""
-    if shape.padded_head == shape.head_size:
-        return values
-    halves = values.reshape(-1, shape.head_size // 2, values[0].size)
-    padded = np.pad(halves, [(0, 0), (0, (shape.padded_head - shape.head_size) // 2), (0, 0)])
-    return padded.reshape(-1, *values.shape[1:])
+class _Stream(NamedTuple):
+    """The names of two values [sequences, tokens, width] that pass from each block of a layer to the next."""
+
+    residual: str  # the embeddings, plus every block's update so far
+    normed: str  # the residual after the norm that precedes the next block
 
 
 class _Body:
-    """Embeddings [batch, tokens, width] to the final hidden states of the `wanted` tokens."""
+    """Adds a model's layers to a graph. A `module` is a prefix of the weights' names, such as "model.norm"."""
 
-    def __init__(self, graph: _Graph, tensors: Tensors, shape: Architecture) -> None:
-        self.graph, self.tensors, self.shape = graph, tensors, shape
+    def __init__(self, graph: GraphWriter, tensors: Tensors, architecture: Architecture) -> None:
+        self._graph = graph
+        self._tensors = tensors
+        self._architecture = architecture
 
     def build(self) -> None:
-        graph, last = self.graph, self.shape.layers - 1
-        residual = "embeddings"
-        scale = graph.constant(self.tensors.whole("model.layers.0.input_layernorm.weight"))
-        normed = graph.op("SimplifiedLayerNormalization", [residual, scale], epsilon=self.shape.epsilon, axis=-1)
-        for layer in range(self.shape.layers):
-            name = f"model.layers.{layer}"
-            attended = self._attention(normed, f"{name}.self_attn", layer)
-            if layer == last:  # no later layer reads the other tokens
-                attended, residual = (graph.op("Gather", [rows, "wanted"], axis=1) for rows in (attended, residual))
-            output = _pad_heads(self.tensors.whole(f"{name}.self_attn.o_proj.weight").T, self.shape).T
-            update = graph.linear(attended, output, self._bias(f"{name}.self_attn.o_proj"))
-            normed, residual = self._add_and_norm(update, residual, f"{name}.post_attention_layernorm")
-            gate = graph.op("QuickGelu", [self._linear(normed, f"{name}.mlp.gate_proj")], domain=_FUSED, alpha=1.0)
-            gated = graph.op("Mul", [gate, self._linear(normed, f"{name}.mlp.up_proj")])
-            following = "model.norm" if layer == last else f"model.layers.{layer + 1}.input_layernorm"
-            normed, residual = self._add_and_norm(self._linear(gated, f"{name}.mlp.down_proj"), residual, following)
-        graph.op("Identity", [normed], ["hidden"])
+        stream = self._first_norm()
+        for layer in range(self._architecture.layers):
+            stream = self._layer(stream, layer)
+        self._graph.op("Identity", [stream.normed], ["hidden"])
 
-    def _bias(self, name: str) -> np.ndarray | None:
-        return self.tensors.whole(f"{name}.bias") if f"{name}.bias" in self.tensors else None
+    def _first_norm(self) -> _Stream:
+        scale = self._graph.constant(self._weight("model.layers.0.input_layernorm"))
+        normed = self._graph.op(
+            "SimplifiedLayerNormalization",
+            ["embeddings", scale],
+            epsilon=self._architecture.norm_epsilon,
+            axis=-1,
+        )
+        return _Stream(residual="embeddings", normed=normed)
 
-    def _linear(self, rows: str, name: str) -> str:
-        return self.graph.linear(rows, self.tensors.whole(f"{name}.weight"), self._bias(name))
+    def _layer(self, stream: _Stream, layer: int) -> _Stream:
+        """Adds one layer. It ends with the norm that opens the next, since one operator both adds and normalises."""
+        module = f"model.layers.{layer}"
+        is_last = layer == self._architecture.layers - 1
 
-    def _add_and_norm(self, update: str, residual: str, name: str) -> tuple[str, str]:
-        inputs = [update, residual, self.graph.constant(self.tensors.whole(f"{name}.weight"))]
-        outputs = [f"{name}.normed", "", "", f"{name}.sum"]
-        self.graph.op("SkipSimplifiedLayerNormalization", inputs, outputs, domain=_FUSED, epsilon=self.shape.epsilon)
-        return outputs[0], outputs[3]
+        attended = self._attention(stream.normed, f"{module}.self_attn", layer)
+        residual = stream.residual
+        if is_last:  # no later layer attends to the other tokens, so they stop here
+            attended = self._only_wanted(attended)
+            residual = self._only_wanted(residual)
+        update = self._attention_output(attended, f"{module}.self_attn.o_proj")
+        stream = self._add_and_norm(update, residual, f"{module}.post_attention_layernorm")
 
-    def _attention(self, rows: str, name: str, layer: int) -> str:
-        def joined(part: str) -> np.ndarray:
-            return np.concatenate(
-                [_pad_heads(self.tensors.whole(f"{name}.{x}_proj.{part}"), self.shape) for x in "qkv"]
-            )
+        update = self._feed_forward(stream.normed, f"{module}.mlp")
+        next_norm = f"model.layers.{layer + 1}.input_layernorm"
+        if is_last:
+            next_norm = "model.norm"
+        return self._add_and_norm(update, stream.residual, next_norm)
 
-        has_bias = f"{name}.q_proj.bias" in self.tensors
-        packed = self.graph.linear(rows, joined("weight"), joined("bias") if has_bias else None)
-        keys, values = 2 * layer, 2 * layer + 1
-        return self.graph.op(
+    def _attention(self, rows: str, module: str, layer: int) -> str:
+        """Adds attention, which also applies rope and appends the new keys and values to the cache."""
+        packed = self._queries_keys_and_values(rows, module)
+        keys_part = 2 * layer
+        values_part = keys_part + 1
+        inputs = [
+            packed,
+            _OMITTED,  # the keys are packed with the queries
+            _OMITTED,  # and so are the values
+            f"past_{keys_part}",
+            f"past_{values_part}",
+            "last",
+            "total",
+            "cos",
+            "sin",
+            "positions",
+            "bias",
+        ]
+        outputs = [
+            f"{module}.attended",
+            f"present_{keys_part}",
+            f"present_{values_part}",
+        ]
+        return self._graph.op(
             "GroupQueryAttention",
-            [packed, "", "", f"past_{keys}", f"past_{values}", "last", "total", "cos", "sin", "positions", "bias"],
-            [f"{name}.attended", f"present_{keys}", f"present_{values}"],
-            domain=_FUSED,
-            num_heads=self.shape.heads,
-            kv_num_heads=self.shape.kv_heads,
-            scale=self.shape.head_size**-0.5,
+            inputs,
+            outputs,
+            domain=FUSED_DOMAIN,
+            num_heads=self._architecture.heads,
+            kv_num_heads=self._architecture.kv_heads,
+            scale=self._architecture.head_size**-0.5,  # by the true size, since padding adds only zeros
             do_rotary=1,
         )
 
+    def _queries_keys_and_values(self, rows: str, module: str) -> str:
+        """Adds the three projections as one matrix product."""
+        weight = self._stacked_projections(module, "weight")
+        bias = None
+        if f"{module}.q_proj.bias" in self._tensors:
+            bias = self._stacked_projections(module, "bias")
+        return self._graph.linear(rows, weight, bias)
 
-def write_graphs(tensors: Tensors, shape: Architecture, folder: Path) -> None:
-    caches = range(2 * shape.layers)
-    with (folder / "body.bin").open("wb") as file:
-        graph = _Graph(file, "body.bin")
-        _Body(graph, tensors, shape).build()
-    inputs = dict.fromkeys(["embeddings", "cos", "sin", "bias", *(f"past_{n}" for n in caches)], TensorProto.FLOAT)
-    inputs |= dict.fromkeys(["last", "total"], TensorProto.INT32)
-    inputs |= dict.fromkeys(["positions", "wanted"], TensorProto.INT64)
-    graph.save(folder / "body.onnx", inputs, ["hidden", *(f"present_{n}" for n in caches)])
+    def _stacked_projections(self, module: str, parameter: str) -> np.ndarray:
+        padded = []
+        for projection in ("q_proj", "k_proj", "v_proj"):
+            name = f"{module}.{projection}.{parameter}"
+            values = self._tensors.whole(name)
+            padded.append(self._pad_heads(values))
+        return np.concatenate(padded)
 
-    embeddings = "model.embed_tokens.weight"
-    head = embeddings if shape.tied or "lm_head.weight" not in tensors else "lm_head.weight"
-    # The embeddings start the file, where the engine reads single rows; a tied head reuses those bytes.
-    with (folder / "vocabulary.bin").open("wb") as file:
-        if head != embeddings:
-            file.writelines(block.data for block in tensors.blocks(embeddings))
-        graph = _Graph(file, "vocabulary.bin")
-        graph.op("Gemm", ["hidden", graph.weight(tensors.shape(head), tensors.blocks(head))], ["logits"], transB=1)
-    graph.save(folder / "head.onnx", {"hidden": TensorProto.FLOAT}, ["logits"])
+    def _attention_output(self, attended: str, module: str) -> str:
+        weight = self._weight(module)  # [width, heads * head size]
+        padded = self._pad_heads(weight.T).T
+        bias = self._bias(module)
+        return self._graph.linear(attended, padded, bias)
+
+    def _pad_heads(self, values: np.ndarray) -> np.ndarray:
+        """Turns [heads * head size, ...] into [heads * padded head size, ...], with zeros after each half of a head."""
+        architecture = self._architecture
+        if architecture.padded_head_size == architecture.head_size:
+            return values
+        half_size = architecture.head_size // 2
+        trailing_shape = values.shape[1:]
+        halves = values.reshape(-1, half_size, *trailing_shape)  # [2 * heads, half size, ...]
+        pad_widths = [(0, 0)] * halves.ndim
+        pad_widths[1] = (0, architecture.padding_per_half)
+        padded = np.pad(halves, pad_widths)
+        return padded.reshape(-1, *trailing_shape)
+
+    def _feed_forward(self, rows: str, module: str) -> str:
+        gate = self._linear(rows, f"{module}.gate_proj")
+        # QuickGelu is x * sigmoid(alpha * x), so with an alpha of 1 it is SiLU.
+        activated = self._graph.op("QuickGelu", [gate], domain=FUSED_DOMAIN, alpha=1.0)
+        widened = self._linear(rows, f"{module}.up_proj")
+        gated = self._graph.op("Mul", [activated, widened])
+        return self._linear(gated, f"{module}.down_proj")
+
+    def _add_and_norm(self, update: str, residual: str, module: str) -> _Stream:
+        scale = self._graph.constant(self._weight(module))
+        stream = _Stream(
+            residual=f"{module}.sum",
+            normed=f"{module}.normed",
+        )
+        self._graph.op(
+            "SkipSimplifiedLayerNormalization",
+            [update, residual, scale],
+            [stream.normed, _OMITTED, _OMITTED, stream.residual],
+            domain=FUSED_DOMAIN,
+            epsilon=self._architecture.norm_epsilon,
+        )
+        return stream
+
+    def _only_wanted(self, rows: str) -> str:
+        return self._graph.op("Gather", [rows, "wanted"], axis=1)
+
+    def _linear(self, rows: str, module: str) -> str:
+        weight = self._weight(module)
+        bias = self._bias(module)
+        return self._graph.linear(rows, weight, bias)
+
+    def _weight(self, module: str) -> np.ndarray:
+        return self._tensors.whole(f"{module}.weight")
+
+    def _bias(self, module: str) -> np.ndarray | None:
+        name = f"{module}.bias"
+        if name not in self._tensors:
+            return None
+        return self._tensors.whole(name)

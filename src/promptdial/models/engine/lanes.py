@@ -1,45 +1,87 @@
-"""Scoring with a core to each piece of the trie, which is faster than cores sharing every small operation."""
+"""Scoring in lanes: each core runs a piece of the work by itself.
+
+That is faster than all cores sharing every small operation. A *lane* is a thread, and a *piece* is a run of forks that
+makes a trie of its own. A lane that finishes its piece takes the next. The lanes share one copy of the weights, and
+run at the same time because ONNX Runtime releases the interpreter's lock.
+"""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from itertools import groupby, islice, pairwise
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
 from typing import TypeVar
 
-from promptdial.core.calls import Request
-from promptdial.models.local.likelihood import Branch
+from promptdial.models.local.likelihood import Fork
 from promptdial.models.local.trie import common_length, packing_order
 
-Result = TypeVar("Result")
-_SMALLEST_PIECE = 300  # tokens; each piece runs the chat template's opening again
+Output = TypeVar("Output")
+
+_SMALLEST_PIECE_TOKENS = 300  # each piece runs the chat template's opening again
 
 
-def pieces(requests: list[Request], found: list[Branch], lanes: int) -> Iterator[list[Branch]]:
-    """Runs of neighbouring requests, ever shorter, so that the lanes end together."""
-    whole = [list(own) for _, own in groupby(found, lambda branch: branch.request)]
-    order = packing_order([own[0].inputs for own in whole], [requests[own[0].request].stem for own in whole])
-    inputs = [[], *(whole[index][0].inputs for index in order)]
-    costs = [len(tokens) - common_length(previous, tokens) for previous, tokens in pairwise(inputs)]
-    left, size = sum(costs), 0
-    piece: list[Branch] = []
+def cut_into_pieces(forks: list[Fork], lanes: int) -> Iterator[list[Fork]]:
+    """Yields runs of forks that are neighbours in the trie.
+
+    Each piece takes a fixed share of the tokens that are left. So the first pieces are long, which keeps most of
+    the sharing, and the last are short, which lets the lanes end together.
+    """
+    # A fork's branches differ only in their last few tokens, so its first one stands for it.
+    sequences = [fork.branches[0].inputs for fork in forks]
+    stems = [fork.request.stem for fork in forks]
+    order = packing_order(sequences, stems)
+    costs = _unshared_lengths([sequences[index] for index in order])
+
+    tokens_left = sum(costs)
+    piece: list[Fork] = []
+    piece_tokens = 0
     for index, cost in zip(order, costs):
-        piece += whole[index]
-        size += cost
-        if size >= max(_SMALLEST_PIECE, left / (lanes + 1)):
+        piece.append(forks[index])
+        piece_tokens += cost
+        share = tokens_left / (lanes + 1)
+        if piece_tokens >= max(_SMALLEST_PIECE_TOKENS, share):
             yield piece
-            piece, left, size = [], left - size, 0
+            tokens_left -= piece_tokens
+            piece = []
+            piece_tokens = 0
     if piece:
         yield piece
 
 
-def side_by_side(jobs: Iterable[Iterator[Result]], lanes: int) -> Iterator[Result]:
-    """Results reach the calling thread as they come, and no job goes on until its last one has been taken."""
+def _unshared_lengths(sequences: list[list[int]]) -> list[int]:
+    """Counts the nodes that each sequence adds to a trie, after the sequence before it."""
+    lengths = []
+    previous: list[int] = []
+    for sequence in sequences:
+        shared = common_length(previous, sequence)
+        lengths.append(len(sequence) - shared)
+        previous = sequence
+    return lengths
+
+
+def run_in_lanes(jobs: Iterable[Iterator[Output]], lanes: int) -> Iterator[Output]:
+    """Runs so many jobs at a time, and yields their outputs as they come. No output may be None.
+
+    A job runs one step at a time, up to its next output, and goes on only when the caller has taken that. So the
+    caller handles every output on its own thread, and if it stops, each lane stops after its current step.
+    """
     waiting = iter(jobs)
+    running: dict[Future[Output | None], Iterator[Output]] = {}
     with ThreadPoolExecutor(lanes) as pool:
-        running = {pool.submit(next, job, None): job for job in islice(waiting, lanes)}
+
+        def start_step(job: Iterator[Output]) -> None:
+            step = pool.submit(next, job, None)
+            running[step] = job
+
+        for job in islice(waiting, lanes):
+            start_step(job)
         while running:
-            for step in wait(running, return_when=FIRST_COMPLETED).done:
-                job, result = running.pop(step), step.result()
-                if result is not None:
-                    yield result
-                if following := job if result is not None else next(waiting, None):
-                    running[pool.submit(next, following, None)] = following
+            finished_steps, _ = wait(running, return_when=FIRST_COMPLETED)
+            for step in finished_steps:
+                job = running.pop(step)
+                output = step.result()
+                if output is not None:
+                    yield output
+                    start_step(job)
+                    continue
+                next_job = next(waiting, None)
+                if next_job is not None:
+                    start_step(next_job)

@@ -1,4 +1,4 @@
-"""The embedded engine as a model."""
+"""The embedded engine as a model: when its weights load, and how it uses the cores and the memory."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -9,33 +9,40 @@ from promptdial.core.errors import PromptDialError
 from promptdial.core.machine import return_freed_memory, usable_cores
 from promptdial.core.progress import Progress
 from promptdial.models.engine.architecture import Architecture
-from promptdial.models.engine.conversion import converted
+from promptdial.models.engine.conversion import converted_folder
 from promptdial.models.engine.decoding import generate
-from promptdial.models.engine.lanes import pieces, side_by_side
+from promptdial.models.engine.lanes import cut_into_pieces, run_in_lanes
 from promptdial.models.engine.network import CHUNK_TOKENS, Network
-from promptdial.models.local import likelihood
 from promptdial.models.local.base import LocalModel
 from promptdial.models.local.chat import TemplateChat
 from promptdial.models.local.files import ModelFiles
+from promptdial.models.local.likelihood import Fork, longest_branch, score
 from promptdial.models.local.replies import Reply
 
-_CACHE_BASE_BYTES = 190 * 10**6
+_CACHE_BASE_BYTES = 190_000_000
 _CACHE_SHARE_OF_WEIGHTS = 0.22
-_LANE_SCRATCH_BYTES = 30 * 10**6
+_LANE_SCRATCH_BYTES = 30_000_000  # what a lane needs besides its key-value cache
 
 
 class Engine(LocalModel):
+    """A Llama or Qwen2 model that runs on ONNX Runtime, in fp32 on the CPU."""
+
     backend = "engine"
 
     def __init__(self, files: ModelFiles, threads: int | None, progress: Progress) -> None:
         super().__init__(files)
         try:
-            self._shape = Architecture.of(files.config)
+            self._architecture = Architecture.from_config(files.config)
         except KeyError as error:
-            raise PromptDialError(f"{files.folder / 'config.json'} lacks {error}. Fetch the model again.") from error
+            path = files.folder / "config.json"
+            raise PromptDialError(f"{path} lacks {error}. Fetch the model again.") from error
         self._threads = threads or usable_cores()
         self._progress = progress
-        self._open: Network | None = None
+        self._loaded: Network | None = None
+
+    def close(self) -> None:
+        self._loaded = None
+        return_freed_memory()
 
     @cached_property
     def _chat(self) -> TemplateChat:
@@ -43,31 +50,42 @@ class Engine(LocalModel):
 
     @cached_property
     def _folder(self) -> Path:
-        return converted(self.files, self._shape, self._progress)
+        return converted_folder(self.files, self._architecture, self._progress)
 
     @property
-    def _cache_budget(self) -> int:
-        weights = sum(path.stat().st_size for path in self._folder.glob("*.bin"))
-        return _CACHE_BASE_BYTES + int(_CACHE_SHARE_OF_WEIGHTS * weights)
+    def _budget_bytes(self) -> int:
+        """The memory that key-value caches may take, whatever the size of the study."""
+        weights_bytes = 0
+        for path in self._folder.glob("*.bin"):
+            weights_bytes += path.stat().st_size
+        return _CACHE_BASE_BYTES + int(_CACHE_SHARE_OF_WEIGHTS * weights_bytes)
 
     def _network(self, threads: int) -> Network:
-        """A session's threads are fixed, and the weights are held once: another count means loading again."""
-        if self._open is None or self._open.threads != threads:
+        """Returns the network with so many threads for each operation.
+
+        ONNX Runtime fixes that number when it loads a graph, and the weights should be in memory only once.
+        So another number means closing the network and loading it again.
+        """
+        if self._loaded is None or self._loaded.threads != threads:
             self.close()
-            self._open = Network(self._folder, self._shape, threads)
-        return self._open
+            self._loaded = Network(self._folder, self._architecture, threads)
+        return self._loaded
 
-    def close(self) -> None:
-        self._open = None
-        return_freed_memory()
+    def _score(self, forks: list[Fork]) -> Iterator[tuple[Request, Answer]]:
+        lanes = self._threads
+        if lanes * self._lane_bytes(forks) > self._budget_bytes:
+            # There is no room for a cache in each lane, so all the cores work on one trie.
+            network = self._network(self._threads)
+            return score(forks, network.trie_logits)
+        network = self._network(threads=1)
+        pieces = cut_into_pieces(forks, lanes)
+        jobs = (score(piece, network.trie_logits) for piece in pieces)
+        return run_in_lanes(jobs, lanes)
 
-    def _score(self, requests: list[Request], found: list[likelihood.Branch]) -> Iterator[tuple[Request, Answer]]:
-        tokens = CHUNK_TOKENS + max(len(branch.inputs) for branch in found)
-        if self._threads * (tokens * self._shape.cache_bytes_per_token + _LANE_SCRATCH_BYTES) > self._cache_budget:
-            return likelihood.score(requests, found, self._network(self._threads).trie_logits)
-        logits_of = self._network(1).trie_logits
-        jobs = (likelihood.score(requests, piece, logits_of) for piece in pieces(requests, found, self._threads))
-        return side_by_side(jobs, self._threads)
+    def _lane_bytes(self, forks: list[Fork]) -> int:
+        cached_tokens = longest_branch(forks) + CHUNK_TOKENS
+        return cached_tokens * self._architecture.cache_bytes_per_token + _LANE_SCRATCH_BYTES
 
     def _generate(self, replies: list[Reply], keep: Keep) -> None:
-        generate(self._network(self._threads), replies, self._chat, keep, self._cache_budget)
+        network = self._network(self._threads)
+        generate(network, replies, self._chat, keep, self._budget_bytes)

@@ -1,4 +1,8 @@
-"""Reading safetensors as fp32, a few rows at a time. The safetensors package has no NumPy bfloat16."""
+"""Reading the weights in safetensors files as fp32, a block at a time.
+
+A file holds the size of its header, then a JSON header with each tensor's type, shape and offsets, then their bytes.
+It is read here because most models are stored in bfloat16, which NumPy lacks, and because blocks keep memory low.
+"""
 
 import json
 import math
@@ -10,57 +14,94 @@ import numpy as np
 
 from promptdial.core.errors import PromptDialError
 
-_STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2", "F64": "<f8"}
-_BLOCK_VALUES = 2**22
+_NUMPY_TYPES = {
+    "F64": "<f8",
+    "F32": "<f4",
+    "F16": "<f2",
+    "BF16": "<u2",  # read as bare bits
+}
+_SIZE_FIELD_BYTES = 8
+_LARGEST_HEADER_BYTES = 2**27  # a damaged size field must not make us read gigabytes
+_VALUES_PER_BLOCK = 2**22
 
 
-class _Place(NamedTuple):
+class _StoredTensor(NamedTuple):
     path: Path
-    offset: int
-    kind: str
+    offset: int  # from the start of the file
+    dtype: str  # as safetensors names it
     shape: list[int]
 
 
 class Tensors:
+    """A model's weights by name. Only the headers are read until a tensor is asked for."""
+
     def __init__(self, paths: list[Path]) -> None:
         self._folder = paths[0].parent
-        self._places: dict[str, _Place] = {}
+        self._stored: dict[str, _StoredTensor] = {}
         for path in paths:
             try:
-                self._index(path)
+                self._stored |= _read_header(path)
             except (ValueError, KeyError, TypeError, AttributeError) as error:
                 raise PromptDialError(f"{path} is cut short or damaged. Delete it and fetch it again.") from error
 
-    def _index(self, path: Path) -> None:
-        size = path.stat().st_size
-        with path.open("rb") as file:
-            header_size = int.from_bytes(file.read(8), "little")
-            header = json.loads(file.read(min(header_size, size, 2**27)))
-        header.pop("__metadata__", None)
-        for name, entry in header.items():
-            start, end = (8 + header_size + offset for offset in entry["data_offsets"])
-            if end > size:
-                raise ValueError(name)
-            self._places[name] = _Place(path, start, entry["dtype"], entry["shape"])
-
     def __contains__(self, name: str) -> bool:
-        return name in self._places
+        return name in self._stored
 
     def shape(self, name: str) -> list[int]:
-        if name not in self._places:
-            raise PromptDialError(f"The weights in {self._folder} lack '{name}', so they do not match config.json.")
-        return self._places[name].shape
+        return self._find(name).shape
 
     def blocks(self, name: str) -> Iterator[np.ndarray]:
-        total = math.prod(self.shape(name))
-        path, offset, kind, _ = self._places[name]
-        if kind not in _STORED_AS:
-            raise PromptDialError(f"{path} holds {kind} weights. Use the model's unquantised release.")
-        with path.open("rb") as file:
-            file.seek(offset)
-            for start in range(0, total, _BLOCK_VALUES):
-                values = np.fromfile(file, _STORED_AS[kind], min(_BLOCK_VALUES, total - start))
-                yield (values.astype(np.uint32) << 16).view(np.float32) if kind == "BF16" else values.astype(np.float32)
+        """Yields a tensor's values in flat blocks, in row-major order."""
+        tensor = self._find(name)
+        if tensor.dtype not in _NUMPY_TYPES:
+            raise PromptDialError(f"{tensor.path} holds {tensor.dtype} weights. Use the model's unquantised release.")
+        numpy_type = _NUMPY_TYPES[tensor.dtype]
+        total = math.prod(tensor.shape)
+        with tensor.path.open("rb") as file:
+            file.seek(tensor.offset)
+            for start in range(0, total, _VALUES_PER_BLOCK):
+                count = min(_VALUES_PER_BLOCK, total - start)
+                values = np.fromfile(file, numpy_type, count)
+                yield _to_fp32(values, tensor.dtype)
 
     def whole(self, name: str) -> np.ndarray:
-        return np.concatenate(list(self.blocks(name))).reshape(self.shape(name))
+        """Returns a tensor as one array of its own shape."""
+        blocks = list(self.blocks(name))
+        flat = np.concatenate(blocks)
+        return flat.reshape(self.shape(name))
+
+    def _find(self, name: str) -> _StoredTensor:
+        if name not in self._stored:
+            raise PromptDialError(f"The weights in {self._folder} lack '{name}', so they do not match config.json.")
+        return self._stored[name]
+
+
+def _read_header(path: Path) -> dict[str, _StoredTensor]:
+    file_size = path.stat().st_size
+    with path.open("rb") as file:
+        header_size = int.from_bytes(file.read(_SIZE_FIELD_BYTES), "little")
+        header_text = file.read(min(header_size, file_size, _LARGEST_HEADER_BYTES))
+    header = json.loads(header_text)
+    header.pop("__metadata__", None)
+    data_start = _SIZE_FIELD_BYTES + header_size
+    stored = {}
+    for name, description in header.items():
+        start, end = description["data_offsets"]
+        if data_start + end > file_size:
+            raise ValueError(f"{name} ends after the file does")
+        stored[name] = _StoredTensor(
+            path=path,
+            offset=data_start + start,
+            dtype=description["dtype"],
+            shape=description["shape"],
+        )
+    return stored
+
+
+def _to_fp32(values: np.ndarray, dtype: str) -> np.ndarray:
+    if dtype != "BF16":
+        return values.astype(np.float32)
+    # A bfloat16 is the upper 16 bits of the fp32 with the same value.
+    bits = values.astype(np.uint32)
+    bits <<= 16
+    return bits.view(np.float32)

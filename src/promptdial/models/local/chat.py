@@ -1,112 +1,83 @@
-"""Requests to tokens, through the model's own chat template."""
+"""From requests to tokens and from tokens to text, with the model's own chat template and tokeniser."""
 
-import json
 from collections.abc import Sequence
-from datetime import datetime
-from typing import Any, NoReturn, Protocol
+from typing import Protocol
 
-import jinja2
-from jinja2.ext import Extension
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 from tokenizers import Tokenizer, pre_tokenizers
 
 from promptdial.core.calls import Request
 from promptdial.core.errors import PromptDialError
 from promptdial.models.local.files import ModelFiles
+from promptdial.models.local.template import ChatTemplate
+
+# The tokeniser returns far more than the ids for each text, so a whole shard at once would waste memory.
+_TEXTS_PER_BATCH = 64
 
 
 class Chat(Protocol):
+    """What a local model needs of a chat template and a tokeniser."""
+
     stop_tokens: frozenset[int]
 
-    def render(self, request: Request) -> str: ...
+    def render(self, request: Request) -> str:
+        """Returns the request as the model reads it, up to where the reply starts."""
 
-    def encode(self, texts: list[str]) -> list[list[int]]: ...
+    def encode(self, texts: list[str]) -> list[list[int]]:
+        """Returns each text's tokens. It adds no special ones, since the template has written those."""
 
-    def decode(self, tokens: Sequence[int]) -> str: ...
-
-
-class _GenerationTag(Extension):
-    """`{% generation %}` marks training spans in some templates; here it only passes its body through."""
-
-    tags = {"generation"}  # noqa: RUF012
-
-    def parse(self, parser: jinja2.parser.Parser) -> list[jinja2.nodes.Node]:
-        next(parser.stream)
-        return parser.parse_statements(("name:endgeneration",), drop_needle=True)
+    def decode(self, tokens: Sequence[int]) -> str:
+        """Returns the text of a reply, without special tokens."""
 
 
-def _refuse(message: str) -> NoReturn:
-    raise jinja2.TemplateError(message)
-
-
-def _to_json(value: object, **options: Any) -> str:
-    return json.dumps(value, **{"ensure_ascii": False, **options})
-
-
-def template_error(name: str, error: Exception) -> PromptDialError:
-    return PromptDialError(
-        f"The chat template of '{name}' failed: {error}. Use an instruction-tuned model, "
-        "and remove `system` if it takes no system prompt."
-    )
-
-
-def configured_stops(files: ModelFiles) -> set[int]:
-    stops = files.read_json("generation_config.json").get("eos_token_id", files.config.get("eos_token_id"))
-    return {token for token in (stops if isinstance(stops, list) else [stops]) if token is not None}
+def stop_tokens_of(files: ModelFiles, end_of_turn: int | None) -> frozenset[int]:
+    """Returns the tokens that end a reply: those in the model's configuration, and the tokeniser's `end_of_turn`."""
+    generation_config = files.read_json("generation_config.json")
+    model_default = files.config.get("eos_token_id")
+    configured = generation_config.get("eos_token_id", model_default)
+    if not isinstance(configured, list):
+        configured = [configured]
+    candidates = [*configured, end_of_turn]
+    return frozenset(token for token in candidates if token is not None)
 
 
 class TemplateChat:
+    """A `Chat` that needs only Jinja and the tokenizers library, and gives the same tokens as transformers."""
+
     def __init__(self, files: ModelFiles) -> None:
-        self._name = files.name
-        try:
-            self._tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
-        except Exception as error:  # the tokenizers library raises a bare Exception
-            raise PromptDialError(f"Cannot read {files.folder / 'tokenizer.json'}: {error}. Fetch it again.") from error
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        config = files.read_json("special_tokens_map.json") | files.read_json("tokenizer_config.json")
-        if str(config.get("tokenizer_class")).startswith("GPT2Tokenizer"):
-            # transformers builds this class's splitter itself, whatever the file says. Both back ends must agree.
-            self._tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(bool(config.get("add_prefix_space")))
-        self._special = {
-            key: value["content"] if isinstance(value, dict) else value
-            for key, value in config.items()
-            if key.endswith("_token") and isinstance(value, str | dict)
-        }
-        end_of_turn = self._tokenizer.token_to_id(self._special.get("eos_token", ""))
-        self.stop_tokens = frozenset(configured_stops(files) | (set() if end_of_turn is None else {end_of_turn}))
-        environment = ImmutableSandboxedEnvironment(
-            trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols", _GenerationTag]
-        )
-        environment.filters["tojson"] = _to_json
-        environment.globals.update(raise_exception=_refuse, strftime_now=datetime.now().strftime)
-        try:
-            self._template = environment.from_string(_template_source(files, config))
-        except jinja2.TemplateError as error:
-            raise template_error(self._name, error) from error
+        self._tokenizer = _load_tokenizer(files)
+        end_of_turn_text = files.special_tokens.get("eos_token", "")
+        end_of_turn = self._tokenizer.token_to_id(end_of_turn_text)
+        self.stop_tokens = stop_tokens_of(files, end_of_turn)
+        self._template = ChatTemplate(files)
 
     def render(self, request: Request) -> str:
-        try:
-            return self._template.render(messages=request.messages, add_generation_prompt=True, **self._special)
-        except jinja2.TemplateError as error:
-            raise template_error(self._name, error) from error
+        return self._template.render(request.messages)
 
     def encode(self, texts: list[str]) -> list[list[int]]:
-        # The template writes the BOS token itself; the tokeniser must not add a second.
-        batches = (texts[start : start + 64] for start in range(0, len(texts), 64))
-        return [one.ids for batch in batches for one in self._tokenizer.encode_batch(batch, add_special_tokens=False)]
+        sequences = []
+        for start in range(0, len(texts), _TEXTS_PER_BATCH):
+            batch = texts[start : start + _TEXTS_PER_BATCH]
+            for encoding in self._tokenizer.encode_batch(batch, add_special_tokens=False):
+                sequences.append(encoding.ids)
+        return sequences
 
     def decode(self, tokens: Sequence[int]) -> str:
-        return str(self._tokenizer.decode(list(tokens), skip_special_tokens=True))
+        text = self._tokenizer.decode(list(tokens), skip_special_tokens=True)
+        return str(text)
 
 
-def _template_source(files: ModelFiles, config: dict[str, Any]) -> str:
-    own_file = files.folder / "chat_template.jinja"
-    if own_file.is_file():
-        return own_file.read_text(encoding="utf-8")
-    source = config.get("chat_template") or files.read_json("chat_template.json").get("chat_template")
-    if isinstance(source, list):
-        source = {entry["name"]: entry["template"] for entry in source}.get("default")
-    if not source:
-        raise PromptDialError(f"The model '{files.name}' has no chat template. Use an instruction-tuned model.")
-    return str(source)
+def _load_tokenizer(files: ModelFiles) -> Tokenizer:
+    path = files.folder / "tokenizer.json"
+    try:
+        tokenizer = Tokenizer.from_file(str(path))
+    except Exception as error:  # the tokenizers library raises a bare Exception
+        raise PromptDialError(f"Cannot read {path}: {error}. Fetch it again.") from error
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    config = files.tokenizer_config
+    tokenizer_class = str(config.get("tokenizer_class"))
+    if tokenizer_class.startswith("GPT2Tokenizer"):
+        # transformers builds this class's splitter itself, whatever the file says. Both back ends must agree.
+        add_prefix_space = bool(config.get("add_prefix_space"))
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=add_prefix_space)
+    return tokenizer

@@ -1,4 +1,4 @@
-"""Finding a local model's files, from a folder or a hub name."""
+"""A local model's files: finding them from a folder or a hub name, reading their settings, and hashing them."""
 
 import hashlib
 import json
@@ -11,8 +11,9 @@ from promptdial.core.errors import PromptDialError, shorten
 from promptdial.core.machine import cache_folder, write_whole
 from promptdial.core.progress import Progress
 
-_DOWNLOADED = ["*.json", "model*.safetensors", "*.jinja", "merges.txt", "*.model"]
-_SHAPES_ANSWERS = (
+_DOWNLOADED_PATTERNS = ["*.json", "model*.safetensors", "*.jinja", "merges.txt", "*.model"]
+# Besides the weights, these files can change an answer. Stored answers depend on this list and its order.
+_HASHED_FILES = (
     "config.json",
     "generation_config.json",
     "tokenizer.json",
@@ -21,20 +22,26 @@ _SHAPES_ANSWERS = (
     "chat_template.jinja",
     "chat_template.json",
 )
+_SHA256_HEX_DIGITS = 64
+_QUICKLY_HASHED_BYTES = 2**24
 
 
 @dataclass(frozen=True)
 class ModelFiles:
-    name: str
+    """A folder with a model in Hugging Face's layout."""
+
+    name: str  # as the study gives it
     folder: Path
-    revision: str | None = None
+    revision: str | None = None  # the commit, if the model came from the hub
 
     def read_json(self, name: str) -> dict[str, Any]:
+        """Reads one of the model's settings files. One that is absent counts as empty."""
         path = self.folder / name
         if not path.is_file():
             return {}
         try:
-            return dict(json.loads(path.read_text(encoding="utf-8-sig")))
+            text = path.read_text(encoding="utf-8-sig")
+            return dict(json.loads(text))
         except (ValueError, TypeError) as error:
             raise PromptDialError(f"{path} is damaged ({error}). Delete it and fetch the model again.") from error
 
@@ -42,68 +49,129 @@ class ModelFiles:
     def config(self) -> dict[str, Any]:
         return self.read_json("config.json")
 
+    @property
+    def text_config(self) -> dict[str, Any]:
+        """The language model's settings, which a model that also reads images keeps in a section of their own."""
+        return self.config.get("text_config", self.config)
+
+    @cached_property
+    def tokenizer_config(self) -> dict[str, Any]:
+        """The tokeniser's settings, which may be spread over two files."""
+        return self.read_json("special_tokens_map.json") | self.read_json("tokenizer_config.json")
+
+    @property
+    def special_tokens(self) -> dict[str, str]:
+        """The text of each special token, by a name such as "eos_token"."""
+        texts = {}
+        for name, value in self.tokenizer_config.items():
+            if not name.endswith("_token"):
+                continue
+            if isinstance(value, str):
+                texts[name] = value
+            elif isinstance(value, dict):
+                texts[name] = value["content"]
+        return texts
+
     @cached_property
     def weights(self) -> list[Path]:
+        """The safetensors files that the model should have."""
         index = self.read_json("model.safetensors.index.json")
-        names = sorted(set(index["weight_map"].values())) if index else ["model.safetensors"]
-        return [self.folder / name for name in names]
+        if not index:
+            return [self.folder / "model.safetensors"]
+        names = set(index["weight_map"].values())
+        return [self.folder / name for name in sorted(names)]
 
     @property
     def missing(self) -> list[str]:
+        """The names of the configuration and weight files that are absent."""
         needed = [self.folder / "config.json", *self.weights]
         return [path.name for path in needed if not path.is_file()]
 
     @cached_property
     def digest(self) -> str:
         """A hash of the weights, the configuration, the tokeniser and the chat template."""
-        paths = [*self.weights, *(self.folder / name for name in _SHAPES_ANSWERS)]
-        return hashlib.sha256("".join(_file_digest(path) for path in paths if path.is_file()).encode()).hexdigest()
+        settings_files = [self.folder / name for name in _HASHED_FILES]
+        combined = hashlib.sha256()
+        for path in self.weights + settings_files:
+            if path.is_file():
+                combined.update(_file_digest(path).encode())
+        return combined.hexdigest()
 
 
 def _file_digest(path: Path) -> str:
-    """Hashing gigabytes takes seconds, so a digest is remembered until its file changes."""
-    state = path.stat()
-    stamp = f"{path.resolve()}|{state.st_size}|{state.st_mtime_ns}|{state.st_ctime_ns}"
-    memo = cache_folder("digests") / hashlib.sha256(stamp.encode()).hexdigest()
-    if memo.is_file() and len(known := memo.read_text()) == 64:
-        return known
+    """Hashes a file. That takes seconds for gigabytes, so a large file's digest is remembered until it changes."""
+    status = path.stat()
+    change_times = f"{status.st_mtime_ns}|{status.st_ctime_ns}"
+    stamp = f"{path.resolve()}|{status.st_size}|{change_times}"
+    memo_name = hashlib.sha256(stamp.encode()).hexdigest()
+    memo = cache_folder("digests") / memo_name
+    if memo.is_file():
+        remembered = memo.read_text()
+        if len(remembered) == _SHA256_HEX_DIGITS:
+            return remembered
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    if state.st_size > 2**24:
+    if status.st_size > _QUICKLY_HASHED_BYTES:
         write_whole(memo, digest)
     return digest
 
 
 def locate(name: str, base: Path, revision: str | None, progress: Progress) -> ModelFiles:
+    """Finds the model `name` as a folder relative to `base`, or else on Hugging Face's hub."""
     folder = base / Path(name).expanduser()
     if folder.is_dir():
-        return ModelFiles(name, folder)
-    if name.startswith((".", "/", "~")) or name.count("/") > 1 or "\\" in name:
+        return ModelFiles(name=name, folder=folder)
+    if _can_only_be_a_path(name):
         raise PromptDialError(f"The model folder {folder} does not exist. Paths are relative to the study file.")
-    return _from_hub(name, revision, progress)
-
-
-def _from_hub(name: str, revision: str | None, progress: Progress) -> ModelFiles:
-    from huggingface_hub import snapshot_download
-
-    def snapshot(offline: bool) -> ModelFiles:
-        place = snapshot_download(
-            name, revision=revision, allow_patterns=_DOWNLOADED, ignore_patterns=["*/*"], local_files_only=offline
-        )
-        return ModelFiles(name, Path(str(place)), Path(str(place)).name)
-
     # The copy on disk comes first: a study must not change its model because the hub moved on.
+    downloaded = _already_downloaded(name, revision)
+    if downloaded is not None:
+        return downloaded
+    return _download(name, revision, progress)
+
+
+def _can_only_be_a_path(name: str) -> bool:
+    """A name on the hub is "model" or "owner/model"."""
+    if name.startswith((".", "/", "~")):
+        return True
+    return name.count("/") > 1 or "\\" in name
+
+
+def _already_downloaded(name: str, revision: str | None) -> ModelFiles | None:
+    """Returns the hub's copy on disk, unless there is none or its download was cut short."""
     try:
-        cached = snapshot(offline=True)
-        if not cached.missing and any((cached.folder / file).exists() for file in ("tokenizer.json", "merges.txt")):
-            return cached
-    except (OSError, ValueError):
-        pass
+        files = _snapshot(name, revision, offline=True)
+        if files.missing:
+            return None
+        for tokenizer_file in ("tokenizer.json", "merges.txt"):
+            if (files.folder / tokenizer_file).exists():
+                return files
+    except (OSError, ValueError):  # the hub client knows no such copy
+        return None
+    return None
+
+
+def _download(name: str, revision: str | None, progress: Progress) -> ModelFiles:
     progress.note(f"Downloading {name} from Hugging Face.")
     try:
-        return snapshot(offline=False)
+        return _snapshot(name, revision, offline=False)
     except Exception as error:  # the hub client raises its HTTP library's own types
+        reason = shorten(str(error), 160)
         raise PromptDialError(
-            f"Cannot get the model '{name}': it is not a folder, and Hugging Face said: {shorten(str(error), 160)} "
+            f"Cannot get the model '{name}': it is not a folder, and Hugging Face said: {reason} "
             "Check the name (such as HuggingFaceTB/SmolLM2-360M-Instruct), the network, and HF_TOKEN for a gated model."
         ) from error
+
+
+def _snapshot(name: str, revision: str | None, *, offline: bool) -> ModelFiles:
+    from huggingface_hub import snapshot_download
+
+    location = snapshot_download(
+        name,
+        revision=revision,
+        allow_patterns=_DOWNLOADED_PATTERNS,
+        ignore_patterns=["*/*"],  # subfolders hold the same weights in other formats
+        local_files_only=offline,
+    )
+    folder = Path(str(location))
+    return ModelFiles(name=name, folder=folder, revision=folder.name)

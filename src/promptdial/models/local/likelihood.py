@@ -1,7 +1,13 @@
-"""Scoring whole continuations as branches of one trie."""
+"""Answering by likelihood: how probable the model finds each continuation of a prompt, such as each label.
+
+A request becomes a *fork*, with one *branch* of tokens for each continuation. The branches of many forks go into one
+trie, where a prompt runs once for all its branches. The logits at a node predict the token after it, so a branch's
+log-probability is a sum over the nodes of its last few inputs.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,60 +16,163 @@ from promptdial.core.calls import Answer, Keep, Request, Status
 from promptdial.models.local.chat import Chat
 from promptdial.models.local.trie import Trie, common_length
 
-# Given a trie and its wanted nodes in rising order, yields their logits in blocks, in that order.
+# What a back end supplies. Given a trie and its wanted nodes in rising order, it yields the logits of those nodes,
+# in that order and in blocks of [any number of nodes, vocabulary].
 TrieLogits = Callable[[Trie, np.ndarray], Iterator[np.ndarray]]
 
 
 class Branch(NamedTuple):
-    request: int
-    inputs: list[int]  # the last token is only predicted, so it never runs
-    targets: list[int]
+    """The tokens of a prompt with one of its continuations."""
+
+    inputs: list[int]  # all but the last token, which is only predicted and so never runs
+    targets: list[int]  # the continuation's tokens: each is predicted by one of the last inputs
 
 
-def branches(chat: Chat, requests: list[Request], context: int, keep: Keep) -> list[Branch]:
-    """Whole texts are tokenised, since a prefix tokenised alone ends differently. Over-long ones are answered here."""
-    found = []
-    for number, request in enumerate(requests):
-        prefill = request.settings.prefill.rstrip()
-        lead = chat.render(request) + prefill
-        space = " " if prefill else ""
-        alone, *wholes = chat.encode([lead, *(lead + space + text for text in request.settings.continuations)])
-        if max(map(len, wholes)) - 1 > context:
-            keep(request, Answer(status=Status.TOO_LONG, tokens_in=len(alone)))
-            continue
-        start = max(1, min(min(common_length(alone, whole), len(whole) - 1) for whole in wholes))
-        found += [Branch(number, whole[:-1], whole[start:]) for whole in wholes]
-    return found
+class Fork(NamedTuple):
+    """A request for likelihoods as tokens, with a branch for each of its continuations."""
+
+    request: Request
+    prompt_length: int  # the tokens before the targets, which is the same for each branch
+    branches: list[Branch]
 
 
-def score(requests: list[Request], found: list[Branch], logits_of: TrieLogits) -> Iterator[tuple[Request, Answer]]:
-    trie = Trie.pack(
-        [branch.inputs for branch in found],
-        [len(branch.targets) for branch in found],
-        [requests[branch.request].stem for branch in found],
-    )
-    reads: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    members: dict[int, list[int]] = defaultdict(list)
-    outstanding = [0] * len(requests)
-    for index, (branch, nodes) in enumerate(zip(found, trie.tails)):
-        members[branch.request].append(index)
-        outstanding[branch.request] += len(nodes)
-        for node, target in zip(nodes, branch.targets):
-            reads[node].append((index, target))
-    totals = [0.0] * len(found)
-    wanted = sorted(reads)
-    rows = (row for block in logits_of(trie, np.array(wanted)) for row in block)
-    for node, logits in zip(wanted, rows):
-        peak = logits.max()
-        normaliser = float(peak) + float(np.log(np.exp(logits - peak).sum()))
-        for index, target in reads[node]:
-            totals[index] += float(logits[target]) - normaliser
-            number = found[index].request
-            outstanding[number] -= 1
-            if not outstanding[number]:
-                own = members[number]
-                lengths = [len(found[member].targets) for member in own]
-                tokens_in = len(found[own[0]].inputs) + 1 - lengths[0]
-                logprobs = tuple(totals[member] for member in own)
-                best = requests[number].settings.continuations[int(np.argmax(logprobs))]
-                yield requests[number], Answer(best, Status.OK, tokens_in, 0, logprobs, tuple(lengths))
+def make_forks(chat: Chat, requests: list[Request], context: int, keep: Keep) -> list[Fork]:
+    """Tokenises requests for likelihoods. One that is longer than the model's context is answered here instead."""
+    forks = []
+    for request in requests:
+        sequences = chat.encode(_texts_of(request, chat))
+        prompt = sequences[0]
+        wholes = sequences[1:]
+        longest_inputs = max(map(len, wholes)) - 1
+        if longest_inputs > context:
+            too_long = Answer(status=Status.TOO_LONG, tokens_in=len(prompt))
+            keep(request, too_long)
+        else:
+            forks.append(_fork(request, prompt, wholes))
+    return forks
+
+
+def _texts_of(request: Request, chat: Chat) -> list[str]:
+    """Returns the prompt alone, and then the prompt with each continuation.
+
+    Whole texts are tokenised, because the last token of a prompt can merge with what follows it.
+    """
+    prefill = request.settings.prefill.rstrip()
+    prompt = chat.render(request) + prefill
+    separator = " " if prefill else ""
+    texts = [prompt]
+    for continuation in request.settings.continuations:
+        texts.append(prompt + separator + continuation)
+    return texts
+
+
+def _fork(request: Request, prompt: list[int], wholes: list[list[int]]) -> Fork:
+    prompt_length = _first_target(prompt, wholes)
+    branches = []
+    for whole in wholes:
+        branch = Branch(
+            inputs=whole[:-1],
+            targets=whole[prompt_length:],
+        )
+        branches.append(branch)
+    return Fork(request=request, prompt_length=prompt_length, branches=branches)
+
+
+def _first_target(prompt: list[int], wholes: list[list[int]]) -> int:
+    """Finds where scoring starts: at the first token in which any whole text departs from the prompt alone."""
+    first = len(prompt)
+    for whole in wholes:
+        last_token = len(whole) - 1  # every branch needs at least one target
+        first = min(first, common_length(prompt, whole), last_token)
+    return max(1, first)  # no node predicts token 0
+
+
+def longest_branch(forks: list[Fork]) -> int:
+    """Counts the inputs of the longest branch, which is the depth of the forks' trie."""
+    longest = 0
+    for fork in forks:
+        for branch in fork.branches:
+            longest = max(longest, len(branch.inputs))
+    return longest
+
+
+class _RunningSums:
+    """The log-probabilities of one fork's branches, while their targets are being read."""
+
+    def __init__(self, fork: Fork) -> None:
+        self.fork = fork
+        self._lengths = [len(branch.targets) for branch in fork.branches]
+        self._logprobs = [0.0] * len(fork.branches)
+        self.targets_left = sum(self._lengths)
+
+    def add(self, branch_index: int, logprob: float) -> None:
+        self._logprobs[branch_index] += logprob
+        self.targets_left -= 1
+
+    def answer(self) -> Answer:
+        continuations = self.fork.request.settings.continuations
+        likeliest = int(np.argmax(self._logprobs))
+        return Answer(
+            text=continuations[likeliest],
+            status=Status.OK,
+            tokens_in=self.fork.prompt_length,
+            logprobs=tuple(self._logprobs),
+            lengths=tuple(self._lengths),
+        )
+
+
+class _Target(NamedTuple):
+    """A token to look up in a node's logits, and the sum to which its log-probability belongs."""
+
+    token: int
+    sums: _RunningSums
+    branch_index: int
+
+
+def score(forks: list[Fork], logits_of: TrieLogits) -> Iterator[tuple[Request, Answer]]:
+    """Runs the forks as one trie, and yields each request's answer as soon as its last target has been read."""
+    trie = _pack(forks)
+    targets_at = _targets_by_node(forks, trie)
+    wanted = sorted(targets_at)
+    blocks = logits_of(trie, np.array(wanted))
+    logits_in_order = chain.from_iterable(blocks)
+    for node, logits in zip(wanted, logits_in_order):
+        normaliser = _log_sum_exp(logits)
+        for token, sums, branch_index in targets_at[node]:
+            logprob = float(logits[token]) - normaliser
+            sums.add(branch_index, logprob)
+            if sums.targets_left == 0:
+                yield sums.fork.request, sums.answer()
+
+
+def _pack(forks: list[Fork]) -> Trie:
+    """Merges all branches into a trie, whose tails are the nodes that predict their targets."""
+    sequences = []
+    tail_lengths = []
+    stems = []
+    for fork in forks:
+        for branch in fork.branches:
+            sequences.append(branch.inputs)
+            tail_lengths.append(len(branch.targets))
+            stems.append(fork.request.stem)
+    return Trie.pack(sequences, tail_lengths, stems)
+
+
+def _targets_by_node(forks: list[Fork], trie: Trie) -> dict[int, list[_Target]]:
+    targets_at = defaultdict(list)
+    tails = iter(trie.tails)  # one for each branch, in the order of these loops
+    for fork in forks:
+        sums = _RunningSums(fork)
+        for branch_index, branch in enumerate(fork.branches):
+            tail = next(tails)
+            for node, token in zip(tail, branch.targets):
+                target = _Target(token=token, sums=sums, branch_index=branch_index)
+                targets_at[node].append(target)
+    return targets_at
+
+
+def _log_sum_exp(logits: np.ndarray) -> float:
+    """Returns what must be subtracted from logits [vocabulary] to make them log-probabilities."""
+    peak = logits.max()
+    total = np.exp(logits - peak).sum()
+    return float(peak) + float(np.log(total))

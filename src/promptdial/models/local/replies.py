@@ -1,4 +1,4 @@
-"""A reply in the making: its next token, and when it ends."""
+"""Replies while they are being written: how the next token is chosen, and when a reply ends."""
 
 from dataclasses import dataclass, field
 
@@ -9,52 +9,105 @@ from promptdial.models.local.chat import Chat
 
 
 def sample(logits: np.ndarray, temperature: float, top_p: float, rng: np.random.Generator) -> int:
-    weights = np.exp((logits - logits.max()) / np.float32(temperature))
+    """Draws a token from logits [vocabulary], using exactly one random number."""
+    shifted = logits - logits.max()
+    weights = np.exp(shifted / np.float32(temperature))
     if top_p < 1:
-        falling = np.sort(weights)[::-1]
-        running = np.cumsum(falling, dtype=np.float64)
-        weights[weights < falling[np.searchsorted(running, top_p * running[-1])]] = 0
-    running = np.cumsum(weights, dtype=np.float64)
-    return int(np.searchsorted(running, rng.random() * running[-1], side="right"))
+        cutoff = _top_p_cutoff(weights, top_p)
+        weights[weights < cutoff] = 0
+    cumulative = np.cumsum(weights, dtype=np.float64)
+    drawn = rng.random() * cumulative[-1]
+    return int(np.searchsorted(cumulative, drawn, side="right"))
+
+
+def _top_p_cutoff(weights: np.ndarray, top_p: float) -> float:
+    """Returns the smallest weight among the fewest tokens that hold the share `top_p` of all the weight."""
+    falling = np.sort(weights)[::-1]
+    cumulative = np.cumsum(falling, dtype=np.float64)
+    weight_to_keep = top_p * cumulative[-1]
+    last_kept = np.searchsorted(cumulative, weight_to_keep)
+    return falling[last_kept]
 
 
 @dataclass
 class Reply:
+    """The tokens written so far in answer to one prompt."""
+
     requests: list[Request]  # greedy requests with the same tokens share one reply
     prompt: list[int]
-    room: int
+    max_tokens: int  # the request's cap, or less if the model's context ends sooner
     tokens: list[int] = field(default_factory=list)
-    rng: np.random.Generator | None = None
+    rng: np.random.Generator | None = None  # a greedy reply has none
 
     @property
     def length(self) -> int:
+        """The tokens of the prompt and the reply together."""
         return len(self.prompt) + len(self.tokens)
 
+    @property
+    def length_at_cap(self) -> int:
+        """The greatest `length` that the reply can reach."""
+        return len(self.prompt) + self.max_tokens
+
+    @property
+    def tokens_left(self) -> int:
+        """The most tokens that the reply may still grow by."""
+        return self.max_tokens - len(self.tokens)
+
     def advance(self, logits: np.ndarray, chat: Chat, keep: Keep) -> bool:
-        """Choose the next token. A reply that ends is handed to `keep`, and the result is False."""
+        """Adds the next token, chosen from logits [vocabulary], and says whether the reply goes on.
+
+        A reply that ends hands its answer to `keep`.
+        """
+        token = self._choose(logits)
+        if token in chat.stop_tokens:
+            self._finish(Status.OK, chat, keep)
+            return False
+        self.tokens.append(token)
+        if self.tokens_left <= 0:
+            self._finish(Status.TRUNCATED, chat, keep)
+            return False
+        return True
+
+    def _choose(self, logits: np.ndarray) -> int:
+        if self.rng is None:
+            return int(logits.argmax())
         settings = self.requests[0].settings
-        token = sample(logits, settings.temperature, settings.top_p, self.rng) if self.rng else int(logits.argmax())
-        stopped = token in chat.stop_tokens
-        if not stopped:
-            self.tokens.append(token)
-            if len(self.tokens) < self.room:
-                return True
-        status = Status.OK if stopped else Status.TRUNCATED
-        answer = Answer(chat.decode(self.tokens), status, len(self.prompt), len(self.tokens))
+        return sample(logits, settings.temperature, settings.top_p, self.rng)
+
+    def _finish(self, status: Status, chat: Chat, keep: Keep) -> None:
+        answer = Answer(
+            text=chat.decode(self.tokens),
+            status=status,
+            tokens_in=len(self.prompt),
+            tokens_out=len(self.tokens),
+        )
         for request in self.requests:
             keep(request, answer)
-        return False
 
 
 def start_replies(chat: Chat, requests: list[Request], context: int, keep: Keep) -> list[Reply]:
-    replies: dict[object, Reply] = {}
-    for request, prompt in zip(requests, chat.encode([chat.render(request) for request in requests])):
-        if len(prompt) >= context:
-            keep(request, Answer(status=Status.TOO_LONG, tokens_in=len(prompt)))
+    """Tokenises requests for text. One whose prompt fills the model's context is answered here instead."""
+    texts = [chat.render(request) for request in requests]
+    prompts = chat.encode(texts)
+    replies = []
+    greedy_replies: dict[tuple[int, ...], Reply] = {}
+    for request, prompt in zip(requests, prompts):
+        context_left = context - len(prompt)
+        if context_left <= 0:
+            too_long = Answer(status=Status.TOO_LONG, tokens_in=len(prompt))
+            keep(request, too_long)
             continue
-        room = min(request.settings.max_tokens, context - len(prompt))
+        max_tokens = min(request.settings.max_tokens, context_left)
+        reply = Reply(requests=[request], prompt=prompt, max_tokens=max_tokens)
         if request.settings.temperature > 0:
-            replies[len(replies)] = Reply([request], prompt, room, rng=np.random.default_rng(request.seed))
+            reply.rng = np.random.default_rng(request.seed)
+            replies.append(reply)
+            continue
+        identity = (max_tokens, *prompt)
+        if identity in greedy_replies:
+            greedy_replies[identity].requests.append(request)
         else:
-            replies.setdefault((room, *prompt), Reply([], prompt, room)).requests.append(request)
-    return list(replies.values())
+            greedy_replies[identity] = reply
+            replies.append(reply)
+    return replies

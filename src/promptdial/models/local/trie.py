@@ -1,72 +1,183 @@
-"""Token sequences merged into a trie and laid out flat, so that shared prefixes run once."""
+"""Token sequences merged into a trie, so that a prefix which they share runs through the model once.
+
+The sequences "Is it good", "Is it bad" and "Is this" have eight tokens, but make only five nodes. The nodes are
+numbered depth first, so each node's descendants come straight after it, and stop before its `end`:
+
+    node     0    1    2     3    4
+    token    Is   it   good  bad  this
+    depth    0    1    2     2    1
+    end      5    4    3     4    5
+
+The model reads the nodes as if they were one text. Each node still gets the result that it would get in a sequence
+of its own, because its position is its depth, and because a *tree mask* lets it attend only to itself and its
+ancestors:
+
+             Is   it   good  bad  this
+    Is       x
+    it       x    x
+    good     x    x    x
+    bad      x    x          x
+    this     x                    x
+
+A large trie runs a chunk of consecutive nodes at a time. Between chunks, the key-value cache drops every node whose
+descendants have all run. So it never holds more than one path from a root, plus one chunk.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-
-def common_length(first: Sequence[int], second: Sequence[int]) -> int:
-    for index, (a, b) in enumerate(zip(first, second)):
-        if a != b:
-            return index
-    return min(len(first), len(second))
+Tokens = Sequence[int]
 
 
-def packing_order(sequences: Sequence[Sequence[int]], clusters: Sequence[str]) -> list[int]:
-    """Clusters keep their given order, which is balanced between groups; sorting within one finds the sharing."""
-    rank = {cluster: place for place, cluster in enumerate(dict.fromkeys(clusters))}
-    return sorted(range(len(sequences)), key=lambda index: (rank[clusters[index]], sequences[index]))
+def common_length(first: Tokens, second: Tokens) -> int:
+    """Counts the tokens with which both sequences start."""
+    length = 0
+    for first_token, second_token in zip(first, second):
+        if first_token != second_token:
+            break
+        length += 1
+    return length
+
+
+def packing_order(sequences: Sequence[Tokens], stems: Sequence[str]) -> list[int]:
+    """Returns the indices of the sequences, in the order in which they enter a trie.
+
+    `stems` holds the stem of each sequence's request. Stems keep the order in which they first appear, which is
+    balanced between groups of people. Within a stem, sorting puts the sequences that share most next to each other.
+    """
+    stem_ranks: dict[str, int] = {}
+    for stem in stems:
+        stem_ranks.setdefault(stem, len(stem_ranks))
+
+    def sort_key(index: int) -> tuple[int, Tokens]:
+        stem_rank = stem_ranks[stems[index]]
+        return stem_rank, sequences[index]
+
+    indices = range(len(sequences))
+    return sorted(indices, key=sort_key)
 
 
 class Chunk(NamedTuple):
-    """Consecutive nodes, with what the key-value cache must hold for them."""
+    """A run of consecutive nodes that go through the model in one pass.
 
-    start: int
-    tokens: np.ndarray
-    positions: np.ndarray
-    kept: np.ndarray  # rows of the previous chunk's cache that are still ancestors; they move to the front
-    visible: np.ndarray  # [new nodes, kept + new nodes]: each node sees its ancestors and itself
+    Before the pass, the rows `kept` of the key-value cache move to its front, and its other rows are dropped.
+    The pass then appends a row for each new node.
+    """
+
+    start: int  # the number of the first new node
+    tokens: np.ndarray  # [new nodes]
+    positions: np.ndarray  # [new nodes]
+    kept: np.ndarray  # [kept nodes]: the rows of the previous chunk's cache that hold ancestors of new nodes
+    visible: np.ndarray  # [new nodes, kept nodes + new nodes]: the tree mask, true where attention is allowed
+
+    def rows_of(self, nodes: np.ndarray) -> np.ndarray:
+        """Returns the rows of this chunk that hold any of `nodes`, which must be in rising order."""
+        end = self.start + len(self.tokens)
+        first_inside = np.searchsorted(nodes, self.start)
+        first_beyond = np.searchsorted(nodes, end)
+        nodes_inside = nodes[first_inside:first_beyond]
+        return nodes_inside - self.start
 
 
 @dataclass(frozen=True)
 class Trie:
-    """Nodes in depth-first order: node j is an ancestor of node i exactly when j <= i < ends[j]."""
+    """A trie laid out flat. Node j is node i or one of its ancestors exactly when j <= i < ends[j]."""
 
-    tokens: np.ndarray
-    depths: np.ndarray
-    ends: np.ndarray
-    tails: list[list[int]]  # per sequence, the nodes of its last few tokens
+    tokens: np.ndarray  # [nodes]
+    depths: np.ndarray  # [nodes]
+    ends: np.ndarray  # [nodes]
+    tails: list[list[int]]  # for each sequence, the nodes of its last tokens
 
     @classmethod
-    def pack(cls, sequences: Sequence[Sequence[int]], tail_lengths: Sequence[int], clusters: Sequence[str]) -> "Trie":
-        tokens: list[int] = []
-        depths: list[int] = []
-        ends: list[int] = []
+    def pack(
+        cls,
+        sequences: Sequence[Tokens],
+        tail_lengths: Sequence[int],
+        stems: Sequence[str],
+    ) -> Self:
+        """Merges the sequences. `tail_lengths` says for how many last tokens of each the caller needs the nodes."""
+        builder = _TrieBuilder()
         tails: list[list[int]] = [[] for _ in sequences]
-        path: list[int] = []
-        previous: Sequence[int] = ()
-        for index in packing_order(sequences, clusters):
-            sequence = sequences[index]
-            shared = common_length(previous, sequence)
-            for node in path[shared:]:
-                ends[node] = len(tokens)
-            path[shared:] = range(len(tokens), len(tokens) + len(sequence) - shared)
-            tokens.extend(sequence[shared:])
-            depths.extend(range(shared, len(sequence)))
-            ends.extend([0] * (len(sequence) - shared))
-            tails[index] = path[len(path) - tail_lengths[index] :]
-            previous = sequence
-        for node in path:
-            ends[node] = len(tokens)
-        return cls(np.array(tokens, np.int64), np.array(depths, np.int64), np.array(ends, np.int64), tails)
+        for index in packing_order(sequences, stems):
+            path = builder.add(sequences[index])
+            tail_start = len(path) - tail_lengths[index]
+            tails[index] = path[tail_start:]
+        builder.retreat_to(0)
+        return cls(
+            tokens=np.array(builder.tokens, np.int64),
+            depths=np.array(builder.depths, np.int64),
+            ends=np.array(builder.ends, np.int64),
+            tails=tails,
+        )
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def leaves(self) -> np.ndarray:
+        """Returns the nodes that have no descendants, in rising order."""
+        nodes = np.arange(len(self))
+        is_leaf = self.ends == nodes + 1
+        return nodes[is_leaf]
+
+    def path_to(self, node: int) -> np.ndarray:
+        """Returns the nodes from a root down to `node`."""
+        ends_so_far = self.ends[: node + 1]
+        return np.flatnonzero(ends_so_far > node)
 
     def chunks(self, size: int) -> Iterator[Chunk]:
-        cached = np.empty(0, np.int64)
-        for start in range(0, len(self.tokens), size):
-            new = np.arange(start, min(start + size, len(self.tokens)))
-            kept = np.flatnonzero(self.ends[cached] > start)
-            cached = np.concatenate([cached[kept], new])
-            visible = (cached <= new[:, None]) & (new[:, None] < self.ends[cached])
-            yield Chunk(start, self.tokens[new], self.depths[new], kept, visible)
+        """Cuts the trie into chunks of at most `size` nodes, which must run in this order."""
+        cached_nodes = np.empty(0, np.int64)  # the node in each row of the key-value cache
+        for start in range(0, len(self), size):
+            stop = min(start + size, len(self))
+            new_nodes = np.arange(start, stop)
+            has_descendants_left = self.ends[cached_nodes] > start
+            kept = np.flatnonzero(has_descendants_left)
+            ancestors = cached_nodes[kept]
+            cached_nodes = np.concatenate([ancestors, new_nodes])
+            yield Chunk(
+                start=start,
+                tokens=self.tokens[new_nodes],
+                positions=self.depths[new_nodes],
+                kept=kept,
+                visible=self._tree_mask(new_nodes, cached_nodes),
+            )
+
+    def _tree_mask(self, new_nodes: np.ndarray, cached_nodes: np.ndarray) -> np.ndarray:
+        """Returns [new nodes, cached nodes], true where the cached node is the new node or one of its ancestors."""
+        new_column = new_nodes[:, None]
+        starts_before = cached_nodes <= new_column
+        ends_after = new_column < self.ends[cached_nodes]
+        return starts_before & ends_after
+
+
+class _TrieBuilder:
+    """Lays out nodes depth first. A sequence shares nodes only with the one that was added just before it."""
+
+    def __init__(self) -> None:
+        self.tokens: list[int] = []
+        self.depths: list[int] = []
+        self.ends: list[int] = []
+        self._previous: Tokens = ()
+        self._path: list[int] = []  # the nodes of the previous sequence, whose ends are not known yet
+
+    def add(self, sequence: Tokens) -> list[int]:
+        """Adds a sequence and returns its nodes, in a list that the next call changes."""
+        shared = common_length(self._previous, sequence)
+        self.retreat_to(shared)
+        for depth in range(shared, len(sequence)):
+            node = len(self.tokens)
+            self._path.append(node)
+            self.tokens.append(sequence[depth])
+            self.depths.append(depth)
+            self.ends.append(0)  # set when the node leaves the path
+        self._previous = sequence
+        return self._path
+
+    def retreat_to(self, depth: int) -> None:
+        """Ends the nodes of the current path from `depth` down, since they get no more descendants."""
+        for node in self._path[depth:]:
+            self.ends[node] = len(self.tokens)
+        del self._path[depth:]
