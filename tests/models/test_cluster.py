@@ -1,0 +1,128 @@
+"""Real Ray clusters on this machine.
+
+Ray is never imported at the top of this file: it stays on loopback only if `on_this_machine_only` imports it first.
+"""
+
+import os
+import signal
+from typing import NamedTuple
+
+import pytest
+from studies import SMALL_MODEL, cli, routing_study, scores_of, stored
+
+from promptdial.models.cluster import Cluster, _share_out, on_this_machine_only
+from promptdial.models.local.spec import LocalSpec
+
+NODE = {
+    "num_cpus": 1,
+    "object_store_memory": 100 * 2**20,
+    "node_ip_address": "127.0.0.1",
+}
+
+
+@pytest.fixture
+def two_nodes():
+    with on_this_machine_only():
+        from ray.cluster_utils import Cluster as Nodes
+
+        nodes = Nodes(initialize_head=True, head_node_args=NODE | {"include_dashboard": False})
+    try:
+        nodes.add_node(**NODE)
+        yield nodes
+    finally:
+        nodes.shutdown()
+
+
+def process_ids(workers):
+    import ray
+
+    pending = [worker.__ray_call__.remote(lambda _: os.getpid()) for worker in workers]
+    return ray.get(pending)
+
+
+def kill_a_worker_at_the_first_answer(monkeypatch):
+    start = Cluster._start
+    answer = Cluster.answer
+    doomed = []
+
+    def start_and_choose_a_worker(cluster):
+        start(cluster)
+        doomed.append(process_ids(cluster._workers)[-1])
+
+    def answer_and_kill(cluster, requests, keep):
+        def kill_and_keep(*request_and_answer):
+            if doomed:
+                os.kill(doomed.pop(), signal.SIGKILL)
+            keep(*request_and_answer)
+
+        answer(cluster, requests, kill_and_keep)
+
+    monkeypatch.setattr(Cluster, "_start", start_and_choose_a_worker)
+    monkeypatch.setattr(Cluster, "answer", answer_and_kill)
+
+
+def stored_answers(study):
+    return sorted(stored(study, "SELECT key, text FROM answers"))
+
+
+def test_two_nodes_give_the_scores_of_one_process_though_a_worker_is_killed(
+    tmp_path, two_nodes, small_model, monkeypatch
+):
+    monkeypatch.setattr("promptdial.models.cluster._SHARD_REQUESTS", 6)
+    kill_a_worker_at_the_first_answer(monkeypatch)
+    spread = routing_study(tmp_path / "ray", {"local": SMALL_MODEL}, people=10)
+    alone = routing_study(tmp_path / "alone", {"local": SMALL_MODEL}, people=10)
+
+    said = cli("run", spread, "--ray", two_nodes.address).text
+    cli("run", alone)
+
+    assert "Ray: 2 workers" in said
+    assert "A Ray worker died" in said
+    assert scores_of(spread).equals(scores_of(alone))
+    assert stored_answers(spread) == stored_answers(alone)
+
+
+class HeadNode(NamedTuple):
+    """What a test saw of a head node just before it stopped."""
+
+    address: str
+    has_api_server: bool
+
+
+def test_a_local_cluster_starts_no_api_server_and_stays_on_loopback(tmp_path, small_model, monkeypatch):
+    close = Cluster.close
+    head_nodes = []
+
+    def note_the_node_and_close(cluster):
+        import ray
+
+        node = ray._private.worker._global_node
+        if node is not None:
+            has_api_server = "dashboard" in node.all_processes
+            head_nodes.append(HeadNode(address=node.node_ip_address, has_api_server=has_api_server))
+        close(cluster)
+
+    monkeypatch.setattr(Cluster, "close", note_the_node_and_close)
+    study = routing_study(tmp_path, {"local": SMALL_MODEL}, people=2)
+    cli("run", study, "--ray", "local")
+
+    assert head_nodes == [HeadNode(address="127.0.0.1", has_api_server=False)]
+    assert len(scores_of(study)) == 2
+
+
+@pytest.mark.parametrize(
+    ("resources", "keys", "workers", "threads_each"),
+    [
+        ({"CPU": 8.0}, {}, 1, 8),
+        ({"CPU": 8.0}, {"threads": 3}, 2, 3),
+        ({"CPU": 8.0, "GPU": 2.0}, {"device": "cuda"}, 2, 1),
+        ({"CPU": 8.0}, {"device": "cuda"}, 0, 1),
+        ({}, {}, 0, 1),
+    ],
+    ids=["all cores", "fewer threads", "each GPU", "no GPU", "no cores"],
+)
+def test_a_node_is_shared_out_between_workers(resources, keys, workers, threads_each):
+    spec = LocalSpec(local=SMALL_MODEL, **keys)
+    share = _share_out(resources, spec)
+    assert share.workers == workers
+    assert share.threads_each == threads_each
