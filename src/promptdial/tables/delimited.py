@@ -1,73 +1,149 @@
-"""CSV and its relatives."""
+"""CSV files and their relatives: which separator they use, and their rows."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Iterator, Set
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError
-from promptdial.tables.layout import Row, expected_in, header_index
+from promptdial.tables.layout import Grid, count_expected, header_index, is_blank
 
-_GUARDED_FORMULA = re.compile(r"'+[=+\-@\t\r]")
+_SEPARATORS = ",;\t|"  # a tie goes to the earlier one
+_SAMPLE_CHARACTERS = 2**17
+_SAMPLE_ROWS = 60
+_DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?(?=\n)')  # a first line that Excel understands
+_GUARDED_FORMULA = re.compile(r"''*[=+\-@\t\r]")  # `re` finds a fixed first character far faster than '+
 
 
-def _separator(text: str, expected: Collection[str]) -> tuple[str, bool]:
-    """The separator that gives the expected header, or else the most even rows; and whether spaces follow it."""
-    best, choice = (-1, 0.0, 0), (",", False)
-    for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text[: 2**17]), delimiter=separator, skipinitialspace=True)
-        rows = [(0, cells) for cells in islice(reader, 60) if any(map(str.strip, cells))]
+class Dialect(NamedTuple):
+    """How a file marks off its cells."""
+
+    separator: str = ","
+    padded: bool = False  # spaces follow each separator, and are no part of the next cell
+    quoted: bool = True
+
+
+class _Fit(NamedTuple):
+    """How well a separator suits a file. Fits are compared field by field."""
+
+    expected_headers: int
+    even_share: float  # of the rows, those that are as wide as the header
+    columns: int
+
+
+def _lines(text: str) -> Iterator[str]:
+    # io.StringIO would copy the text at four bytes a character.
+    content = io.BytesIO(text.encode())
+    return io.TextIOWrapper(content, encoding="utf-8", newline="\n")
+
+
+def _rows_from_header(sample: str, separator: str, expected: Set[str]) -> Grid:
+    """The header and the first rows under it, if this is the separator."""
+    reader = csv.reader(_lines(sample), delimiter=separator, skipinitialspace=True)
+    first_rows = islice(reader, _SAMPLE_ROWS)
+    rows = [cells for cells in first_rows if not is_blank(cells)]
+    if not rows:
+        return []
+    start = header_index(rows, expected)
+    return rows[start:]
+
+
+def _fit(rows: Grid, expected: Set[str]) -> _Fit:
+    header = rows[0]
+    even_share = 0.0
+    if len(header) > 1:
+        rows_by_width = Counter(len(cells) for cells in rows)
+        even_share = rows_by_width[len(header)] / len(rows)
+    return _Fit(
+        expected_headers=count_expected(header, expected),
+        even_share=round(even_share, 1),  # so that a stray row decides nothing
+        columns=len(header),
+    )
+
+
+def _is_padded(sample: str, header: list[str], separator: str) -> bool:
+    if len(header) == 1:
+        return False
+    first_cell = re.escape(header[0] + separator)
+    return re.search(rf"{first_cell} +\S", sample) is not None
+
+
+def choose_dialect(text: str, expected: Set[str]) -> Dialect:
+    """The dialect whose separator gives the expected headers, or else the most even rows.
+
+    `csv.Sniffer` knows nothing of headers or titles, and is misled by the commas and quotes in prompts.
+    """
+    sample = text[:_SAMPLE_CHARACTERS]
+    dialect = Dialect()
+    best_fit = None
+    for separator in _SEPARATORS:
+        rows = _rows_from_header(sample, separator, expected)
         if not rows:
             continue
-        start = header_index(rows, expected)
-        header = rows[start][1]
-        widths = Counter(len(cells) for _, cells in rows[start:])
-        evenness = widths[len(header)] / (len(rows) - start) if len(header) > 1 else 0
-        merit = (expected_in(header, expected), round(evenness, 1), len(header))
-        if merit > best:
-            padded = len(header) > 1 and re.search(rf"{re.escape(header[0] + separator)} +\S", text[: 2**17])
-            best, choice = merit, (separator, bool(padded))
-    return choice
+        fit = _fit(rows, expected)
+        if best_fit is None or fit > best_fit:
+            best_fit = fit
+            padded = _is_padded(sample, rows[0], separator)
+            dialect = Dialect(separator, padded)
+    return dialect
 
 
-def _parse(text: str, source: str, separator: str, padded: bool, quoted: bool) -> list[Row]:
-    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=padded, quoting=quoting, strict=True)
-    rows: list[Row] = []
+def _parse(text: str, source: str, dialect: Dialect) -> Grid:
+    reader = csv.reader(
+        _lines(text),
+        delimiter=dialect.separator,
+        skipinitialspace=dialect.padded,
+        quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+        strict=True,
+    )
+    grid: Grid = []
     try:
         for cells in reader:
-            rows.append((len(rows) + 1, cells))
+            grid.append(cells)
     except csv.Error as error:
         raise PromptDialError(
-            f"{source}, row {len(rows) + 1}: a double quote is out of place or never closed ({error}). "
+            f"{source}, row {len(grid) + 1}: a double quote is out of place or never closed ({error}). "
             'Put the whole cell in double quotes, and write each quote inside it twice ("").'
         ) from None
-    return rows
+    return grid
 
 
-def csv_reader_for(text: str, expected: Collection[str]) -> Any:
-    """A `csv.reader` over the text, for a caller that needs to know which lines each row takes up."""
-    separator, padded = _separator(text, expected)
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=padded, strict=True)
+def _parse_loosely_quoted(text: str, source: str, dialect: Dialect) -> Grid:
+    """The rows of a file whose quotes break the rules of CSV in one of two usual ways."""
+    if dialect.separator == "\t":  # many TSV files have no quoting at all
+        return _parse(text, source, dialect._replace(quoted=False))
+    # Files that were aligned by hand have spaces after a closing quote.
+    end_of_cell = rf"[{re.escape(dialect.separator)}\n]|\Z"
+    tightened = re.sub(rf'" +(?={end_of_cell})', '"', text)
+    return _parse(tightened, source, dialect)
 
 
-def delimited_rows(text: str, source: str, expected: Collection[str]) -> list[Row]:
+def _remove_formula_guards(grid: Grid) -> None:
+    """Takes off the apostrophe that is written before a cell that looks like a formula."""
+    for cells in grid:
+        for position, cell in enumerate(cells):
+            if cell.startswith("'") and _GUARDED_FORMULA.match(cell):
+                cells[position] = cell[1:]
+
+
+def delimited_rows(text: str, source: str, expected: Set[str]) -> Grid:
+    """Every row of a CSV file, or of one with another separator."""
     csv.field_size_limit(limits.FILE_BYTES)
-    if declared := re.match(r'"?sep=(.)"?\n', text):
-        text, separator, padded = text[declared.end() - 1 :], declared[1], False
+    declaration = _DECLARED_SEPARATOR.match(text)
+    if declaration:
+        dialect = Dialect(separator=declaration[1])
+        text = text[declaration.end() :]  # the line stays, blank, so that rows keep their numbers
     else:
-        separator, padded = _separator(text, expected)
+        dialect = choose_dialect(text, expected)
+
     try:
-        rows = _parse(text, source, separator, padded, quoted=True)
+        grid = _parse(text, source, dialect)
     except PromptDialError:
-        if separator == "\t":  # many TSV files have no quoting at all
-            rows = _parse(text, source, separator, padded, quoted=False)
-        else:  # hand-aligned files have spaces after a closing quote
-            rows = _parse(re.sub(rf'" +(?=[{re.escape(separator)}\n]|\Z)', '"', text), source, separator, padded, True)
+        grid = _parse_loosely_quoted(text, source, dialect)
     if _GUARDED_FORMULA.search(text):
-        rows = [(n, [cell[1:] if _GUARDED_FORMULA.match(cell) else cell for cell in cells]) for n, cells in rows]
-    return rows
+        _remove_formula_guards(grid)
+    return grid

@@ -4,15 +4,21 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from promptdial.core.errors import PromptDialError
 from promptdial.core.machine import write_whole
 from promptdial.tables.decoding import decode, read_bytes
-from promptdial.tables.delimited import csv_reader_for
+from promptdial.tables.delimited import choose_dialect
 from promptdial.tables.reading import read_table
 from promptdial.tables.table import tidy
+from promptdial.tables.writing import MARK_FOR_EXCEL, workbook_bytes
+
+if TYPE_CHECKING:
+    from openpyxl import Workbook
+    from openpyxl.worksheet.worksheet import Worksheet
 
 # openpyxl would lose these parts of a workbook, or keep a copy of the rows in them.
 _PARTS_WE_CANNOT_SAVE = re.compile(r"xl/(drawings/drawing|threadedComments|pivotCache|vbaProject|embeddings)")
@@ -28,45 +34,70 @@ def remove_rows(path: Path, ids: Set[str]) -> None:
         _remove_from_text(path, decode(content, str(path)), ids)
 
 
+def _holds_any(cells: Iterable[object], ids: Set[str]) -> bool:
+    return any(tidy(str(cell)) in ids for cell in cells)
+
+
 def _remove_from_text(path: Path, text: str, ids: Set[str]) -> None:
+    """Copies the lines of the other rows, so that their quotes and spacing stay as they were."""
     lines = io.StringIO(text).readlines()
-    reader = csv_reader_for(text, ["id"])
-    kept: list[str] = []
-    first_line = 0
+    dialect = choose_dialect(text, {"id"})
+    reader = csv.reader(
+        lines,
+        delimiter=dialect.separator,
+        skipinitialspace=dialect.padded,
+        strict=True,
+    )
+    kept_lines: list[str] = []
+    first_line = 0  # of the row being read, which may take up several
     try:
         for cells in reader:
-            if ids.isdisjoint(map(tidy, cells)):
-                kept += lines[first_line : reader.line_num]
+            if not _holds_any(cells, ids):
+                kept_lines += lines[first_line : reader.line_num]
             first_line = reader.line_num
     except csv.Error as error:
         raise PromptDialError(f"{path} has a double quote out of place ({error}).") from None
-    if len(kept) < len(lines):
-        write_whole(path, "\ufeff" + "".join(kept))  # Excel needs the mark to see UTF-8
+    if len(kept_lines) < len(lines):
+        write_whole(path, MARK_FOR_EXCEL + "".join(kept_lines))
+
+
+def _rows_holding(sheet: "Worksheet", ids: Set[str]) -> list[int]:
+    numbers = []
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        if _holds_any(values, ids):
+            numbers.append(number)
+    return numbers
+
+
+def _has_formulas(book: "Workbook") -> bool:
+    for sheet in book.worksheets:
+        for row in sheet.iter_rows():
+            if any(cell.data_type == "f" for cell in row):
+                return True
+    return False
+
+
+def _check_can_be_saved(path: Path, content: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = archive.namelist()
+    if any(_PARTS_WE_CANNOT_SAVE.match(part) for part in parts):
+        raise PromptDialError(f"{path} holds charts, pictures or other parts that saving it here would lose.")
 
 
 def _remove_from_workbook(path: Path, content: bytes, ids: Set[str]) -> None:
     import openpyxl
 
     book = openpyxl.load_workbook(io.BytesIO(content), rich_text=True)
-    doomed = []
-    has_formulas = False
-    for sheet in book.worksheets:
-        for row in sheet.iter_rows():
-            has_formulas = has_formulas or any(cell.data_type == "f" for cell in row)
-            if not ids.isdisjoint(tidy(str(cell.value)) for cell in row):
-                doomed.append((sheet, row))
-    if not doomed:
+    rows_to_remove = {sheet: _rows_holding(sheet, ids) for sheet in book.worksheets}
+    if not any(rows_to_remove.values()):
         return
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if any(_PARTS_WE_CANNOT_SAVE.match(part) for part in archive.namelist()):
-            raise PromptDialError(f"{path} holds charts, pictures or other parts that saving it here would lose.")
+    _check_can_be_saved(path, content)
 
-    for sheet, row in reversed(doomed):
-        number = row[0].row
-        sheet.delete_rows(number)
-        # openpyxl adjusts neither formulas nor merged cells, so an empty row must keep the others in their places.
-        if has_formulas or sheet.merged_cells.ranges:
-            sheet.insert_rows(number)
-    saved = io.BytesIO()
-    book.save(saved)
-    write_whole(path, saved.getvalue())
+    has_formulas = _has_formulas(book)
+    for sheet, numbers in rows_to_remove.items():
+        for number in reversed(numbers):
+            sheet.delete_rows(number)
+            # openpyxl adjusts neither formulas nor merged cells, so an empty row must keep the others in their places.
+            if has_formulas or sheet.merged_cells.ranges:
+                sheet.insert_rows(number)
+    write_whole(path, workbook_bytes(book))

@@ -1,109 +1,235 @@
-"""Finding the header and the data among titles, blank rows, totals and footnotes."""
+"""Finding the header and the data among a sheet's titles, blank rows, totals and footnotes."""
 
 import re
-from collections import Counter
-from collections.abc import Collection
+from collections.abc import Set
+from typing import NamedTuple
 
-from promptdial.core import limits
 from promptdial.core.errors import PromptDialError
-from promptdial.tables.table import Table, fold, parse_number, tidy
+from promptdial.tables.table import Table, check_column_count, fold, parse_number, tidy, unique_names
 
-Row = tuple[int, list[str]]  # its number in the file, and its cells
+Grid = list[list[str]]
+"""Every row of a file or a sheet, blank ones too, before it is known which is the header."""
 
-_HEADER_WITHIN = 30
-_SUMMARY = re.compile(r"(grand |sub)?totals?( \(.*\))?:?|sum:?|average:?|mean:?", re.IGNORECASE)
+HEADER_WITHIN_ROWS = 30
+_LONGEST_HEADER = 200
+_LEAST_SHARE_OF_USUAL_WIDTH = 0.6  # a row with fewer cells than this is a title
 
-
-def _filled(cells: list[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
-
-
-def expected_in(cells: list[str], expected: Collection[str]) -> int:
-    return len({fold(cell) for cell in cells if len(cell) < 200} & set(expected))
-
-
-def header_index(rows: list[Row], expected: Collection[str]) -> int:
-    """The first row that is about as wide as the data, unless a later one has more of the expected names."""
-    top = [cells for _, cells in rows[:_HEADER_WITHIN]]
-    widths = sorted(_filled(cells) for cells in top)
-    usual = widths[len(widths) * 3 // 4]
-    wide_enough = next(i for i, cells in enumerate(top) if _filled(cells) >= max(min(2, usual), 0.6 * usual))
-    named = [expected_in(cells, expected) if _filled(cells) >= min(2, usual) else 0 for cells in top]
-    best = named.index(max(named))
-    return best if named[best] > 1 or (named[best] and _filled(top[best]) >= _filled(top[wide_enough])) else wide_enough
+_NAME_OF_TOTALS = re.compile(
+    r"""
+    (grand\ |sub)? totals? (\ \(.*\))? :?
+    | (sum|average|mean) :?
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_QUALTRICS_CODE = re.compile(r"Q(ID)?[\d._]+\w*")
 
 
-def _is_summary(cells: list[str]) -> bool:
-    first, *others = [cell.strip() for cell in cells if cell.strip()]
-    return bool(_SUMMARY.fullmatch(first)) and all(
-        parse_number(re.sub(r"[ ,]", "", cell)) is not None or cell.startswith("=") for cell in others
-    )
+class _Row(NamedTuple):
+    number: int  # as the user sees it in the file
+    cells: list[str]
 
 
-def _is_remark(cells: list[str]) -> bool:
-    return cells[0].startswith("# ") and _filled(cells) == 1
+def is_blank(cells: list[str]) -> bool:
+    """Whether these cells hold nothing but spaces."""
+    text = "".join(cells)
+    return not text.strip()
 
 
-def _without_footer(rows: list[Row], width: int, gaps: set[int]) -> list[Row]:
-    """Drops lone notes that a blank row sets apart at the end."""
-    end = len(rows)
-    while width > 1 and end > 1 and _filled(rows[end - 1][1]) == 1:
-        end -= 1
-    return next((rows[:i] for i in range(end, len(rows)) if rows[i][0] in gaps and " " in "".join(rows[i][1])), rows)
+def _filled(cells: list[str]) -> list[str]:
+    """The cells that hold anything, without the spaces around them."""
+    return [cell.strip() for cell in cells if cell.strip()]
 
 
-def unique_names(names: list[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    first: dict[str, str] = {}
-    unique = []
-    for place, name in enumerate(names, 1):
-        name = name or f"column {place}"
-        key = name.casefold()
-        seen[key] += 1
-        first.setdefault(key, name)
-        unique.append(name if seen[key] == 1 else f"{first[key]} ({seen[key]})")
-    return unique
+def count_expected(cells: list[str], expected: Set[str]) -> int:
+    """How many of the expected headers, which are folded, stand in a row."""
+    names = set()
+    for cell in cells:
+        if len(cell) < _LONGEST_HEADER:
+            names.add(fold(cell))
+    return len(names & expected)
 
 
-def lay_out(source: str, all_rows: list[Row], expected: Collection[str]) -> Table:
-    rows, after_gap, blank = [], set(), False
-    for number, cells in all_rows:
-        if filled := any(map(str.strip, cells)):
-            rows.append((number, cells))
-            if blank:
-                after_gap.add(number)
-        blank = not filled
-    if not rows:
-        raise PromptDialError(f"{source} is empty. It needs a header row and some data.")
-    start = header_index(rows, expected)
-    header = rows[start][1]
-    if _filled(header) > limits.COLUMNS:
-        raise PromptDialError(f"{source} has over {limits.COLUMNS:,} columns. Remove those that are not needed.")
-    width = max(place for place, cell in enumerate(header, 1) if cell.strip())
-    body = rows[start + 1 :]
-    if len(body) > 1 and any(cell.startswith('{"ImportId"') for cell in body[1][1]):
-        header, body = _qualtrics_header(header, body[0][1]), body[2:]
-    body = [
-        (number, cells)
-        for number, cells in _without_footer(body, width, after_gap)
-        if cells != header and not (width > 1 and (_is_summary(cells) or _is_remark(cells)))
-    ]
-    for number, cells in body:
-        if len(cells) > len(header) and _filled(cells[len(header) :]):
-            raise PromptDialError(
-                f"{source}, row {number} has {len(cells)} cells but the header has {len(header)}. "
-                "Put double quotes around a cell that holds the separator."
-            )
-        cells[len(header) :] = []
-        cells += [""] * (len(header) - len(cells))
-    used = [i for i, name in enumerate(header) if name.strip() or any(cells[i].strip() for _, cells in body)]
-    data = [cells if len(used) == len(header) else [cells[i] for i in used] for _, cells in body]
-    return Table(source, unique_names([tidy(header[i]) for i in used]), data, [number for number, _ in body])
+class _HeaderCandidate(NamedTuple):
+    position: int
+    width: int  # in filled cells
+    expected_headers: int
+
+
+def _usual_width(rows: Grid) -> int:
+    """The upper quartile of the rows' widths, as titles and gaps make some rows narrow."""
+    widths = sorted(len(_filled(cells)) for cells in rows)
+    upper_quartile = len(widths) * 3 // 4
+    return widths[upper_quartile]
+
+
+def header_index(rows: Grid, expected: Set[str]) -> int:
+    """Which of these rows, none of them blank, is the header.
+
+    It is the first that is about as wide as the data, unless a later one has more of the expected headers.
+    """
+    top_rows = rows[:HEADER_WITHIN_ROWS]
+    usual_width = _usual_width(top_rows)
+    candidates = []
+    for position, cells in enumerate(top_rows):
+        width = len(_filled(cells))
+        if width == 1 and usual_width > 1:  # a title
+            continue
+        candidate = _HeaderCandidate(
+            position=position,
+            width=width,
+            expected_headers=count_expected(cells, expected),
+        )
+        candidates.append(candidate)
+
+    wide_enough = _LEAST_SHARE_OF_USUAL_WIDTH * usual_width
+    first_wide = next(row for row in candidates if row.width >= wide_enough)
+    best_named = max(candidates, key=lambda row: row.expected_headers)
+    if best_named.expected_headers > 1:
+        return best_named.position
+    if best_named.expected_headers == 1 and best_named.width >= first_wide.width:
+        return best_named.position
+    return first_wide.position
+
+
+def _is_from_qualtrics(body: list[_Row]) -> bool:
+    """Qualtrics writes three rows of headers: codes, questions and import ids."""
+    if len(body) < 2:
+        return False
+    import_ids = body[1].cells
+    return any(cell.startswith('{"ImportId"') for cell in import_ids)
 
 
 def _qualtrics_header(codes: list[str], questions: list[str]) -> list[str]:
-    """Qualtrics writes codes, then questions, then import ids. A code such as Q7 says nothing without its question."""
-    return [
-        f"{code}: {question}" if re.fullmatch(r"Q(ID)?[\d._]+\w*", code) else code
-        for code, question in zip(codes, [*questions, *[""] * len(codes)])
-    ]
+    """Joins each code such as Q7, which says nothing by itself, to its question."""
+    padded_questions = questions + [""] * len(codes)
+    header = []
+    for code, question in zip(codes, padded_questions):
+        if _QUALTRICS_CODE.fullmatch(code):
+            header.append(f"{code}: {question}")
+        else:
+            header.append(code)
+    return header
+
+
+def _without_footnotes(body: list[_Row]) -> list[_Row]:
+    """Drops the lone cells at the end, starting from a sentence that follows a blank row."""
+    end = len(body)
+    for position in reversed(range(1, len(body))):
+        row = body[position]
+        if len(_filled(row.cells)) > 1:
+            break
+        previous_row = body[position - 1]
+        follows_blank_row = row.number > previous_row.number + 1
+        has_several_words = " " in "".join(row.cells)
+        if follows_blank_row and has_several_words:
+            end = position
+    return body[:end]
+
+
+def _is_figure(cell: str) -> bool:
+    """Whether a cell is a number or a formula."""
+    if cell.startswith("="):
+        return True
+    digits = re.sub(r"[ ,]", "", cell)
+    return parse_number(digits) is not None
+
+
+def _is_totals(cells: list[str]) -> bool:
+    first_filled = next(filter(str.strip, cells))
+    if not _NAME_OF_TOTALS.fullmatch(first_filled.strip()):
+        return False
+    figures = _filled(cells)[1:]
+    return all(_is_figure(cell) for cell in figures)
+
+
+def _is_comment(cells: list[str]) -> bool:
+    if not cells[0].startswith("# "):
+        return False
+    return is_blank(cells[1:])
+
+
+def _without_remarks(body: list[_Row]) -> list[_Row]:
+    """Drops footnotes, totals and comments."""
+    kept = []
+    for row in _without_footnotes(body):
+        if _is_totals(row.cells) or _is_comment(row.cells):
+            continue
+        kept.append(row)
+    return kept
+
+
+def _fit_to_header(row: _Row, width: int, source: str) -> None:
+    """Gives a row exactly `width` cells. Only blank ones may be cut off."""
+    cells = row.cells
+    count = len(cells)
+    if count < width:
+        cells += [""] * (width - count)
+    elif count > width:
+        if not is_blank(cells[width:]):
+            raise PromptDialError(
+                f"{source}, row {row.number} has {count} cells but the header has {width}. "
+                "Put double quotes around a cell that holds the separator."
+            )
+        del cells[width:]
+
+
+def _is_empty_column(rows: Grid, position: int) -> bool:
+    return not any(cells[position].strip() for cells in rows)
+
+
+def _remove_empty_columns(header: list[str], rows: Grid) -> None:
+    """Removes the columns that have neither a header nor any data."""
+    used = []
+    for position, name in enumerate(header):
+        if name.strip() or not _is_empty_column(rows, position):
+            used.append(position)
+    if len(used) == len(header):
+        return
+    for cells in [header, *rows]:
+        cells[:] = [cells[position] for position in used]
+
+
+def _rows_not_blank(grid: Grid) -> list[_Row]:
+    rows = []
+    for number, cells in enumerate(grid, 1):
+        if not is_blank(cells):
+            rows.append(_Row(number, cells))
+    return rows
+
+
+def _as_table(source: str, header: list[str], body: list[_Row]) -> Table:
+    rows = []
+    row_numbers = []
+    for row in body:
+        if row.cells == header:  # files that were joined repeat it
+            continue
+        _fit_to_header(row, len(header), source)
+        rows.append(row.cells)
+        row_numbers.append(row.number)
+    _remove_empty_columns(header, rows)
+    return Table(
+        source=source,
+        columns=unique_names(map(tidy, header)),
+        rows=rows,
+        row_numbers=row_numbers,
+    )
+
+
+def lay_out(source: str, grid: Grid, expected: Set[str]) -> Table:
+    """The table that a grid holds. To save memory, the grid's rows are changed and reused."""
+    rows = _rows_not_blank(grid)
+    if not rows:
+        raise PromptDialError(f"{source} is empty. It needs a header row and some data.")
+    top_rows = [row.cells for row in rows[:HEADER_WITHIN_ROWS]]
+    start = header_index(top_rows, expected)
+    header = top_rows[start]
+    body = rows[start + 1 :]
+    check_column_count(len(_filled(header)), source)
+    has_several_columns = not is_blank(header[1:])
+
+    if _is_from_qualtrics(body):
+        header = _qualtrics_header(header, questions=body[0].cells)
+        body = body[2:]
+    if has_several_columns:  # in a single column, a remark looks like any other row
+        body = _without_remarks(body)
+    return _as_table(source, header, body)

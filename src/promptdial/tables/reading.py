@@ -1,4 +1,4 @@
-"""Any table, told apart by its content and not its file name."""
+"""Reading any table. Its format is told from its content, as files are often misnamed."""
 
 import os
 import re
@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, TypeAlias
 from promptdial.core.errors import PromptDialError
 from promptdial.tables.decoding import decode, read_bytes
 from promptdial.tables.delimited import delimited_rows
-from promptdial.tables.json_files import json_table
-from promptdial.tables.layout import lay_out, unique_names
-from promptdial.tables.table import Table, fold, tidy
+from promptdial.tables.json_tables import json_table
+from promptdial.tables.layout import lay_out
+from promptdial.tables.table import Table, fold, tidy, unique_names
 from promptdial.tables.workbook import workbook_rows
 
 if TYPE_CHECKING:
@@ -19,23 +19,55 @@ if TYPE_CHECKING:
 
 TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 
-_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
+_XLSX_START = b"PK\x03\x04"
+_OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
+_JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
+_JSON_START = re.compile(
+    r"""
+    \s* \{ \s* ["}]         # an object
+    | \s* \[ \s* [\[{\]]    # an array of rows, and not a header such as [TEXT]
+    """,
+    re.VERBOSE,
+)
 
 
-def read_table(source: TableSource, expected: Iterable[str] = (), name: str = "the DataFrame") -> Table:
-    """`expected` holds header names that help to tell the header from a title, and the right sheet from others."""
-    if not isinstance(source, str | os.PathLike):
-        return _from_frame(source, name)
-    path = Path(source)
-    content, headers = read_bytes(path), {fold(header) for header in expected}
-    if content.startswith(b"PK\x03\x04"):
-        return lay_out(str(path), workbook_rows(content, str(path), headers), headers)
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
+def read_table(
+    source: TableSource,
+    expected: Iterable[str] = (),
+    name: str = "the DataFrame",
+) -> Table:
+    """The table in a CSV, xlsx or JSON file, or in a DataFrame, which messages call `name`.
+
+    The `expected` headers help to tell the header from a title, and the right sheet or separator from others.
+    """
+    if isinstance(source, str | os.PathLike):
+        folded_headers = {fold(header) for header in expected}
+        return _from_file(Path(source), folded_headers)
+    return _from_frame(source, name)
+
+
+def _from_file(path: Path, expected: set[str]) -> Table:
+    source = str(path)
+    content = read_bytes(path)
+    if content.startswith(_OLD_EXCEL_START):
         raise PromptDialError(f"{path} is an old or password-protected Excel file. Save it as xlsx or CSV.")
-    text = decode(content, str(path))
-    if _JSON_START.match(text) or path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
-        return json_table(text, str(path))
-    return lay_out(str(path), delimited_rows(text, str(path), headers), headers)
+    if content.startswith(_XLSX_START):
+        grid = workbook_rows(content, source, expected)
+        return lay_out(source, grid, expected)
+
+    text = decode(content, source)
+    del content  # it may be hundreds of megabytes
+    if _JSON_START.match(text) or path.suffix.lower() in _JSON_ENDINGS:
+        return json_table(text, source)
+    grid = delimited_rows(text, source, expected)
+    return lay_out(source, grid, expected)
+
+
+def _frame_cell(value: object) -> str:
+    # pandas turns a column of whole numbers into floats as soon as one is missing.
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value)
 
 
 def _from_frame(frame: "pd.DataFrame", name: str) -> Table:
@@ -43,12 +75,18 @@ def _from_frame(frame: "pd.DataFrame", name: str) -> Table:
 
     if not isinstance(frame, pd.DataFrame):
         raise PromptDialError(f"Expected a path or a DataFrame for {name}, not {type(frame).__name__}.")
-    if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
+    index_names = set(frame.index.names)
+    if any(index_names) and index_names.isdisjoint(frame.columns):  # a named index holds data, such as ids
         frame = frame.reset_index()
 
-    def cell(value: object) -> str:
-        return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-
-    rows = [[cell(value) for value in row] for row in frame.astype(object).where(frame.notna(), "").to_numpy().tolist()]
-    columns = unique_names([tidy(str(column)) for column in frame.columns])
-    return Table(name, columns, rows, list(range(1, len(rows) + 1)))
+    values = frame.astype(object).where(frame.notna(), "")
+    rows = []
+    for row in values.to_numpy().tolist():
+        rows.append([_frame_cell(value) for value in row])
+    headers = [tidy(str(column)) for column in frame.columns]
+    return Table(
+        source=name,
+        columns=unique_names(headers),
+        rows=rows,
+        row_numbers=list(range(1, len(rows) + 1)),
+    )

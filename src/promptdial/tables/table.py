@@ -3,89 +3,158 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, listed, shorten
 
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
-_NO_NUMBER = {"", "na", "n/a", "nan", "null", "none", "-", "–", "—", "#n/a", "<na>", "."}
-_PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
+_INVISIBLE_MARKS = str.maketrans("", "", "\ufeff\u200b\u200e\u200f\u2060")
+_NOT_LETTERS_OR_DIGITS = re.compile(r"[\W_]+")
+_MOST_COLUMNS_LISTED = 12
+
+_MISSING_NUMBERS = {"", "na", "n/a", "nan", "null", "none", "-", "–", "—", "#n/a", "<na>", "."}
+_EXPONENT = r"(e[-+]?\d+)?"
+_WITH_DECIMAL_POINT = re.compile(rf"[-+]?(\d+\.?\d*|\.\d+){_EXPONENT}", re.ASCII)
+_WITH_DECIMAL_COMMA = re.compile(rf"[-+]?\d*,\d+{_EXPONENT}", re.ASCII)
 _IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'\s]\d{3})+")
-_COMMA_DECIMAL = re.compile(r"[-+]?\d*,\d+(e[-+]?\d+)?", re.ASCII)
 
 
 def tidy(text: str) -> str:
-    """A name, id or label without stray spaces or invisible marks."""
-    return " ".join((text if text.isascii() else unicodedata.normalize("NFC", text.translate(_INVISIBLE))).split())
+    """A name, id or group without stray spaces or invisible marks."""
+    if not text.isascii():
+        visible = text.translate(_INVISIBLE_MARKS)
+        text = unicodedata.normalize("NFC", visible)
+    return " ".join(text.split())
 
 
 def fold(name: str) -> str:
-    """What is left of a header when case, spacing and punctuation are set aside."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name.strip()
+    """What is left of a name when case, spacing and punctuation are set aside."""
+    lowered = unicodedata.normalize("NFKC", name).casefold()
+    folded = _NOT_LETTERS_OR_DIGITS.sub("", lowered)
+    if not folded:  # a name such as "#" is all punctuation
+        return name.strip()
+    return folded
 
 
 def parse_number(cell: str) -> float | None:
-    """NaN for a cell that marks a missing value; None for one that is not a number."""
-    text = (
-        unicodedata.normalize("NFKC", cell).strip().casefold().replace("−", "-").lstrip("'").removesuffix("%").strip()
-    )
-    if text in _NO_NUMBER:
+    """The number in a cell. It is NaN if the cell marks a missing value, and None if it is not a number."""
+    text = unicodedata.normalize("NFKC", cell).strip().casefold()
+    text = text.replace("−", "-")
+    text = text.lstrip("'")  # spreadsheets put one before a number that is kept as text
+    text = text.removesuffix("%").strip()
+    if text in _MISSING_NUMBERS:
         return math.nan
-    if _COMMA_DECIMAL.fullmatch(text):
+    if _WITH_DECIMAL_COMMA.fullmatch(text):
         text = text.replace(",", ".")
-    return float(text) if _PLAIN_NUMBER.fullmatch(text) and math.isfinite(float(text)) else None
+    if not _WITH_DECIMAL_POINT.fullmatch(text):
+        return None
+    number = float(text)
+    if math.isinf(number):
+        return None
+    return number
+
+
+def _without_thousands_marks(cell: str) -> str:
+    if _IN_THOUSANDS.fullmatch(cell.strip()):
+        return re.sub(r"\D", "", cell)
+    return cell
+
+
+def unique_names(headers: Iterable[str]) -> list[str]:
+    """A different name for each column. A second `age` becomes `age (2)`, and a blank header `column 3`."""
+    uses: Counter[str] = Counter()
+    first_spellings: dict[str, str] = {}
+    names = []
+    for position, header in enumerate(headers, 1):
+        name = header or f"column {position}"
+        key = name.casefold()
+        first_spellings.setdefault(key, name)
+        uses[key] += 1
+        if uses[key] > 1:
+            name = f"{first_spellings[key]} ({uses[key]})"
+        names.append(name)
+    return names
+
+
+def check_column_count(count: int, source: str) -> None:
+    """Refuses a table that is wider than the limit."""
+    if count > limits.COLUMNS:
+        raise PromptDialError(f"{source} has over {limits.COLUMNS:,} columns. Remove those that are not needed.")
 
 
 @dataclass(frozen=True)
 class Table:
-    source: str
+    """Rows of text under named columns. It remembers where each row came from, so that messages can say."""
+
+    source: str  # what messages call it: usually the file's path
     columns: list[str]
-    rows: list[list[str]]
-    row_numbers: list[int]
+    rows: list[list[str]]  # each has a cell for every column
+    row_numbers: list[int]  # as the user sees them in the file
 
     @cached_property
-    def _by_folded(self) -> dict[str, str]:
-        return {fold(column): column for column in reversed(self.columns)}
+    def _columns_by_folded_name(self) -> dict[str, str]:
+        columns: dict[str, str] = {}
+        for column in self.columns:
+            columns.setdefault(fold(column), column)
+        return columns
+
+    def _column_named(self, name: str) -> str | None:
+        if name in self.columns:
+            return name
+        return self._columns_by_folded_name.get(fold(name))
+
+    def _check_unambiguous(self, column: str) -> None:
+        """A header may be given twice only if the second column is empty or a copy of the first."""
+        twin = f"{column} (2)"
+        if twin not in self.columns:
+            return
+        twin_cells = self.cells(twin)
+        if any(twin_cells) and twin_cells != self.cells(column):
+            raise PromptDialError(f"{self.source} has two different columns named '{column}'. Rename or remove one.")
 
     def find(self, *names: str) -> str | None:
-        """The column that goes by the earliest of these names."""
+        """The column that goes by the earliest of these names, whatever its case and punctuation."""
         for name in names:
-            column = name if name in self.columns else self._by_folded.get(fold(name))
-            if column is None:
-                continue
-            twin = f"{column} (2)"
-            if twin in self.columns and self.cells(twin) != self.cells(column) and any(self.cells(twin)):
-                raise PromptDialError(
-                    f"{self.source} has two different columns named '{column}'. Rename or remove one."
-                )
-            return column
+            column = self._column_named(name)
+            if column is not None:
+                self._check_unambiguous(column)
+                return column
         return None
 
     def need(self, *names: str, purpose: str = "") -> str:
+        """Like `find`, but a missing column is an error. `purpose` tells the user what the column is for."""
         column = self.find(*names)
-        if column is None:
-            raise PromptDialError(
-                f"{self.source} has no '{names[0]}' column{' ' + purpose if purpose else ''}. "
-                f"Its columns are: {listed(self.columns, 12)}. Add one, or rename one to '{names[0]}'."
-            )
-        return column
+        if column is not None:
+            return column
+        usual_name = names[0]
+        problem = f"{self.source} has no '{usual_name}' column"
+        if purpose:
+            problem += f" {purpose}"
+        columns = listed(self.columns, _MOST_COLUMNS_LISTED)
+        raise PromptDialError(f"{problem}. Its columns are: {columns}. Add one, or rename one to '{usual_name}'.")
 
     def cells(self, column: str) -> list[str]:
-        index = self.columns.index(column)
-        return [row[index] for row in self.rows]
+        """A column's cells, exactly as they were written."""
+        position = self.columns.index(column)
+        return [row[position] for row in self.rows]
 
     def names(self, column: str) -> list[str]:
+        """A column's cells, tidied for use as ids or names."""
         cells = self.cells(column)
         tidied = {cell: tidy(cell) for cell in set(cells)}
         return [tidied[cell] for cell in cells]
 
     def numbers(self, column: str, whole: bool = False) -> list[float]:
-        """In a column of `whole` numbers, 1,200 and 1.200 can only be twelve hundred."""
+        """A column's cells as numbers, with NaN for those that are missing.
+
+        In a column of `whole` numbers, 1,200 and 1.200 can only be twelve hundred.
+        """
         cells = self.cells(column)
         if whole:
-            cells = [re.sub(r"\D", "", cell) if _IN_THOUSANDS.fullmatch(cell.strip()) else cell for cell in cells]
+            cells = [_without_thousands_marks(cell) for cell in cells]
         parsed = {cell: parse_number(cell) for cell in set(cells)}
         numbers = []
         for index, cell in enumerate(cells):
@@ -99,8 +168,15 @@ class Table:
         return numbers
 
     def where(self, index: int) -> str:
+        """The file and the row, for a message about `rows[index]`."""
         return f"{self.source}, row {self.row_numbers[index]}"
 
     def only(self, indices: Iterable[int]) -> "Table":
+        """The table with just these rows."""
         kept = list(indices)
-        return Table(self.source, self.columns, [self.rows[i] for i in kept], [self.row_numbers[i] for i in kept])
+        return Table(
+            source=self.source,
+            columns=self.columns,
+            rows=[self.rows[index] for index in kept],
+            row_numbers=[self.row_numbers[index] for index in kept],
+        )

@@ -1,73 +1,132 @@
-"""Excel workbooks."""
+"""Reading Excel workbooks: which sheet holds the table, and its cells as text."""
 
 import datetime
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Set
+from typing import TYPE_CHECKING, NamedTuple
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, shorten
-from promptdial.tables.layout import Row, expected_in
+from promptdial.tables.layout import HEADER_WITHIN_ROWS, Grid, count_expected
+from promptdial.tables.table import check_column_count
 
-_NEVER_CALCULATED = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
+if TYPE_CHECKING:
+    from openpyxl.cell.read_only import ReadOnlyCell
+
+_FORMULA_WITHOUT_VALUE = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
+_ZERO_PADDED_FORMAT = re.compile(r"0+")
 
 
-def _text(cell: Any) -> str:
+class _Fit(NamedTuple):
+    """How likely a sheet is to hold the table. Fits are compared field by field."""
+
+    expected_headers: int
+    has_several_columns: bool
+
+
+def _number_as_text(number: float, number_format: str) -> str:
+    if not float(number).is_integer():
+        return repr(number)
+    digits = str(int(number))
+    if _ZERO_PADDED_FORMAT.fullmatch(number_format):  # the id 007 is stored as 7, with the format 000
+        return digits.zfill(len(number_format))
+    return digits
+
+
+def _as_text(cell: "ReadOnlyCell") -> str:
     value = cell.value
     if value is None:
         return ""
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        if float(value).is_integer():
-            padding = cell.number_format if re.fullmatch(r"0+", cell.number_format or "") else ""
-            return str(int(value)).zfill(len(padding))
-        return repr(value)
+        return _number_as_text(value, cell.number_format or "")
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
-    return str(value).replace("_x000D_", "\r").replace("\r\n", "\n").replace("\r", "\n")
+    text = str(value).replace("_x000D_", "\r")  # Excel's escape for a carriage return
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _sheets(content: bytes, source: str) -> list[list[Row]]:
+def _check_unpacked_size(archive: zipfile.ZipFile, source: str) -> None:
+    size = sum(part.file_size for part in archive.infolist())
+    if size > limits.FILE_BYTES:
+        megabytes = limits.FILE_BYTES // 2**20
+        raise PromptDialError(f"{source} unpacks to over {megabytes} MB. Save it as CSV, in parts.")
+
+
+def _formulas_have_values(archive: zipfile.ZipFile) -> bool:
+    """Whether a spreadsheet has calculated the formulas. A script that writes a workbook does not."""
+    for name in archive.namelist():
+        if not name.startswith("xl/worksheets/sheet"):
+            continue
+        sheet_xml = archive.read(name)
+        if _FORMULA_WITHOUT_VALUE.search(sheet_xml):
+            return False
+    return True
+
+
+def _visible_sheets(content: bytes, source: str) -> list[Grid]:
     import openpyxl
 
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > limits.FILE_BYTES:
-            raise PromptDialError(
-                f"{source} unpacks to over {limits.FILE_BYTES // 2**20} MB. Save it as CSV, in parts."
-            )
-        names = [name for name in archive.namelist() if name.startswith("xl/worksheets/sheet")]
-        # A formula that no spreadsheet has calculated would read as blank; its text loses nothing.
-        calculated = not any(_NEVER_CALCULATED.search(archive.read(name)) for name in names)
+        _check_unpacked_size(archive, source)
+        # A formula with no value would read as blank, whereas its text loses nothing.
+        read_values = _formulas_have_values(archive)
+
+    grids = []
     with warnings.catch_warnings(action="ignore"):
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=calculated)
-        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        for sheet in visible:
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=read_values)
+        for sheet in book.worksheets:
+            if sheet.sheet_state != "visible":
+                continue
             sheet.reset_dimensions()  # many writers record the wrong size
-        return [[(n, [_text(cell) for cell in row]) for n, row in enumerate(sheet.iter_rows(), 1)] for sheet in visible]
+            grid = []
+            for row in sheet.iter_rows():
+                grid.append([_as_text(cell) for cell in row])
+            grids.append(grid)
+    return grids
 
 
-def workbook_rows(content: bytes, source: str, expected: Collection[str]) -> list[Row]:
-    """The rows of the first sheet that has the most of the expected headers."""
+def _fit(grid: Grid, expected: Set[str]) -> _Fit:
+    expected_headers = 0
+    has_several_columns = False
+    for cells in grid[:HEADER_WITHIN_ROWS]:
+        expected_headers = max(expected_headers, count_expected(cells, expected))
+        filled = len(cells) - cells.count("")
+        if filled > 1:
+            has_several_columns = True
+    return _Fit(expected_headers, has_several_columns)
+
+
+def _used_width(grid: Grid) -> int:
+    """The number of columns up to the last that holds anything. Formatting alone can make a sheet far wider."""
+    width = 0
+    for cells in grid:
+        for position in range(width, len(cells)):
+            if cells[position]:
+                width = position + 1
+    return width
+
+
+def workbook_rows(content: bytes, source: str, expected: Set[str]) -> Grid:
+    """Every row of the first sheet that has the most of the expected headers."""
     try:
-        sheets = _sheets(content, source)
+        sheets = _visible_sheets(content, source)
     except PromptDialError:
         raise
     except Exception as error:  # zipfile, the XML parser and openpyxl each raise their own
+        reason = shorten(str(error))
         raise PromptDialError(
-            f"{source} is not a readable xlsx workbook ({shorten(str(error))}). Save it again as xlsx or CSV."
+            f"{source} is not a readable xlsx workbook ({reason}). Save it again as xlsx or CSV."
         ) from error
 
-    def merit(rows: list[Row]) -> tuple[int, bool]:
-        top = [cells for _, cells in rows[:30]]
-        named = max((expected_in(cells, expected) for cells in top), default=0)
-        return named, any(sum(map(bool, cells)) > 1 for cells in top)
-
-    rows = max(sheets, key=merit, default=[])
-    width = max((place for _, cells in rows for place, cell in enumerate(cells, 1) if cell), default=0)
-    if width > limits.COLUMNS:
-        raise PromptDialError(f"{source} has over {limits.COLUMNS:,} columns. Remove those that are not needed.")
-    return [(number, cells[:width] + [""] * (width - len(cells))) for number, cells in rows]
+    grid = max(sheets, key=lambda sheet: _fit(sheet, expected), default=[])
+    width = _used_width(grid)
+    check_column_count(width, source)
+    for cells in grid:
+        del cells[width:]
+        cells += [""] * (width - len(cells))
+    return grid

@@ -1,4 +1,4 @@
-"""Tables on disk, in which users' text stays text when a spreadsheet opens them."""
+"""Writing tables in which users' text stays text when a spreadsheet opens them."""
 
 import csv
 import io
@@ -12,54 +12,86 @@ from promptdial.core.machine import write_whole
 
 if TYPE_CHECKING:
     import pandas as pd
+    from openpyxl import Workbook
+
+MARK_FOR_EXCEL = "\ufeff"  # without a byte-order mark, Excel does not see that a CSV file is UTF-8
 
 # A leading apostrophe stops a formula. The reader takes exactly one off again.
 _LOOKS_LIKE_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_WIDEST_COLUMN = 70  # in characters
+_COLUMN_MARGIN = 2
 
 
 def _csv_cell(value: object) -> object:
     if isinstance(value, str):
-        return "'" + value if _LOOKS_LIKE_FORMULA.match(value) else value
+        if _LOOKS_LIKE_FORMULA.match(value):
+            return "'" + value
+        return value
     if isinstance(value, float):
-        return "" if math.isnan(value) else int(value) if value.is_integer() else float(value)
+        if math.isnan(value):
+            return ""
+        if value.is_integer():
+            return int(value)
+        return float(value)  # numpy's floats would be written with their type's name
     return value
 
 
-def _workbook(rows: list[Sequence[object]]) -> bytes:
+def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for row in [columns, *rows]:
+        writer.writerow([_csv_cell(value) for value in row])
+    return text.getvalue()
+
+
+def frame_as_csv(frame: "pd.DataFrame") -> str:
+    """A DataFrame as CSV text, without its index."""
+    columns = [str(column) for column in frame.columns]
+    cells = frame.astype(object).where(frame.notna(), None)
+    return csv_text(columns, cells.to_numpy().tolist())
+
+
+def _workbook(rows: Iterable[Sequence[object]]) -> "Workbook":
     import openpyxl
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.styles import Alignment
 
     book = openpyxl.Workbook()
     sheet = book.active
+    sheet.freeze_panes = "A2"  # the header stays in view
     wrapped = Alignment(wrap_text=True, vertical="top")
     for row_number, row in enumerate(rows, 1):
         for column_number, value in enumerate(row, 1):
             cell = sheet.cell(row_number, column_number)
-            cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value) if isinstance(value, str) else value
-            if isinstance(value, str) and value:
-                cell.data_type, cell.alignment = "s", wrapped
-                column = sheet.column_dimensions[cell.column_letter]
-                column.width = max(column.width, min(len(value) + 2, 70))
-    sheet.freeze_panes = "A2"
+            if not isinstance(value, str) or not value:
+                cell.value = value
+                continue
+            cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value)
+            cell.data_type = "s"  # text, even if it starts with "="
+            cell.alignment = wrapped
+            needed_width = min(len(value) + _COLUMN_MARGIN, _WIDEST_COLUMN)
+            column = sheet.column_dimensions[cell.column_letter]
+            column.width = max(column.width, needed_width)
+    return book
+
+
+def workbook_bytes(book: "Workbook") -> bytes:
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]], for_excel: bool = False) -> Path:
-    """An xlsx workbook or a CSV file, by the path's ending. Excel needs a byte-order mark to see UTF-8."""
+def write_table(
+    path: Path,
+    columns: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    for_excel: bool = False,
+) -> Path:
+    """Writes an xlsx workbook or a CSV file, by the path's ending."""
     if path.suffix.lower() == ".xlsx":
-        return write_whole(path, _workbook([columns, *rows]))
-    return write_whole(path, ("\ufeff" if for_excel else "") + csv_text(columns, rows))
-
-
-def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([_csv_cell(value) for value in row] for row in [columns, *rows])
-    return text.getvalue()
-
-
-def frame_as_csv(frame: "pd.DataFrame") -> str:
-    cells = frame.astype(object).where(frame.notna(), None)
-    return csv_text([str(column) for column in frame.columns], cells.to_numpy().tolist())
+        book = _workbook([columns, *rows])
+        return write_whole(path, workbook_bytes(book))
+    text = csv_text(columns, rows)
+    if for_excel:
+        text = MARK_FOR_EXCEL + text
+    return write_whole(path, text)

@@ -1,0 +1,152 @@
+"""Tables in JSON, in the shapes that pandas, web APIs and logging tools write."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from promptdial.core.errors import PromptDialError
+from promptdial.tables.json_files import Numbered, as_cell, json_values, numbered
+from promptdial.tables.table import Table, check_column_count, tidy, unique_names
+
+_Object = dict[str, Any]
+_Cells = dict[str, str]  # a row's, by column
+
+
+def _is_array_of_objects(value: object) -> bool:
+    if not isinstance(value, list) or not value:
+        return False
+    return isinstance(value[0], dict)
+
+
+def _are_arrays_of_equal_length(values: list[Any]) -> bool:
+    if not all(isinstance(value, list) for value in values):
+        return False
+    lengths = {len(value) for value in values}
+    return len(lengths) == 1
+
+
+def _rows_of_columns(columns: dict[str, _Object], row_keys: Iterable[str]) -> list[_Object]:
+    rows = []
+    for row_key in row_keys:
+        row = {}
+        for column, cells in columns.items():
+            row[column] = cells.get(row_key)
+        rows.append(row)
+    return rows
+
+
+def _rows_of_nested_objects(document: dict[str, _Object]) -> list[_Object]:
+    """The rows of {"age": {"0": 31, "1": 45}}, which is pandas' default, or of {"ann": {"age": 31}}."""
+    first_object = next(iter(document.values()))
+    if all(key.isdigit() for key in first_object):
+        return _rows_of_columns(document, row_keys=first_object)
+    rows = []
+    for row_id, fields in document.items():
+        rows.append({"id": row_id} | fields)
+    return rows
+
+
+def _rows_of_object(document: _Object) -> list[Any]:
+    """The rows of a file that is one object: either objects, or arrays of which the first is the header."""
+    columns = document.get("columns")
+    data = document.get("data")
+    if isinstance(columns, list) and isinstance(data, list):  # pandas' orient="split"
+        return [columns, *data]
+
+    values = list(document.values())
+    arrays_of_objects = [value for value in values if _is_array_of_objects(value)]
+    if len(arrays_of_objects) == 1:  # {"count": 2, "rows": [{...}, {...}]}
+        return arrays_of_objects[0]
+    if _are_arrays_of_equal_length(values):  # {"id": ["ann", "bob"], "age": [31, 45]}
+        header = list(document)
+        rows = [list(cells) for cells in zip(*values)]
+        return [header, *rows]
+    if values and all(isinstance(value, dict) for value in values):
+        return _rows_of_nested_objects(document)
+    return [document]
+
+
+def _rows_of_document(document: Any) -> list[Any]:
+    if isinstance(document, list):
+        return document
+    if isinstance(document, dict):
+        return _rows_of_object(document)
+    return [document]
+
+
+def _keyed_by_header(arrays: list[Numbered]) -> list[Numbered]:
+    """Turns arrays into objects, whose keys are in the first array."""
+    header = [as_cell(name) for name in arrays[0].value]
+    objects = []
+    for number, cells in arrays[1:]:
+        fields = dict(zip(header, cells))
+        objects.append(Numbered(number, fields))
+    return objects
+
+
+def _row_objects(text: str, source: str) -> list[Numbered]:
+    """An object for each row that is not empty."""
+    rows = list(json_values(text, source))
+    if len(rows) == 1:
+        document = rows[0].value
+        rows = numbered(_rows_of_document(document))
+    if not rows:
+        return []
+    if all(isinstance(row.value, list) for row in rows):
+        rows = _keyed_by_header(rows)
+    for number, value in rows:
+        if not isinstance(value, dict):
+            raise PromptDialError(f'{source}, row {number} is not a JSON object. Write each row as {{"column": ...}}.')
+    return [row for row in rows if row.value]
+
+
+def _flattened(fields: _Object) -> _Cells:
+    """A row's cells by column. The fields of a nested object become columns, named `outer.inner` if need be."""
+    cells = {}
+    nested_objects = {}
+    for key, value in fields.items():
+        if isinstance(value, dict):
+            nested_objects[key] = value
+        else:
+            cells[tidy(key)] = as_cell(value)
+    for outer_key, nested in nested_objects.items():
+        for key, value in nested.items():
+            column = key
+            if key in cells:
+                column = f"{outer_key}.{key}"
+            cells[tidy(column)] = as_cell(value)
+    return cells
+
+
+def _first_spellings(rows: list[_Cells]) -> dict[str, str]:
+    """The first spelling of each column, by its lower case."""
+    spellings: dict[str, str] = {}
+    for cells in rows:
+        for column in cells:
+            spellings.setdefault(column.casefold(), column)
+    return spellings
+
+
+def _in_order(cells: _Cells, lower_case_columns: Iterable[str]) -> list[str]:
+    ordered = dict.fromkeys(lower_case_columns, "")
+    for column, cell in cells.items():
+        ordered[column.casefold()] = cell
+    return list(ordered.values())
+
+
+def json_table(text: str, source: str) -> Table:
+    """The table in JSON or JSON Lines. Keys that differ only in case are one column."""
+    objects = _row_objects(text, source)
+    if not objects:
+        raise PromptDialError(f"{source} is empty. It needs at least one row.")
+    row_numbers = [row.number for row in objects]
+    flat_rows = [_flattened(row.value) for row in objects]
+    del objects  # those of a large file fill the memory
+
+    spellings = _first_spellings(flat_rows)
+    check_column_count(len(spellings), source)
+    return Table(
+        source=source,
+        columns=unique_names(spellings.values()),
+        rows=[_in_order(cells, spellings) for cells in flat_rows],
+        row_numbers=row_numbers,
+    )
