@@ -1,4 +1,4 @@
-"""YAML settings. Scalars stay text until a schema says otherwise, so `no` and `007` are labels."""
+"""Reading settings from YAML. Scalars stay text until a schema says otherwise, so `no` and `007` can be labels."""
 
 from pathlib import Path
 from typing import Any
@@ -9,68 +9,102 @@ from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError
-from promptdial.core.schema import Checked, checked
+from promptdial.core.schema import Checked, Place, checked
 from promptdial.tables.decoding import read_text
 
-_Place = tuple[str | int, ...]
-_MOST_VALUES = 200_000
-_TYPED_UNDER = "body"  # sent to a server as JSON, where no schema of ours applies
+_MOST_VALUES = 200_000  # with aliases written out
+_TYPED_KEY = "body"  # its value is sent to a server as JSON, where no schema of ours applies
+_NULL_TAG = "tag:yaml.org,2002:null"
+_TYPED_TAGS = ("tag:yaml.org,2002:int", "tag:yaml.org,2002:float", "tag:yaml.org,2002:bool")
 
 
-class _Walk:
+def _safe_yaml() -> YAML:
+    return YAML(typ="safe", pure=True)
+
+
+def _line_of(node: Node) -> int:
+    return node.start_mark.line + 1
+
+
+class _Outline:
+    """Notes the line of every value in a file, and refuses a file that has bad keys or is over the limits."""
+
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self.lines: dict[_Place, int] = {}
-        self.visited = 0
+        self.lines: dict[Place, int] = {}
+        self._path = path
+        self._values_seen = 0
 
-    def fail(self, node: Node, problem: str) -> PromptDialError:
-        return PromptDialError(f"{self.path}, line {node.start_mark.line + 1}: {problem}")
-
-    def value(self, node: Node, place: _Place) -> Any:
-        self.visited += 1
-        if len(place) > limits.NESTING or self.visited > _MOST_VALUES:
-            raise self.fail(node, "this nests too deeply or repeats too much. Write it out more simply.")
-        self.lines.setdefault(place, node.start_mark.line + 1)
-        if isinstance(node, SequenceNode):
-            return [self.value(child, (*place, index)) for index, child in enumerate(node.value)]
+    def visit(self, node: Node, place: Place) -> None:
+        self._values_seen += 1
+        if len(place) > limits.NESTING or self._values_seen > _MOST_VALUES:
+            raise self._error(node, "this nests too deeply or repeats too much. Write it out more simply.")
+        self.lines.setdefault(place, _line_of(node))
         if isinstance(node, MappingNode):
-            return self.mapping(node, place)
-        kind = str(node.tag).rpartition(":")[2]
-        if kind == "null":
-            return None
-        typed = _TYPED_UNDER in place[1:] and kind in ("int", "float", "bool")
-        return YAML(typ="safe", pure=True).load(node.value) if typed else node.value
+            self._visit_mapping(node, place)
+        elif isinstance(node, SequenceNode):
+            for index, child in enumerate(node.value):
+                self.visit(child, (*place, index))
 
-    def mapping(self, node: MappingNode, place: _Place) -> dict[str, Any]:
-        own: dict[str, Any] = {}
-        inherited: dict[str, Any] = {}
+    def _visit_mapping(self, node: MappingNode, place: Place) -> None:
+        names = set()
         for key, child in node.value:
-            if not isinstance(key.value, str):
-                raise self.fail(key, "a key must be plain text. Put quotes around text that starts with [ or {.")
-            if key.value in own:
-                raise self.fail(key, f"the key '{key.value}' is given twice. Remove one.")
-            if key.value == "<<":
-                merged = self.value(child, (*place, "<<"))
-                for parent in merged if isinstance(merged, list) else [merged]:
-                    inherited = (parent if isinstance(parent, dict) else {}) | inherited
-            else:
-                self.lines[(*place, key.value)] = key.start_mark.line + 1
-                own[key.value] = self.value(child, (*place, key.value))
-        return inherited | own
+            name = key.value
+            if not isinstance(name, str):
+                raise self._error(key, "a key must be plain text. Put quotes around text that starts with [ or {.")
+            if name in names:  # ruamel.yaml does not check this in a mapping that has a merge key
+                raise self._error(key, f"the key '{name}' is given twice. Remove one.")
+            names.add(name)
+            child_place = (*place, name)
+            self.lines[child_place] = _line_of(key)
+            self.visit(child, child_place)
+
+    def _error(self, node: Node, problem: str) -> PromptDialError:
+        return PromptDialError(f"{self._path}, line {_line_of(node)}: {problem}")
+
+
+def _value(yaml: YAML, node: Node, typed: bool) -> Any:
+    """A node as dicts, lists and text. Numbers and booleans get their types only if it is `typed`."""
+    if isinstance(node, SequenceNode):
+        return [_value(yaml, child, typed) for child in node.value]
+    if isinstance(node, MappingNode):
+        yaml.constructor.flatten_mapping(node)  # replaces `<<` with the keys that it merges
+        mapping = {}
+        for key, child in node.value:
+            child_is_typed = typed or key.value == _TYPED_KEY
+            mapping[key.value] = _value(yaml, child, child_is_typed)
+        return mapping
+    if node.tag == _NULL_TAG:
+        return None
+    if typed and node.tag in _TYPED_TAGS:
+        return _safe_yaml().load(node.value)
+    return node.value
+
+
+def _invalid(path: Path, error: YAMLError) -> PromptDialError:
+    where = str(path)
+    mark = getattr(error, "problem_mark", None)
+    if mark:
+        where += f", line {mark.line + 1}"
+    problem = getattr(error, "problem", error)
+    return PromptDialError(
+        f"{where} is not valid YAML: {problem}. "
+        "Indent with spaces, and put quotes around text that holds ': ' or starts with '['."
+    )
 
 
 def read_settings(path: Path, schema: type[Checked]) -> Checked:
+    """The settings in a YAML file, checked against a schema. An error names the line."""
+    text = read_text(path, limits.STUDY_BYTES)
+    yaml = _safe_yaml()
+    outline = _Outline(path)
     try:
-        root = YAML(typ="safe", pure=True).compose(read_text(path, limits.STUDY_BYTES))
+        root = yaml.compose(text)
+        if not isinstance(root, MappingNode):
+            raise PromptDialError(f"{path} should hold keys with values. `promptdial init` writes an example.")
+        outline.visit(root, place=())
+        data = _value(yaml, root, typed=False)
     except RecursionError:
         raise PromptDialError(f"{path} nests over {limits.NESTING} levels. Write it out more simply.") from None
     except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        raise PromptDialError(
-            f"{path}{f', line {mark.line + 1}' if mark else ''} is not valid YAML: {getattr(error, 'problem', error)}. "
-            "Indent with spaces, and put quotes around text that holds ': ' or starts with '['."
-        ) from None
-    if not isinstance(root, MappingNode):
-        raise PromptDialError(f"{path} should hold keys with values. `promptdial init` writes an example.")
-    walk = _Walk(path)
-    return checked(schema, walk.value(root, ()), str(path), walk.lines)
+        raise _invalid(path, error) from None
+    return checked(schema, data, str(path), outline.lines)
