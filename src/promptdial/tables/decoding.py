@@ -1,66 +1,141 @@
-"""Bytes on disk to text, however they were saved."""
+"""Reading a file's bytes, and turning them into text however they were saved."""
 
-import codecs
 import re
 from pathlib import Path
 
 from promptdial.core import limits
-from promptdial.core.errors import PromptDialError, suggest
+from promptdial.core.errors import PromptDialError, did_you_mean
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_UNICODE = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "utf-32-be",
 )
-_UTF8_PUNCTUATION_OR_ACCENT = re.compile(rb"\xe2\x80[\x80-\xbf]|\xc3[\xa0-\xbf]")
+_WESTERN = "cp1252"
+# Code pages of one byte a character, such as cp1250 and cp1251, are left out. Given either, chardet takes about one
+# Western file in twenty for it, and a prompt with a changed character would be sent and paid for again.
+_EAST_ASIAN = ("gb18030", "cp932", "cp949")
+
+# With a smaller share of ASCII, it may well be binary, in the other byte order, or UTF-8 with a stray NUL.
+_LEAST_ASCII_IN_UNMARKED_UTF16 = 0.25
+
+_PADDING = "\0\x1a"  # some old programs end a file with these
+_TELLTALE_UTF8 = re.compile(
+    rb"""
+    \xc3[\xa0-\xbf]         # a small letter with an accent
+    | \xe2\x80[\x80-\xbf]   # a dash or a curly quote
+    | \xef\xbb\xbf          # the byte-order mark
+    """,
+    re.VERBOSE,
+)
+
+
+def _missing(path: Path) -> PromptDialError:
+    neighbours = []
+    if path.parent.is_dir():
+        neighbours = [neighbour.name for neighbour in path.parent.iterdir()]
+    hint = did_you_mean(path.name, neighbours) or "Check the path."
+    return PromptDialError(f"{path} does not exist. {hint}")
+
+
+def _check_size(path: Path, size: int, most: int) -> None:
+    if size > most:
+        megabytes = most // 2**20
+        raise PromptDialError(f"{path} is over the limit of {megabytes} MB. Split it, or remove what is not needed.")
 
 
 def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
+    """A file's content. A file of more than `most` bytes is refused."""
     try:
-        if path.stat().st_size <= most:
-            with path.open("rb") as file:
-                content = file.read() if path.is_file() else file.read(most + 1)
-            if len(content) <= most:
-                return content
+        _check_size(path, path.stat().st_size, most)
+        with path.open("rb") as file:
+            if path.is_file():
+                content = file.read()
+            else:  # a pipe has no size, and may never end
+                content = file.read(most + 1)
     except FileNotFoundError:
-        neighbours = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
-        hint = suggest(path.name, neighbours)
-        raise PromptDialError(f"{path} does not exist. {hint if 'mean' in hint else 'Check the path.'}") from None
+        raise _missing(path) from None
     except OSError as error:
         raise PromptDialError(f"Cannot read {path}: {error.strerror}. Name a file that you can open.") from error
-    raise PromptDialError(f"{path} is over the limit of {most // 2**20} MB. Split it, or remove what is not needed.")
+    _check_size(path, len(content), most)
+    return content
 
 
-def _encoding(content: bytes) -> str:
-    for mark, name in _MARKS:
-        if content.startswith(mark):
-            return name
-    start = content[:2000]
-    if start.count(0) > len(start) // 4:
-        return "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
-    return "utf-8"
+def _not_text(source: str) -> PromptDialError:
+    return PromptDialError(
+        f"{source} is not a text file. Save it as CSV, xlsx or JSON. If it is text, save it as 'UTF-8 with BOM'."
+    )
 
 
-def decode(content: bytes, source: str) -> str:
-    encoding = _encoding(content)
+def _decode_strictly(content: bytes, encoding: str, source: str) -> str:
     try:
-        try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError:
-            # A file that is UTF-8 but for a few bytes is damaged: reading it as cp1252 would garble the rest.
-            if encoding != "utf-8" or _UTF8_PUNCTUATION_OR_ACCENT.search(content):
-                raise
-            text = content.decode("cp1252")
+        return content.decode(encoding)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise PromptDialError(f"{source}, line {line}: this is not readable text. Save the file as UTF-8.") from None
-    text = text.rstrip("\0\x1a").lstrip("\ufeff")
+
+
+def _count_ascii(text: str) -> int:
+    return len(text.encode("ascii", "ignore"))
+
+
+def _is_mostly_utf8(content: bytes) -> bool:
+    """Whether more characters beyond ASCII are sound UTF-8 than there are bytes that are not."""
+    sound_text = content.decode("utf-8", "ignore")
+    sound_characters = len(sound_text) - _count_ascii(sound_text)
+    unsound_bytes = len(content) - len(sound_text.encode())
+    return sound_characters > unsound_bytes
+
+
+def _would_garble(content: bytes, encoding: str, is_confident: bool) -> bool:
+    """Whether the detected encoding is likely to be wrong for a file, which must then be refused.
+
+    Nearly any bytes are valid in some encoding, so chardet names one even for UTF-8 with a few damaged bytes.
+    """
+    if encoding == _WESTERN:
+        return _TELLTALE_UTF8.search(content) is not None or _is_mostly_utf8(content)
+    if encoding in _EAST_ASIAN:
+        return not is_confident or _is_mostly_utf8(content)
+    if encoding in ("utf-16-le", "utf-16-be"):
+        text = content.decode(encoding, "ignore")
+        return _count_ascii(text) < _LEAST_ASCII_IN_UNMARKED_UTF16 * len(text)
+    return False
+
+
+def decode(content: bytes, source: str) -> str:
+    """A file's text, with "\\n" for every line break. A file that is binary or damaged is refused."""
+    import chardet
+
+    unpadded_size = len(content.rstrip(_PADDING.encode()))
+    detected = chardet.detect(
+        content,
+        max_bytes=max(1, unpadded_size),  # by default it examines only the start
+        include_encodings=(*_UNICODE, _WESTERN, *_EAST_ASIAN),
+        compat_names=False,
+    )
+    encoding = detected["encoding"]
+    if encoding is None:
+        raise _not_text(source)
+    is_confident = detected["confidence"] > chardet.MINIMUM_THRESHOLD
+    if _would_garble(content, encoding, is_confident):
+        _decode_strictly(content, "utf-8", source)  # its error names the first line to mend
+        raise _not_text(source)
+
+    text = _decode_strictly(content, encoding, source)
+    text = text.rstrip(_PADDING).lstrip("\ufeff")
     if "\0" in text:
-        raise PromptDialError(f"{source} is not a text file. Save it as CSV, xlsx or JSON.")
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        raise _not_text(source)
+    for line_break in ("\r\r\n", "\r\n", "\r"):
+        text = text.replace(line_break, "\n")
+    return text
 
 
 def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:
+    """The text of a file of at most `most` bytes, in whichever encoding it was saved."""
     return decode(read_bytes(path, most), str(path))
