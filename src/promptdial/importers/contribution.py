@@ -1,129 +1,212 @@
-"""People's prompts and labels, taken out of a table by its mapping."""
+"""People's prompts and groups, taken out of a table by its mapping."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, listed
 from promptdial.core.records import Membership, Prompt, digest
-from promptdial.importers import folders, recoding
-from promptdial.importers.mapping import ColumnMapping, Context, propose, recoder
+from promptdial.importers import folders, task_matching
+from promptdial.importers.mapping import ColumnMapping, Context, distinct_answers, propose, recoding_rule
 from promptdial.importers.platforms import answer_columns, attendance
-from promptdial.importers.task_matching import by_name
 from promptdial.tables import Table, TableSource, read_table
+
+_MADE_UP_ID_DIGITS = 10
+_MOST_LISTED = 20
 
 
 @dataclass
 class Contribution:
+    """What one table adds to a study: prompts, people's groups, and news of who has left."""
+
     mapping: ColumnMapping
     prompts: list[Prompt] = field(default_factory=list)
     memberships: list[Membership] = field(default_factory=list)
-    revoked: set[str] = field(default_factory=set)
+    revoked: set[str] = field(default_factory=set)  # they took back their consent
     absent: set[str] = field(default_factory=set)  # they returned the study, or were turned away
-    vouched_for: set[str] = field(default_factory=set)
+    vouched_for: set[str] = field(default_factory=set)  # Prolific's status says that they took part
     notes: list[str] = field(default_factory=list)
 
 
 def open_table(source: TableSource, context: Context, name: str) -> Table:
+    """The table in a file, a DataFrame, or a folder with files for each person."""
     if isinstance(source, str | Path) and Path(source).is_dir():
         return folders.folder_table(Path(source))
     return read_table(source, context.expected_headers, name)
 
 
-def _mapped(table: Table, column: str) -> str:
-    """A form may ask one question twice, and the mapping tells the two apart."""
-    return column if column in table.columns else table.need(column)
+def _mapped_column(table: Table, header: str) -> str:
+    """The column that a mapping names. A form may ask one question twice, which `Table.need` would refuse."""
+    if header in table.columns:
+        return header
+    return table.need(header)
 
 
-def _ids(table: Table, mapping: ColumnMapping) -> list[str]:
-    if mapping.person:
-        ids = table.names(table.need(mapping.person))
-        for index, person in enumerate(ids):
-            if not person:
-                raise PromptDialError(f"{table.where(index)}: '{mapping.person}' is empty. Fill it, or remove the row.")
-        return ids
-    if mapping.task:
-        table.need("person", purpose="to say who wrote each prompt")
-    # Google Forms gives no id. One made from the answers stays the same in a later download.
+def _ids_from_answers(table: Table) -> list[str]:
+    """Ids for a table that has none, as from Google Forms. They stay the same in a later download."""
     columns = [table.names(column) for column in answer_columns(table)]
-    seen = Counter[str]()
+    rows_seen: Counter[str] = Counter()
     ids = []
     for answers in zip(*columns):
-        seen[name := digest(*filter(None, answers))] += 1
-        ids.append(f"f{digest(name, seen[name])[:10]}")
+        given_answers = [answer for answer in answers if answer]
+        content = digest(*given_answers)
+        rows_seen[content] += 1  # two people may answer exactly alike
+        unique = digest(content, rows_seen[content])
+        ids.append("f" + unique[:_MADE_UP_ID_DIGITS])
     return ids
 
 
-def _prompts(table: Table, ids: list[str], mapping: ColumnMapping, context: Context) -> list[Prompt]:
+def _ids(table: Table, mapping: ColumnMapping) -> list[str]:
+    """Whose each row is."""
+    if not mapping.person:
+        if mapping.task:  # a person has several rows, which only an id can join
+            table.need("person", purpose="to say who wrote each prompt")
+        return _ids_from_answers(table)
+    ids = table.names(table.need(mapping.person))
+    if "" in ids:
+        where = table.where(ids.index(""))
+        raise PromptDialError(f"{where}: '{mapping.person}' is empty. Fill it, or remove the row.")
+    return ids
+
+
+def _tasks_of_rows(table: Table, task_column: str, mapping: ColumnMapping, context: Context) -> list[str]:
+    names = table.names(task_column)
+    tasks = {}
+    for name in set(names):
+        task = mapping.tasks.get(name)
+        if not task:
+            task = task_matching.by_name(name, context.tasks)
+        tasks[name] = task or name
+    return [tasks[name] for name in names]
+
+
+def _prompt_cells(table: Table, ids: list[str], mapping: ColumnMapping, context: Context) -> Iterator[Prompt]:
+    """A prompt for every cell that may hold one, even if it is blank."""
+    columns = []  # each has the task and the text of every row
     if mapping.task and mapping.prompt:
-        names = table.names(table.need(mapping.task))
-        tasks = {name: mapping.tasks.get(name) or by_name(name, context.tasks) or name for name in set(names)}
-        found = [
-            (index, tasks[names[index]], text) for index, text in enumerate(table.cells(table.need(mapping.prompt)))
-        ]
+        tasks = _tasks_of_rows(table, table.need(mapping.task), mapping, context)
+        texts = table.cells(table.need(mapping.prompt))
+        columns.append(zip(tasks, texts))
     else:
-        found = [
-            (i, task, text)
-            for column, task in mapping.tasks.items()
-            for i, text in enumerate(table.cells(_mapped(table, column)))
-        ]
-    for index, task, text in found:
-        if len(text) > limits.PROMPT_CHARACTERS:
+        for header, task in mapping.tasks.items():
+            tasks = [task] * len(ids)
+            texts = table.cells(_mapped_column(table, header))
+            columns.append(zip(tasks, texts))
+
+    for column in columns:
+        for index, (task, text) in enumerate(column):
+            yield Prompt(
+                person=ids[index],
+                task=task,
+                text=text,
+                source=table.where(index),
+            )
+
+
+def _prompts(table: Table, ids: list[str], mapping: ColumnMapping, context: Context) -> list[Prompt]:
+    prompts = []
+    for prompt in _prompt_cells(table, ids, mapping, context):
+        length = len(prompt.text)
+        if length > limits.PROMPT_CHARACTERS:
             raise PromptDialError(
-                f"{table.where(index)}: the prompt has {len(text):,} characters, over the limit of "
+                f"{prompt.source}: the prompt has {length:,} characters, over the limit of "
                 f"{limits.PROMPT_CHARACTERS:,}. Shorten it, or remove the row."
             )
-        if text.strip() and not task:
-            raise PromptDialError(f"{table.where(index)}: '{mapping.task}' is empty. Name the task, or remove the row.")
-    return [Prompt(ids[index], task, text, table.where(index)) for index, task, text in found if text.strip()]
+        if not prompt.text.strip():
+            continue
+        if not prompt.task:
+            raise PromptDialError(f"{prompt.source}: '{mapping.task}' is empty. Name the task, or remove the row.")
+        prompts.append(prompt)
+    return prompts
 
 
-def _labels(table: Table, ids: list[str], found: Contribution, context: Context) -> None:
-    for column, attribute in found.mapping.attributes.items():
-        values = table.names(_mapped(table, column))
-        distinct = {value for value in values if not recoding.is_no_group(value)}
-        saved = found.mapping.recode.get(attribute)
-        # Values that came after the mapping was saved are recoded by the same rule.
-        rule = recoder(column, attribute, distinct, context) if saved is not None else None
-        labels = {
-            value: (saved[value] or "") if saved and value in saved else rule(value) if rule else value
-            for value in distinct
-        }
-        if unmapped := sorted(value for value, label in labels.items() if label is None):
-            found.notes.append(
-                f"{table.source}: could not map these values of '{column}', so each stays a group of its own: "
-                f"{listed(unmapped, 20)}."
+def _groups_of_answers(
+    answers: set[str],
+    header: str,
+    mapping: ColumnMapping,
+    context: Context,
+) -> dict[str, str | None]:
+    """The group for each answer in a column. It is empty for no group, and None if the answer cannot be recoded."""
+    attribute = mapping.attributes[header]
+    if attribute not in mapping.recode:
+        return {answer: answer for answer in answers}
+    saved_groups = mapping.recode[attribute]
+    rule = recoding_rule(header, attribute, answers, context)
+    groups: dict[str, str | None] = {}
+    for answer in answers:
+        if answer in saved_groups:
+            groups[answer] = saved_groups[answer] or ""
+        elif rule:  # the answer may have come after the mapping was saved
+            groups[answer] = rule(answer)
+        else:
+            groups[answer] = answer
+    return groups
+
+
+def _add_memberships(contribution: Contribution, table: Table, ids: list[str], context: Context) -> None:
+    mapping = contribution.mapping
+    for header, attribute in mapping.attributes.items():
+        answers = table.names(_mapped_column(table, header))
+        groups = _groups_of_answers(distinct_answers(answers), header, mapping, context)
+        unmapped = sorted(answer for answer, group in groups.items() if group is None)
+        if unmapped:
+            contribution.notes.append(
+                f"{table.source}: could not map these values of '{header}', so each stays a group of its own: "
+                f"{listed(unmapped, _MOST_LISTED)}."
             )
-        labels |= {value: value for value in unmapped}  # dropping them could hide the worst-served people
-        found.memberships += [
-            Membership(ids[i], attribute, labels.get(value) or "", table.where(i)) for i, value in enumerate(values)
-        ]
+        for index, answer in enumerate(answers):
+            group = groups.get(answer, "")
+            if group is None:  # dropping these people could hide the worst served
+                group = answer
+            membership = Membership(
+                person=ids[index],
+                attribute=attribute,
+                value=group,
+                source=table.where(index),
+            )
+            contribution.memberships.append(membership)
 
 
 def extract(table: Table, context: Context, mapping: ColumnMapping | None = None) -> Contribution:
-    mapping = mapping or propose(table, context)
-    present = attendance(table, table.need(mapping.person) if mapping.person else None)
+    """What a table holds, by the given mapping or else by a proposed one."""
+    if mapping is None:
+        mapping = propose(table, context)
+    id_column = None
+    if mapping.person:
+        id_column = table.need(mapping.person)
+    present = attendance(table, id_column)
     ids = _ids(present.table, mapping)
-    prompts = _prompts(present.table, ids, mapping, context)
-    found = Contribution(mapping, prompts, [], present.revoked, present.absent, present.vouched_for, present.notes)
-    _labels(present.table, ids, found, context)
-    return found
+    contribution = Contribution(
+        mapping=mapping,
+        prompts=_prompts(present.table, ids, mapping, context),
+        revoked=present.revoked,
+        absent=present.absent,
+        vouched_for=present.vouched_for,
+        notes=present.notes,
+    )
+    _add_memberships(contribution, present.table, ids, context)
+    return contribution
 
 
 def read_people(source: TableSource, context: Context) -> Contribution:
+    """Reads a table that must have at least one attribute."""
     table = open_table(source, context, "people")
     mapping = propose(table, replace(context, people_only=True))
     if not mapping.attributes:
         raise PromptDialError(f"{table.source} has no column of groups. Add one beside the ids, such as 'language'.")
-    found = extract(table, context, mapping)
-    found.notes += [f"{table.source}: not read as groups: {listed(mapping.ignored, 20)}."] * bool(mapping.ignored)
-    return found
+    contribution = extract(table, context, mapping)
+    if mapping.ignored:
+        ignored = listed(mapping.ignored, _MOST_LISTED)
+        contribution.notes.append(f"{table.source}: not read as groups: {ignored}.")
+    return contribution
 
 
 def read_prompts(source: TableSource, context: Context) -> Contribution:
+    """Reads a table that must have a column of prompts."""
     table = open_table(source, context, "prompts")
     mapping = propose(table, context)
-    if not (mapping.prompt or mapping.tasks):
+    if not mapping.prompt and not mapping.tasks:
         table.need("prompt", purpose="(nor a column named after a task)")
     return extract(table, context, mapping)

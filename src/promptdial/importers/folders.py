@@ -1,135 +1,249 @@
-"""Folders of per-person files, as tables: Potato's output, and the PromptDial authors' JSON."""
+"""Reading folders with files for each person: Potato's output, and the JSON of the PromptDial paper's authors."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from promptdial.core.errors import PromptDialError
 from promptdial.tables import Table
-from promptdial.tables.json_files import as_cell, json_records, read_json
+from promptdial.tables.json_files import WRONG_SHAPE_ERRORS, as_cell, json_records, read_json
 from promptdial.tasks.catalogue import builtin_specs
 
-_Person = tuple[str, dict[str, str], dict[str, str]]  # id, prompts by task, labels by attribute
+_TEXT_BOX = "text_box"
+_WIDGETS_WITH_A_VALUE = (_TEXT_BOX, "select-one")
+_UNTICKED = (False, "false", None)
 
 
-def _potato_answers(pairs: list[Any]) -> dict[str, str]:
-    """A text box holds its text; a radio button or check box is named by its label."""
-    return {
-        key["schema"]: as_cell(value) if key["name"] in ("text_box", "select-one") else key["name"]
-        for key, value in pairs
-        if value not in (False, "false", None)
-    }
+class _Respondent(NamedTuple):
+    id: str
+    prompts: dict[str, str]  # by task
+    groups: dict[str, str]  # by attribute
 
 
-def _text_box(boxes: dict[str, str]) -> str:
-    return boxes.get("prompt") or max(boxes.values(), key=len, default="")
+class _Widget(NamedTuple):
+    """A text box, a menu, a radio button or a check box on one of Potato's pages."""
+
+    question: str
+    name: str  # its kind or, for a radio button or a check box, the choice that it stands for
+    value: Any
 
 
-def _potato_2(path: Path) -> _Person:
-    state = read_json(path)
-    prompts = {
-        instance: _text_box(_potato_answers([pair for pair in pairs if pair[0]["name"] == "text_box"]))
-        for instance, pairs in state["instance_id_to_label_to_value"].items()
-    }
-    pages = [page for phase in state.get("phase_to_page_to_label_to_value", {}).values() for page in phase.values()]
-    labels = {question: answer for page in pages for question, answer in _potato_answers(page).items()}
-    return state.get("user_id") or path.parent.name, prompts, labels
+class AuthorsScore(NamedTuple):
+    """A score from the authors' files, in points."""
+
+    person: str
+    model: str
+    task: str
+    dataset: str
+    metric: str
+    score: float
 
 
-def _potato_1(path: Path) -> _Person:
-    prompts, labels = dict[str, str](), dict[str, str]()
-    for _, row in json_records(path):
-        instance = as_cell(row.get("id", row.get("instance_id")))
-        pairs = [
-            [{"schema": scheme, "name": name}, value]
-            for scheme, own in row["label_annotations"].items()
-            for name, value in own.items()
-        ]
-        boxes = [pair for pair in pairs if pair[0]["name"] == "text_box"]
-        if boxes and not instance.endswith(".html"):  # survey pages go by their file's name
-            prompts[instance] = _text_box(_potato_answers(boxes))
+class AuthorsScores(NamedTuple):
+    """The scores in the authors' folder."""
+
+    rows: list[AuthorsScore]
+    off_scale: int  # how many more were left out, such as a judge's mark of 2018
+
+
+@contextmanager
+def _expecting_its_layout(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except WRONG_SHAPE_ERRORS as error:
+        raise PromptDialError(
+            f"{path} is not laid out as its tool writes it ({error!r}). Export it again, or remove it."
+        ) from error
+
+
+def _answers(widgets: list[_Widget]) -> dict[str, str]:
+    """What a person answered to each question."""
+    answers = {}
+    for widget in widgets:
+        if widget.value in _UNTICKED:
+            continue
+        if widget.name in _WIDGETS_WITH_A_VALUE:
+            answers[widget.question] = as_cell(widget.value)
         else:
-            labels |= _potato_answers(pairs)
-    return path.parent.name, prompts, labels
+            answers[widget.question] = widget.name
+    return answers
 
 
-def _authors_answers(record: Any) -> Iterator[tuple[str, Any]]:
-    """Answers stand in the authors' task order. Four of their tasks are not in the paper."""
-    names = {spec.paper_index: name for name, spec in builtin_specs().items()}
-    return (
-        (names[index], answer) for index, answer in enumerate(record["answers"].values()) if index in names and answer
-    )
+def _text_boxes(widgets: list[_Widget]) -> list[_Widget]:
+    return [widget for widget in widgets if widget.name == _TEXT_BOX]
 
 
-def _authors(path: Path) -> _Person:
-    record = read_json(path)
-    prompts = {task: as_cell(answer["answer"]) for task, answer in _authors_answers(record)}
-    return as_cell(record["id"]), prompts, {name: as_cell(value) for name, value in record["profile"].items()}
+def _prompt(widgets: list[_Widget]) -> str:
+    """The text in a page's box named `prompt`, or else in its fullest box."""
+    texts = _answers(_text_boxes(widgets))
+    if texts.get("prompt"):
+        return texts["prompt"]
+    return max(texts.values(), key=len, default="")
 
 
-def _malformed(path: Path, error: Exception) -> PromptDialError:
-    return PromptDialError(f"{path} is not laid out as its tool writes it ({error!r}). Export it again, or remove it.")
+def _potato_2_widgets(page: list[Any]) -> list[_Widget]:
+    widgets = []
+    for key, value in page:
+        widget = _Widget(
+            question=key["schema"],
+            name=key["name"],
+            value=value,
+        )
+        widgets.append(widget)
+    return widgets
+
+
+def _read_potato_2(path: Path) -> _Respondent:
+    state = read_json(path)
+    prompts = {}
+    for instance, page in state["instance_id_to_label_to_value"].items():
+        prompts[instance] = _prompt(_potato_2_widgets(page))
+    groups = {}
+    survey_phases = state.get("phase_to_page_to_label_to_value", {})
+    for pages in survey_phases.values():
+        for page in pages.values():
+            groups.update(_answers(_potato_2_widgets(page)))
+    person = state.get("user_id") or path.parent.name
+    return _Respondent(person, prompts, groups)
+
+
+def _potato_1_widgets(annotations: dict[str, Any]) -> list[_Widget]:
+    widgets = []
+    for question, values in annotations.items():
+        for name, value in values.items():
+            widgets.append(_Widget(question, name, value))
+    return widgets
+
+
+def _read_potato_1(path: Path) -> _Respondent:
+    prompts = {}
+    groups = {}
+    for record in json_records(path):
+        page = record.value
+        instance = as_cell(page.get("id", page.get("instance_id")))
+        widgets = _potato_1_widgets(page["label_annotations"])
+        is_survey_page = instance.endswith(".html")  # it goes by its file's name
+        if _text_boxes(widgets) and not is_survey_page:
+            prompts[instance] = _prompt(widgets)
+        else:
+            groups.update(_answers(widgets))
+    return _Respondent(path.parent.name, prompts, groups)
 
 
 def authors_files(folder: Path) -> list[Path]:
     return sorted(folder.rglob("annotator*.json"))
 
 
-def folder_table(folder: Path) -> Table:
-    kinds = (
-        (sorted(folder.rglob("user_state.json")), _potato_2, "instance_id"),
-        (
-            [path for path in sorted(folder.rglob("annotated_instances.jsonl")) if path.parent != folder],
-            _potato_1,
-            "instance_id",
-        ),
-        (authors_files(folder), _authors, "task"),
+def _authors_answers(record: Any) -> dict[str, Any]:
+    """A person's answers by task. They stand in the authors' order of tasks, four of which are not in the paper."""
+    tasks = {spec.paper_index: name for name, spec in builtin_specs().items()}
+    answers = {}
+    for index, answer in enumerate(record["answers"].values()):
+        if index in tasks and answer:
+            answers[tasks[index]] = answer
+    return answers
+
+
+def _read_authors_file(path: Path) -> _Respondent:
+    record = read_json(path)
+    prompts = {}
+    for task, answer in _authors_answers(record).items():
+        prompts[task] = as_cell(answer["answer"])
+    person = as_cell(record["id"])
+    groups = {}
+    for attribute, group in record["profile"].items():
+        groups[attribute] = as_cell(group)
+    return _Respondent(person, prompts, groups)
+
+
+def _as_table(
+    folder: Path,
+    paths: list[Path],
+    read: Callable[[Path], _Respondent],
+    task_column: str,
+) -> Table:
+    """A row for each prompt in the files, which also gives its writer's groups."""
+    respondents = []
+    attributes: list[str] = []
+    for path in paths:
+        with _expecting_its_layout(path):
+            respondent = read(path)
+        respondents.append(respondent)
+        attributes += [name for name in respondent.groups if name not in attributes]
+
+    rows = []
+    for respondent in respondents:
+        groups = [respondent.groups.get(attribute, "") for attribute in attributes]
+        if not respondent.prompts:  # their groups still count
+            rows.append([respondent.id, "", "", *groups])
+        for task, text in respondent.prompts.items():
+            rows.append([respondent.id, task, text, *groups])
+    return Table(
+        source=str(folder),
+        columns=["person", task_column, "prompt", *attributes],
+        rows=rows,
+        row_numbers=list(range(1, len(rows) + 1)),
     )
-    for paths, read, task_column in kinds:
-        people = []
-        for path in paths:
-            try:
-                people.append(read(path))
-            except (KeyError, TypeError, AttributeError, ValueError, IndexError) as error:
-                raise _malformed(path, error) from error
-        if people:
-            attributes = list(dict.fromkeys(name for *_, labels in people for name in labels))
-            rows = [
-                [person, task, text, *(labels.get(name, "") for name in attributes)]
-                for person, prompts, labels in people
-                for task, text in (prompts or {"": ""}).items()
-            ]
-            return Table(
-                str(folder), ["person", task_column, "prompt", *attributes], rows, list(range(1, len(rows) + 1))
-            )
+
+
+def folder_table(folder: Path) -> Table:
+    """The people and prompts in a folder that Potato 2, Potato 1 or the authors' code wrote."""
+    paths = sorted(folder.rglob("user_state.json"))
+    if paths:
+        return _as_table(folder, paths, _read_potato_2, task_column="instance_id")
+
+    paths = sorted(folder.rglob("annotated_instances.jsonl"))
+    paths = [path for path in paths if path.parent != folder]  # each person has a folder, named by their id
+    if paths:
+        return _as_table(folder, paths, _read_potato_1, task_column="instance_id")
+
+    paths = authors_files(folder)
+    if paths:
+        return _as_table(folder, paths, _read_authors_file, task_column="task")
     raise PromptDialError(
         f"{folder} is a folder with no user_state.json or annotated_instances.jsonl (Potato) and no annotator*.json "
         "(PromptDial) in it. Name a table, or such a folder."
     )
 
 
-def authors_scores(folder: Path) -> tuple[list[tuple[str, str, str, str, str, float]], int]:
-    """Rows of person, model, task, dataset, metric and points; and how many lay off their scale, such as 2018."""
-    rows, misread = [], 0
+def _items(mapping: Any) -> Any:
+    """The items of an object, for which the authors' files may have null."""
+    if not mapping:
+        return ()
+    return mapping.items()
+
+
+def _scores_of_answer(person: str, task: str, answer: Any) -> Iterator[AuthorsScore]:
+    """They are nested as in {model: {"1_0": {"sentiment-1_0-f1_score": 0.75}}}."""
+    for model, datasets in _items(answer.get("downstream_scores")):
+        for dataset_key, scores in _items(datasets):
+            for name, value in _items(scores):
+                if value is None:
+                    continue
+                name = name.removesuffix("_score")
+                dataset, _, metric = name.partition(f"-{dataset_key}-")
+                points = float(value)
+                if "bleu" not in metric:  # the others lie from 0 to 1
+                    points *= 100
+                yield AuthorsScore(
+                    person=person,
+                    model=model,
+                    task=task,
+                    dataset=f"{dataset}-{dataset_key}",
+                    metric=metric,
+                    score=points,
+                )
+
+
+def authors_scores(folder: Path) -> AuthorsScores:
+    """The scores that the authors' files hold beside the prompts."""
+    scores: list[AuthorsScore] = []
     for path in authors_files(folder):
         record = read_json(path)
-        try:
-            entries = [
-                (task, model, key, name, float(value))
-                for task, answer in _authors_answers(record)
-                if answer["answer"]
-                for model, datasets in (answer.get("downstream_scores") or {}).items()
-                for key, scores in (datasets or {}).items()
-                for name, value in (scores or {}).items()
-                if value is not None
-            ]
-        except (KeyError, TypeError, AttributeError, ValueError) as error:
-            raise _malformed(path, error) from error
-        for task, model, key, name, value in entries:
-            dataset, _, metric = name.removesuffix("_score").partition(f"-{key}-")
-            points = value if "bleu" in metric else 100 * value
-            if 0 <= points <= 100:
-                rows.append((as_cell(record["id"]), model, task, f"{dataset}-{key}", metric, points))
-            else:
-                misread += 1
-    return rows, misread
+        with _expecting_its_layout(path):
+            for task, answer in _authors_answers(record).items():
+                if answer["answer"]:
+                    scores += _scores_of_answer(as_cell(record["id"]), task, answer)
+    rows = [row for row in scores if 0 <= row.score <= 100]
+    return AuthorsScores(rows, off_scale=len(scores) - len(rows))

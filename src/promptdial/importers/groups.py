@@ -1,7 +1,9 @@
-"""From everyone's labels, out of any number of sources, to the groups that are compared."""
+"""From everyone's memberships, out of any number of sources, to the groups that are compared."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,113 +13,254 @@ from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, listed, suggest
 from promptdial.core.records import CROSSED, Membership
 from promptdial.core.schema import Strict, Texts
-from promptdial.importers.mapping import MOST_LABELS, standard_name
-from promptdial.importers.recoding import band
+from promptdial.importers.mapping import MOST_GROUPS
+from promptdial.importers.recoding import band, standard_name
+from promptdial.importers.spelling import commonest_spellings
 from promptdial.tables import fold
 from promptdial.tables.table import parse_number
 
-_MOST_NUMBERS_AS_LABELS = 6
+GroupByPerson = dict[str, str]
+"""Each person's group for one attribute. Someone who is in none is missing."""
+
+GroupsByAttribute = dict[str, GroupByPerson]
+
+_MOST_NUMBERS_AS_GROUPS = 6
+_THIRDS = (1 / 3, 2 / 3)
+_MOST_GROUPS_OF_ONE = 4  # more values, all different, are names or ids
+_ID_ENDINGS = (" id", "_id")
+_MOST_LISTED = 20
+_ONE_VALUE = "one value"
 
 
 class Grouping(Strict):
-    attributes: Texts | None = None
+    """The user's choice of which attributes to compare, and how."""
+
+    attributes: Texts | None = None  # by default, all that divide the people into a few groups
     primary: str | None = None
     intersections: list[tuple[str, str]] = Field(default_factory=list)
-    bands: dict[str, list[float]] = Field(default_factory=dict)
+    bands: dict[str, list[float]] = Field(default_factory=dict)  # the edges at which to cut a numeric attribute
 
 
-def merged(labels: Iterable[Membership]) -> dict[str, dict[str, str]]:
-    """Labels by attribute and person. Spellings that differ in case are one label, in its commonest spelling."""
-    names: dict[str, str] = {}
-    given: dict[str, dict[str, Membership]] = {}
-    for label in labels:
-        own = given.setdefault(names.setdefault(fold(label.attribute), label.attribute), {})
-        earlier = own.setdefault(label.person, label) if label.value else label
-        if earlier.value.casefold() != label.value.casefold():
-            raise PromptDialError(
-                f"{label.source}: '{label.person}' has {label.attribute} '{label.value}', but '{earlier.value}' in "
-                f"{earlier.source}. Correct one, or give different people different ids."
-            )
-    result = {}
-    for attribute, own in given.items():
-        uses = Counter(label.value for label in own.values())
-        spelling = {value.casefold(): value for value in sorted(uses, key=lambda value: (uses[value], value))}
-        result[attribute] = {person: spelling[label.value.casefold()] for person, label in own.items()}
-    return result
+class GroupTable(NamedTuple):
+    """The groups that are compared, with notes for the user on how they were chosen."""
+
+    person_groups: pd.DataFrame  # a row per person and a column per attribute
+    notes: list[str]
 
 
-def of_those_taking_part(labels: list[Membership], people: set[str]) -> list[Membership]:
-    """Their labels, and any label that none of them has: a group that is wholly missing must block a pass."""
-    present = {(one.attribute, one.value.casefold()) for one in labels if one.person in people}
-    return [
-        one
-        for one in labels
-        if one.person in people
-        or ((one.attribute, one.value.casefold()) not in present and parse_number(one.value) is None)
-    ]
+def _check_agreement(earlier: Membership, later: Membership) -> None:
+    if earlier.value.casefold() != later.value.casefold():
+        raise PromptDialError(
+            f"{later.source}: '{later.person}' has {later.attribute} '{later.value}', "
+            f"but '{earlier.value}' in {earlier.source}. Correct one, or give different people different ids."
+        )
 
 
-def _banded(values: dict[str, str], edges: list[float] | None) -> dict[str, str]:
-    """Many different numbers are cut at the given edges, or into thirds."""
-    numbers = {person: number for person, value in values.items() if (number := parse_number(value)) is not None}
-    if not numbers or len(numbers) < len(values) or not (edges or len(set(numbers.values())) > _MOST_NUMBERS_AS_LABELS):
-        return values
-    known = np.array([number for number in numbers.values() if not np.isnan(number)])
-    cuts = sorted(set(edges or np.quantile(known, [1 / 3, 2 / 3], method="lower").tolist()))
-    whole = all(float(number).is_integer() for number in (*known, *cuts))
-    return {person: band(number, cuts, whole) for person, number in numbers.items() if not np.isnan(number)}
+def _in_commonest_spelling(memberships: Mapping[str, Membership]) -> GroupByPerson:
+    uses = Counter(membership.value for membership in memberships.values())
+    spellings = commonest_spellings(uses)
+    groups = {}
+    for person, membership in memberships.items():
+        groups[person] = spellings[membership.value]
+    return groups
+
+
+def merged(memberships: Iterable[Membership]) -> GroupsByAttribute:
+    """Everyone's group for each attribute. Two sources that disagree about a person are an error.
+
+    An attribute keeps its first spelling, and a group its commonest.
+    """
+    first_spellings: dict[str, str] = {}
+    by_attribute: dict[str, dict[str, Membership]] = {}
+    for membership in memberships:
+        folded = fold(membership.attribute)
+        attribute = first_spellings.setdefault(folded, membership.attribute)
+        by_person = by_attribute.setdefault(attribute, {})
+        if membership.value:
+            earlier = by_person.setdefault(membership.person, membership)
+            _check_agreement(earlier, membership)
+
+    groups = {}
+    for attribute, by_person in by_attribute.items():
+        groups[attribute] = _in_commonest_spelling(by_person)
+    return groups
+
+
+def _group_of(membership: Membership) -> tuple[str, str]:
+    return membership.attribute, membership.value.casefold()
+
+
+def of_those_taking_part(memberships: list[Membership], people: set[str]) -> list[Membership]:
+    """These people's memberships, and those of any group that has none of them.
+
+    A group that is wholly missing must block a pass. A number is no such group, as it will be put in a band.
+    """
+    represented = set()
+    for membership in memberships:
+        if membership.person in people:
+            represented.add(_group_of(membership))
+
+    kept = []
+    for membership in memberships:
+        if membership.person not in people:
+            if _group_of(membership) in represented:
+                continue
+            if parse_number(membership.value) is not None:
+                continue
+        kept.append(membership)
+    return kept
 
 
 def resolve(name: str, known: Iterable[str], where: str) -> str:
-    known = list(known)
-    same = [other for other in known if fold(other) == fold(name)]
-    alike = [other for other in known if standard_name(name) and standard_name(other) == standard_name(name)]
-    if not (same or alike):
-        raise PromptDialError(
-            f"{where} names the attribute '{name}', which the people do not have. {suggest(name, known)}"
-        )
-    return (same or alike)[0]
+    """The known attribute that the user means by `name`. `where` is the setting that gave it."""
+    attributes = list(known)
+    for attribute in attributes:
+        if fold(attribute) == fold(name):
+            return attribute
+    standard = standard_name(name)
+    if standard:
+        for attribute in attributes:
+            if standard_name(attribute) == standard:
+                return attribute
+    raise PromptDialError(
+        f"{where} names the attribute '{name}', which the people do not have. {suggest(name, attributes)}"
+    )
 
 
-def _why_no_grouping(name: str, values: dict[str, str]) -> str | None:
-    sizes = Counter(values.values())
-    if len(sizes) < 2:
-        return "one value" if sizes else "empty"
-    if (
-        len(sizes) > MOST_LABELS
-        or (max(sizes.values()) == 1 and len(sizes) > 4)
-        or name.casefold().endswith((" id", "_id"))
-    ):
+def _as_numbers(values: GroupByPerson) -> dict[str, float] | None:
+    """Each person's number, which is NaN if it is marked as missing. None unless all the values are numbers."""
+    numbers = {}
+    for person, value in values.items():
+        number = parse_number(value)
+        if number is None:
+            return None
+        numbers[person] = number
+    return numbers
+
+
+def _in_bands(numbers: dict[str, float], edges: list[float] | None) -> GroupByPerson:
+    """The numbers cut at the given edges, or else into thirds."""
+    known = [number for number in numbers.values() if not math.isnan(number)]
+    if not edges:
+        edges = np.quantile(known, _THIRDS, method="lower").tolist()
+    cuts = sorted(set(edges))
+    whole = all(float(number).is_integer() for number in known + cuts)
+    bands = {}
+    for person, number in numbers.items():
+        if not math.isnan(number):
+            bands[person] = band(number, cuts, whole)
+    return bands
+
+
+def _banded_attributes(groups: GroupsByAttribute, grouping: Grouping) -> GroupsByAttribute:
+    """The numeric attributes that the user gave edges for, or that have many different numbers, in bands."""
+    edges = {}
+    for name, chosen_edges in grouping.bands.items():
+        attribute = resolve(name, groups, "`bands`")
+        edges[attribute] = chosen_edges
+    banded = {}
+    for attribute, values in groups.items():
+        numbers = _as_numbers(values)
+        if not numbers:
+            continue
+        attribute_edges = edges.get(attribute)
+        distinct_numbers = set(numbers.values())
+        if attribute_edges or len(distinct_numbers) > _MOST_NUMBERS_AS_GROUPS:
+            banded[attribute] = _in_bands(numbers, attribute_edges)
+    return banded
+
+
+def _why_not_compared(attribute: str, groups: GroupByPerson) -> str | None:
+    """Why an attribute does not divide the people into a few groups, if it does not."""
+    group_count = len(set(groups.values()))
+    if group_count == 0:
+        return "empty"
+    if group_count == 1:
+        return _ONE_VALUE
+    all_differ = group_count == len(groups)
+    holds_names = all_differ and group_count > _MOST_GROUPS_OF_ONE
+    holds_ids = attribute.casefold().endswith(_ID_ENDINGS)
+    if group_count > MOST_GROUPS or holds_names or holds_ids:
         return "too many values"
     return None
 
 
-def group_table(labels: Iterable[Membership], grouping: Grouping) -> tuple[pd.DataFrame, list[str]]:
-    """A row per person and a column per attribute, with notes on the choices made."""
-    raw, notes = merged(labels), []
-    edges = {resolve(name, raw, "`bands`"): cuts for name, cuts in grouping.bands.items()}
-    values = {name: _banded(own, edges.get(name)) for name, own in raw.items()}
+def _left_out(groups: GroupsByAttribute, primary: str | None) -> dict[str, str]:
+    """The attributes that are not compared unless the user names them, each with the reason."""
+    reasons = {}
+    for attribute, by_person in groups.items():
+        reason = _why_not_compared(attribute, by_person)
+        if reason:
+            reasons[attribute] = reason
+    if len(reasons) == len(groups):  # one group so far is too little data, not a mistake
+        reasons = {attribute: reason for attribute, reason in reasons.items() if reason != _ONE_VALUE}
+    if primary:  # it gets a verdict, however few have given it so far
+        reasons.pop(resolve(primary, groups, "`primary`"), None)
+    return reasons
+
+
+def _note_on_choice(chosen: Iterable[str], left_out: Mapping[str, str]) -> str:
+    names = listed(chosen, _MOST_LISTED) or "none"
+    note = f"Attributes: {names}."
+    if left_out:
+        reasons = [f"{attribute} ({reason})" for attribute, reason in left_out.items()]
+        note += f" Left out: {listed(reasons, _MOST_LISTED)}."
+    return note
+
+
+def _choose(groups: GroupsByAttribute, grouping: Grouping, notes: list[str]) -> dict[str, str]:
+    """The attributes to compare, by the names that the results will give them."""
     if grouping.attributes is not None:
-        chosen = {name: values[resolve(name, values, "`attributes`")] for name in grouping.attributes}
-    else:
-        left = {name: why for name, own in values.items() if (why := _why_no_grouping(name, own))}
-        if len(left) == len(values):  # one group so far is too little data, not a mistake
-            left = {name: why for name, why in left.items() if why != "one value"}
-        if grouping.primary:  # it gets a verdict, however few have given it so far
-            left.pop(resolve(grouping.primary, values, "`primary`"), None)
-        chosen = {name: own for name, own in values.items() if name not in left}
-        others = f" Left out: {listed((f'{name} ({why})' for name, why in left.items()), 20)}." if left else ""
-        notes += [f"Attributes: {listed(chosen, 20) or 'none'}.{others}"] if values else []
-    for name, own in chosen.items():
-        if (labels_found := len(set(own.values()))) > limits.LABELS_PER_ATTRIBUTE:
-            raise PromptDialError(
-                f"The attribute '{name}' has {labels_found} different labels, over the limit of "
-                f"{limits.LABELS_PER_ATTRIBUTE}. Merge them into fewer groups."
-            )
-        if all(own is not other for other in raw.values()):
+        return {name: resolve(name, groups, "`attributes`") for name in grouping.attributes}
+    left_out = _left_out(groups, grouping.primary)
+    chosen = {attribute: attribute for attribute in groups if attribute not in left_out}
+    if groups:
+        notes.append(_note_on_choice(chosen, left_out))
+    return chosen
+
+
+def _check_group_count(attribute: str, groups: GroupByPerson) -> None:
+    group_count = len(set(groups.values()))
+    if group_count > limits.LABELS_PER_ATTRIBUTE:
+        raise PromptDialError(
+            f"The attribute '{attribute}' has {group_count} different labels, over the limit of "
+            f"{limits.LABELS_PER_ATTRIBUTE}. Merge them into fewer groups."
+        )
+
+
+def _intersection(first: GroupByPerson, second: GroupByPerson) -> GroupByPerson:
+    crossed = {}
+    for person, group in first.items():
+        if person in second:
+            crossed[person] = group + CROSSED + second[person]
+    return crossed
+
+
+def _as_frame(groups: GroupsByAttribute) -> pd.DataFrame:
+    columns = {}
+    for attribute, by_person in groups.items():
+        columns[attribute] = pd.Series(by_person, dtype=object)
+    return pd.DataFrame(columns).sort_index()
+
+
+def group_table(memberships: Iterable[Membership], grouping: Grouping) -> GroupTable:
+    """Merges everyone's memberships, cuts numbers into bands, chooses the attributes and adds their intersections."""
+    groups = merged(memberships)
+    banded = _banded_attributes(groups, grouping)
+    groups.update(banded)
+
+    notes: list[str] = []
+    compared = {}
+    for name, attribute in _choose(groups, grouping, notes).items():
+        _check_group_count(name, groups[attribute])
+        compared[name] = groups[attribute]
+        if attribute in banded:
             notes.append(f"'{name}' is numeric, so it was cut into bands. Set `bands` to choose their edges.")
-    for pair in grouping.intersections:
-        first, second = (resolve(name, chosen | values, "`intersections`") for name in pair)
-        a, b = ((chosen | values)[name] for name in (first, second))
-        chosen[first + CROSSED + second] = {person: a[person] + CROSSED + b[person] for person in a if person in b}
-    return pd.DataFrame({name: pd.Series(own, dtype=object) for name, own in chosen.items()}).sort_index(), notes
+
+    for first_name, second_name in grouping.intersections:
+        available = compared | groups
+        first = resolve(first_name, available, "`intersections`")
+        second = resolve(second_name, available, "`intersections`")
+        name = first + CROSSED + second
+        compared[name] = _intersection(available[first], available[second])
+    return GroupTable(person_groups=_as_frame(compared), notes=notes)

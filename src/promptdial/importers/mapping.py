@@ -1,8 +1,10 @@
-"""What each column of a table means: proposed from the table, and editable by the user."""
+"""What each column of a table means. A mapping is proposed from the table, and the user may then edit it."""
 
 import io
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from pydantic import Field
 from ruamel.yaml import YAML
@@ -13,25 +15,36 @@ from promptdial.core.schema import Strict
 from promptdial.importers import recoding, task_matching
 from promptdial.importers.platforms import PERSON_NAMES, answer_columns, person_column
 from promptdial.tables import Table, fold
-from promptdial.text.words import plain
 
-TASK_NAMES = ("task", "task name", "task id", "instance_id")
-PROMPT_NAMES = ("prompt", "prompt text", "request", "message", "text", "answer", "response")
-MOST_LABELS = 12
+# A column with more different values is taken for an attribute only if the user names it.
+MOST_GROUPS = 12
+
+_TASK_NAMES = ("task", "task name", "task id", "instance_id")
+_PROMPT_NAMES = ("prompt", "prompt text", "request", "message", "text", "answer", "response")
+_POTATO_TEXT_BOX = ".text_box"  # the ending of its header
+_LONGEST_GROUP_NAME = 100
+_MOST_COLUMNS_LISTED = 12
+_YAML_LINE_WIDTH = 4096  # so that a long question stays on one line
+
+RecodingRule = Callable[[str], str | None]
+"""Gives the group for a person's answer, or None if it does not know the answer."""
 
 
 class ColumnMapping(Strict):
+    """Which columns of a table hold ids, prompts and attributes. Its fields are the keys of a mapping file."""
+
     person: str | None = None
     task: str | None = None  # with `prompt`, for a table with a row per prompt
     prompt: str | None = None
     tasks: dict[str, str] = Field(default_factory=dict)  # a column, or a value in the `task` column, to its task
     attributes: dict[str, str] = Field(default_factory=dict)  # a column to its attribute
-    recode: dict[str, dict[str, str | None]] = Field(default_factory=dict)  # per attribute, a value to its label
+    recode: dict[str, dict[str, str | None]] = Field(default_factory=dict)  # per attribute, an answer to its group
     ignored: list[str] = Field(default_factory=list)
 
     def as_yaml(self) -> str:
-        text, yaml = io.StringIO(), YAML()
-        yaml.width = 4096
+        yaml = YAML()
+        yaml.width = _YAML_LINE_WIDTH
+        text = io.StringIO()
         yaml.dump(self.model_dump(exclude_defaults=True), text)
         return text.getvalue()
 
@@ -40,83 +53,172 @@ class ColumnMapping(Strict):
 class Context:
     """What the study already knows, which helps to read a table."""
 
-    tasks: Mapping[str, Task] = field(default_factory=dict)  # its own and the built-in ones
-    wanted: tuple[str, ...] = ()
-    bands: Mapping[str, list[float]] = field(default_factory=dict)
+    tasks: Mapping[str, Task] = field(default_factory=dict)  # the study's and the built-in ones
+    wanted: tuple[str, ...] = ()  # the names of the study's
+    bands: Mapping[str, list[float]] = field(default_factory=dict)  # their edges, by attribute
     standardise: bool = False  # use the paper's attribute names and continents, as `import` does
-    people_only: bool = False
+    people_only: bool = False  # the table's prompts, if any, will not be used
 
     @property
     def expected_headers(self) -> list[str]:
-        return [*PERSON_NAMES, *TASK_NAMES, "prompt", "timestamp", *self.tasks]
+        return [*PERSON_NAMES, *_TASK_NAMES, "prompt", "timestamp", *self.tasks]
 
 
-def standard_name(column: str) -> str | None:
-    """The paper's name for the attribute that a header or a question asks about."""
-    is_question = "?" in column or ":" in column
-    for name, others in recoding.ATTRIBUTE_NAMES.items():
-        if fold(column) in map(fold, others) or (
-            is_question and any(f" {one} " in f" {plain(column)} " for one in others)
-        ):
-            return name
-    return None
+def distinct_answers(cells: list[str]) -> set[str]:
+    """The different answers in an attribute's column, without those that give no group."""
+    return {cell for cell in set(cells) if not recoding.is_no_group(cell)}
 
 
-def recoder(column: str, attribute: str, values: set[str], context: Context) -> Callable[[str], str | None] | None:
-    kind = standard_name(column) or standard_name(attribute)
-    if kind == "age" and any(map(recoding.age_band, values)):
-        edges = {fold(name): edges for name, edges in context.bands.items()}.get(fold(attribute), recoding.AGE_BANDS)
-        return lambda value: recoding.age_band(value, sorted(edges))
-    if kind == "education" and any(map(recoding.degree, values)):
+def _age_rule(attribute: str, context: Context) -> RecodingRule:
+    edges = list(recoding.AGE_BANDS)
+    for name, chosen_edges in context.bands.items():
+        if fold(name) == fold(attribute):
+            edges = sorted(chosen_edges)
+    return partial(recoding.age_band, edges=edges)
+
+
+def _knows_any(rule: RecodingRule, answers: set[str]) -> bool:
+    return any(rule(answer) for answer in answers)
+
+
+def recoding_rule(
+    column: str,
+    attribute: str,
+    answers: set[str],
+    context: Context,
+) -> RecodingRule | None:
+    """The rule for a column of ages, degrees or countries. Any other column's answers are groups as they stand."""
+    kind = recoding.standard_name(column) or recoding.standard_name(attribute)
+    if kind == "age" and _knows_any(recoding.age_band, answers):
+        return _age_rule(attribute, context)
+    if kind == "education" and _knows_any(recoding.degree, answers):
         return recoding.degree
-    if (kind == "nationality_group" or "country" in fold(column)) and (
-        context.standardise or len(values) > MOST_LABELS
-    ):
-        return recoding.continent if any(map(recoding.continent, values)) else None
+    holds_countries = kind == "nationality_group" or "country" in fold(column)
+    wants_continents = context.standardise or len(answers) > MOST_GROUPS
+    if holds_countries and wants_continents and _knows_any(recoding.continent, answers):
+        return recoding.continent
     return None
 
 
-def _prompt_columns(table: Table, free: list[str], mapping: ColumnMapping, context: Context) -> None:
-    task, prompt = table.find(*TASK_NAMES), table.find(*PROMPT_NAMES)
-    prompt = prompt or next((column for column in free if column.endswith(".text_box")), None)
-    if task and prompt:
-        mapping.task, mapping.prompt = task, prompt
-        candidates: dict[str, list[str]] = {}
-        for name, text in zip(table.names(task), table.cells(prompt)):
-            candidates.setdefault(name, []).append(text)
-    elif prompt and fold(prompt) == "prompt":
-        if len(context.wanted) != 1 and not context.people_only:
-            table.need("task", purpose="to say which task each prompt is for")
-        candidates, mapping.tasks = {}, {prompt: next(iter(context.wanted), prompt)}
+def _prompt_column(table: Table, free_columns: list[str]) -> str | None:
+    named_column = table.find(*_PROMPT_NAMES)
+    if named_column:
+        return named_column
+    for column in free_columns:
+        if column.endswith(_POTATO_TEXT_BOX):
+            return column
+    return None
+
+
+def _match_tasks(prompts: Mapping[str, list[str]], context: Context, guess: bool) -> dict[str, str]:
+    """The task for each name that prompts stand under. With `guess`, their wording decides where the name does not."""
+    matched = {}
+    unmatched = {}
+    for name, texts in prompts.items():
+        task_name = task_matching.by_name(name, context.tasks)
+        if task_name:
+            matched[name] = task_name
+        else:
+            unmatched[name] = texts
+    if not guess:
+        return matched
+
+    tasks_left = dict(context.tasks)
+    for task_name in matched.values():
+        tasks_left.pop(task_name, None)
+    guessed = task_matching.by_content(unmatched, tasks_left, set(context.wanted))
+    return matched | guessed
+
+
+def _prompts_by_task_cell(table: Table, task_column: str, prompt_column: str) -> dict[str, list[str]]:
+    prompts = defaultdict(list)
+    names = table.names(task_column)
+    texts = table.cells(prompt_column)
+    for name, text in zip(names, texts):
+        prompts[name].append(text)
+    return prompts
+
+
+def _only_task(table: Table, prompt_column: str, context: Context) -> str:
+    """The task of a table that has a `prompt` column and does not say what the prompts are for."""
+    if len(context.wanted) != 1 and not context.people_only:
+        table.need("task", purpose="to say which task each prompt is for")
+    if context.wanted:
+        return context.wanted[0]
+    return prompt_column
+
+
+def _map_prompts(mapping: ColumnMapping, table: Table, free_columns: list[str], context: Context) -> None:
+    """Fills in where the prompts are. A table has a row for each prompt, or a column for each task."""
+    task_column = table.find(*_TASK_NAMES)
+    prompt_column = _prompt_column(table, free_columns)
+    if task_column and prompt_column:
+        mapping.task = task_column
+        mapping.prompt = prompt_column
+        prompts = _prompts_by_task_cell(table, task_column, prompt_column)
+        # An unknown name is the user's word for some other task. Only Potato's opaque ids are worth a guess.
+        holds_opaque_ids = fold(task_column) == "instanceid"
+        mapping.tasks = _match_tasks(prompts, context, guess=holds_opaque_ids)
+    elif prompt_column and fold(prompt_column) == "prompt":
+        mapping.tasks = {prompt_column: _only_task(table, prompt_column, context)}
     else:
-        candidates = {column: table.cells(column) for column in free}
-    mapping.tasks |= {name: found for name in candidates if (found := task_matching.by_name(name, context.tasks))}
-    # A name in a `task` column is the user's word for some other task; only an opaque id is worth a guess.
-    if not mapping.task or fold(mapping.task) == "instanceid":
-        left = {name: task for name, task in context.tasks.items() if name not in mapping.tasks.values()}
-        unnamed = {name: cells for name, cells in candidates.items() if name not in mapping.tasks}
-        mapping.tasks |= task_matching.by_content(unnamed, left, set(context.wanted))
+        prompts = {column: table.cells(column) for column in free_columns}
+        mapping.tasks = _match_tasks(prompts, context, guess=True)
+
+
+def _could_be_group(answer: str) -> bool:
+    """Free text and e-mail addresses could identify someone, so their columns are never read."""
+    return len(answer) <= _LONGEST_GROUP_NAME and "@" not in answer
+
+
+def _attribute_name(column: str, mapping: ColumnMapping, context: Context) -> str:
+    if not context.standardise:
+        return column
+    name = recoding.standard_name(column)
+    if name is None or name in mapping.attributes.values():
+        return column
+    return name
+
+
+def _changed_answers(answers: set[str], rule: RecodingRule) -> dict[str, str | None]:
+    changes: dict[str, str | None] = {}
+    for answer in sorted(answers):
+        group = rule(answer)
+        if group and group != answer:
+            changes[answer] = group
+    return changes
+
+
+def _map_attribute(mapping: ColumnMapping, table: Table, column: str, context: Context) -> None:
+    """Adds a column to the attributes, if its answers could be groups."""
+    answers = distinct_answers(table.names(column))
+    if not all(_could_be_group(answer) for answer in answers):
+        return
+    attribute = _attribute_name(column, mapping, context)
+    mapping.attributes[column] = attribute
+    rule = recoding_rule(column, attribute, answers, context)
+    if rule:
+        mapping.recode[attribute] = _changed_answers(answers, rule)
 
 
 def propose(table: Table, context: Context) -> ColumnMapping:
+    """A mapping for a table, from its headers and what its cells hold."""
     mapping = ColumnMapping(person=person_column(table))
-    free = [column for column in answer_columns(table) if column != mapping.person]
-    _prompt_columns(table, free, mapping, context)
-    used = {mapping.person, mapping.task, mapping.prompt, *(() if mapping.task else mapping.tasks)}
-    for column in (column for column in free if column not in used):
-        values = {value for value in table.names(column) if not recoding.is_no_group(value)}
-        if any(len(value) > 100 or "@" in value for value in values):
-            continue
-        name = standard_name(column) if context.standardise else None
-        name = mapping.attributes[column] = column if name is None or name in mapping.attributes.values() else name
-        if recode := recoder(column, name, values, context):
-            mapping.recode[name] = {
-                value: label for value in sorted(values) if (label := recode(value)) and label != value
-            }
-    mapping.ignored = [column for column in table.columns if column not in used and column not in mapping.attributes]
-    if not (mapping.person or mapping.tasks):
+    free_columns = [column for column in answer_columns(table) if column != mapping.person]
+    _map_prompts(mapping, table, free_columns, context)
+    if not mapping.person and not mapping.tasks:
+        columns = ", ".join(table.columns[:_MOST_COLUMNS_LISTED])
         raise PromptDialError(
-            f"{table.source} has no id column and no prompts that fit a task. Its columns are: "
-            f"{', '.join(table.columns[:12])}. Name the id column 'person'."
+            f"{table.source} has no id column and no prompts that fit a task. "
+            f"Its columns are: {columns}. Name the id column 'person'."
         )
+
+    used_columns = {mapping.person, mapping.task, mapping.prompt}
+    if not mapping.task:  # then the keys of `tasks` are columns
+        used_columns.update(mapping.tasks)
+    for column in free_columns:
+        if column not in used_columns:
+            _map_attribute(mapping, table, column, context)
+    used_columns.update(mapping.attributes)
+    mapping.ignored = [column for column in table.columns if column not in used_columns]
     return mapping

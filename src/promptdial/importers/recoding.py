@@ -1,31 +1,24 @@
-"""Raw answers to labels: ages to bands, countries to continents, and the many ways of saying nothing."""
+"""From people's answers to groups: ages to bands, countries to continents, and the many ways of saying nothing."""
 
 import math
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from promptdial.core.schema import Strict
 from promptdial.tables import fold
 from promptdial.tables.table import parse_number
 from promptdial.tables.yaml_files import read_settings
+from promptdial.text.words import plain
 
 AGE_BANDS = (30.0, 40.0, 50.0)
-_NO_GROUP = {
-    *("", "na", "nan", "null", "-", "–", "—", "?", "unknown", "missing"),
-    *("dataexpired", "consentrevoked", "notapplicable"),
-    *("prefernottosay", "prefernottoanswer", "rathernotsay", "iprefernottosay", "idrathernotsay", "declinetoanswer"),
-    *("prefernottodisclose", "dontknownotapplicable"),
-}
-_PROLIFIC_DEGREES = {
-    "undergraduatedegree": "Graduate",
-    "graduatedegree": "Postgraduate",
-    "doctoratedegree": "Postgraduate",
-    "highschooldiploma": "Highschool",
-    "secondaryeducation": "Highschool",
-}
+_ADULT_AGE = 18
+_LEAST_PLAUSIBLE_AGE = 10
+_GREATEST_PLAUSIBLE_AGE = 120
+
 # The paper's attributes, and the headers that they go by elsewhere.
-ATTRIBUTE_NAMES = {
+_ATTRIBUTE_HEADERS = {
     "employment_sector": ("employment sector", "sector", "industry"),
     "race": ("race", "ethnicity simplified", "ethnicity"),
     "education": ("education", "highest education level completed"),
@@ -35,50 +28,146 @@ ATTRIBUTE_NAMES = {
     "nationality_group": ("nationality group", "nationality"),
 }
 
+# The answers in these two tables are given as `fold` leaves them.
+_NON_ANSWERS = {
+    "",
+    "-",
+    "–",
+    "—",
+    "?",
+    "na",
+    "nan",
+    "null",
+    "unknown",
+    "missing",
+    "dataexpired",
+    "consentrevoked",
+    "notapplicable",
+    "dontknownotapplicable",
+    "prefernottosay",
+    "prefernottoanswer",
+    "prefernottodisclose",
+    "iprefernottosay",
+    "rathernotsay",
+    "idrathernotsay",
+    "declinetoanswer",
+}
+_PROLIFIC_DEGREES = {
+    "undergraduatedegree": "Graduate",
+    "graduatedegree": "Postgraduate",
+    "doctoratedegree": "Postgraduate",
+    "highschooldiploma": "Highschool",
+    "secondaryeducation": "Highschool",
+}
 
-def is_no_group(value: str) -> bool:
-    # A bare NA is as likely to be North America or Namibia, so it stays a label.
-    return value != "NA" and fold(value) in _NO_GROUP
+_COUNTRY_NAME_FIELDS = ("alpha_2", "alpha_3", "name", "official_name", "common_name")  # in pycountry
 
 
-def band(value: float, edges: Sequence[float], whole: bool, start: str = "up to ") -> str:
-    """Each edge is the top of a band."""
-    for place, edge in enumerate(edges):
-        if value <= edge:
-            lower = f"{edges[place - 1] + 1:g}-" if whole else f"over {edges[place - 1]:g} to "
-            return f"{lower if place else start}{edge:g}"
-    return f"{edges[-1] + 1:g}+" if whole else f"over {edges[-1]:g}"
+def standard_name(header: str) -> str | None:
+    """The paper's name for the attribute that a header names, or that a question asks about."""
+    folded = fold(header)
+    question = ""
+    if "?" in header or ":" in header:
+        question = f" {plain(header)} "  # the spaces let only whole words match
+    for attribute, usual_headers in _ATTRIBUTE_HEADERS.items():
+        for usual_header in usual_headers:
+            if folded == fold(usual_header):
+                return attribute
+            if f" {usual_header} " in question:
+                return attribute
+    return None
 
 
-def age_band(value: str, edges: Sequence[float] = AGE_BANDS) -> str | None:
-    years = parse_number(value)
-    if years is None or not 10 <= years <= 120:
+def is_no_group(answer: str) -> bool:
+    """Whether an answer, such as "Prefer not to say", puts a person in no group."""
+    if answer == "NA":  # as likely to be North America or Namibia
+        return False
+    return fold(answer) in _NON_ANSWERS
+
+
+def band(value: float, edges: Sequence[float], whole: bool, first_prefix: str = "up to ") -> str:
+    """The name of the band that a number falls in. Each edge is the top of a band, and they are in order.
+
+    Bands of `whole` numbers are named "31-40" and "41+", and others "over 30 to 40" and "over 40".
+    """
+    if value <= edges[0]:
+        return f"{first_prefix}{edges[0]:g}"
+    for bottom, top in pairwise(edges):
+        if value > top:
+            continue
+        if whole:
+            return f"{bottom + 1:g}-{top:g}"
+        return f"over {bottom:g} to {top:g}"
+    highest = edges[-1]
+    if whole:
+        return f"{highest + 1:g}+"
+    return f"over {highest:g}"
+
+
+def age_band(answer: str, edges: Sequence[float] = AGE_BANDS) -> str | None:
+    """The band of an age in years, or None if the answer is not one."""
+    years = parse_number(answer)
+    if years is None:
         return None
-    return "under 18" if years < 18 else band(math.floor(years), edges, whole=True, start="18-")
+    if not _LEAST_PLAUSIBLE_AGE <= years <= _GREATEST_PLAUSIBLE_AGE:
+        return None
+    if years < _ADULT_AGE:
+        return f"under {_ADULT_AGE}"
+    return band(math.floor(years), edges, whole=True, first_prefix=f"{_ADULT_AGE}-")
 
 
-def degree(value: str) -> str | None:
-    return next((label for start, label in _PROLIFIC_DEGREES.items() if fold(value).startswith(start)), None)
+def degree(answer: str) -> str | None:
+    """The paper's level of education for one of Prolific's answers."""
+    folded = fold(answer)
+    for start, level in _PROLIFIC_DEGREES.items():
+        if folded.startswith(start):
+            return level
+    return None
 
 
-class _Continents(Strict):
-    continents: dict[str, str]
-    names: dict[str, str]
+class _ContinentsFile(Strict):
+    continents: dict[str, str]  # each one's two-letter country codes, with spaces between them
+    names: dict[str, str]  # more names for countries, each with its code
+
+
+def _country_codes() -> dict[str, str]:
+    """The two-letter code for each of the names and codes that ISO 3166 gives a country."""
+    import pycountry
+
+    codes = {}
+    for country in pycountry.countries:
+        names = dict(country)
+        for field in _COUNTRY_NAME_FIELDS:
+            if field in names:
+                codes[names[field]] = country.alpha_2
+    return codes
 
 
 @cache
-def _continents() -> dict[str, str]:
-    import pycountry
+def _continents_by_folded_name() -> dict[str, str]:
+    file = read_settings(Path(__file__).with_name("continents.yaml"), _ContinentsFile)
+    by_code = {}
+    for continent_name, codes in file.continents.items():
+        for code in codes.split():
+            by_code[code] = continent_name
 
-    data = read_settings(Path(__file__).with_name("continents.yaml"), _Continents)
-    by_code = {code: name for name, codes in data.continents.items() for code in codes.split()}
-    names = dict(data.names)
-    for country in pycountry.countries:
-        for kind in ("alpha_2", "alpha_3", "name", "official_name", "common_name"):
-            names[dict(country).get(kind, country.name)] = country.alpha_2
-    found = {fold(name): by_code[code] for name, code in names.items() if code in by_code and name != "NA"}
-    return found | {fold(name): name for name in data.continents}
+    codes_by_name = file.names | _country_codes()
+    del codes_by_name["NA"]  # Namibia's code, which more often means North America
+    by_name = {}
+    for name, code in codes_by_name.items():
+        if code in by_code:
+            by_name[fold(name)] = by_code[code]
+    for continent_name in file.continents:
+        by_name[fold(continent_name)] = continent_name
+    return by_name
 
 
-def continent(value: str) -> str | None:
-    return _continents().get(fold(value)) or _continents().get(fold(value.partition(",")[0].removeprefix("The ")))
+def continent(answer: str) -> str | None:
+    """The continent of a country, which may be written as in "The Gambia" or "Korea, South"."""
+    continents = _continents_by_folded_name()
+    before_comma = answer.partition(",")[0]
+    for name in (answer, before_comma.removeprefix("The ")):
+        folded = fold(name)
+        if folded in continents:
+            return continents[folded]
+    return None

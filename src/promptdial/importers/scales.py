@@ -1,73 +1,160 @@
-"""Putting scores from anywhere on 0 to 100 points, without guessing."""
+"""Putting scores from any source on 0 to 100 points. Where their scale is in doubt, the user is asked for it."""
 
+import math
 import re
+from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError
-from promptdial.core.records import POINTS
 
 _BETTER_WHEN_LOWER = re.compile(
-    r"(?<![a-z])(wer|cer|ter|mse|mae|rmse|loss|errors?|perplexity|ppl|latency|toxicity|"
-    r"distance|bits|cost|rank|brier)(?![a-z])"
+    r"""
+    (?<![a-z])
+    ( wer | cer | ter | mse | mae | rmse | brier | loss | errors? | perplexity | ppl | bits
+    | latency | cost | toxicity | distance | rank )
+    (?![a-z])
+    """,
+    re.VERBOSE,
 )
-_ALWAYS_POINTS = re.compile(r"bleu|chrf")
-_ROUNDING = 1e-6
+_ALWAYS_IN_POINTS = re.compile(r"bleu|chrf")
+_NUMBER = r"\d+(?:\.\d+)?"
+_WRITTEN_SCALE = re.compile(rf"(?P<worst>{_NUMBER}) ?(?:-|to) ?(?P<best>{_NUMBER})")
+
+_ROUNDING = 1e-6  # how far a score may lie off its scale
+_ROUNDING_IN_POINTS = 1e-4
+_HIGHEST_RATING = 10
+_ONE_STRAY_IN = 10  # scores; with more, they are no strays
 
 
-def _refuse(rows: pd.DataFrame, outside: pd.Series, name: str, problem: str) -> PromptDialError:
-    row = rows[outside].iloc[0]
+class _Scale(NamedTuple):
+    worst: float
+    best: float
+
+
+_FRACTIONS = _Scale(worst=0, best=1)
+_POINTS = _Scale(worst=0, best=100)
+_HOW_GUESSED = {
+    _FRACTIONS: "lie from 0 to 1, so they were multiplied by 100",
+    _POINTS: "were taken as points from 0 to 100",
+}
+
+
+def _outside(scores: pd.Series, scale: _Scale, rounding: float = _ROUNDING) -> pd.Series:
+    """Which of the scores lie off a scale. A missing one does not."""
+    too_low = scores < scale.worst - rounding
+    too_high = scores > scale.best + rounding
+    return too_low | too_high
+
+
+def _refusal(faulty_rows: pd.DataFrame, name: str, problem: str) -> PromptDialError:
+    row = faulty_rows.iloc[0]
     return PromptDialError(
-        f"{row['where']}: the score {row['score']:g} {problem}. Correct it, or give the scale of {name}: "
-        "--scale WORST BEST."
+        f"{row['where']}: the score {row['score']:g} {problem}. "
+        f"Correct it, or give the scale of '{name}': --scale WORST BEST."
     )
 
 
-def _scale(rows: pd.DataFrame, metric: str, name: str) -> tuple[float, float]:
+def _are_fractions_with_strays(scores: pd.Series) -> bool:
+    """Whether all but a few of the scores lie from 0 to 1, so that those few are likely to be mistakes."""
+    known = scores.dropna()
+    is_stray = _outside(known, _FRACTIONS)
+    most_strays = max(1, len(known) / _ONE_STRAY_IN)
+    if is_stray.sum() > most_strays:
+        return False
+    if len(known) <= most_strays + 1:  # too few to tell
+        return False
+    return known[~is_stray].max() > 0  # zeros fit any scale
+
+
+def _guessed_scale(rows: pd.DataFrame, name: str) -> _Scale:
+    """Fractions or points, if the scores can be nothing else."""
     scores = rows["score"]
-    known, outside_unit = scores.dropna(), (scores < -_ROUNDING) | (scores > 1 + _ROUNDING)
+    first_row = rows.iloc[0]
+    metric = first_row["metric"] or first_row["header"]
     if _BETTER_WHEN_LOWER.search(metric.casefold()):
-        raise _refuse(rows, scores.notna(), name, f"is of '{metric}', which looks better when lower")
-    if not outside_unit.any():
-        return 0, 1
-    in_points = _ALWAYS_POINTS.search(metric.casefold())
-    if (
-        not in_points
-        and (outside_unit.sum() <= max(1, len(known) / 10) < len(known) - 1)
-        and known[~outside_unit].max() > 0
-    ):
-        raise _refuse(rows, outside_unit, name, "stands among scores that lie from 0 to 1")
-    outside = (scores < -_ROUNDING) | (scores > 100 + _ROUNDING)
-    if outside.any():
-        raise _refuse(rows, outside, name, "lies outside both 0 to 1 and 0 to 100")
-    if known.max() <= 10 and not in_points:
-        raise _refuse(rows, outside_unit, name, "and the others look like ratings (such as 1 to 5)")
-    return 0, 100
+        scored_rows = rows[scores.notna()]
+        raise _refusal(scored_rows, name, f"is of '{metric}', which looks better when lower")
+
+    not_fractions = rows[_outside(scores, _FRACTIONS)]
+    if not_fractions.empty:
+        return _FRACTIONS
+    may_not_be_points = not _ALWAYS_IN_POINTS.search(metric.casefold())
+    if may_not_be_points and _are_fractions_with_strays(scores):
+        raise _refusal(not_fractions, name, "stands among scores that lie from 0 to 1")
+    not_points = rows[_outside(scores, _POINTS)]
+    if not not_points.empty:
+        raise _refusal(not_points, name, "lies outside both 0 to 1 and 0 to 100")
+    if may_not_be_points and scores.max() <= _HIGHEST_RATING:
+        raise _refusal(not_fractions, name, "and the others look like ratings (such as 1 to 5)")
+    return _POINTS
 
 
-def to_points(rows: pd.DataFrame, scale: tuple[float, float] | None) -> tuple[pd.Series, list[str]]:
-    """Each metric has one scale; with no metric named, each task has."""
-    numbers = {one for one in np.ravel(scale or ()).tolist() if isinstance(one, int | float) and np.isfinite(one)}
-    if scale is not None and not np.size(scale) == len(numbers) == 2:
+def _written_scale(cell: str) -> _Scale | None:
+    """The scale in a cell of the `scale` column, such as "1-5" or "0 to 10"."""
+    if cell in ("points", "100"):
+        return _POINTS
+    match = _WRITTEN_SCALE.fullmatch(cell)
+    if not match or match["worst"] == match["best"]:
+        return None
+    return _Scale(
+        worst=float(match["worst"]),
+        best=float(match["best"]),
+    )
+
+
+def _is_finite_number(value: object) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)
+
+
+def _chosen_scale(ends: tuple[float, float]) -> _Scale:
+    """The user's scale. From Python, it may have been given as anything."""
+    values = np.ravel(ends).tolist()
+    numbers = {value for value in values if _is_finite_number(value)}
+    if len(values) != 2 or len(numbers) != 2:
         raise PromptDialError("--scale needs two different numbers: the worst score, then the best.")
-    points, notes = rows["score"].copy(), dict[str, list[str]]()
-    kinds = rows["metric"].where(rows["metric"] != "", rows["task"])
-    for (kind, recorded), own in rows.groupby([kinds, "scale"]):
-        name = f"'{kind}'"
-        if own["score"].isna().all():
+    worst, best = values
+    return _Scale(worst, best)
+
+
+def _in_points(rows: pd.DataFrame, scale: _Scale, name: str) -> pd.Series:
+    worst, best = scale
+    points = rows["score"]
+    if scale != _POINTS:  # those stay exactly as they were written
+        points = 100 * (points - worst) / (best - worst)
+    is_off_scale = _outside(points, _POINTS, _ROUNDING_IN_POINTS)
+    if is_off_scale.any():
+        problem = f"lies outside its scale of {worst:g} to {best:g}"
+        raise _refusal(rows[is_off_scale], name, problem)
+    return points
+
+
+def to_points(rows: pd.DataFrame, ends: tuple[float, float] | None, notes: list[str]) -> pd.Series:
+    """The rows' scores in points. Their scale is the user's `ends`, or else is in the `scale` column, or is guessed.
+
+    A guess is made for each metric, or for each task if no metric is named, and is added to `notes`.
+    """
+    chosen_scale = None
+    if ends is not None:
+        chosen_scale = _chosen_scale(ends)
+    metrics = rows["metric"]
+    names = metrics.where(metrics != "", rows["task"])
+
+    points = rows["score"].copy()
+    names_by_guess = defaultdict(list)
+    for (name, scale_cell), alike_rows in rows.groupby([names, "scale"]):
+        if alike_rows["score"].isna().all():
             continue
-        declared = re.fullmatch(
-            r"(\d+(?:\.\d+)?) ?(?:-|to) ?(\d+(?:\.\d+)?)", POINTS if recorded in ("points", "100") else recorded
-        )
-        stated = (float(declared[1]), float(declared[2])) if declared and declared[1] != declared[2] else None
-        worst, best = scale or stated or _scale(own, own["metric"].iloc[0] or own["header"].iloc[0], name)
-        points[own.index] = own["score"] if (worst, best) == (0, 100) else 100 * (own["score"] - worst) / (best - worst)
-        if (outside := (points[own.index] < -1e-4) | (points[own.index] > 100 + 1e-4)).any():
-            raise _refuse(own, outside, name, f"lies outside its scale of {worst:g} to {best:g}")
-        if not (scale or stated):
-            how = (
-                "lie from 0 to 1, so they were multiplied by 100" if best == 1 else "were taken as points from 0 to 100"
-            )
-            notes.setdefault(how, []).append(str(kind))
-    return points.clip(0, 100), [f"The scores of {', '.join(kinds)} {how}." for how, kinds in notes.items()]
+        scale = chosen_scale or _written_scale(scale_cell)
+        if scale is None:
+            scale = _guessed_scale(alike_rows, name)
+            names_by_guess[scale].append(name)
+        points[alike_rows.index] = _in_points(alike_rows, scale, name)
+
+    for scale, guessed_names in names_by_guess.items():
+        subject = ", ".join(guessed_names)
+        how = _HOW_GUESSED[scale]
+        notes.append(f"The scores of {subject} {how}.")
+    return points.clip(_POINTS.worst, _POINTS.best)

@@ -1,185 +1,225 @@
-"""Scores from anywhere, as the plain table that the analysis takes."""
+"""Scores from any source, as the plain table that the analysis takes."""
 
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted, listed, suggest
-from promptdial.core.records import FAILURES, POINTS, names_a_judge
-from promptdial.core.scores import CELL
+from promptdial.core.records import POINTS, names_a_judge
+from promptdial.core.scores import BASIC_COLUMNS, CELL
 from promptdial.importers import folders
-from promptdial.importers.eval_logs import Authorship, log_rows
-from promptdial.importers.mapping import standard_name
-from promptdial.importers.platforms import PERSON_NAMES
+from promptdial.importers.eval_logs import Authorship
+from promptdial.importers.log_files import rows_of_logs
 from promptdial.importers.scales import to_points
-from promptdial.tables import Table, TableSource, fold, read_table
-from promptdial.tables.table import parse_number
+from promptdial.importers.score_tables import DETAIL_COLUMNS, EXPECTED_HEADERS, rows_of_table
+from promptdial.importers.spelling import commonest_spellings
+from promptdial.tables import TableSource, read_table
 
-_NAMES = {
-    "task": ("task", "task name"),
-    "model": ("model", "model name", "system"),
-    "dataset": ("dataset", "benchmark"),
-    "metric": ("metric",),
-    "scale": ("scale",),
-    "item": ("item", "item id", "doc id", "sample id", "question id", "example id", "instance id", "question"),
-    "repeat": ("repeat", "epoch", "trial", "run"),
+# The columns that tell one answer from every other.
+_ANSWER = [*CELL, "item", "repeat"]
+
+# What stands in a column that the source lacks.
+_DEFAULTS = {
+    "model": "model",
+    "task": "task",
+    "dataset": "",
+    "metric": "",
+    "scale": "",
+    "item": "",
+    "repeat": "",
+    "header": "",  # of the score's column in a wide table
 }
-_SCORE_NAMES = ("score", "value", "result", "correct")
-_COUNTS = ["n", "unanswered", *(kind.value for kind in FAILURES), "unjudged", "chance", "same_answer"]
 
 
 @dataclass(frozen=True)
 class ScoreLayout:
-    scale: tuple[float, float] | None = None
-    metric: tuple[str, ...] = ()
+    """What the user has said about their scores, where the source itself does not tell."""
+
+    scale: tuple[float, float] | None = None  # the worst score and the best
+    metric: tuple[str, ...] = ()  # where a dataset has several, the first of these that it has decides
     columns_are_models: bool = False  # in a wide table; otherwise they are tasks
-    authorship: Authorship = Authorship()  # noqa: RUF009
-    attributes: tuple[str, ...] = ()  # columns that hold labels, and so no scores
+    authorship: Authorship = field(default_factory=Authorship)
+    attributes: tuple[str, ...] = ()  # columns that hold people's groups, and so no scores
 
 
-@dataclass
+@dataclass(frozen=True)
 class ImportedScores:
-    rows: pd.DataFrame
-    per_item: pd.DataFrame
-    notes: list[str] = field(default_factory=list)
+    """Scores in points, with notes for the user on how they were read."""
+
+    rows: pd.DataFrame  # one for each person, model, task and dataset
+    per_item: pd.DataFrame  # the same for each item, where the source has items
+    notes: list[str]
 
 
-def _holds_scores(table: Table, column: str) -> bool:
-    cells = [cell for cell in table.cells(column) if cell.strip()]
-    return bool(cells) and sum(parse_number(cell) is not None for cell in cells) > len(cells) / 2
+def _authors_rows(folder: Path, notes: list[str]) -> pd.DataFrame:
+    scores = folders.authors_scores(folder)
+    if scores.off_scale:
+        count = counted(scores.off_scale, "score")
+        notes.append(f"Left out {count} that lay off their metric's scale.")
+    rows = pd.DataFrame(scores.rows, columns=folders.AuthorsScore._fields)
+    return rows.assign(where=str(folder), scale=POINTS)
 
 
-def _numbers(table: Table, column: str) -> list[float]:
-    truth = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "": np.nan}
-    cells = [cell.strip().casefold() for cell in table.cells(column)]
-    return [truth[cell] for cell in cells] if set(cells) <= set(truth) else table.numbers(column)
-
-
-def _score_columns(table: Table, column: str, others: dict[str, list[str]]) -> dict[str, object]:
-    in_percent = "scale" not in others and any(cell.rstrip().endswith("%") for cell in table.cells(column))
-    return {"score": _numbers(table, column)} | ({"scale": POINTS} if in_percent else {})
-
-
-def _table_rows(table: Table, reading: ScoreLayout, notes: list[str]) -> pd.DataFrame:
-    person = table.need(reading.authorship.field) if reading.authorship.field else table.find(*PERSON_NAMES)
-    found = {name: column for name, names in _NAMES.items() if (column := table.find(*names))}
-    score = table.find(*_SCORE_NAMES)
-    if person is None:
-        if score or "task" in found:
-            table.need("person", purpose="to say whose prompt each score is for")
-        person = table.columns[0]
-        notes.append(f"Took the first column, '{person}', as the id.")
-    common = {"person": table.names(person), "where": [table.where(index) for index in range(len(table.rows))]}
-    common |= {name: table.names(column) for name, column in found.items()}
-    for name in ("person", "task", "model"):
-        if name in common and "" in common[name]:
-            raise PromptDialError(
-                f"{table.where(common[name].index(''))}: the {name} is empty. Fill it, or remove the row."
-            )
-    counts = {name: table.numbers(column, whole=name == "n") for name in _COUNTS if (column := table.find(name))}
-    if score:
-        return pd.DataFrame(common | counts | _score_columns(table, score, common))
-    taken = {fold(name) for name in (person, *found.values(), *counts, *reading.attributes)} | {"column1", "unnamed0"}
-    free = [column for column in table.columns if fold(column) not in taken and not standard_name(column)]
-    wide = [column for column in free if _holds_scores(table, column)]
-    if not wide:
-        table.need("score")
-    role = "model" if reading.columns_are_models else "metric" if "task" in found else "task"
-    notes.append(f"Read each of these columns as a {role}: {listed(wide, 12)}.")
-    parts = [common | {role: column, "header": column} | _score_columns(table, column, common) for column in wide]
-    return pd.concat(map(pd.DataFrame, parts))
-
-
-def _raw_rows(source: TableSource, reading: ScoreLayout, notes: list[str]) -> pd.DataFrame:
+def _raw_rows(source: TableSource, layout: ScoreLayout, notes: list[str]) -> pd.DataFrame:
+    """A row for each score in the source. Each has a `person`, a `score`, and `where` it stands."""
     if isinstance(source, str | os.PathLike):
         path = Path(source)
         if path.is_dir() and folders.authors_files(path):
-            rows, misread = folders.authors_scores(path)
-            notes += [f"Left out {counted(misread, 'score')} that lay off their metric's scale."] * bool(misread)
-            return pd.DataFrame(rows, columns=[*CELL, "metric", "score"]).assign(where=str(path), scale=POINTS)
-        if path.is_dir() and (path / "scores.csv").is_file():
-            return _raw_rows(path / "scores.csv", reading, notes)
-        logs = [log_rows(file, reading.authorship) for file in (sorted(path.rglob("*.*")) if path.is_dir() else [path])]
-        if path.is_dir() or logs != [None]:
-            if not any(logs):
-                raise PromptDialError(f"{path} holds no scored samples from lm-eval or Inspect. Name a table or a log.")
-            return pd.DataFrame([row for log in logs for row in log or []])
-    return _table_rows(read_table(source, [*PERSON_NAMES, "task", "score"], "scores"), reading, notes)
+            return _authors_rows(path, notes)
+        our_results = path / "scores.csv"
+        if path.is_dir() and our_results.is_file():
+            return _raw_rows(our_results, layout, notes)
+        logged_rows = rows_of_logs(path, layout.authorship)
+        if logged_rows is not None:
+            return logged_rows
+    return rows_of_table(
+        read_table(source, EXPECTED_HEADERS, "scores"),
+        person_header=layout.authorship.field,
+        columns_are_models=layout.columns_are_models,
+        attributes=layout.attributes,
+        notes=notes,
+    )
 
 
-def _one_spelling(names: pd.Series) -> pd.Series:
-    counts = names.value_counts()
-    spelling = {name.casefold(): name for name in sorted(counts.index, key=lambda name: (counts[name], name))}
-    return names.map({name: spelling[name.casefold()] for name in counts.index})
+def _check_not_empty(rows: pd.DataFrame, source: TableSource) -> None:
+    if rows["score"].notna().any():
+        return
+    name = "The table of scores"
+    if isinstance(source, str | os.PathLike):
+        name = str(source)
+    raise PromptDialError(f"{name} holds no scores. It needs rows with a person, a task and a score.")
 
 
-def _one_metric(rows: pd.DataFrame, wanted: tuple[str, ...]) -> pd.DataFrame:
-    for name in wanted:
-        if name not in set(rows["metric"]):
-            raise PromptDialError(f"No score has the metric '{name}'. {suggest(name, rows['metric'].unique())}")
+def _fill_in_names(rows: pd.DataFrame) -> None:
+    """Adds the columns that the source lacks. A task and a dataset stand in for each other."""
+    if "task" not in rows and "dataset" in rows:
+        rows["task"] = rows["dataset"]
+    for column, default in _DEFAULTS.items():
+        if column in rows:
+            rows[column] = rows[column].fillna(default)
+        else:
+            rows[column] = default
+    datasets = rows["dataset"]
+    rows["dataset"] = datasets.where(datasets != "", rows["task"])
+
+
+def _unify_spellings(rows: pd.DataFrame) -> None:
+    for column in ("model", "task", "dataset", "metric"):
+        names = rows[column]
+        uses = names.value_counts().to_dict()
+        rows[column] = names.map(commonest_spellings(uses))
+
+
+def _deciding_metric(dataset_rows: pd.DataFrame, wanted: tuple[str, ...]) -> str:
+    metrics = sorted(dataset_rows["metric"].unique())
+    if len(metrics) == 1:
+        return metrics[0]
+    for metric in wanted:
+        if metric in metrics:
+            return metric
+    row = dataset_rows.iloc[0]
+    raise PromptDialError(
+        f"{row['where']}: '{row['dataset']}' has several metrics ({listed(metrics)}), and one must decide. "
+        f"Choose it with --metric {metrics[0]}."
+    )
+
+
+def _of_deciding_metrics(rows: pd.DataFrame, wanted: tuple[str, ...]) -> pd.DataFrame:
+    """The rows of a single metric for each dataset."""
+    metrics = list(rows["metric"].unique())
+    for metric in wanted:
+        if metric not in metrics:
+            raise PromptDialError(f"No score has the metric '{metric}'. {suggest(metric, metrics)}")
     kept = []
-    for (_, dataset), own in rows.groupby(["task", "dataset"]):
-        metrics = sorted(own["metric"].unique())
-        chosen = metrics if len(metrics) == 1 else [name for name in wanted if name in metrics]
-        if not chosen:
-            raise PromptDialError(
-                f"{own['where'].iloc[0]}: '{dataset}' has several metrics ({listed(metrics)}), and one must decide. "
-                f"Choose it with --metric {metrics[0]}."
-            )
-        kept.append(own[own["metric"] == chosen[0]])
+    for _, dataset_rows in rows.groupby(["task", "dataset"]):
+        metric = _deciding_metric(dataset_rows, wanted)
+        is_deciding = dataset_rows["metric"] == metric
+        kept.append(dataset_rows[is_deciding])
     return pd.concat(kept)
 
 
+def _check_no_clash(rows: pd.DataFrame) -> None:
+    clashes = rows[rows.duplicated(_ANSWER)]
+    if clashes.empty:
+        return
+    later = clashes.iloc[0]
+    is_same_answer = (rows[_ANSWER] == later[_ANSWER]).all(axis=1)
+    earlier = rows[is_same_answer].iloc[0]
+    raise PromptDialError(
+        f"{later['where']}: duplicate score for '{later['person']}' on '{later['dataset']}': "
+        f"{later['score']:g} here and {earlier['score']:g} in {earlier['where']}. "
+        "Remove one; if rows are single items, add an 'item' column."
+    )
+
+
 def _without_duplicates(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    key = [*CELL, "item", "repeat"]
-    unique = rows.drop_duplicates([*key, "score"])
-    unique = unique[unique["score"].notna() | ~unique.duplicated(key, keep=False)]
-    if (clash := unique[unique.duplicated(key)]).size:
-        row = clash.iloc[0]
-        first = unique[(unique[key] == row[key]).all(axis=1)].iloc[0]
-        raise PromptDialError(
-            f"{row['where']}: duplicate score for '{row['person']}' on '{row['dataset']}': {row['score']:g} here and "
-            f"{first['score']:g} in {first['where']}. Remove one; if rows are single items, add an 'item' column."
-        )
-    notes += [f"Left out {counted(len(rows) - len(unique), 'duplicate row')}."] * (len(unique) < len(rows))
-    return unique
+    """Drops copies of a score, and an empty score beside a filled one. Two different scores are an error."""
+    distinct = rows.drop_duplicates([*_ANSWER, "score"])
+    has_twin = distinct.duplicated(_ANSWER, keep=False)
+    is_empty_twin = has_twin & distinct["score"].isna()
+    kept = distinct[~is_empty_twin]
+    _check_no_clash(kept)
+    dropped = len(rows) - len(kept)
+    if dropped:
+        notes.append(f"Left out {counted(dropped, 'duplicate row')}.")
+    return kept
 
 
-def read_scores(source: TableSource, reading: ScoreLayout) -> ImportedScores:
+def _count_items(means: pd.DataFrame, item_counts: pd.Series) -> None:
+    """Sets `n` wherever the source did not give it."""
+    if "n" in means:
+        means["n"] = means["n"].fillna(item_counts)
+    else:
+        means["n"] = item_counts
+
+
+def _averaged(rows: pd.DataFrame, notes: list[str]) -> ImportedScores:
+    """Takes the mean over each item's repeats, and then over the items."""
+    rows = rows.sort_values(_ANSWER)  # so that the sums do not depend on the source's order
+    is_judged = rows["metric"].map(names_a_judge)
+    infer_unjudged = is_judged.any() and "unjudged" not in rows
+    if infer_unjudged:  # an empty score is an answer that the judge did not mark
+        is_unjudged = is_judged & rows["score"].isna()
+        rows["unjudged"] = is_unjudged.astype(float)
+    details = [column for column in DETAIL_COLUMNS if column in rows]
+    averaged_columns = ["score", *details]
+
+    by_item = rows.groupby([*CELL, "metric", "item"], as_index=False)
+    per_item = by_item[averaged_columns].mean()
+    by_cell = per_item.groupby([*CELL, "metric"], as_index=False)
+    means = by_cell[averaged_columns].mean()
+    means["scale"] = POINTS
+
+    if rows["item"].ne("").any():
+        item_counts = by_cell["score"].count()
+        _count_items(means, item_counts["score"])
+    if infer_unjudged and "n" in means:  # from a share of the items to their number
+        items = means["n"].fillna(1).clip(lower=1)
+        means["unjudged"] *= items
+
+    extra_columns = [column for column in details if column not in BASIC_COLUMNS]
+    return ImportedScores(
+        rows=means.reindex(columns=BASIC_COLUMNS + extra_columns),
+        per_item=per_item[per_item["item"] != ""],
+        notes=notes,
+    )
+
+
+def read_scores(source: TableSource, layout: ScoreLayout) -> ImportedScores:
+    """The scores in a table, a folder of our results, the authors' folder, or the logs of lm-eval or Inspect."""
     notes: list[str] = []
-    rows = _raw_rows(source, reading, notes).reset_index(drop=True)
-    if rows.empty or rows["score"].isna().all():
-        name = source if isinstance(source, str | os.PathLike) else "The table of scores"
-        raise PromptDialError(f"{name} holds no scores. It needs rows with a person, a task and a score.")
-    for name in ("model", "task", "dataset", "metric", "scale", "item", "repeat", "header"):
-        default = name if name in ("model", "task") else ""
-        usual = rows["dataset"] if name == "task" and "dataset" in rows else default
-        rows[name] = rows[name].fillna(default) if name in rows else usual
-    rows["dataset"] = rows["dataset"].where(rows["dataset"] != "", rows["task"])
-    for name in ("model", "task", "dataset", "metric"):
-        rows[name] = _one_spelling(rows[name])
-    rows = _without_duplicates(_one_metric(rows, reading.metric), notes)
-    rows["score"], scale_notes = to_points(rows, reading.scale)
-    if missing := int(rows["score"].isna().sum()):
-        notes.append(f"{counted(missing, 'score')} left empty: counted as missing, not as zero.")
+    rows = _raw_rows(source, layout, notes)
+    rows = rows.reset_index(drop=True)
+    _check_not_empty(rows, source)
+    _fill_in_names(rows)
+    _unify_spellings(rows)
+    rows = _of_deciding_metrics(rows, layout.metric)
+    rows = _without_duplicates(rows, notes)
 
-    rows = rows.sort_values([*CELL, "item", "repeat"])
-    judged = rows["metric"].map(names_a_judge)
-    if marks_counted := judged.any() and "unjudged" not in rows:
-        rows["unjudged"] = (judged & rows["score"].isna()).astype(float)  # a share, until `n` is known
-    counts = [name for name in _COUNTS if name in rows]
-    per_item = rows.groupby([*CELL, "metric", "item"], as_index=False)[["score", *counts]].mean()
-    cells = per_item.groupby([*CELL, "metric"], as_index=False)
-    table = cells[["score", *counts]].mean().assign(scale=POINTS)
-    if (rows["item"] != "").any():
-        table["n"] = (
-            table["n"].fillna(cells["score"].count()["score"]) if "n" in table else cells["score"].count()["score"]
-        )
-    if marks_counted and "n" in table:
-        table["unjudged"] *= table["n"].fillna(1).clip(lower=1)
-    columns = [*CELL, "metric", "score", "scale", "n", "unanswered"]
-    table = table.reindex(columns=columns + [name for name in counts if name not in columns])
-    return ImportedScores(table, per_item[per_item["item"] != ""], notes + scale_notes)
+    missing = int(rows["score"].isna().sum())
+    if missing:
+        notes.append(f"{counted(missing, 'score')} left empty: counted as missing, not as zero.")
+    rows["score"] = to_points(rows, layout.scale, notes)
+    return _averaged(rows, notes)
