@@ -11,30 +11,37 @@ from pathlib import Path
 from costs import real_study
 
 from promptdial.core.records import Prompt
-from promptdial.study.study import open_study
+from promptdial.study.study import Study
 from promptdial.workflows.collect import assistance
 from promptdial.workflows.collect.screening import reference_prompts
 
-REFERENCE = {"local": "HuggingFaceTB/SmolLM2-360M-Instruct", "max_tokens": 80}
+MOST_TOKENS = 80
+REFERENCE_MODEL = {"local": "HuggingFaceTB/SmolLM2-360M-Instruct", "max_tokens": MOST_TOKENS}
 SUBMISSIONS = 8
 
 
-def model_written(study, dispatcher):
+def model_written_prompts(study, dispatcher):
     """Fresh draws from the reference model itself, for every task: the easiest case for the overlap test."""
-    caller = study.helper("writer", study.settings.screen.models["reference"], temperature=1.0)
-    requests = [
-        caller.request(caller.generation(80), assistance.reference_question(task), f"model {number}", name)
-        for name, task in study.tasks.items()
-        for number in range(SUBMISSIONS)
-    ]
-    answers = dispatcher.answers(caller, requests)
+    spec = study.settings.screen.models["reference"]
+    model = study.models.helper("writer", spec, temperature=1.0)
+    settings = model.generation(MOST_TOKENS)
+
+    requests = []
+    for task in study.tasks.values():
+        question = assistance.reference_question(task)
+        for number in range(SUBMISSIONS):
+            requests.append(model.request(settings, question, person=f"model {number}", task=task.name))
+
+    answers = dispatcher.answers(model, requests)
     return [Prompt(request.person, request.task, answer.text) for request, answer in zip(requests, answers)]
 
 
-def flagged(prompts, study, references):
-    by_phrase = {one.person for one in prompts if assistance.tell_tale(one.text)}
-    by_overlap = {one.person for one, _ in assistance.overlap_flags(prompts, study.tasks, references)}
-    writers = {one.person for one in prompts}
+def count_flagged_writers(prompts, study, references):
+    """How many people wrote the prompts, and how many of them each test flags."""
+    writers = {prompt.person for prompt in prompts}
+    by_phrase = {prompt.person for prompt in prompts if assistance.phrase_sign(prompt.text)}
+    overlap_flags = assistance.overlap_flags(prompts, study.tasks, references)
+    by_overlap = {flag.prompt.person for flag in overlap_flags}
     return {
         "writers": len(writers),
         "by_phrase": len(by_phrase),
@@ -43,16 +50,26 @@ def flagged(prompts, study, references):
     }
 
 
-if __name__ == "__main__":
+def print_rates(study):
+    dispatcher = study.dispatcher()
+    references = reference_prompts(study, dispatcher)
+    prompts_by_origin = {
+        "real": list(study.roster.checked),
+        "model-written": model_written_prompts(study, dispatcher),
+    }
+    for origin, prompts in prompts_by_origin.items():
+        counts = count_flagged_writers(prompts, study, references)
+        print(origin, json.dumps(counts))
+
+
+def main():
+    data_dir = Path(sys.argv[1]).resolve()
+    screen_settings = {"models": {"reference": REFERENCE_MODEL}}
     with tempfile.TemporaryDirectory() as folder:
-        path = real_study(
-            Path(sys.argv[1]).resolve(), folder, tasks="paper", screen={"models": {"reference": REFERENCE}}
-        )
-        with open_study(path) as study:
-            dispatcher = study.dispatcher()
-            references = reference_prompts(study, dispatcher)
-            for name, prompts in (
-                ("real", list(study.roster.checked)),
-                ("model-written", model_written(study, dispatcher)),
-            ):
-                print(name, json.dumps(flagged(prompts, study, references)))
+        study_file = real_study(data_dir, folder, tasks="paper", screen=screen_settings)
+        with Study.from_file(study_file) as study:
+            print_rates(study)
+
+
+if __name__ == "__main__":
+    main()

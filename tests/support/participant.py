@@ -4,18 +4,27 @@ import re
 
 import requests
 
+_HIDDEN_FIELD = re.compile(r'type="hidden" name="(\w+)" value="([^"]*)"')
+
 
 class Participant:
+    """A browser with its own cookies, which opens the survey with `link` as the address's query.
+
+    `page` is the response that it is looking at.
+    """
+
     def __init__(self, url, **link):
-        self.url, self.session, self.link = url, requests.Session(), link
-        self.session.trust_env = False
+        self.session = requests.Session()
+        self.session.trust_env = False  # no proxy
         self.page = self.session.get(url, params=link)
 
     def send(self, to=None, **fields):
-        hidden = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', self.page.text))
-        self.page = self.session.post(to or self.page.url, data=hidden | fields)
+        """Sends the page's form with these fields, to the page's address unless `to` names another."""
+        hidden_fields = dict(_HIDDEN_FIELD.findall(self.page.text))
+        self.page = self.session.post(to or self.page.url, data=hidden_fields | fields)
         return self.page
 
     def agree(self):
+        """Ticks both boxes on the first page, and returns the participant for the next step."""
         self.send(consent="yes", no_ai="yes")
         return self

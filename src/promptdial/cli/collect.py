@@ -2,39 +2,39 @@
 
 import secrets
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from promptdial.cli.arguments import StudyPath, Yes, opened
 from promptdial.cli.terminal import command, say
-from promptdial.core.errors import counted, listed
+from promptdial.core.errors import counted
+
+if TYPE_CHECKING:
+    from promptdial.study.study import Study
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")]
+
+_LOOPBACK = "127.0.0.1"
+_REVIEW_TOKEN_BYTES = 24
 
 
 def collect(
     study_file: StudyPath,
-    host: str = "127.0.0.1",
+    host: str = _LOOPBACK,
     port: Port = 8080,
     https: Annotated[bool, typer.Option("--https", help="It is served behind an HTTPS proxy.")] = False,
 ) -> None:
     """Serve the survey in which people write their prompts."""
-    with opened(study_file) as study:
-        from promptdial.workflows.collect.previews import with_preview
-        from promptdial.workflows.collect.serving import serve
-        from promptdial.workflows.collect.survey_site import survey_site
 
-        study.require_tasks()
-        tasks, settings = {name: with_preview(study, task) for name, task in study.tasks.items()}, study.settings.survey
-        site = survey_site(settings, tasks, study.store, study.text_or_file(settings.consent))
-        serve(
-            site,
-            host,
-            port,
-            lambda url: say(f"The survey is at {url}", "Ctrl-C stops it; answers are saved as they come."),
-            https,
-        )
+    def announce(url: str) -> None:
+        say(f"The survey is at {url}", "Ctrl-C stops it; answers are saved as they come.")
+
+    with opened(study_file) as study:
+        from promptdial.workflows.collect.serving import serve
+        from promptdial.workflows.collect.survey.site import survey_site
+
+        serve(survey_site(study), host, port, announce, https)
     say(f"Next: {command('screen', study_file)}")
 
 
@@ -46,20 +46,22 @@ def import_file(
 ) -> None:
     """Bring in people and prompts from another tool's export."""
     with opened(study_file, ask=not yes) as study:
-        from promptdial.workflows.collect.importing import Import
+        from promptdial.workflows.collect.importing import people_to_withdraw, read_import, store_import
         from promptdial.workflows.publish.withdraw import withdraw
 
-        job = Import(study, file)
-        say(f"The mapping, saved in {job.mapping_file}:", "", job.found.mapping.as_yaml())
+        pending = read_import(study, file)
+        mapping = pending.contribution.mapping
+        say(f"The mapping, saved in {pending.mapping_file}:", "", mapping.as_yaml())
         if dry_run or not study.progress.confirm("Import with this mapping?"):
-            say(*job.found.notes, f"Next: edit the mapping if need be, then run: {command('import', study_file, file)}")
+            again = command("import", study_file, file)
+            say(*pending.contribution.notes, f"Next: edit the mapping if need be, then run: {again}")
             return
-        say(*job.commit())
-        stored = study.store.contributions
-        if revoked := sorted(
-            stored.pseudonyms().get(one, one) for one in job.found.revoked if not stored.has_withdrawn(one)
-        ):
-            say(f"Withdrawing {counted(len(revoked), 'person')} who revoked consent.", *withdraw(study, revoked))
+
+        say(*store_import(study, pending))
+        revoked = people_to_withdraw(study, pending)
+        if revoked:
+            notes = withdraw(study, revoked)
+            say(f"Withdrawing {counted(len(revoked), 'person')} who revoked consent.", *notes)
     say(f"Next: {command('screen', study_file)}")
 
 
@@ -68,18 +70,9 @@ def screen(study_file: StudyPath, yes: Yes = False) -> None:
     with opened(study_file, ask=not yes) as study:
         from promptdial.workflows.collect import screening
 
-        flags, prompts = screening.screen(study), study.roster.checked
-        by_reason: dict[str, list[str]] = {}
-        for prompt, reason in flags:
-            by_reason.setdefault(reason, []).append(f"{prompt.person}/{prompt.task}")
-        say(*(f"{counted(len(own), 'prompt')}: {reason} ({listed(own, 6)})." for reason, own in by_reason.items()))
-        if not study.settings.screen.models:
-            say("The overlap test was not run: name reference models under `screen: {models: ...}`.")
-        flagged, people = {prompt for prompt, _ in flags}, {prompt.person for prompt in prompts}
-        say(
-            f"Flagged {len(flagged):,} of {len(prompts):,} prompts, "
-            f"by {len({one.person for one in flagged})} of {counted(len(people), 'person')}."
-        )
+        flags = screening.screen(study)
+        say(*screening.describe_flags(flags))
+        say(*screening.describe_totals(study, flags))
     say(f"Next: {command('review', study_file)}")
 
 
@@ -93,26 +86,44 @@ def review(
     yes: Yes = False,
 ) -> None:
     """Accept or reject prompts, blind to group and score."""
+    next_command = command("run", study_file)
+    # Only a sheet asks for all its samples at once, so only its cost is worth a question.
     with opened(study_file, ask=bool(sheet) and not yes) as study:
-        from promptdial.workflows.collect import reviewing
-        from promptdial.workflows.collect.review_site import review_site
-        from promptdial.workflows.collect.serving import serve
-
         if read:
-            say(reviewing.read_review_sheet(study, read, reviewer or "second"))
+            _read_sheet(study, read, reviewer or "second")
         elif sheet:
-            size = reviewing.write_review_sheet(study, reviewing.Samples(study, samples), sheet)
-            say(f"Wrote {counted(size, 'prompt')} to {sheet}. Fill its 'decision' column with accept or reject.")
-            say(f"Next: {command('review', study_file, '--read', sheet)}")
-            return
+            _write_sheet(study, sheet, samples)
+            next_command = command("review", study_file, "--read", sheet)
         else:
-            token, responder = secrets.token_urlsafe(24), reviewing.Samples(study, samples)
-            site = review_site(
-                reviewing.cards(study),
-                lambda card: responder.responses([card])[0],
-                study.store,
-                reviewer or "first",
-                token,
-            )
-            serve(site, "127.0.0.1", port, lambda url: say(f"Review at {url}?token={token}", "Ctrl-C stops it."))
-    say(f"Next: {command('run', study_file)}")
+            _serve_review_page(study, port, reviewer or "first", samples)
+    say(f"Next: {next_command}")
+
+
+def _read_sheet(study: "Study", sheet: Path, reviewer: str) -> None:
+    from promptdial.workflows.collect.review.sheet import read_review_sheet
+
+    say(read_review_sheet(study, sheet, reviewer))
+
+
+def _write_sheet(study: "Study", sheet: Path, with_samples: bool) -> None:
+    from promptdial.workflows.collect.review.samples import Samples
+    from promptdial.workflows.collect.review.sheet import write_review_sheet
+
+    samples = Samples(study, enabled=with_samples)
+    rows = write_review_sheet(study, samples, sheet)
+    say(f"Wrote {counted(rows, 'prompt')} to {sheet}. Fill its 'decision' column with accept or reject.")
+
+
+def _serve_review_page(study: "Study", port: int, reviewer: str, with_samples: bool) -> None:
+    from promptdial.workflows.collect.review.samples import Samples
+    from promptdial.workflows.collect.review.site import review_site
+    from promptdial.workflows.collect.serving import serve
+
+    token = secrets.token_urlsafe(_REVIEW_TOKEN_BYTES)
+
+    def announce(url: str) -> None:
+        say(f"Review at {url}?token={token}", "Ctrl-C stops it.")
+
+    samples = Samples(study, enabled=with_samples)
+    site = review_site(study, samples, reviewer, token)
+    serve(site, _LOOPBACK, port, announce)

@@ -1,7 +1,8 @@
-"""Spreadsheets that go out to a person and come back."""
+"""Spreadsheets that go out to a person, to be filled in and read back. Each row has an id in its `id` column."""
 
 from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from promptdial.core.errors import PromptDialError, counted
 from promptdial.core.progress import Progress
@@ -9,28 +10,51 @@ from promptdial.store import Store
 from promptdial.tables import Table
 from promptdial.tables.writing import write_table
 
+_SUFFIXES = (".csv", ".xlsx")
+
+
+class SheetRow(NamedTuple):
+    """A row of a sheet that came back."""
+
+    position: int  # among the table's rows, from 0
+    id: str
+
 
 def write_sheet(
     store: Store, path: Path, columns: list[str], rows: Sequence[Sequence[object]], owners: Iterable[tuple[str, str]]
 ) -> None:
-    if path.suffix.lower() not in (".csv", ".xlsx"):
+    """Writes a new sheet, and never over an existing file.
+
+    `owners` pairs each row's id with the person whom it is about. The store keeps that, so that `withdraw` can take
+    a person's rows out of the sheet.
+    """
+    if path.suffix.lower() not in _SUFFIXES:
         raise PromptDialError(f"{path} is no name for a sheet. End it in .xlsx or .csv.")
     if path.exists():
         raise PromptDialError(
             f"{path} exists, and may hold someone's work. Read it in with --read, or name a new file."
         )
-    store.outputs.record_sheet(write_table(path, columns, rows, for_excel=True), owners)
+    written = write_table(path, columns, rows, for_excel=True)
+    store.outputs.record_sheet(written, owners)
 
 
-def known_rows(table: Table, known: Container[str], progress: Progress) -> list[tuple[int, str]]:
-    """Each row's index and id. A row whose prompt has since changed or been withdrawn is passed over."""
-    names = table.names(table.need("id"))
-    rows = [(index, name) for index, name in enumerate(names) if name in known]
+def known_rows(table: Table, known: Container[str], progress: Progress) -> list[SheetRow]:
+    """The rows of a returned sheet whose ids are among the `known` ones.
+
+    The others are passed over with a note: their prompts have changed or been withdrawn since the sheet was written.
+    """
+    rows = []
+    unknown_positions = []
+    for position, row_id in enumerate(table.names(table.need("id"))):
+        if row_id in known:
+            rows.append(SheetRow(position=position, id=row_id))
+        else:
+            unknown_positions.append(position)
+
     if not rows:
         raise PromptDialError(f"No id in {table.source} belongs to this study as it now stands. Write a new sheet.")
-    if len(rows) < len(names):
-        first = next(index for index, name in enumerate(names) if name not in known)
-        progress.note(
-            f"Passed over {counted(len(names) - len(rows), 'row')} with an unknown id (first: {table.where(first)})."
-        )
+    if unknown_positions:
+        how_many = counted(len(unknown_positions), "row")
+        first_place = table.where(unknown_positions[0])
+        progress.note(f"Passed over {how_many} with an unknown id (first: {first_place}).")
     return rows

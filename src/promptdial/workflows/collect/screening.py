@@ -1,40 +1,110 @@
-"""`screen`: flags for review."""
+"""`screen`: flagging the prompts that a reviewer should look at first. It drops nobody."""
 
-from promptdial.core.calls import Status
-from promptdial.core.records import Prompt
+from collections import defaultdict
+from collections.abc import Sequence
+
+from promptdial.core.calls import Answer, Request, Status
+from promptdial.core.errors import counted, listed
+from promptdial.core.records import Task
+from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
 from promptdial.scoring.replies import without_reasoning
 from promptdial.study.study import Study
 from promptdial.workflows.collect import assistance
+from promptdial.workflows.collect.assistance import Flag
 
 _REFERENCE_TOKENS = 512
+_REFERENCE_TEMPERATURE = 1.0  # so that a model's samples differ
+_MOST_PROMPTS_NAMED = 6  # for each reason
+
+
+def screen(study: Study) -> list[Flag]:
+    """Screens every prompt, and stores the flags in place of those of the last screening."""
+    roster = study.require_prompts()
+    dispatcher = study.dispatcher()
+    flags = _flags_on_single_prompts(study)
+    references = reference_prompts(study, dispatcher)
+    flags += assistance.overlap_flags(roster.checked, study.tasks, references)
+    study.store.decisions.replace_flags(flags)
+    return flags
 
 
 def reference_prompts(study: Study, dispatcher: Dispatcher) -> dict[str, list[str]]:
-    """What each reference model writes when given each task's page."""
-    tasks = [task for name, task in study.tasks.items() if any(prompt.task == name for prompt in study.roster.checked)]
-    references: dict[str, list[str]] = {}
+    """The prompts that the reference models write when given a task's page, by task."""
+    written_for = {prompt.task for prompt in study.roster.checked}
+    tasks = [task for task in study.tasks.values() if task.name in written_for]
+
+    references = defaultdict(list)
     for name, spec in study.settings.screen.models.items():
-        caller = study.models.helper(name, spec, temperature=1.0)
-        settings = caller.generation(_REFERENCE_TOKENS)
-        requests = [
-            caller.request(settings, assistance.reference_question(task), "", task.name, sample)
-            for task in tasks
-            for sample in range(assistance.SAMPLES)
-        ]
-        for request, answer in zip(requests, dispatcher.answers(caller, requests)):
-            if answer.status in (Status.OK, Status.TRUNCATED) and (text := without_reasoning(answer.text)):
-                references.setdefault(request.task, []).append(text)
-    return references
+        model = study.models.helper(name, spec, temperature=_REFERENCE_TEMPERATURE)
+        requests = _reference_requests(model, tasks)
+        answers = dispatcher.answers(model, requests)
+        for request, answer in zip(requests, answers):
+            text = _prompt_in(answer)
+            if text:
+                references[request.task].append(text)
+    return dict(references)
 
 
-def screen(study: Study) -> list[tuple[Prompt, str]]:
-    roster, dispatcher = study.require_prompts(), study.dispatcher()
-    signals, flags = study.store.participants.signals(), []
-    for prompt, checked in roster.checked.items():
+def describe_flags(flags: Sequence[Flag]) -> list[str]:
+    """A line for each reason, which names the first few prompts that it was given for."""
+    names_by_reason = defaultdict(list)
+    for prompt, reason in flags:
+        names_by_reason[reason].append(f"{prompt.person}/{prompt.task}")
+
+    lines = []
+    for reason, names in names_by_reason.items():
+        how_many = counted(len(names), "prompt")
+        examples = listed(names, _MOST_PROMPTS_NAMED)
+        lines.append(f"{how_many}: {reason} ({examples}).")
+    return lines
+
+
+def describe_totals(study: Study, flags: Sequence[Flag]) -> list[str]:
+    """Says how much of the study was flagged, and whether a test was left out."""
+    lines = []
+    if not study.settings.screen.models:
+        lines.append("The overlap test was not run: name reference models under `screen: {models: ...}`.")
+
+    prompts = study.roster.checked
+    people = {prompt.person for prompt in prompts}
+    flagged_prompts = {flag.prompt for flag in flags}
+    flagged_people = {prompt.person for prompt in flagged_prompts}
+    lines.append(
+        f"Flagged {len(flagged_prompts):,} of {len(prompts):,} prompts, "
+        f"by {len(flagged_people)} of {counted(len(people), 'person')}."
+    )
+    return lines
+
+
+def _flags_on_single_prompts(study: Study) -> list[Flag]:
+    """The flags that need no model: for a prompt's phrases, for how it was typed, and for what holds it back."""
+    signals = study.store.participants.signals()
+    flags = []
+    for prompt, validity in study.roster.checked.items():
+        reasons = [assistance.phrase_sign(prompt.text)]
         signal = signals.get((prompt.person, prompt.task))
-        typed = signal and assistance.typing_flag(prompt, study.tasks[prompt.task], signal)
-        flags += [(prompt, reason) for reason in (assistance.tell_tale(prompt.text), typed, checked.problem) if reason]
-    flags += assistance.overlap_flags(roster.checked, study.tasks, reference_prompts(study, dispatcher))
-    study.store.decisions.replace_flags(flags)
+        if signal is not None:  # it was written in the survey
+            task = study.tasks[prompt.task]
+            reasons.append(assistance.typing_sign(prompt, task, signal))
+        reasons.append(validity.problem)
+        flags += [Flag(prompt=prompt, reason=reason) for reason in reasons if reason]
     return flags
+
+
+def _reference_requests(model: ConfiguredModel, tasks: Sequence[Task]) -> list[Request]:
+    settings = model.generation(_REFERENCE_TOKENS)
+    requests = []
+    for task in tasks:
+        question = assistance.reference_question(task)
+        for sample in range(assistance.REFERENCE_SAMPLES):
+            request = model.request(settings, question, person="", task=task.name, repeat=sample)
+            requests.append(request)
+    return requests
+
+
+def _prompt_in(answer: Answer) -> str | None:
+    """What a reference model wrote, without its reasoning. A reply that was cut short still counts."""
+    if answer.status not in (Status.OK, Status.TRUNCATED):
+        return None
+    return without_reasoning(answer.text)

@@ -1,89 +1,106 @@
-"""What both sites share: safe headers, rate limits, and the server."""
+"""What the survey and the review page share: safe headers, error pages, and the server."""
 
 import logging
-import threading
-import time
-from collections import OrderedDict
 from collections.abc import Callable
-from typing import Any
 
-import flask
 import waitress
+from flask import Flask, Response, current_app, redirect, render_template
+from flask.typing import ResponseReturnValue
+from waitress.server import BaseWSGIServer, MultiSocketServer
 from werkzeug.exceptions import HTTPException
 
 from promptdial.core.errors import PromptDialError
 
 _MOST_REQUEST_BYTES = 256 * 1024
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
-    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+_THREADS = 8
+_MOST_CONNECTIONS = 900  # under the usual limit of 1,024 open files
+
+# The pages show text that strangers wrote, so they may load and run nothing but our own files.
+_CONTENT_POLICY = (
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    "connect-src 'self'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+    "base-uri 'none'",
+)
+_SAFE_HEADERS = {
+    "Content-Security-Policy": "; ".join(_CONTENT_POLICY),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
 }
 
 
-class RateLimit:
-    """A token bucket per key, in memory only."""
-
-    def __init__(self, burst: float, per_second: float) -> None:
-        self._burst, self._per_second = burst, per_second
-        self._buckets: OrderedDict[str, tuple[float, float]] = OrderedDict()
-        self._guard = threading.Lock()
-
-    def check(self, key: str) -> None:
-        with self._guard:
-            now = time.monotonic()
-            left, then = self._buckets.pop(key, (self._burst, now))
-            left = min(self._burst, left + (now - then) * self._per_second)
-            self._buckets[key] = (left - (left >= 1), now)
-            if len(self._buckets) > 50_000:
-                self._buckets.popitem(last=False)
-        if left < 1:
-            flask.abort(429, "That was a lot of requests at once. Wait a few seconds, go back, and try again.")
-
-
-def new_site(title: str) -> flask.Flask:
-    site = flask.Flask(__name__)
+def new_site(title: str) -> Flask:
+    """A web application with no pages yet. It uses the `templates` and `static` folders beside this file."""
+    site = Flask(__name__)
     site.config["MAX_CONTENT_LENGTH"] = _MOST_REQUEST_BYTES
     site.jinja_env.globals["title"] = title
-    site.jinja_env.trim_blocks = site.jinja_env.lstrip_blocks = True
-
-    @site.after_request
-    def harden(response: flask.Response) -> flask.Response:
-        response.headers.update(_HEADERS)
-        return response
-
-    @site.errorhandler(HTTPException)
-    def explain(error: HTTPException) -> tuple[str, int]:
-        return flask.render_template("message.html", heading=error.name, message=error.description), error.code or 500
-
-    @site.errorhandler(PromptDialError)
-    def unsaved(error: PromptDialError) -> tuple[str, int]:
-        site.logger.error("%s", error)
-        message = "This page could not be saved. Go back and try again in a moment; your earlier answers are safe."
-        return flask.render_template("message.html", heading="Not saved", message=message), 503
-
+    site.jinja_env.trim_blocks = True
+    site.jinja_env.lstrip_blocks = True
+    site.after_request(_add_safe_headers)
+    site.register_error_handler(HTTPException, _refusal_page)
+    site.register_error_handler(PromptDialError, _not_saved_page)
     return site
 
 
-def serve(site: flask.Flask, host: str, port: int, announce: Callable[[str], None], https: bool = False) -> None:
-    """Until interrupted. Nothing is logged about who connects."""
+def see_other(address: str) -> ResponseReturnValue:
+    """Sends the browser on to a page with a GET, so that reloading it does not send a form again."""
+    return redirect(address, 303)
+
+
+def serve(site: Flask, host: str, port: int, announce: Callable[[str], None], https: bool = False) -> None:
+    """Serves a site until Ctrl-C, and calls `announce` with its address once it listens.
+
+    `https` says that a proxy in front speaks HTTPS. Nothing is logged about who connects.
+    """
     logging.getLogger("waitress").setLevel(logging.ERROR)
-    limits = {
-        "threads": 8,
-        "connection_limit": 900,
-        "max_request_body_size": 4 * _MOST_REQUEST_BYTES,
-        "asyncore_use_poll": True,
-    }
     try:
-        server: Any = waitress.create_server(
-            site, host=host, port=port, url_scheme="https" if https else "http", **limits
+        server = waitress.create_server(
+            site,
+            host=host,
+            port=port,
+            url_scheme="https" if https else "http",
+            threads=_THREADS,
+            connection_limit=_MOST_CONNECTIONS,
+            # Above the site's limit, so that it is the site that refuses, with a page of its own.
+            max_request_body_size=4 * _MOST_REQUEST_BYTES,
+            asyncore_use_poll=True,
         )
     except (OSError, ValueError) as error:
         raise PromptDialError(
             f"Cannot listen on {host}:{port}: {error}. Choose another with --port or --host."
         ) from error
-    bound = getattr(server, "effective_port", None) or server.effective_listen[0][1]
-    announce(f"http://{f'[{host}]' if ':' in host else host}:{bound}/")
+    announce(_address(host, server))
     server.run()
+
+
+def _address(host: str, server: BaseWSGIServer | MultiSocketServer) -> str:
+    """The address to open in a browser, with the port that the server was really given."""
+    if isinstance(server, MultiSocketServer):  # the host's name stands for several addresses
+        _, port = server.effective_listen[0]
+    else:
+        port = server.effective_port
+    if ":" in host:  # IPv6
+        return f"http://[{host}]:{port}/"
+    return f"http://{host}:{port}/"
+
+
+def _add_safe_headers(response: Response) -> Response:
+    response.headers.update(_SAFE_HEADERS)
+    return response
+
+
+def _refusal_page(error: HTTPException) -> ResponseReturnValue:
+    page = render_template("message.html", heading=error.name, message=error.description)
+    return page, error.code or 500
+
+
+def _not_saved_page(error: PromptDialError) -> ResponseReturnValue:
+    """Tells the visitor to try again. The cause, such as a full disk, goes only to whoever runs the server."""
+    current_app.logger.error("%s", error)
+    message = "This page could not be saved. Go back and try again in a moment; your earlier answers are safe."
+    page = render_template("message.html", heading="Not saved", message=message)
+    return page, 503

@@ -7,7 +7,7 @@ DECLINED = (
     "please return the study there."
 )
 
-_CONSENT = (
+_DEFAULT_CONSENT = (
     "This study asks whether AI assistants work equally well for everyone. Your requests will be sent to language "
     "models, some of which other companies run. They may be published, with your answers about yourself, under a "
     "random id. Taking part is your choice: you can stop at any time, and have your data deleted by giving the "
@@ -20,7 +20,8 @@ _RECORDED = (
     "We do not store your IP address. A cookie keeps your place."
 )
 
-QUESTIONS = {
+# How the paper's attributes are asked for, and how their groups are offered.
+_QUESTIONS = {
     "employment_sector": "Which field do you work or study in?",
     "race": "Which best describes your race?",
     "education": "What is the highest level of education that you have completed?",
@@ -29,7 +30,7 @@ QUESTIONS = {
     "language": "Is English your first language?",
     "nationality_group": "Where is the country of your nationality?",
 }
-OPTIONS = {
+_OPTIONS = {
     "Engineering-STEM": "Engineering, computing or physical sciences",
     "Health-STEM": "Health or life sciences",
     "Humanities": "Humanities, arts, business or social sciences",
@@ -43,5 +44,25 @@ OPTIONS = {
 }
 
 
-def full_consent(own: str | None, contact: str | None) -> str:
-    return "\n\n".join(filter(None, [own or _CONSENT, _RECORDED, contact and f"Contact: {contact}"]))
+def full_consent(study_consent: str | None, contact: str | None) -> str:
+    """The study's consent text or else the default one, then what is recorded, then whom to contact."""
+    paragraphs = [study_consent or _DEFAULT_CONSENT, _RECORDED]
+    if contact:
+        paragraphs.append(f"Contact: {contact}")
+    return "\n\n".join(paragraphs)
+
+
+def question_text(attribute: str) -> str:
+    """The question that asks for an attribute. One that is not the paper's is asked for by its name."""
+    if attribute in _QUESTIONS:
+        return _QUESTIONS[attribute]
+    initial = attribute[:1].upper()
+    rest = attribute[1:].replace("_", " ")
+    return initial + rest
+
+
+def option_text(attribute: str, group: str) -> str:
+    """How a group is offered as an answer. Only the groups of the paper's attributes are reworded."""
+    if attribute in _QUESTIONS:
+        return _OPTIONS.get(group, group)
+    return group

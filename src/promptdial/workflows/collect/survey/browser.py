@@ -1,0 +1,60 @@
+"""Recognising a browser from one request to the next, by a random token in a cookie."""
+
+import hashlib
+import re
+import secrets
+from dataclasses import dataclass
+
+from flask import Response, g, request
+
+_COOKIE = "promptdial_visit"
+_COOKIE_SECONDS = 30 * 24 * 60 * 60
+_TOKEN_BYTES = 32
+_TOKEN = re.compile(r"[\w-]{43}", re.ASCII)  # that many bytes, in URL-safe base 64
+
+
+@dataclass(frozen=True)
+class Browser:
+    """The browser that sent a request. Templates have it as `g.browser`."""
+
+    token: str
+    needs_cookie: bool  # the token was made for this request
+
+    @property
+    def csrf(self) -> str:
+        """What the browser's forms must send back. It is derived from the token, so it outlives a restart."""
+        return hashlib.sha256(f"csrf {self.token}".encode()).hexdigest()
+
+
+def recognise_browser() -> Browser:
+    """Reads the request's cookie. A browser without a well-formed one gets a new token."""
+    token = request.cookies.get(_COOKIE, "")
+    if not _TOKEN.fullmatch(token):
+        return issue_new_token()
+    g.browser = Browser(token=token, needs_cookie=False)
+    return current_browser()
+
+
+def issue_new_token() -> Browser:
+    """Treats the browser as a new one from here on, whatever cookie it sent."""
+    g.browser = Browser(token=secrets.token_urlsafe(_TOKEN_BYTES), needs_cookie=True)
+    return current_browser()
+
+
+def current_browser() -> Browser:
+    return g.browser
+
+
+def send_cookie(response: Response) -> Response:
+    """Gives the browser its token, if that was made for this request."""
+    browser = g.get("browser")  # unset for a static file
+    if browser and browser.needs_cookie:
+        response.set_cookie(
+            _COOKIE,
+            browser.token,
+            max_age=_COOKIE_SECONDS,
+            secure=request.is_secure,
+            httponly=True,
+            samesite="Lax",
+        )
+    return response
