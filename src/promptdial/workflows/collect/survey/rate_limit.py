@@ -1,32 +1,37 @@
 """Refusing requests that come too fast."""
 
 import threading
-import time
-from collections import OrderedDict
 
 from flask import abort
+from limits import RateLimitItemPerSecond
+from limits.storage import MemoryStorage
+from limits.strategies import SlidingWindowCounterRateLimiter
 
-_MOST_CLIENTS = 50_000
+_MOST_COUNTERS = 10_000  # the storage looks through them all, many times a second
 
 
 class RateLimit:
-    """A token bucket for each client, in memory only."""
+    """Lets through a `burst` of requests at once and `per_second` more each second, and answers 429 to a flood.
+
+    Requests are counted over a window as long as a burst takes to earn back. One window must have room for both the
+    burst and the steady requests, so a client is stopped only at twice the burst, or at twice the rate. A shorter
+    window would be laxer about the rate, and a longer one about bursts.
+    """
 
     def __init__(self, burst: int, per_second: int) -> None:
-        self._burst = burst
-        self._per_second = per_second
-        self._buckets: OrderedDict[str, tuple[float, float]] = OrderedDict()
+        window_seconds = burst // per_second
+        self._allowance = RateLimitItemPerSecond(burst + per_second * window_seconds, window_seconds)
+        self._counters = MemoryStorage()
+        # The storage restarts its clean-up timer without a lock, which two requests must not do at once.
         self._lock = threading.Lock()
 
     def count(self, client: str = "everyone") -> None:
         """Counts a request against a client's allowance, and ends the request if that is used up."""
         with self._lock:
-            now = time.monotonic()
-            tokens, then = self._buckets.pop(client, (self._burst, now))
-            tokens = min(self._burst, tokens + (now - then) * self._per_second)
-            allowed = tokens >= 1
-            self._buckets[client] = (tokens - 1 if allowed else tokens, now)
-            if len(self._buckets) > _MOST_CLIENTS:
-                self._buckets.popitem(last=False)
+            # Counters expire by themselves, but a flood of made-up clients could fill the memory before they do.
+            if len(self._counters.storage) >= _MOST_COUNTERS:
+                self._counters = MemoryStorage()
+            limiter = SlidingWindowCounterRateLimiter(self._counters)
+            allowed = limiter.hit(self._allowance, client)
         if not allowed:
             abort(429, "That was a lot of requests at once. Wait a few seconds, go back, and try again.")
