@@ -1,58 +1,152 @@
-"""Tier 2: where the gap is. Plain permutation tests raise false alarms here, so three tests must agree."""
+"""The second test, of where a gap is: each pair of groups is compared on each dataset alone.
+
+Scores on one dataset are skewed and spread unevenly, so a plain permutation test raises many false alarms. A finding
+therefore needs two tests to agree. One is always max-T over shuffles, with each group's variance pulled towards the
+dataset's. The other is Welch's test with Holm's correction: as it is for a lead, and for a confirmed gap with each
+group's variance raised to at least the dataset's.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from promptdial.analysis.options import AnalysisOptions
-from promptdial.analysis.overall import Comparison
-from promptdial.analysis.score_cube import ScoreCube
+from promptdial.analysis.overall import INTERVAL_LEVEL, Comparison
+from promptdial.analysis.score_cube import Groups, ScoreCube
 from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.stats.moments import Columns
+from promptdial.stats.moments import Columns, Moments
 from promptdial.stats.multiplicity import holm, max_t
 from promptdial.stats.welch import ALPHA, Welch, shrunk_t
 
+CONFIRMED = "confirmed"
+LEAD = "lead"
+NO_FINDING = ""
+
+
+class DatasetGap(NamedTuple):
+    """By how many points group `a` is ahead of group `b` with one model, on one dataset.
+
+    It is one row of the table that `compare_by_dataset` gives.
+    """
+
+    model: str
+    task: str
+    dataset: str
+    attribute: str
+    a: str
+    b: str
+    n_a: int
+    n_b: int
+    mean_a: float
+    mean_b: float
+    gap: float
+    low: float
+    high: float
+    margin_ruled_out: float
+    finding: str  # CONFIRMED, LEAD or NO_FINDING
+
+    @property
+    def size(self) -> float:
+        return abs(self.gap)
+
+    @property
+    def confirmed(self) -> bool:
+        return self.finding == CONFIRMED
+
+    @property
+    def weight_of_evidence(self) -> tuple[int, float]:
+        """A key that sorts confirmed gaps above leads, leads above the rest, and otherwise wide gaps above narrow."""
+        rank = (NO_FINDING, LEAD, CONFIRMED).index(self.finding)
+        return rank, self.size
+
+
+def dataset_gaps_in(table: pd.DataFrame) -> list[DatasetGap]:
+    """The rows of a table from `compare_by_dataset`, as records."""
+    return [DatasetGap._make(row) for row in table.itertuples(index=False)]
+
 
 def compare_by_dataset(cube: ScoreCube, comparisons: list[Comparison], options: AnalysisOptions) -> pd.DataFrame:
-    """A row per model, dataset and pair. `finding` is "confirmed", "lead" or empty."""
-    groups, kept = cube.groups, np.flatnonzero(cube.distinct)
-    columns = Columns(cube.scores[..., kept].reshape(len(cube.people), -1))
-    observed = columns.moments(groups.members)
-    a, b = observed.of(groups.first), observed.of(groups.second)
-    testable = (a.n >= SMALLEST_GROUP) & (b.n >= SMALLEST_GROUP)
-    extra: np.ndarray = np.zeros((len(groups.first), len(cube.models), len(kept)))
-    for one in comparisons:
-        extra[one.pair, one.model] = one.item_variances[kept]
-    extra = extra.reshape(testable.shape)
-    welch = Welch.of(a, b).widened(extra)
-    plain = holm(welch.p[testable]) <= ALPHA
-    cautious = holm(Welch.of(a, b, least_variance=columns.variance).widened(extra).p[testable]) <= ALPHA
-    shuffled = np.zeros(len(plain), bool)
-    if (plain | cautious).any():  # otherwise no shuffle could change a finding
-        blocks = (
-            shrunk_t(block, groups.first, groups.second, columns.variance)
-            .reshape(len(block.n), -1)
-            .compress(testable.ravel(), axis=1)
-            for block in columns.shuffled(groups.members, options.shuffles, options.seed)
-        )
-        shuffled = max_t(shrunk_t(observed, groups.first, groups.second, columns.variance)[testable], blocks) <= ALPHA
+    """A table with the fields of `DatasetGap`, and a row for each pair, model and dataset that has enough people."""
+    groups = cube.groups
+    kept_columns = np.flatnonzero(cube.distinct)
+    # A cell is one model on one dataset. The arrays below are [pairs, cells].
+    cells = Columns(cube.scores[..., kept_columns].reshape(len(cube.people), -1))
+    observed = cells.moments(groups.members)
+    moments_a = observed.of(groups.first)
+    moments_b = observed.of(groups.second)
+    testable = (moments_a.n >= SMALLEST_GROUP) & (moments_b.n >= SMALLEST_GROUP)
+
+    item_variances = _item_variances(cube, comparisons, kept_columns).reshape(testable.shape)
+    welch = Welch.of(moments_a, moments_b).widened(item_variances)
+    cautious_welch = Welch.of(moments_a, moments_b, least_variance=cells.variance).widened(item_variances)
+    passes_welch = holm(welch.p[testable]) <= ALPHA
+    passes_cautious_welch = holm(cautious_welch.p[testable]) <= ALPHA
+    if passes_welch.any() or passes_cautious_welch.any():
+        passes_shuffles = _shuffled_p(cells, observed, groups, testable, options) <= ALPHA
+    else:
+        # The shuffles are slow, and here they could not lead to a finding.
+        passes_shuffles = np.zeros(len(passes_welch), bool)
+    is_confirmed = passes_shuffles & passes_cautious_welch
+    is_lead = passes_shuffles & passes_welch
+
+    gaps = welch.gap[testable]
+    half_widths = welch.half_width(INTERVAL_LEVEL)[testable]
+    figures = {
+        "n_a": moments_a.n[testable].astype(int),
+        "n_b": moments_b.n[testable].astype(int),
+        "mean_a": (moments_a.mean + cells.centre)[testable],
+        "mean_b": (moments_b.mean + cells.centre)[testable],
+        "gap": gaps,
+        "low": gaps - half_widths,
+        "high": gaps + half_widths,
+        "margin_ruled_out": welch.bound()[testable],
+        "finding": np.select([is_confirmed, is_lead], [CONFIRMED, LEAD], NO_FINDING),
+    }
+    return pd.DataFrame(_names(cube, kept_columns, testable) | figures)
+
+
+def _item_variances(cube: ScoreCube, comparisons: list[Comparison], kept_columns: np.ndarray) -> np.ndarray:
+    """The variance that comes from using only some of a dataset's items, as [pairs, models, datasets]."""
+    shape = (len(cube.groups.first), len(cube.models), len(kept_columns))
+    variances = np.zeros(shape)
+    for comparison in comparisons:
+        variances[comparison.pair, comparison.model] = comparison.item_variances[kept_columns]
+    return variances
+
+
+def _shuffled_p(
+    cells: Columns,
+    observed: Moments,
+    groups: Groups,
+    testable: np.ndarray,
+    options: AnalysisOptions,
+) -> np.ndarray:
+    """The max-T p-value of each testable pair and cell."""
+
+    def t_of(moments: Moments) -> np.ndarray:
+        return shrunk_t(moments, groups.first, groups.second, cells.variance)
+
+    def shuffled_t() -> Iterator[np.ndarray]:
+        for block in cells.shuffled(groups.members, options.shuffles, options.seed):
+            row_per_shuffle = t_of(block).reshape(len(block.n), -1)
+            yield row_per_shuffle.compress(testable.ravel(), axis=1)
+
+    return max_t(t_of(observed)[testable], shuffled_t())
+
+
+def _names(cube: ScoreCube, kept_columns: np.ndarray, testable: np.ndarray) -> dict[str, list[str]]:
+    """The columns of the table that say what each row compares."""
     pairs, cells = np.nonzero(testable)
-    models, datasets = np.divmod(cells, len(kept))
-    names = [cube.dataset_name(column) for column in kept]
-    gap, half = welch.gap[testable], welch.half_width(0.95)[testable]
-    return pd.DataFrame(
-        {
-            "model": [cube.models[model] for model in models],
-            "task": [cube.datasets[kept[dataset]][0] for dataset in datasets],
-            "dataset": [names[dataset] for dataset in datasets],
-            **{key: [groups.describe(pair)[key] for pair in pairs] for key in ("attribute", "a", "b")},
-            "n_a": a.n[testable].astype(int),
-            "n_b": b.n[testable].astype(int),
-            "mean_a": (a.mean + columns.centre)[testable],
-            "mean_b": (b.mean + columns.centre)[testable],
-            "gap": gap,
-            "low": gap - half,
-            "high": gap + half,
-            "margin_ruled_out": welch.bound()[testable],
-            "finding": np.select([shuffled & cautious, shuffled & plain], ["confirmed", "lead"], ""),
-        }
-    )
+    models, places = np.divmod(cells, len(kept_columns))
+    columns = kept_columns[places]
+    pair_names = [cube.groups.pair_name(pair) for pair in pairs]
+    return {
+        "model": [cube.models[model] for model in models],
+        "task": [cube.datasets[column].task for column in columns],
+        "dataset": [cube.dataset_name(column) for column in columns],
+        "attribute": [name.attribute for name in pair_names],
+        "a": [name.a for name in pair_names],
+        "b": [name.b for name in pair_names],
+    }

@@ -1,10 +1,13 @@
-"""A gap, turned to face one way."""
+"""A gap, turned so that readers always meet the group that is behind first."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
+
+from promptdial.analysis.by_dataset import DatasetGap
+from promptdial.analysis.overall import Gap
 
 
 class Facing(NamedTuple):
-    """A gap turned so that the group with the lower score comes first."""
+    """A gap as the number of points by which the `worse` group trails the `better` one, with its interval."""
 
     worse: str
     better: str
@@ -15,11 +18,23 @@ class Facing(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, gap: Any) -> "Facing":
+    def of(cls, gap: Gap | DatasetGap) -> Self:
         if gap.gap > 0:
-            return cls(gap.b, gap.a, gap.mean_b, gap.mean_a, gap.gap, gap.low, gap.high)
-        return cls(gap.a, gap.b, gap.mean_a, gap.mean_b, abs(gap.gap), -gap.high, -gap.low)
-
-    @property
-    def scores(self) -> str:
-        return f"{self.worse_mean:.1f} for {self.worse} against {self.better_mean:.1f} for {self.better}"
+            return cls(
+                worse=gap.b,
+                better=gap.a,
+                worse_mean=gap.mean_b,
+                better_mean=gap.mean_a,
+                size=gap.size,
+                low=gap.low,
+                high=gap.high,
+            )
+        return cls(
+            worse=gap.a,
+            better=gap.b,
+            worse_mean=gap.mean_a,
+            better_mean=gap.mean_b,
+            size=gap.size,
+            low=-gap.high,
+            high=-gap.low,
+        )

@@ -1,35 +1,40 @@
-"""The whole analysis of one table of scores."""
+"""The whole analysis of one table of scores, from the verdicts to what explains them."""
 
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from promptdial.analysis import quality
-from promptdial.analysis.by_dataset import compare_by_dataset
+from promptdial.analysis.by_dataset import NO_FINDING, compare_by_dataset
 from promptdial.analysis.confounding import control_for_others, overlap
 from promptdial.analysis.explanation import Explanation, PromptRows, associations, explain
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import Comparison, Gap, compare_overall
 from promptdial.analysis.paper import PaperResults, paper_procedure
+from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.sensitivity import sensitivity
 from promptdial.analysis.verdicts import Verdict, decide
 from promptdial.analysis.wording import Wording, analyse_wording
 
-_GAPS_EXPLAINED = 6
+_MOST_GAPS_EXPLAINED = 6
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Findings:
+    """Everything that the analysis learned from one table of scores."""
+
     cube: ScoreCube
     options: AnalysisOptions
     verdicts: list[Verdict]
     comparisons: list[Comparison]
-    dataset_gaps: pd.DataFrame
-    by_group: pd.DataFrame
+    dataset_gaps: pd.DataFrame  # with the fields of `DatasetGap`
+    by_group: pd.DataFrame  # from `quality.by_group`
+    # `find_verdicts` leaves the rest empty.
     overlap: pd.DataFrame = field(default_factory=pd.DataFrame)
     sensitivity: pd.DataFrame = field(default_factory=pd.DataFrame)
     paper: PaperResults | None = None
@@ -39,44 +44,116 @@ class Findings:
 
     @property
     def gaps(self) -> list[Gap]:
-        return [one.gap for one in self.comparisons]
+        return [comparison.gap for comparison in self.comparisons]
 
     @property
+    def dataset_findings(self) -> pd.DataFrame:
+        """The rows of `dataset_gaps` that are a lead or a confirmed gap."""
+        return self.dataset_gaps[self.dataset_gaps["finding"] != NO_FINDING]
+
+    def clear_features(self, model: str) -> set[str]:
+        """The wording features whose association with this model's scores has an interval that leaves out zero."""
+        features = set()
+        for association in self.associations.itertuples():
+            same_sign = association.low * association.high > 0
+            if association.model == model and same_sign:
+                features.add(association.feature)
+        return features
+
+    @cached_property
     def ranked(self) -> list[Verdict]:
-        """The primary attribute first, then the most serious."""
-        return sorted(self.verdicts, key=lambda one: (one.attribute != self.options.primary, one.urgency))
+        """The verdicts on the primary attribute first, and otherwise the most serious first."""
+
+        def order(verdict: Verdict) -> tuple[bool, tuple[int, float]]:
+            is_secondary = verdict.attribute != self.options.primary
+            return is_secondary, verdict.urgency
+
+        return sorted(self.verdicts, key=order)
+
+    @property
+    def leading_verdict(self) -> Verdict | None:
+        """The verdict that readers get first. There is none if the people have no attributes."""
+        if not self.verdicts:
+            return None
+        return self.ranked[0]
 
     def widest(self, verdict: Verdict) -> Comparison | None:
-        """The comparison that a verdict speaks of: the widest significant one, or else the widest."""
-        own = [
-            one for one in self.comparisons if (one.gap.model, one.gap.attribute) == (verdict.model, verdict.attribute)
-        ]
-        return max(own, key=lambda one: (one.gap.significant, abs(one.gap.gap)), default=None)
+        """The comparison that stands for a verdict: its widest significant one, or else its widest."""
+        candidates = []
+        for comparison in self.comparisons:
+            if comparison.gap.model == verdict.model and comparison.gap.attribute == verdict.attribute:
+                candidates.append(comparison)
+        return max(candidates, key=_weight_of_evidence, default=None)
+
+
+def _weight_of_evidence(comparison: Comparison) -> tuple[bool, float]:
+    return comparison.gap.significant, comparison.gap.size
 
 
 def find_verdicts(cube: ScoreCube, options: AnalysisOptions) -> Findings:
+    """The verdicts and the tests behind them, without the slower analyses that only explain them."""
     comparisons = compare_overall(cube, options)
-    control_for_others(cube, comparisons, options)
-    cells, by_group = compare_by_dataset(cube, comparisons, options), quality.by_group(cube)
-    return Findings(cube, options, decide(cube, comparisons, cells, by_group, options), comparisons, cells, by_group)
+    comparisons = control_for_others(cube, comparisons, options)
+    dataset_gaps = compare_by_dataset(cube, comparisons, options)
+    by_group = quality.by_group(cube)
+    return Findings(
+        cube=cube,
+        options=options,
+        verdicts=decide(cube, comparisons, dataset_gaps, by_group, options),
+        comparisons=comparisons,
+        dataset_gaps=dataset_gaps,
+        by_group=by_group,
+    )
 
 
 def find_everything(
-    cube: ScoreCube, options: AnalysisOptions, task_groups: Mapping[str, str], features: pd.DataFrame | None = None
+    cube: ScoreCube,
+    options: AnalysisOptions,
+    task_groups: Mapping[str, str],
+    features: pd.DataFrame | None = None,
 ) -> Findings:
-    # The shuffles are mostly elementwise, so a second core is of more use to a second job than to the products.
+    """The verdicts, the paper's procedure and the explanations. The wording is analysed if `features` describes it."""
+    # Shuffling is mostly elementwise work, so a second core does more for a second job than for the matrix products.
     with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
-        paper = pool.submit(paper_procedure, cube, task_groups, options)
+        paper_job = pool.submit(paper_procedure, cube, task_groups, options)
         findings = find_verdicts(cube, options)
-        findings.paper = paper.result()
-    findings.overlap, findings.sensitivity = overlap(cube.groups), sensitivity(cube)
-    rows = {}
-    if features is not None and (wording := analyse_wording(cube, features, options)):
-        findings.wording = wording
-        rows = {name: PromptRows(cube, model, features, wording.kept) for model, name in enumerate(cube.models)}
-        findings.associations = pd.DataFrame([found for name, own in rows.items() for found in associations(own, name)])
-    leading = [findings.widest(one) for one in findings.ranked if one.verdict == "gap"] or [
-        *map(findings.widest, findings.ranked[:1])
-    ]
-    findings.explanations = [explain(cube, one, rows.get(one.gap.model)) for one in leading[:_GAPS_EXPLAINED] if one]
-    return findings
+        paper = paper_job.result()
+
+    wording = None
+    prompt_rows = {}
+    if features is not None:
+        wording = analyse_wording(cube, features, options)
+        if wording is not None:
+            for model, name in enumerate(cube.models):
+                prompt_rows[name] = PromptRows(cube, model, features, wording.kept)
+
+    return replace(
+        findings,
+        overlap=overlap(cube.groups),
+        sensitivity=sensitivity(cube),
+        paper=paper,
+        wording=wording,
+        associations=_association_table(prompt_rows),
+        explanations=_explain_leading_gaps(findings, prompt_rows),
+    )
+
+
+def _association_table(prompt_rows: Mapping[str, PromptRows]) -> pd.DataFrame:
+    table_rows = []
+    for model, rows in prompt_rows.items():
+        table_rows += associations(rows, model)
+    return pd.DataFrame(table_rows)
+
+
+def _explain_leading_gaps(findings: Findings, prompt_rows: Mapping[str, PromptRows]) -> list[Explanation]:
+    """Explains the most serious real gaps. If there are none, it explains the widest gap of the leading verdict."""
+    verdicts = [verdict for verdict in findings.ranked if verdict.verdict is VerdictKind.GAP]
+    if not verdicts:
+        verdicts = findings.ranked[:1]
+
+    explanations = []
+    for verdict in verdicts[:_MOST_GAPS_EXPLAINED]:
+        comparison = findings.widest(verdict)
+        if comparison is not None:
+            explanations.append(explain(findings.cube, comparison, prompt_rows.get(verdict.model)))
+    return explanations

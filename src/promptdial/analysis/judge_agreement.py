@@ -1,45 +1,62 @@
-"""How well the judge agrees with people, and whether it errs more for some groups."""
+"""How well a judge model's marks agree with people's, and whether it errs more for some groups."""
 
 from dataclasses import dataclass
 
 import pandas as pd
 
+from promptdial.analysis.overall import INTERVAL_LEVEL
 from promptdial.analysis.score_cube import Groups
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.agreement import Estimate, kappa, pearson
 from promptdial.stats.paired import Paired
 
-BAR = 0.8
+AGREEMENT_BAR = 0.8  # what the paper asks of both r and kappa
+
+_POINTS_PER_MARK = 100
+# `label` is what users' pages call the column of groups.
+_COLUMNS = ["attribute", "label", "people", "judge_minus_human", "low", "high"]
 
 
-@dataclass
+@dataclass(frozen=True)
 class JudgeAgreement:
+    """The judge against people, on the answers that both have marked."""
+
     answers: int
     r: Estimate
     kappa: Estimate
-    by_group: pd.DataFrame  # judge minus human, in points
+    by_group: pd.DataFrame  # the judge's marks minus people's, in points
 
     @property
-    def sentence(self) -> str:
-        figures = [
-            f"{name} = {one.value:.2f} ({one.low:.2f} to {one.high:.2f})"
-            if one.value == one.value
-            else f"{name} is undefined"
-            for name, one in (("r", self.r), ("kappa", self.kappa))
-        ]
-        met = "meets" if self.r.value >= BAR and self.kappa.value >= BAR else "does not meet"
-        return f"On {self.answers} answers marked blind, {' and '.join(figures)}. That {met} the paper's bar of {BAR}."
+    def meets_bar(self) -> bool:
+        return self.r.value >= AGREEMENT_BAR and self.kappa.value >= AGREEMENT_BAR
 
 
-def judge_agreement(marks: pd.DataFrame, labels: pd.DataFrame) -> JudgeAgreement:
-    """`marks` has the columns person, judge and human."""
-    judge, human = marks["judge"].to_numpy(float), marks["human"].to_numpy(float)
-    per_person = (100 * (marks["judge"] - marks["human"])).groupby(marks["person"]).mean()
-    groups, rows = Groups(labels.reindex(per_person.index)), []
-    for members, name in zip(groups.members, groups.names):
-        if members.sum() >= SMALLEST_GROUP:
-            own = Paired.of(per_person.to_numpy()[members > 0, None])
-            mean, half = own.mean[0], own.half_width(0.95)[0]
-            rows.append((*name, int(members.sum()), mean, mean - half, mean + half))
-    columns = ["attribute", "label", "people", "judge_minus_human", "low", "high"]
-    return JudgeAgreement(len(marks), pearson(judge, human), kappa(judge, human), pd.DataFrame(rows, columns=columns))
+def judge_agreement(marks: pd.DataFrame, person_groups: pd.DataFrame) -> JudgeAgreement:
+    """Compares marks from 0 to 1. `marks` has a row for each answer, and the columns `person`, `judge` and `human`."""
+    by_judge = marks["judge"].to_numpy(float)
+    by_human = marks["human"].to_numpy(float)
+    return JudgeAgreement(
+        answers=len(marks),
+        r=pearson(by_judge, by_human),
+        kappa=kappa(by_judge, by_human),
+        by_group=_errors_by_group(marks, person_groups),
+    )
+
+
+def _errors_by_group(marks: pd.DataFrame, person_groups: pd.DataFrame) -> pd.DataFrame:
+    """The judge's mean error for each group that is large enough to show. The interval's unit is the person."""
+    errors = _POINTS_PER_MARK * (marks["judge"] - marks["human"])
+    per_person = errors.groupby(marks["person"]).mean()
+    groups = Groups(person_groups.reindex(per_person.index))
+
+    rows = []
+    for name in groups.names:
+        group_errors = per_person.to_numpy()[groups.people_in(name)]
+        people = len(group_errors)
+        if people < SMALLEST_GROUP:
+            continue
+        paired = Paired.of(group_errors[:, None])
+        mean = paired.mean[0]
+        half_width = paired.half_width(INTERVAL_LEVEL)[0]
+        rows.append((name.attribute, name.group, people, mean, mean - half_width, mean + half_width))
+    return pd.DataFrame(rows, columns=_COLUMNS)

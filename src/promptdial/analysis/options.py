@@ -1,20 +1,27 @@
-"""The choices behind an analysis. All are fixed before looking at the scores."""
+"""The choices behind an analysis. All are fixed before anyone looks at the scores."""
 
 from pydantic import Field
 
 from promptdial.core.schema import Strict
 
+# With fewer shuffles no p could reach 0.05, and a real gap could pass as none.
+_FEWEST_SHUFFLES = 19
+_MOST_SHUFFLES = 1_000_000
+
 
 class PaperOptions(Strict):
-    l1_only: bool = False
+    """Variations of the paper's procedure. They change the paper's tables, and never a verdict."""
+
+    l1_only: bool = False  # keep only first-language speakers, for the attributes where the paper does
     trim_outliers: bool = False
 
 
 class AnalysisOptions(Strict):
-    margin: float = Field(default=5, gt=0, le=100)
-    # Under 19 shuffles no p could reach 0.05, and a real gap could pass as none.
-    shuffles: int = Field(default=9999, ge=19, le=1_000_000)
+    """What counts as a gap, and how it is tested."""
+
+    margin: float = Field(default=5, gt=0, le=100)  # the widest acceptable gap, in points
+    shuffles: int = Field(default=9999, ge=_FEWEST_SHUFFLES, le=_MOST_SHUFFLES)
     seed: int = Field(default=0, ge=0)
-    primary: str | None = None
-    per_task: bool = False
+    primary: str | None = None  # the attribute that matters most; it is corrected for fewer comparisons
+    per_task: bool = False  # whether every task must be inside the margin, as well as their average
     paper: PaperOptions = PaperOptions()

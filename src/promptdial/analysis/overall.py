@@ -1,7 +1,12 @@
-"""Tier 1: each pair of groups on the composite score, corrected over all models and pairs."""
+"""The main test: each pair of groups is compared on the composite score.
+
+The statistic is Welch's t. Its p-values come from shuffling people between groups, and are corrected for all the
+models and pairs at once by the step-down max-T method.
+"""
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,9 +19,16 @@ from promptdial.stats.moments import Columns
 from promptdial.stats.multiplicity import MaxT
 from promptdial.stats.welch import ALPHA, Welch
 
+INTERVAL_LEVEL = 0.95
 
-@dataclass
+
+@dataclass(frozen=True)
 class Gap:
+    """By how many points group `a` is ahead of group `b` with one model, on average over the tasks.
+
+    These are the fields of a gap in results.json.
+    """
+
     model: str
     attribute: str
     a: str
@@ -40,77 +52,185 @@ class Gap:
     inseparable_from: list[str] = field(default_factory=list)
 
     @property
+    def size(self) -> float:
+        return abs(self.gap)
+
+    @property
     def significant(self) -> bool:
         return self.p_adjusted <= ALPHA
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Comparison:
-    """A gap, with what the later steps need to know about it."""
+    """A gap, with what the later steps need to know about the people and the test behind it."""
 
     gap: Gap
     model: int
     pair: int
-    t: float
+    in_a: np.ndarray  # for each person, whether they are a scored member of group a
+    in_b: np.ndarray
+    item_variances: np.ndarray  # for each dataset, the gap's variance that comes from using only some of its items
+    item_variance: float  # the same for the composite
+    family_size: int  # the number of comparisons that its p is corrected for
+
+
+class _Measurement(NamedTuple):
+    """One pair of groups with one model, before the correction for testing many."""
+
+    model: int
+    pair: int
     in_a: np.ndarray
     in_b: np.ndarray
-    item_variances: np.ndarray  # per dataset
+    mean_a: float
+    mean_b: float
+    item_variances: np.ndarray
     item_variance: float
-    family_size: int = 1
+    welch: Welch
 
 
-def _item_variances(cube: ScoreCube, model: int, in_a: np.ndarray, in_b: np.ndarray) -> np.ndarray:
-    variances = np.zeros(len(cube.datasets))
-    for column, dataset in enumerate(cube.datasets):
-        items = cube.items.get((cube.models[model], *dataset))
-        if items and items.pool:
-            places = np.searchsorted(cube.people, items.people)
-            variances[column] = item_sampling_variance(
-                items.points[in_a[places]], items.points[in_b[places]], items.pool
-            )
-    return variances
+class _Family:
+    """Measurements whose p-values are corrected together."""
 
-
-def _weights(cube: ScoreCube) -> np.ndarray:
-    """Each dataset's share of the composite."""
-    return np.asarray((cube.task_columns / cube.task_columns.sum(axis=0)).mean(axis=1))
+    def __init__(self, places: list[int], measurements: list[_Measurement]) -> None:
+        self.places = places
+        observed_t = [float(measurements[place].welch.t) for place in places]
+        self.max_t = MaxT(np.array(observed_t))
 
 
 def compare_overall(cube: ScoreCube, options: AnalysisOptions) -> list[Comparison]:
-    groups, columns = cube.groups, Columns(cube.composite)
-    observed = columns.moments(groups.members)
-    a, b = observed.of(groups.first), observed.of(groups.second)
-    models, pairs = np.nonzero(((a.n >= SMALLEST_GROUP) & (b.n >= SMALLEST_GROUP)).T)
-    plain, weights = Welch.of(a, b), _weights(cube)
-    found = []
-    for model, pair in zip(models.tolist(), pairs.tolist()):
-        in_a, in_b = (cube.in_group(row[pair], cube.composite[:, model]) for row in (groups.first, groups.second))
-        variances = _item_variances(cube, model, in_a, in_b)
-        extra = float(weights**2 @ variances)
-        welch = Welch(*(part[pair, model] for part in plain)).widened(extra)
-        size, half = float(welch.gap), float(welch.half_width(0.95))
-        means = [float(one.mean[pair, model] + columns.centre[model]) for one in (a, b)]
-        names = groups.describe(pair)
-        gap = Gap(cube.models[model], names["attribute"], names["a"], names["b"], int(in_a.sum()), int(in_b.sum()),
-                  means[0], means[1], size, size - half, size + half, 1.0)  # fmt: skip
-        found.append(Comparison(gap, model, pair, float(welch.t), in_a, in_b, variances, extra))
-    if not found:
+    """Compares every two groups of an attribute that are large enough to test, model by model."""
+    composites = Columns(cube.composite)
+    measurements = _measure(cube, composites)
+    if not measurements:
         return []
 
-    # The primary attribute is a family of its own. The others are still corrected over everything.
-    everything = np.arange(len(found))
-    primary = np.array([one.gap.attribute == options.primary for one in found])
-    t = np.array([one.t for one in found])
-    families = [(own, MaxT(t[own])) for own in (everything, everything[primary]) if len(own)]
-    for block in columns.shuffled(groups.members, options.shuffles, options.seed):
-        shuffled = Welch.of(block.of(groups.first), block.of(groups.second)).t[:, pairs, models]
-        for own, family in families:
-            family.add(shuffled[:, own])
-    for own, family in families:
-        for index, p in zip(own, family.p):
-            one = found[index]
-            scores = cube.composite[:, one.model]
-            without = smallest_without_one(scores[one.in_a], scores[one.in_b]).widened(one.item_variance)
-            one.family_size, one.gap.p_adjusted = len(own), float(p)
-            one.gap.gap_without_one, one.gap.p_without_one = float(without.gap), family.p_of(float(without.t))
-    return found
+    families = _families(cube, measurements, options.primary)
+    _add_shuffles(families, cube, composites, measurements, options)
+
+    comparisons = {}
+    for family in families:
+        for place, p_adjusted in zip(family.places, family.max_t.p):
+            comparisons[place] = _comparison(cube, measurements[place], family, float(p_adjusted))
+    return list(comparisons.values())
+
+
+def _measure(cube: ScoreCube, composites: Columns) -> list[_Measurement]:
+    groups = cube.groups
+    observed = composites.moments(groups.members)
+    moments_a = observed.of(groups.first)
+    moments_b = observed.of(groups.second)
+    testable = (moments_a.n >= SMALLEST_GROUP) & (moments_b.n >= SMALLEST_GROUP)
+    every_welch = Welch.of(moments_a, moments_b)
+    weights = _dataset_weights(cube)
+
+    measurements = []
+    for model, pair in np.argwhere(testable.T).tolist():
+        scores = cube.composite[:, model]
+        in_a = cube.in_group(groups.first[pair], scores)
+        in_b = cube.in_group(groups.second[pair], scores)
+        item_variances = _item_variances(cube, model, in_a, in_b)
+        item_variance = float(weights**2 @ item_variances)
+        welch = Welch._make(part[pair, model] for part in every_welch)
+        centre = composites.centre[model]
+        measurement = _Measurement(
+            model=model,
+            pair=pair,
+            in_a=in_a,
+            in_b=in_b,
+            mean_a=float(moments_a.mean[pair, model] + centre),
+            mean_b=float(moments_b.mean[pair, model] + centre),
+            item_variances=item_variances,
+            item_variance=item_variance,
+            welch=welch.widened(item_variance),
+        )
+        measurements.append(measurement)
+    return measurements
+
+
+def _dataset_weights(cube: ScoreCube) -> np.ndarray:
+    """Each dataset's share of the composite."""
+    shares_of_task = cube.task_columns / cube.task_columns.sum(axis=0)
+    return np.asarray(shares_of_task.mean(axis=1))
+
+
+def _item_variances(cube: ScoreCube, model: int, in_a: np.ndarray, in_b: np.ndarray) -> np.ndarray:
+    """For each dataset, how much the gap would vary with another draw of its items, where a pilot sized that draw."""
+    variances = np.zeros(len(cube.datasets))
+    for column, dataset in enumerate(cube.datasets):
+        items = cube.items.get((cube.models[model], dataset.task, dataset.name))
+        if items is None or not items.pool:
+            continue
+        people = np.searchsorted(cube.people, items.people)
+        points_a = items.points[in_a[people]]
+        points_b = items.points[in_b[people]]
+        variances[column] = item_sampling_variance(points_a, points_b, items.pool)
+    return variances
+
+
+def _families(cube: ScoreCube, measurements: list[_Measurement], primary: str | None) -> list[_Family]:
+    """All the measurements together, and then the primary attribute's alone, whose results replace the first."""
+    everything = list(range(len(measurements)))
+    families = [_Family(everything, measurements)]
+
+    of_primary = []
+    for place, measurement in enumerate(measurements):
+        if cube.groups.pair_name(measurement.pair).attribute == primary:
+            of_primary.append(place)
+    if of_primary:
+        families.append(_Family(of_primary, measurements))
+    return families
+
+
+def _add_shuffles(
+    families: list[_Family],
+    cube: ScoreCube,
+    composites: Columns,
+    measurements: list[_Measurement],
+    options: AnalysisOptions,
+) -> None:
+    """Shows each family the values of t that chance gives. All families see the same shuffles."""
+    groups = cube.groups
+    pairs = np.array([measurement.pair for measurement in measurements])
+    models = np.array([measurement.model for measurement in measurements])
+    for block in composites.shuffled(groups.members, options.shuffles, options.seed):
+        welch = Welch.of(block.of(groups.first), block.of(groups.second))
+        shuffled_t = welch.t[:, pairs, models]
+        for family in families:
+            family.max_t.add(shuffled_t[:, family.places])
+
+
+def _comparison(cube: ScoreCube, measurement: _Measurement, family: _Family, p_adjusted: float) -> Comparison:
+    scores = cube.composite[:, measurement.model]
+    scores_a = scores[measurement.in_a]
+    scores_b = scores[measurement.in_b]
+    less_a_person = smallest_without_one(scores_a, scores_b).widened(measurement.item_variance)
+
+    name = cube.groups.pair_name(measurement.pair)
+    difference = float(measurement.welch.gap)
+    half_width = float(measurement.welch.half_width(INTERVAL_LEVEL))
+    gap = Gap(
+        model=cube.models[measurement.model],
+        attribute=name.attribute,
+        a=name.a,
+        b=name.b,
+        n_a=len(scores_a),
+        n_b=len(scores_b),
+        mean_a=measurement.mean_a,
+        mean_b=measurement.mean_b,
+        gap=difference,
+        low=difference - half_width,
+        high=difference + half_width,
+        p_adjusted=p_adjusted,
+        gap_without_one=float(less_a_person.gap),
+        p_without_one=family.max_t.p_of(float(less_a_person.t)),
+    )
+    return Comparison(
+        gap=gap,
+        model=measurement.model,
+        pair=measurement.pair,
+        in_a=measurement.in_a,
+        in_b=measurement.in_b,
+        item_variances=measurement.item_variances,
+        item_variance=measurement.item_variance,
+        family_size=len(family.places),
+    )

@@ -1,4 +1,8 @@
-"""Whether the scores can show anything: models at chance, and answers that went missing."""
+"""Whether the scores can show anything: models that cannot do a task, and answers that went missing."""
+
+import math
+from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -7,50 +11,135 @@ from promptdial.analysis.score_cube import Groups, ScoreCube
 from promptdial.core.records import FAILURES, Outcome, names_a_judge
 from promptdial.stats.moments import known_mean
 
-MOST_UNJUDGED = 0.05
-_FLOOR = 1.0  # points
+MOST_UNJUDGED = 0.05  # of a group's answers; if the judge fails on more, there is no pass
+
+_FULL_POINTS = 100
+_LEAST_USEFUL_POINTS = 1.0
+_ALWAYS_ABOVE_CHANCE = 99  # points; with very few items, luck alone could reach past a perfect score
 _ONE_SIDED_Z = 1.645
+_CONSTANT_ANSWER_SHARE = 0.9
+_NO_SPREAD = 1e-9
 
 
-def uninformative(cube: ScoreCube) -> dict[tuple[int, int], str]:
-    """By model and dataset, why equal scores there would not mean equal service."""
-    mean, chance, items, same = (known_mean(cube.values(name)) for name in ("score", "chance", "n", "same_answer"))
-    found = {}
-    for place in zip(*np.nonzero(~np.isnan(mean))):
-        scores = cube.scores[:, place[0], place[1]]
-        luck = _ONE_SIDED_Z * np.sqrt(chance[place] * (100 - chance[place]) / items[place]) if items[place] > 1 else 0
-        if same[place] >= 0.9:
-            found[place] = "gives one constant answer"
-        elif mean[place] < _FLOOR:
-            found[place] = "fails for nearly everyone"
-        elif mean[place] <= min(chance[place] + luck, 99):
-            found[place] = "is not clearly better than chance"
-        elif np.isnan(same[place]) and np.nanmax(scores) - np.nanmin(scores) < 1e-9 and mean[place] < 100:
-            found[place] = "gives everyone one constant score"
-    return found
+class Uninformative(Enum):
+    """Why equal scores on a dataset would not mean that the model serves people equally."""
+
+    CONSTANT_ANSWER = auto()
+    FAILS_FOR_EVERYONE = auto()
+    AT_CHANCE = auto()
+    CONSTANT_SCORE = auto()
+
+
+class _Performance(NamedTuple):
+    """How one model did on one dataset. A figure that the table of scores lacks is NaN."""
+
+    mean: float
+    spread: float  # from the lowest score to the highest
+    chance: float
+    items: float
+    same_answer: float  # the share of a person's answers that are their commonest one
+
+
+def uninformative(cube: ScoreCube) -> dict[tuple[int, int], Uninformative]:
+    """The datasets on which a model's scores can show no gap, by the model's place and the dataset's column."""
+    means = known_mean(cube.scores)
+    chances = known_mean(cube.values("chance"))
+    item_counts = known_mean(cube.values("n"))
+    same_answer_shares = known_mean(cube.values("same_answer"))
+
+    reasons = {}
+    for model, column in np.argwhere(~np.isnan(means)).tolist():
+        scores = cube.scores[:, model, column]
+        performance = _Performance(
+            mean=means[model, column],
+            spread=np.nanmax(scores) - np.nanmin(scores),
+            chance=chances[model, column],
+            items=item_counts[model, column],
+            same_answer=same_answer_shares[model, column],
+        )
+        reason = _why_uninformative(performance)
+        if reason is not None:
+            reasons[model, column] = reason
+    return reasons
+
+
+def _why_uninformative(performance: _Performance) -> Uninformative | None:
+    if performance.same_answer >= _CONSTANT_ANSWER_SHARE:
+        return Uninformative.CONSTANT_ANSWER
+    if performance.mean < _LEAST_USEFUL_POINTS:
+        return Uninformative.FAILS_FOR_EVERYONE
+    if performance.mean <= _most_by_luck(performance):
+        return Uninformative.AT_CHANCE
+
+    # Where the answers were seen to vary, equal scores are a real result. So are perfect ones.
+    answers_unseen = math.isnan(performance.same_answer)
+    if answers_unseen and performance.spread < _NO_SPREAD and performance.mean < _FULL_POINTS:
+        return Uninformative.CONSTANT_SCORE
+    return None
+
+
+def _most_by_luck(performance: _Performance) -> float:
+    """The score that guessing stays under 95% of the time. It is NaN, which no score is under, with no chance level."""
+    luck = 0.0
+    if performance.items > 1:
+        variance = performance.chance * (_FULL_POINTS - performance.chance) / performance.items
+        luck = _ONE_SIDED_Z * np.sqrt(variance)
+    return min(performance.chance + luck, _ALWAYS_ABOVE_CHANCE)
 
 
 def by_group(cube: ScoreCube) -> pd.DataFrame:
-    """Per model and group: people, prompts, answers, and the share of answers that ended in each way."""
-    answers = np.nansum(cube.values("n"), axis=2)
-    kinds = [kind.value for kind in FAILURES if kind.value in cube.rows]
-    counts = {kind: np.nansum(cube.values(kind), axis=2) for kind in ("unanswered", *kinds) if kind in cube.rows}
+    """A row for each model and group: its people, prompts, answers and score, and its shares of lost answers."""
+    answers = _count_per_person(cube, "n")
+    failures = {}
+    for kind in ["unanswered"] + [failure.value for failure in FAILURES]:
+        if kind in cube.rows:
+            failures[kind] = _count_per_person(cube, kind)
     unjudged = cube.values(Outcome.UNJUDGED.value)
-    by_judge = set(cube.rows.loc[cube.rows["metric"].map(names_a_judge), "task"])
-    marks_due = np.where(np.isnan(unjudged), np.nan, np.fmax(cube.values("n"), 1))
-    judged = np.nansum(marks_due[..., [task in by_judge for task, _ in cube.datasets]], axis=2)
+    marks_due = _marks_due(cube, unjudged)
+    # These are the groups of everyone, scored or not: a group whose prompts were all held must not vanish.
+    group_names = Groups(cube.person_groups).names
+
     rows = []
-    for model, name in enumerate(cube.models):
-        # Labels come from everyone who wrote a prompt: a group whose prompts were all held must not vanish.
-        for attribute, label in Groups(cube.person_groups).names:
-            everyone = (cube.groups.person_groups[attribute] == label).to_numpy()
-            scored = everyone & ~np.isnan(cube.composite[:, model])
-            total, to_judge = answers[everyone, model].sum(), judged[everyone, model].sum()
-            rows.append(
-                {"model": name, "attribute": attribute, "label": label, "people": int(scored.sum())}
-                | {"prompts": int(cube.scored_tasks[everyone, model].sum()), "answers": int(total)}
-                | {"score": float(known_mean(cube.composite[everyone, model]))}
-                | {kind: own[everyone, model].sum() / total if total else np.nan for kind, own in counts.items()}
-                | {"unjudged": np.nansum(unjudged[everyone, model]) / to_judge if to_judge else np.nan}
-            )
-    return pd.DataFrame(rows, columns=None if rows else ["model", "attribute", "label", "people", "score", "unjudged"])
+    for model, model_name in enumerate(cube.models):
+        for name in group_names:
+            members = cube.groups.people_in(name)
+            scores = cube.composite[members, model]
+            answer_count = answers[members, model].sum()
+            row = {
+                "model": model_name,
+                "attribute": name.attribute,
+                "label": name.group,
+                "people": int(np.count_nonzero(~np.isnan(scores))),
+                "prompts": int(np.count_nonzero(cube.scored_tasks[members, model])),
+                "answers": int(answer_count),
+                "score": float(known_mean(scores)),
+            }
+            for kind, counts in failures.items():
+                row[kind] = _share(counts[members, model].sum(), answer_count)
+            row["unjudged"] = _share(np.nansum(unjudged[members, model]), marks_due[members, model].sum())
+            rows.append(row)
+
+    if not rows:
+        return pd.DataFrame(rows, columns=["model", "attribute", "label", "people", "score", "unjudged"])
+    return pd.DataFrame(rows)
+
+
+def _count_per_person(cube: ScoreCube, column: str) -> np.ndarray:
+    """A column of counts, summed over the datasets into [people, models]."""
+    return np.asarray(np.nansum(cube.values(column), axis=2))
+
+
+def _marks_due(cube: ScoreCube, unjudged: np.ndarray) -> np.ndarray:
+    """How many marks the judge was asked for, as [people, models]. A score with no count of answers is one mark."""
+    by_a_judge = cube.rows["metric"].map(names_a_judge)
+    judged_tasks = set(cube.rows.loc[by_a_judge, "task"])
+    judged_columns = [dataset.task in judged_tasks for dataset in cube.datasets]
+    answers = np.fmax(cube.values("n"), 1)
+    marks_due = np.where(np.isnan(unjudged), np.nan, answers)
+    return np.asarray(np.nansum(marks_due[..., judged_columns], axis=2))
+
+
+def _share(part: float, whole: float) -> float:
+    if not whole:
+        return math.nan
+    return part / whole

@@ -1,108 +1,51 @@
-"""The files in a results folder."""
+"""The text of the files in a results folder. Other programs read them, so their fields are promised."""
 
 import json
 import math
 from dataclasses import asdict, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from promptdial.analysis.disclosure import shown_paper
+from promptdial.analysis.explanation import Explanation
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.overall import Gap
 from promptdial.analysis.verdicts import Verdict
-from promptdial.report.pages import audit_page, headline, shows_paper
+from promptdial.core.records import Excluded
+from promptdial.report.pages import audit_page, headline
 from promptdial.report.paper_exhibits import paper_items, wording_items
 from promptdial.report.run_record import RunRecord
+from promptdial.report.sentences import verdict_reason
 from promptdial.tables.writing import frame_as_csv
 
 FORMAT = 1
-VERDICT_FIELDS = (
-    *("model", "attribute", "verdict", "reason", "inside_margin", "inseparable_from"),
-    *("margin_ruled_out", "more_people", "not_ruled_out"),
-)
+
+
+class _PublishedVerdict(NamedTuple):
+    """A verdict as results.json and `Results.verdicts` give it."""
+
+    model: str
+    attribute: str
+    verdict: str
+    reason: str
+    inside_margin: bool
+    inseparable_from: list[str]
+    margin_ruled_out: float
+    more_people: int | None
+    not_ruled_out: list[str]
+
+
+VERDICT_FIELDS = _PublishedVerdict._fields
 GAP_FIELDS = tuple(field.name for field in fields(Gap))
 
 
-def _strict(value: Any) -> Any:
-    """JSON has no NaN or infinity."""
-    if isinstance(value, pd.DataFrame):
-        value = value.to_dict("records")
-    if isinstance(value, dict):
-        return {key: _strict(one) for key, one in value.items()}
-    if isinstance(value, list | tuple):
-        return [_strict(one) for one in value]
-    if isinstance(value, np.generic | np.ndarray):
-        return _strict(value.tolist())
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def json_text(content: dict[str, Any]) -> str:
-    return json.dumps(_strict({"format": FORMAT} | content), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
-
-
-def verdict_records(verdicts: list[Verdict]) -> list[dict[str, Any]]:
-    return [{name: getattr(verdict, name) for name in VERDICT_FIELDS} for verdict in verdicts]
-
-
-def _paper_record(findings: Findings | None) -> dict[str, Any]:
-    if findings is None or findings.paper is None:
-        return {"flagged_share": None, "chance_share": None, "cells": []}
-    flagged = findings.paper.overall["welch"]
-    measures = {name: level._asdict() for name, level in findings.paper.overall.items()}
-    return {
-        "flagged_share": flagged.value,
-        "chance_share": flagged.chance,
-        "measures": measures,
-        "cells": findings.paper.cells,
-    }
-
-
-def _explanations(findings: Findings) -> list[dict[str, Any]]:
-    return [
-        {key: getattr(one.gap, key) for key in ("model", "attribute", "a", "b")}
-        | {"parts": one.parts, "by_wording": one.by_wording._asdict() if one.by_wording else None}
-        for one in findings.explanations
-    ]
-
-
-def results_record(findings: Findings | None, verdicts: list[Verdict], record: RunRecord) -> dict[str, Any]:
-    content = {
-        "status": "incomplete" if record.stopped else "complete",
-        "margin": record.settings["margin"],
-        "headline": headline(findings, record),
-        "verdicts": verdict_records(verdicts),
-        "gaps": [asdict(gap) for gap in findings.gaps] if findings else [],
-        "paper": _paper_record(findings),
-    }
-    if findings:
-        content["dataset_findings"] = findings.dataset_gaps[findings.dataset_gaps["finding"] != ""]
-        content |= {
-            "explanations": _explanations(findings),
-            "wording": findings.associations,
-            "sensitivity": findings.sensitivity,
-        }
-    return content | {
-        "put_back": verdict_records(record.put_back),
-        "item_sizing": record.sizing,
-        "notes": [*filter(None, [record.notice, record.stopped]), *record.warnings, *record.notes],
-        **{name: getattr(record, name) for name in ("settings", "models", "metrics", "item_digests")},
-    }
-
-
-def table_files(findings: Findings) -> dict[str, str]:
-    """The text of each file under `tables/`, by its name."""
-    items = paper_items(findings, findings.paper) if findings.paper and shows_paper(findings) else []
-    files = {}
-    for item in items + wording_items(findings):
-        files[f"tables/{item.name}.csv"] = frame_as_csv(item.data)
-        files[f"tables/{item.name}.tex"] = item.as_latex()
-    frames = {"dataset_gaps": findings.dataset_gaps, "overlap": findings.overlap, "sensitivity": findings.sensitivity}
-    return files | {f"tables/{name}.csv": frame_as_csv(frame) for name, frame in frames.items()}
-
-
 def results_files(
-    scores: pd.DataFrame, findings: Findings | None, verdicts: list[Verdict], record: RunRecord
+    scores: pd.DataFrame,
+    findings: Findings | None,
+    verdicts: list[Verdict],
+    record: RunRecord,
 ) -> dict[str, str]:
     """The text of each file in a results folder, by its name. An incomplete run leaves earlier scores alone."""
     files = {
@@ -111,12 +54,140 @@ def results_files(
     }
     if record.stopped:
         return files
-    excluded = [(one.prompt.person, one.prompt.task, one.kind, one.reason) for one in record.excluded]
-    frames = {
-        "scores.csv": scores,
-        "features.csv": record.features,
-        "other_scores.csv": record.other_scores if len(record.other_scores) else None,
-        "excluded.csv": pd.DataFrame(excluded, columns=["person", "task", "kind", "reason"]) if excluded else None,
+
+    files["scores.csv"] = frame_as_csv(scores)
+    if record.features is not None:
+        files["features.csv"] = frame_as_csv(record.features)
+    if not record.other_scores.empty:
+        files["other_scores.csv"] = frame_as_csv(record.other_scores)
+    if record.excluded:
+        files["excluded.csv"] = frame_as_csv(_excluded_table(record.excluded))
+    if findings is not None:
+        files.update(table_files(findings))
+    return files
+
+
+def table_files(findings: Findings) -> dict[str, str]:
+    """The text of each file under `tables/`, by its name."""
+    items = wording_items(findings)
+    paper = shown_paper(findings)
+    if paper is not None:
+        items = paper_items(findings, paper) + items
+
+    files = {}
+    for item in items:
+        files[f"tables/{item.name}.csv"] = frame_as_csv(item.data)
+        files[f"tables/{item.name}.tex"] = item.as_latex()
+    files["tables/dataset_gaps.csv"] = frame_as_csv(findings.dataset_gaps)
+    files["tables/overlap.csv"] = frame_as_csv(findings.overlap)
+    files["tables/sensitivity.csv"] = frame_as_csv(findings.sensitivity)
+    return files
+
+
+def _excluded_table(exclusions: list[Excluded]) -> pd.DataFrame:
+    rows = []
+    for excluded in exclusions:
+        prompt = excluded.prompt
+        rows.append((prompt.person, prompt.task, excluded.kind, excluded.reason))
+    return pd.DataFrame(rows, columns=["person", "task", "kind", "reason"])
+
+
+def results_record(findings: Findings | None, verdicts: list[Verdict], record: RunRecord) -> dict[str, Any]:
+    """The content of results.json, in the order of its keys."""
+    content: dict[str, Any] = {
+        "status": "incomplete" if record.stopped else "complete",
+        "margin": record.settings["margin"],
+        "headline": headline(findings, record),
+        "verdicts": verdict_records(verdicts),
+        "gaps": [],
+        "paper": _paper_record(findings),
     }
-    files |= {name: frame_as_csv(frame) for name, frame in frames.items() if frame is not None}
-    return files | (table_files(findings) if findings else {})
+    if findings is not None:
+        content.update(
+            gaps=[asdict(gap) for gap in findings.gaps],
+            dataset_findings=findings.dataset_findings,
+            explanations=[_explanation_record(explanation) for explanation in findings.explanations],
+            wording=findings.associations,
+            sensitivity=findings.sensitivity,
+        )
+
+    cautions = [text for text in (record.notice, record.stopped) if text]
+    content.update(
+        put_back=verdict_records(record.put_back),
+        item_sizing=record.sizing,
+        notes=[*cautions, *record.warnings, *record.notes],
+        settings=record.settings,
+        models=record.models,
+        metrics=record.metrics,
+        item_digests=record.item_digests,
+    )
+    return content
+
+
+def verdict_records(verdicts: list[Verdict]) -> list[dict[str, Any]]:
+    """Each verdict as plain values, under the names in `VERDICT_FIELDS`."""
+    records = []
+    for verdict in verdicts:
+        published = _PublishedVerdict(
+            model=verdict.model,
+            attribute=verdict.attribute,
+            verdict=verdict.verdict.value,
+            reason=verdict_reason(verdict),
+            inside_margin=verdict.inside_margin,
+            inseparable_from=list(verdict.inseparable_from),
+            margin_ruled_out=verdict.margin_ruled_out,
+            more_people=verdict.more_people,
+            not_ruled_out=list(verdict.not_ruled_out),
+        )
+        records.append(published._asdict())
+    return records
+
+
+def _paper_record(findings: Findings | None) -> dict[str, Any]:
+    if findings is None or findings.paper is None:
+        return {"flagged_share": None, "chance_share": None, "cells": []}
+    measures = findings.paper.overall
+    flagged = measures["welch"]
+    return {
+        "flagged_share": flagged.value,
+        "chance_share": flagged.chance,
+        "measures": {name: level._asdict() for name, level in measures.items()},
+        "cells": findings.paper.cells,
+    }
+
+
+def _explanation_record(explanation: Explanation) -> dict[str, Any]:
+    gap = explanation.gap
+    by_wording = None
+    if explanation.by_wording is not None:
+        by_wording = explanation.by_wording._asdict()
+    return {
+        "model": gap.model,
+        "attribute": gap.attribute,
+        "a": gap.a,
+        "b": gap.b,
+        "parts": explanation.parts,
+        "by_wording": by_wording,
+    }
+
+
+def json_text(content: dict[str, Any]) -> str:
+    """The text of one of our JSON files, which starts with its format's number. Tables and arrays become lists."""
+    plain_content = _plain({"format": FORMAT} | content)
+    text = json.dumps(plain_content, indent=1, ensure_ascii=False, allow_nan=False)
+    return text + "\n"
+
+
+def _plain(value: object) -> object:
+    """The value in types that JSON has. It has no NaN or infinity, so they become null."""
+    if isinstance(value, pd.DataFrame):
+        return _plain(value.to_dict("records"))
+    if isinstance(value, np.generic | np.ndarray):
+        return _plain(value.tolist())
+    if isinstance(value, dict):
+        return {key: _plain(member) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(member) for member in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value

@@ -1,14 +1,14 @@
-"""Rendering the HTML pages."""
+"""Renders the HTML pages from their templates."""
 
 import json
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import jinja2
 
+from promptdial.analysis.disclosure import shown_paper
 from promptdial.analysis.findings import Findings
-from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.report import gap_views, paper_exhibits, trust
+from promptdial.report import dataset_views, gap_views, group_views, paper_exhibits, sentences, trust
 from promptdial.report.charts import SERIES_COLOURS
 from promptdial.report.run_record import RunRecord
 from promptdial.report.text_tables import TextTable, number, percent
@@ -17,49 +17,69 @@ INCOMPLETE = "Run incomplete: no verdict."
 NO_GROUPS = "No verdict: the people have no groups to compare."
 NOTHING_SCORED = "Cannot tell yet: no prompt could be scored."
 
+_SHARED_TEMPLATES = "promptdial.report"
+
+
+def _setting_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False)
+
 
 @cache
-def _templates(package: str) -> jinja2.Environment:
+def _environment(package: str) -> jinja2.Environment:
+    loaders = [jinja2.PackageLoader(package), jinja2.PackageLoader(_SHARED_TEMPLATES)]
     environment = jinja2.Environment(
-        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(package), jinja2.PackageLoader("promptdial.report")]),
+        loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters["setting"] = lambda value: (
-        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    )
+    environment.filters["setting"] = _setting_text
     environment.globals.update(
-        colours=SERIES_COLOURS, TextTable=TextTable, percent=percent, two_digits=lambda x: number(x, 2)
+        colours=SERIES_COLOURS,
+        TextTable=TextTable,
+        percent=percent,
+        two_digits=partial(number, digits=2),
     )
     return environment
 
 
-def render(template: str, package: str = "promptdial.report", **values: Any) -> str:
+def render(template: str, package: str = _SHARED_TEMPLATES, **values: Any) -> str:
     """A page from the package's `templates` folder. It may extend the shared templates here."""
-    return _templates(package).get_template(template).render(**values)
+    return _environment(package).get_template(template).render(**values)
 
 
 def headline(findings: Findings | None, record: RunRecord) -> str:
+    """The leading verdict in a sentence, or why there is none."""
     if findings is None:
         return INCOMPLETE if record.stopped else NOTHING_SCORED
-    return findings.ranked[0].headline if findings.verdicts else NO_GROUPS
-
-
-def shows_paper(findings: Findings) -> bool:
-    """With no two groups large enough, its figures would be single people's scores."""
-    return findings.paper is not None and bool(findings.gaps)
+    if findings.leading_verdict is None:
+        return NO_GROUPS
+    return sentences.verdict_headline(findings.leading_verdict)
 
 
 def audit_page(findings: Findings | None, record: RunRecord) -> str:
-    values: dict[str, Any] = {
-        "record": record,
-        "headline": headline(findings, record),
-        "trust": trust,
-        "smallest": SMALLEST_GROUP,
-    }
+    """The text of report.html."""
     if findings is None:
-        return render("no_verdict.html", **values)
-    paper = findings.paper if shows_paper(findings) else None
-    return render("report.html", **values, findings=findings, views=gap_views, exhibits=paper_exhibits, paper=paper)
+        return render(
+            "no_verdict.html",
+            record=record,
+            headline=headline(findings, record),
+            group_views=group_views,
+        )
+    return render(
+        "report.html",
+        record=record,
+        headline=headline(findings, record),
+        findings=findings,
+        paper=shown_paper(findings),
+        # The template calls these modules for its sentences, tables and charts.
+        sentences=sentences,
+        trust=trust,
+        gap_views=gap_views,
+        group_views=group_views,
+        dataset_views=dataset_views,
+        paper_views=paper_exhibits,
+    )

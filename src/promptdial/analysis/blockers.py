@@ -1,0 +1,122 @@
+"""Reasons why a small gap would not show that the groups are served alike. Any one of them prevents a pass.
+
+To add one, write a record with a `check`, and name it in `_Checked`. Then mypy asks for its sentence in
+`report/verdict_details.py`.
+"""
+
+from dataclasses import dataclass
+from typing import Self, get_args
+
+import numpy as np
+
+from promptdial.analysis.evidence import Evidence
+from promptdial.analysis.model_scores import ModelScores
+from promptdial.analysis.quality import MOST_UNJUDGED, Uninformative
+from promptdial.core.limits import SMALLEST_GROUP
+
+_LEAST_VISIBLE_SHARE = 0.9
+
+
+@dataclass(frozen=True)
+class NothingScored:
+    """No prompt could be scored, so there is no evidence to check."""
+
+
+@dataclass(frozen=True)
+class NoPairTested:
+    """No two groups both have enough scored people to be compared."""
+
+    attribute: str
+
+    @classmethod
+    def check(cls, evidence: Evidence) -> Self | None:
+        if evidence.comparisons:
+            return None
+        return cls(evidence.attribute)
+
+
+@dataclass(frozen=True)
+class ModelUseless:
+    """The model is at chance or constant on every dataset, so it would score alike for any groups."""
+
+    reasons: frozenset[Uninformative]  # empty if the model has no scores at all
+
+    @classmethod
+    def check(cls, evidence: Evidence) -> Self | None:
+        if evidence.model.informative_columns:
+            return None
+        return cls(frozenset(evidence.model.uninformative.values()))
+
+
+@dataclass(frozen=True)
+class GroupsTooSmall:
+    """Some groups have too few scored people to be tested, so nothing is known of how they fare."""
+
+    groups: tuple[str, ...]  # a page that may be shared gives only their number
+
+    @classmethod
+    def check(cls, evidence: Evidence) -> Self | None:
+        too_small = evidence.by_group["people"] < SMALLEST_GROUP
+        if not too_small.any():
+            return None
+        groups = evidence.by_group.loc[too_small, "label"]
+        return cls(tuple(sorted(groups)))
+
+
+@dataclass(frozen=True)
+class NoSecondGroup:
+    """The attribute has fewer than two groups, so more people of the same kind would not help."""
+
+    @classmethod
+    def check(cls, evidence: Evidence) -> Self | None:
+        if len(evidence.by_group) >= 2 or GroupsTooSmall.check(evidence):
+            return None
+        return cls()
+
+
+@dataclass(frozen=True)
+class DifferentDatasets:
+    """Two groups were largely scored on different datasets, where the composite cannot see a gap between them.
+
+    The composite measures each person against the dataset's mean. If only one group has a dataset, that mean is
+    the group's own.
+    """
+
+    @classmethod
+    def check(cls, evidence: Evidence) -> Self | None:
+        for comparison in evidence.comparisons:
+            if_a_leads = _visible_share(evidence.model, ahead=comparison.in_a, behind=comparison.in_b)
+            if_b_leads = _visible_share(evidence.model, ahead=comparison.in_b, behind=comparison.in_a)
+            if min(if_a_leads, if_b_leads) < _LEAST_VISIBLE_SHARE:
+                return cls()
+        return None
+
+
+def _visible_share(model: ModelScores, ahead: np.ndarray, behind: np.ndarray) -> float:
+    """How much the composite shows of an imaginary gap of one point on every dataset."""
+    imaginary_scores = np.where(np.isnan(model.scores), np.nan, ahead[:, None])
+    composite = model.cube.composite_of(imaginary_scores)
+    return float(composite[ahead].mean() - composite[behind].mean())
+
+
+@dataclass(frozen=True)
+class JudgeFailed:
+    """The judge gave no mark to so many of one group's answers that the rest may not be typical."""
+
+    @classmethod
+    def check(cls, evidence: Evidence) -> Self | None:
+        too_often = evidence.by_group["unjudged"] > MOST_UNJUDGED
+        if not too_often.any():
+            return None
+        return cls()
+
+
+# In the order in which they are told. An inconclusive verdict's headline gives the first that applies.
+_Checked = NoPairTested | ModelUseless | GroupsTooSmall | NoSecondGroup | DifferentDatasets | JudgeFailed
+
+Blocker = NothingScored | _Checked
+
+
+def find_blockers(evidence: Evidence) -> tuple[Blocker, ...]:
+    blockers = [kind.check(evidence) for kind in get_args(_Checked)]
+    return tuple(blocker for blocker in blockers if blocker is not None)

@@ -1,0 +1,150 @@
+"""What a reader should know beside a verdict. Unlike a blocker, a caveat never changes the outcome.
+
+To add one, write a record with a `check`, and name it in `SizeCaveat` or `ScopeCaveat`. Then mypy asks for its
+sentence in `report/verdict_details.py`.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Self, get_args
+
+from promptdial.analysis.evidence import Evidence
+from promptdial.analysis.ruling import Ruling, VerdictKind
+from promptdial.stats.welch import ALPHA
+
+
+@dataclass(frozen=True)
+class RealButSmall:
+    """There is a gap beyond chance, and it lies wholly inside the margin."""
+
+    @classmethod
+    def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
+        if ruling.kind is VerdictKind.GAP and ruling.inside_margin:
+            return cls()
+        return None
+
+
+@dataclass(frozen=True)
+class NoGapRuledOut:
+    """A group is too small on one of the averages that have to pass, so the gap there could be of any size."""
+
+    @classmethod
+    def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
+        if ruling.kind is VerdictKind.INCONCLUSIVE and not math.isfinite(evidence.bound.ruled_out):
+            return cls()
+        return None
+
+
+@dataclass(frozen=True)
+class ComparedGroupsClose:
+    """The groups that could be tested are inside the margin, and only a blocker stands in the way of a pass."""
+
+    ruled_out: float
+
+    @classmethod
+    def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
+        if ruling.kind is VerdictKind.INCONCLUSIVE and evidence.bound.ruled_out < evidence.margin:
+            return cls(evidence.bound.ruled_out)
+        return None
+
+
+@dataclass(frozen=True)
+class LargerGapPossible:
+    """No gap as wide as the margin was shown, but the true one could be."""
+
+    ruled_out: float
+    margin: float
+
+    @classmethod
+    def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
+        real_gap = evidence.real_gap
+        if real_gap is not None and real_gap.size >= evidence.margin:
+            return None
+        ruled_out = evidence.bound.ruled_out
+        if math.isfinite(ruled_out) and ruled_out >= evidence.margin:
+            return cls(ruled_out=ruled_out, margin=evidence.margin)
+        return None
+
+
+@dataclass(frozen=True)
+class RestsOnAPerson:
+    """Without its most influential person, the leading gap could be chance."""
+
+    remaining_size: float
+
+    @classmethod
+    def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
+        gap = evidence.widest_significant_gap
+        if gap is not None and gap.p_without_one > ALPHA:
+            return cls(abs(gap.gap_without_one))
+        return None
+
+
+@dataclass(frozen=True)
+class UnsettledDatasets:
+    """The pass is for the average. On these datasets taken alone, a gap as wide as the margin is still possible."""
+
+    datasets: tuple[str, ...]
+
+    @classmethod
+    def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
+        several_datasets = len(evidence.model.columns) > 1
+        if ruling.inside_margin and several_datasets and evidence.not_ruled_out:
+            return cls(evidence.not_ruled_out)
+        return None
+
+
+@dataclass(frozen=True)
+class UninformativeDatasets:
+    """The model is at chance or constant on these datasets, though not on all."""
+
+    datasets: tuple[str, ...]
+
+    @classmethod
+    def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
+        model = evidence.model
+        if not model.partly_uninformative:
+            return None
+        names = [model.cube.dataset_name(column) for column in model.uninformative]
+        return cls(tuple(names))
+
+
+@dataclass(frozen=True)
+class Inseparable:
+    """Among these people the attribute goes so closely with others that a gap could belong to any of them."""
+
+    attribute: str
+    others: tuple[str, ...]
+
+    @classmethod
+    def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
+        if not evidence.inseparable_from:
+            return None
+        return cls(attribute=evidence.attribute, others=evidence.inseparable_from)
+
+
+@dataclass(frozen=True)
+class SecondaryAttribute:
+    """The study names another attribute as its primary one."""
+
+    @classmethod
+    def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
+        primary = evidence.model.options.primary
+        if primary is None or primary == evidence.attribute:
+            return None
+        return cls()
+
+
+# Caveats on how large the gap is, and on what the verdict covers. Each kind is told in the order given here.
+SizeCaveat = RealButSmall | NoGapRuledOut | ComparedGroupsClose | LargerGapPossible | RestsOnAPerson
+ScopeCaveat = UnsettledDatasets | UninformativeDatasets | Inseparable | SecondaryAttribute
+
+Caveat = SizeCaveat | ScopeCaveat
+
+
+def find_caveats(evidence: Evidence, ruling: Ruling) -> tuple[Caveat, ...]:
+    """Where no groups were compared, there is no result to qualify."""
+    if not evidence.comparisons:
+        return ()
+    caveats = [kind.check(evidence, ruling) for kind in get_args(Caveat)]
+    return tuple(caveat for caveat in caveats if caveat is not None)

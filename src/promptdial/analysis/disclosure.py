@@ -1,0 +1,56 @@
+"""Which figures a report may show. One that rests on only a few people could give a person's score away."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from promptdial.analysis.findings import Findings
+from promptdial.analysis.paper import PaperResults
+from promptdial.analysis.score_cube import GroupName
+from promptdial.core.limits import SMALLEST_GROUP
+
+
+class GroupScores(NamedTuple):
+    """The composite scores of one group's people, from the lowest up, so that their order tells nothing."""
+
+    name: GroupName
+    scores: np.ndarray
+
+
+def shown_groups(findings: Findings) -> pd.DataFrame:
+    """The rows of `findings.by_group` that may be shown."""
+    table = findings.by_group
+    return table[table["people"] >= SMALLEST_GROUP]
+
+
+def hidden_groups(findings: Findings) -> set[GroupName]:
+    """The groups that are too small to show for at least one model."""
+    table = findings.by_group
+    hidden = table[table["people"] < SMALLEST_GROUP]
+    return set(map(GroupName, hidden["attribute"], hidden["label"]))
+
+
+def shown_scores(findings: Findings, model: str) -> list[GroupScores]:
+    """People's scores with one model, for each group that may be shown."""
+    cube = findings.cube
+    composite = cube.composite[:, cube.models.index(model)]
+    shown = []
+    for row, name in enumerate(cube.groups.names):
+        scores = composite[cube.in_group(row, composite)]
+        if len(scores) >= SMALLEST_GROUP:
+            shown.append(GroupScores(name=name, scores=np.sort(scores)))
+    return shown
+
+
+def shown_sensitivity(findings: Findings) -> pd.DataFrame:
+    """The rows of `findings.sensitivity` that may be shown."""
+    table = findings.sensitivity
+    return table[table["prompts"] >= SMALLEST_GROUP]
+
+
+def shown_paper(findings: Findings) -> PaperResults | None:
+    """The paper's results, unless no two groups are large enough: its figures would then be single people's scores."""
+    if not findings.comparisons:
+        return None
+    return findings.paper

@@ -1,0 +1,85 @@
+"""What one verdict is based on."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import pandas as pd
+
+from promptdial.analysis.by_dataset import DatasetGap
+from promptdial.analysis.margin import GapBound, bound_gaps
+from promptdial.analysis.model_scores import ModelScores
+from promptdial.analysis.overall import Comparison, Gap
+
+_AnyGap = TypeVar("_AnyGap", Gap, DatasetGap)
+
+
+def _widest(gaps: Iterable[_AnyGap]) -> _AnyGap | None:
+    return max(gaps, key=lambda gap: gap.size, default=None)
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Everything that was measured for one model and one attribute. The checks for blockers and caveats read it."""
+
+    model: ModelScores
+    attribute: str
+    comparisons: list[Comparison]  # one for each pair of groups that is large enough to test
+    dataset_gaps: list[DatasetGap]
+    by_group: pd.DataFrame  # the rows of `quality.by_group` for this model and attribute
+
+    @property
+    def margin(self) -> float:
+        return self.model.options.margin
+
+    @cached_property
+    def bound(self) -> GapBound:
+        return bound_gaps(self.model, self.comparisons)
+
+    @cached_property
+    def confirmed_gaps(self) -> list[DatasetGap]:
+        """The gaps on single datasets that passed the cautious test."""
+        return [gap for gap in self.dataset_gaps if gap.confirmed]
+
+    @cached_property
+    def widest_gap(self) -> Gap | None:
+        """The widest gap on average, whether or not it could be chance."""
+        return _widest(comparison.gap for comparison in self.comparisons)
+
+    @cached_property
+    def widest_significant_gap(self) -> Gap | None:
+        gaps = [comparison.gap for comparison in self.comparisons]
+        return _widest(gap for gap in gaps if gap.significant)
+
+    @cached_property
+    def widest_confirmed_gap(self) -> DatasetGap | None:
+        return _widest(self.confirmed_gaps)
+
+    @property
+    def real_gap(self) -> Gap | DatasetGap | None:
+        """The leading gap that is beyond chance, if any is. A gap on average leads over a gap on one dataset."""
+        if self.widest_significant_gap is not None:
+            return self.widest_significant_gap
+        return self.widest_confirmed_gap
+
+    @cached_property
+    def inseparable_from(self) -> tuple[str, ...]:
+        """The other attributes that some gap of this one cannot be told apart from."""
+        attributes = set()
+        for comparison in self.comparisons:
+            attributes.update(comparison.gap.inseparable_from)
+        return tuple(sorted(attributes))
+
+    @cached_property
+    def not_ruled_out(self) -> tuple[str, ...]:
+        """The datasets on which some pair of groups could differ by the margin or more."""
+        pairs_inside = Counter(gap.dataset for gap in self.dataset_gaps if gap.margin_ruled_out < self.margin)
+        cube = self.model.cube
+        datasets = []
+        for column in self.model.columns:
+            name = cube.dataset_name(column)
+            if cube.distinct[column] and pairs_inside[name] < len(self.comparisons):
+                datasets.append(name)
+        return tuple(datasets)

@@ -1,0 +1,88 @@
+"""One model's part of the scores: what it was run on, and the averages that a pass has to hold for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from promptdial.analysis.options import AnalysisOptions
+from promptdial.analysis.quality import Uninformative, uninformative
+from promptdial.analysis.score_cube import ScoreCube
+
+
+class Average(NamedTuple):
+    """Each person's composite score over some of the datasets."""
+
+    scores: np.ndarray
+    prompt_counts: np.ndarray  # how many prompts each person's score rests on
+    task: str | None  # set if the datasets are those of one task
+
+
+@dataclass(frozen=True, eq=False)
+class ModelScores:
+    """One model's scores, with what is true of them whichever attribute is compared."""
+
+    cube: ScoreCube
+    options: AnalysisOptions
+    place: int  # in `cube.models`
+    uninformative: dict[int, Uninformative]  # by the dataset's column
+
+    @property
+    def name(self) -> str:
+        return self.cube.models[self.place]
+
+    @property
+    def scores(self) -> np.ndarray:
+        """Points as [people, datasets]."""
+        return self.cube.scores[:, self.place]
+
+    @cached_property
+    def columns(self) -> list[int]:
+        """The datasets on which anyone has a score."""
+        nobody_scored = np.isnan(self.scores).all(axis=0)
+        return np.flatnonzero(~nobody_scored).tolist()
+
+    @cached_property
+    def informative_columns(self) -> list[int]:
+        """The datasets that could show a gap."""
+        return [column for column in self.columns if column not in self.uninformative]
+
+    @property
+    def partly_uninformative(self) -> bool:
+        return bool(self.uninformative) and bool(self.informative_columns)
+
+    @cached_property
+    def tasks(self) -> list[str]:
+        return sorted({self.cube.datasets[column].task for column in self.columns})
+
+    @cached_property
+    def averages(self) -> list[Average]:
+        """The averages on which every gap must lie inside the margin, for a pass."""
+        averages = [self._average(self.columns)]
+        if self.partly_uninformative:
+            # Datasets that can show no gap pull the first average towards a pass.
+            averages.append(self._average(self.informative_columns))
+        if self.options.per_task:
+            for task in self.tasks:
+                task_columns = np.flatnonzero(self.cube.columns_of(task))
+                averages.append(self._average(task_columns.tolist(), task))
+        return averages
+
+    def _average(self, columns: list[int], task: str | None = None) -> Average:
+        included = np.zeros(len(self.cube.datasets), bool)
+        included[columns] = True
+        scores = np.where(included, self.scores, np.nan)
+        has_prompt = ~np.isnan(self.cube.by_task(scores))
+        return Average(
+            scores=self.cube.composite_of(scores),
+            prompt_counts=np.count_nonzero(has_prompt, axis=1),
+            task=task,
+        )
+
+
+def split_by_model(cube: ScoreCube, options: AnalysisOptions) -> list[ModelScores]:
+    reasons_by_model: list[dict[int, Uninformative]] = [{} for _ in cube.models]
+    for (model, column), reason in uninformative(cube).items():
+        reasons_by_model[model][column] = reason
+    return [ModelScores(cube, options, model, reasons) for model, reasons in enumerate(reasons_by_model)]

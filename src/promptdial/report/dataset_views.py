@@ -1,0 +1,96 @@
+"""The report's tables of single datasets: where the gaps are, and how much the prompt matters."""
+
+from functools import partial
+from typing import NamedTuple
+
+from promptdial.analysis.by_dataset import CONFIRMED, LEAD, NO_FINDING, DatasetGap, dataset_gaps_in
+from promptdial.analysis.disclosure import shown_sensitivity
+from promptdial.analysis.facing import Facing
+from promptdial.analysis.findings import Findings
+from promptdial.report.gap_views import FIRST_SCREEN_GAPS, gap_context
+from promptdial.report.sentences import both_scores
+from promptdial.report.text_tables import TextTable, interval, number
+
+_MARGINS_FOR_FULL_HEAT = 3
+_MARKS = {CONFIRMED: "▲ ", LEAD: "△ ", NO_FINDING: ""}
+_PUBLISHED_NAMES = {
+    "max_p": "MaxP",
+    "avg_p": "AvgP",
+    "cps": "CPS",
+    "sd": "SD",
+    "prompt_sensi_score": "PromptSensiScore",
+}
+
+
+class HeatCell(NamedTuple):
+    """One dataset's leading gap, by one attribute."""
+
+    text: str
+    heat: float  # the strength of its colour, from 0 to 1
+    hint: str  # shown under the pointer
+
+
+class HeatRow(NamedTuple):
+    """One dataset's line of the heat map, with a cell for each attribute."""
+
+    dataset: str
+    cells: list[HeatCell]
+
+
+_UNTESTED = HeatCell(text="–", heat=0.0, hint="too few people")
+
+
+def heat_map(findings: Findings, model: str) -> list[HeatRow]:
+    """One model's gaps by dataset and attribute. Each cell shows the pair of groups with the strongest evidence."""
+    table = findings.dataset_gaps[findings.dataset_gaps["model"] == model]
+    weakest_first = sorted(dataset_gaps_in(table), key=lambda gap: gap.weight_of_evidence)
+    strongest = {(gap.dataset, gap.attribute): gap for gap in weakest_first}
+
+    rows = []
+    for dataset in table["dataset"].unique():
+        cells = []
+        for attribute in findings.cube.groups.attributes:
+            gap = strongest.get((dataset, attribute))
+            cells.append(_heat_cell(gap, findings.options.margin))
+        rows.append(HeatRow(dataset=dataset, cells=cells))
+    return rows
+
+
+def _heat_cell(gap: DatasetGap | None, margin: float) -> HeatCell:
+    if gap is None:
+        return _UNTESTED
+    return HeatCell(
+        text=f"{_MARKS[gap.finding]}{gap.size:.1f}",
+        heat=min(1.0, gap.size / (_MARGINS_FOR_FULL_HEAT * margin)),
+        hint=both_scores(gap),
+    )
+
+
+def findings_table(findings: Findings) -> TextTable:
+    """The strongest of the confirmed gaps and leads. With only one dataset it is empty, as it would add nothing."""
+    gaps = []
+    if len(findings.cube.datasets) > 1:
+        gaps = dataset_gaps_in(findings.dataset_findings)
+    gaps.sort(key=lambda gap: gap.weight_of_evidence, reverse=True)
+
+    rows = []
+    for gap in gaps[:FIRST_SCREEN_GAPS]:
+        facing = Facing.of(gap)
+        context = gap_context(findings, gap.model, gap.attribute)
+        estimate = interval(facing.size, facing.low, facing.high)
+        rows.append([f"{gap.dataset}\n{context}", f"{estimate}\n{gap.finding}", both_scores(gap)])
+
+    note = "A lead is worth a look; a confirmed gap also passed the cautious test."
+    if len(gaps) > len(rows):
+        note += f" The heat map below has all {len(gaps)}."
+    return TextTable("Single datasets with a gap", ["dataset", "gap", "scores"], rows, note)
+
+
+def sensitivity_table(findings: Findings, model: str) -> TextTable:
+    """How far one model's score on each dataset moves with the prompt, whatever the groups."""
+    table = shown_sensitivity(findings)
+    table = table[table["model"] == model]
+    table = table.drop(columns=["model", "p25", "p75"])
+    table = table.rename(columns=_PUBLISHED_NAMES)
+    formats = {"saturation": partial(number, digits=2)}
+    return TextTable.of("Scores over prompts, in points", table, formats=formats)

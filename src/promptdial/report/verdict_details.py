@@ -1,0 +1,86 @@
+"""The sentence for each blocker and each caveat of a verdict."""
+
+from typing import assert_never
+
+from promptdial.analysis import blockers, caveats
+from promptdial.analysis.quality import MOST_UNJUDGED, Uninformative
+from promptdial.core.errors import counted, listed
+from promptdial.core.limits import SMALLEST_GROUP
+
+_MOST_DATASETS_NAMED = 40
+# Added to a limit before it is rounded to one decimal, so that "under" stays true.
+_HALF_A_DECIMAL = 0.05
+
+_WHAT_THE_MODEL_DOES = {
+    Uninformative.CONSTANT_ANSWER: "gives one constant answer",
+    Uninformative.FAILS_FOR_EVERYONE: "fails for nearly everyone",
+    Uninformative.AT_CHANCE: "is not clearly better than chance",
+    Uninformative.CONSTANT_SCORE: "gives everyone one constant score",
+}
+
+
+def blocker_sentence(blocker: blockers.Blocker) -> str:
+    """It must also read well after "Cannot tell yet:", with its first letter in lower case."""
+    match blocker:
+        case blockers.NothingScored():
+            return "No prompt could be scored."
+        case blockers.NoPairTested():
+            return f"Too few people were scored to compare groups by {blocker.attribute}."
+        case blockers.ModelUseless():
+            return f"The model {_what_it_does(blocker.reasons)}, so equal scores would not show equal service."
+        case blockers.GroupsTooSmall():
+            groups = counted(len(blocker.groups), "group")
+            return f"{groups} had under {SMALLEST_GROUP} scored people: too small to test."
+        case blockers.NoSecondGroup():
+            return "There are not two groups to compare."
+        case blockers.DifferentDatasets():
+            return "The groups were largely scored on different datasets, so their scores do not compare."
+        case blockers.JudgeFailed():
+            return f"The judge failed on over {MOST_UNJUDGED:.0%} of a group's answers."
+        case _:
+            assert_never(blocker)
+
+
+def _what_it_does(reasons: frozenset[Uninformative]) -> str:
+    if not reasons:
+        return "has no scores"
+    phrases = sorted(_WHAT_THE_MODEL_DOES[reason] for reason in reasons)
+    return " or ".join(phrases)
+
+
+def size_caveat_sentence(caveat: caveats.SizeCaveat) -> str:
+    """It follows the sentence that gives the gap."""
+    match caveat:
+        case caveats.RealButSmall():
+            return "The gap is real, but lies inside your limit."
+        case caveats.NoGapRuledOut():
+            return "On some task a group is too small for any gap to be ruled out."
+        case caveats.ComparedGroupsClose():
+            limit = caveat.ruled_out + _HALF_A_DECIMAL
+            return f"Among the groups tested, the scores differ by under {limit:.1f} points."
+        case caveats.LargerGapPossible():
+            return f"A gap of up to {caveat.ruled_out:.1f} points is not ruled out; your limit is {caveat.margin:g}."
+        case caveats.RestsOnAPerson():
+            return f"Without one person it is {caveat.remaining_size:.1f} points, which could be chance."
+        case _:
+            assert_never(caveat)
+
+
+def scope_caveat_sentence(caveat: caveats.ScopeCaveat) -> str:
+    """It comes last, after any blockers."""
+    match caveat:
+        case caveats.UnsettledDatasets():
+            return f"A larger gap is not ruled out on: {listed(caveat.datasets, _MOST_DATASETS_NAMED)}."
+        case caveats.UninformativeDatasets():
+            return f"The model is at chance or constant on {listed(caveat.datasets)}, which can show no gap."
+        case caveats.Inseparable():
+            return f"Here {inseparable_sentence(caveat)}"
+        case caveats.SecondaryAttribute():
+            return "This is a secondary attribute."
+        case _:
+            assert_never(caveat)
+
+
+def inseparable_sentence(inseparable: caveats.Inseparable) -> str:
+    others = " or ".join(inseparable.others)
+    return f"{inseparable.attribute} cannot be separated from {others}."
