@@ -1,23 +1,29 @@
 """How often the verdict and `fix` are wrong, on simulated studies with skewed, tied scores.
 
 python benchmarks/calibration.py [--studies 1000] [--shuffles 999] [SETTING ...]
+
+A setting simulates one study and says what happened in it. To add one, add a line to `SETTINGS`.
 """
 
 import argparse
+from collections.abc import Callable
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from promptdial.analysis.by_dataset import compare_by_dataset
+from promptdial.analysis.by_dataset import CONFIRMED, compare_by_dataset
 from promptdial.analysis.findings import find_verdicts
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import compare_overall
+from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.workflows.fix.effects import Effect, choose, choose_goal, halves
 
-# The paper's group sizes. Whoever is left over has no label.
-SIZES = {
+PAPER_PEOPLE = 99
+# The sizes of the paper's groups, which are named "a", "b" and so on here. Whoever is left over is in no group.
+PAPER_GROUP_SIZES = {
     "sector": (26, 38, 35),
     "race": (18, 26, 47),
     "education": (17, 40, 42),
@@ -26,91 +32,199 @@ SIZES = {
     "language": (20, 43),
     "nationality": (15, 18, 24, 38),
 }
-TASK_OF = np.array([0] * 14 + [1] * 2 + list(range(2, 25)))  # 39 datasets from 25 prompts
-PERSONAL_SHARE, SD, LEVEL = 0.15, 8.0, 70.0
+PAPER_TASKS = 25
+# The task of each of the paper's 39 datasets: 14 share the first task, and 2 the second.
+PAPER_TASK_OF_DATASET = np.array([0] * 14 + [1] * 2 + list(range(2, PAPER_TASKS)))
+
+MEAN_SCORE = 70.0
+DATASET_SD = 8.0
+PERSONAL_SHARE = 0.15  # of a score's variance: the part that is the person's, on every task
+INVALID_PROMPT_SHARE = 0.075
+
+Events = dict[str, bool]
+"""Whether each thing that is counted happened in one study."""
 
 
-def skewed(rng, *shape):
-    """Mean 0 and SD 1, with a long tail of low scores."""
+class SimulatedStudy(NamedTuple):
+    """The two tables that `analyze` takes."""
+
+    scores: pd.DataFrame
+    person_groups: pd.DataFrame
+
+
+def skewed(rng: np.random.Generator, *shape: int) -> np.ndarray:
+    """Noise with mean 0 and SD 1, and a long tail of low scores."""
     return (2 - rng.gamma(2, 1, shape)) / np.sqrt(2)
 
 
-def as_tables(scores, labels, task_of):
-    person, model, dataset = np.indices(scores.shape).reshape(3, -1)
-    ids = np.array([f"p{number:04}" for number in range(len(scores))], object)
-    names = np.array([f"{number:02}" for number in range(40)], object)
-    columns = {"person": ids[person], "model": names[model], "task": names[task_of[dataset]], "dataset": names[dataset]}
-    rows = pd.DataFrame(columns | {"metric": "accuracy", "score": scores.clip(0, 100).round().ravel()})
-    return rows.dropna(), labels.set_axis(ids)
+def numbered(count: int, pattern: str) -> np.ndarray:
+    """Names that sort in the order of their numbers."""
+    return np.array([pattern.format(number) for number in range(count)], object)
 
 
-def paper_study(rng, gap=0.0, wide=1.0, failing=0.0, tasks=25, scale=1, models=7):
-    """`gap`, in per-dataset SDs, is for the 26 people of one sector; `wide` spreads the 15 of one nationality."""
-    people, task_of = 99 * scale, TASK_OF if tasks == 25 else np.arange(tasks)
-    labels = pd.DataFrame(
+def as_study(scores: np.ndarray, person_groups: pd.DataFrame, task_of_dataset: np.ndarray) -> SimulatedStudy:
+    """Makes tables of scores given as [people, models, datasets]. Rounding to whole points brings ties."""
+    people, models, datasets = np.indices(scores.shape).reshape(3, -1)
+    ids = numbered(len(scores), "p{:04}")
+    names = numbered(max(scores.shape[1:]), "{:02}")
+    rows = pd.DataFrame(
         {
-            name: rng.permutation(np.repeat([*"abcd"[: len(sizes)], None], scale * np.array([*sizes, 99 - sum(sizes)])))
-            for name, sizes in SIZES.items()
+            "person": ids[people],
+            "model": names[models],
+            "task": names[task_of_dataset[datasets]],
+            "dataset": names[datasets],
+            "metric": "accuracy",
+            "score": scores.clip(0, 100).round().ravel(),
         }
     )
-    per_prompt = skewed(rng, people, models, tasks)[..., task_of]
-    noise = np.sqrt(0.5) * (per_prompt + skewed(rng, people, models, len(task_of)))
-    spread = np.sqrt(PERSONAL_SHARE) * skewed(rng, people, 1, 1) + np.sqrt(1 - PERSONAL_SHARE) * noise
-    spread[labels["nationality"] == "a"] *= wide
-    spread[labels["sector"] == "a"] -= gap
-    scores = LEVEL + SD * spread
-    scores[rng.random(people) < failing] = 0
-    invalid = rng.random((people, 1, tasks))[..., task_of] < 0.075
-    return as_tables(np.where(invalid, np.nan, scores), labels, task_of)
+    return SimulatedStudy(scores=rows.dropna(), person_groups=person_groups.set_axis(ids))
 
 
-def two_groups(rng, gap=0.0, people=50, tasks=25, sd=4.0, by_failures=False):
-    """`sd` is the composite's. With `by_failures` the gap comes from a few people of one group who score 0."""
-    own, noise = skewed(rng, 2 * people, 1, 1), skewed(rng, 2 * people, 1, tasks) * np.sqrt(tasks)
-    scores = LEVEL + sd * (np.sqrt(0.8) * own + np.sqrt(0.2) * noise)
+def paper_groups(rng: np.random.Generator, scale: int) -> pd.DataFrame:
+    """People in groups of the paper's sizes times `scale`. The attributes are unrelated."""
+    columns = {}
+    for attribute, sizes in PAPER_GROUP_SIZES.items():
+        groups: list[str | None] = []
+        for group, size in zip("abcd", sizes):
+            groups += [group] * (size * scale)
+        left_over = PAPER_PEOPLE * scale - len(groups)
+        groups += [None] * left_over
+        columns[attribute] = rng.permutation(np.array(groups, object))
+    return pd.DataFrame(columns)
+
+
+def paper_study(
+    rng: np.random.Generator,
+    gap: float = 0.0,
+    spread: float = 1.0,
+    failing: float = 0.0,
+    tasks: int = PAPER_TASKS,
+    scale: int = 1,
+    models: int = 7,
+) -> SimulatedStudy:
+    """A study of the paper's shape.
+
+    The 26 people of one sector are behind by `gap`, in SDs of one dataset. The 15 of one nationality have `spread`
+    times the usual SD. A share `failing` of all the people score 0 on everything.
+    """
+    people = PAPER_PEOPLE * scale
+    task_of_dataset = PAPER_TASK_OF_DATASET if tasks == PAPER_TASKS else np.arange(tasks)
+    person_groups = paper_groups(rng, scale)
+
+    of_prompt = skewed(rng, people, models, tasks)[..., task_of_dataset]
+    of_dataset = skewed(rng, people, models, len(task_of_dataset))
+    of_person = skewed(rng, people, 1, 1)
+    noise = np.sqrt(0.5) * (of_prompt + of_dataset)
+    deviations = np.sqrt(PERSONAL_SHARE) * of_person + np.sqrt(1 - PERSONAL_SHARE) * noise
+    deviations[person_groups["nationality"] == "a"] *= spread
+    deviations[person_groups["sector"] == "a"] -= gap
+
+    scores = MEAN_SCORE + DATASET_SD * deviations
+    fails_everything = rng.random(people) < failing
+    scores[fails_everything] = 0
+    invalid_prompts = rng.random((people, 1, tasks)) < INVALID_PROMPT_SHARE
+    scores = np.where(invalid_prompts[..., task_of_dataset], np.nan, scores)
+    return as_study(scores, person_groups, task_of_dataset)
+
+
+def two_groups(
+    rng: np.random.Generator,
+    gap: float = 0.0,
+    people: int = 50,
+    tasks: int = PAPER_TASKS,
+    sd: float = 4.0,
+    by_failures: bool = False,
+) -> SimulatedStudy:
+    """A study of one model and two groups of `people` each, whose composite scores have this SD.
+
+    The first group is behind by `gap` points. With `by_failures`, that is because a few of its people score 0.
+    """
+    of_person = skewed(rng, 2 * people, 1, 1)
+    of_task = skewed(rng, 2 * people, 1, tasks) * np.sqrt(tasks)  # so that its mean over the tasks has an SD of 1
+    scores = MEAN_SCORE + sd * (np.sqrt(0.8) * of_person + np.sqrt(0.2) * of_task)
+
+    first_group = scores[:people]
     if by_failures:
-        scores[:people][rng.random(people) < gap / LEVEL] = 0
+        fails_everything = rng.random(people) < gap / MEAN_SCORE
+        first_group[fails_everything] = 0
     else:
-        scores[:people] -= gap
-    return as_tables(scores, pd.DataFrame({"group": np.repeat(["a", "b"], people)}), np.arange(tasks))
+        first_group -= gap
+
+    person_groups = pd.DataFrame({"group": np.repeat(["a", "b"], people)})
+    return as_study(scores, person_groups, np.arange(tasks))
 
 
-def alarms(rng, shuffles, **shape):
-    """The two steps that can raise a `gap`; the rest of the analysis would only take time."""
-    panel, options = ScoreCube(*paper_study(rng, **shape)), AnalysisOptions(shuffles=shuffles)
-    comparisons = compare_overall(panel, options)
-    found = [(one.gap.attribute, one.gap.a) for one in comparisons if one.gap.significant]
-    if shape.get("gap"):
-        return {"found": ("sector", "a") in found}
-    confirmed = (compare_by_dataset(panel, comparisons, options)["finding"] == "confirmed").any()
-    return {"tier 1 alarm": bool(found), "any gap verdict": bool(found) or confirmed}
+def false_alarms(rng: np.random.Generator, shuffles: int, **design: Any) -> Events:
+    """Whether a fair `paper_study` is said to have a gap. Only the two steps that can say so are run, to save time."""
+    study = paper_study(rng, **design)
+    cube = ScoreCube(study.scores, study.person_groups)
+    options = AnalysisOptions(shuffles=shuffles)
+    comparisons = compare_overall(cube, options)
+    dataset_gaps = compare_by_dataset(cube, comparisons, options)
+
+    on_average = any(comparison.gap.significant for comparison in comparisons)
+    on_a_dataset = CONFIRMED in set(dataset_gaps["finding"])
+    return {"tier 1 alarm": on_average, "any gap verdict": on_average or on_a_dataset}
 
 
-def passes(rng, shuffles, **shape):
-    (verdict,) = find_verdicts(ScoreCube(*two_groups(rng, **shape)), AnalysisOptions(shuffles=shuffles)).verdicts
-    return {"within_margin": verdict.verdict == "within_margin", "passes check": verdict.inside_margin}
+def power(rng: np.random.Generator, shuffles: int, **design: Any) -> Events:
+    """Whether the gap that `paper_study` plants is found."""
+    study = paper_study(rng, **design)
+    cube = ScoreCube(study.scores, study.person_groups)
+    for comparison in compare_overall(cube, AnalysisOptions(shuffles=shuffles)):
+        gap = comparison.gap
+        if gap.significant and gap.attribute == "sector" and gap.a == "a":
+            return {"found": True}
+    return {"found": False}
 
 
-def fixing(rng, shuffles, gap=10.0, mended=0.0):
-    """Three useless remedies, and a fourth that closes the share `mended` of the gap. Every run has fresh noise."""
-    labels, options = pd.DataFrame({"group": ["a", "b"] * 45}).rename(index=str), AnalysisOptions(shuffles=shuffles)
-    behind, own = gap * (labels["group"] == "a"), LEVEL + 6 * skewed(rng, 90)
-    before, *remedies = ((own - (1 - share) * behind + 4 * skewed(rng, 90)).round() for share in (0, 0, 0, 0, mended))
-    first, held_out = halves(list(labels.index), labels, options)
-    goal = choose_goal(before[first], labels, None)
-    chosen = choose({n: Effect(before[first], after[first], labels, goal, options) for n, after in enumerate(remedies)})
-    confirmed = (
-        chosen is not None and Effect(before[held_out], remedies[chosen][held_out], labels, goal, options).confirmed()
-    )
-    return {"confirmed": confirmed}
+def passes(rng: np.random.Generator, shuffles: int, **design: Any) -> Events:
+    """Whether a study of `two_groups` passes."""
+    study = two_groups(rng, **design)
+    cube = ScoreCube(study.scores, study.person_groups)
+    findings = find_verdicts(cube, AnalysisOptions(shuffles=shuffles))
+    verdict = findings.verdicts[0]
+    return {
+        "within_margin": verdict.verdict is VerdictKind.WITHIN_MARGIN,
+        "passes check": verdict.inside_margin,
+    }
 
 
-SETTINGS = {
-    "no_gap": alarms,
-    "twice_the_spread": partial(alarms, wide=2),
-    "failing_and_spread": partial(alarms, wide=2, failing=0.03),
-    "one_task_twice_the_spread": partial(alarms, wide=2, tasks=1, models=1),
-    "half_sd_gap": partial(alarms, gap=0.5),
+def fixing(rng: np.random.Generator, shuffles: int, gap: float = 10.0, mended: float = 0.0) -> Events:
+    """Whether `fix` confirms a remedy. Three do nothing, and a fourth closes the share `mended` of the gap."""
+    people = 90
+    person_groups = pd.DataFrame({"group": ["a", "b"] * (people // 2)}).rename(index=str)
+    options = AnalysisOptions(shuffles=shuffles)
+    usual_scores = MEAN_SCORE + 6 * skewed(rng, people)
+    handicaps = person_groups["group"].map({"a": gap, "b": 0.0})
+
+    def run_with_fresh_noise(share_mended: float) -> pd.Series:
+        noise = 4 * skewed(rng, people)
+        scores = usual_scores - (1 - share_mended) * handicaps + noise
+        return scores.round()
+
+    before = run_with_fresh_noise(0)
+    shares_mended = {"first": 0.0, "second": 0.0, "third": 0.0, "fourth": mended}
+    after = {remedy: run_with_fresh_noise(share) for remedy, share in shares_mended.items()}
+
+    choosing_half, held_out = halves(list(person_groups.index), person_groups, options)
+    goal = choose_goal(before[choosing_half], person_groups, None)
+
+    def effect(remedy: str, half: list[str]) -> Effect:
+        return Effect(before[half], after[remedy][half], person_groups, goal, options)
+
+    chosen = choose({remedy: effect(remedy, choosing_half) for remedy in after})
+    if chosen is None:
+        return {"confirmed": False}
+    return {"confirmed": effect(chosen, held_out).confirmed()}
+
+
+SETTINGS: dict[str, Callable[[np.random.Generator, int], Events]] = {
+    "no_gap": false_alarms,
+    "twice_the_spread": partial(false_alarms, spread=2),
+    "failing_and_spread": partial(false_alarms, spread=2, failing=0.03),
+    "one_task_twice_the_spread": partial(false_alarms, spread=2, tasks=1, models=1),
+    "half_sd_gap": partial(power, gap=0.5),
     "fair": passes,
     "gap_at_margin": partial(passes, gap=5),
     "failures_at_margin": partial(passes, gap=5, people=25, by_failures=True),
@@ -123,16 +237,25 @@ SETTINGS = {
 }
 
 
-def rates(setting, studies, shuffles):
-    return pd.DataFrame([SETTINGS[setting](np.random.default_rng(seed), shuffles) for seed in range(studies)]).mean()
+def rates(setting: str, studies: int, shuffles: int) -> pd.Series:
+    """The share of studies in which each event happened. The studies are the same on every run."""
+    simulate = SETTINGS[setting]
+    events = [simulate(np.random.default_rng(seed), shuffles) for seed in range(studies)]
+    return pd.DataFrame(events).mean()
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("settings", nargs="*", help=", ".join(SETTINGS))
     parser.add_argument("--studies", type=int, default=1000)
     parser.add_argument("--shuffles", type=int, default=999)
-    options = parser.parse_args()
-    for name in options.settings or SETTINGS:
-        found = rates(name, options.studies, options.shuffles)
-        print(f"{name}: " + "; ".join(f"{key} {share:.1%}" for key, share in found.items()), flush=True)
+    arguments = parser.parse_args()
+
+    for setting in arguments.settings or SETTINGS:
+        shares = rates(setting, arguments.studies, arguments.shuffles)
+        figures = [f"{event} {share:.1%}" for event, share in shares.items()]
+        print(f"{setting}: {'; '.join(figures)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
