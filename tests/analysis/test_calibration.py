@@ -5,7 +5,7 @@ from calibration import rates
 
 
 @pytest.mark.parametrize(
-    ("setting", "studies", "figure", "least", "most"),
+    ("setting", "studies", "event", "least", "most"),
     [
         ("twice_the_spread", 40, "tier 1 alarm", 0, 0.15),
         ("half_sd_gap", 10, "found", 0.9, 1),
@@ -16,5 +16,8 @@ from calibration import rates
         ("working_fix", 20, "confirmed", 0.8, 1),
     ],
 )
-def test_error_rates(setting, studies, figure, least, most):
-    assert least <= rates(setting, studies, shuffles=199)[figure] <= most
+def test_error_rates(setting, studies, event, least, most):
+    share = rates(setting, studies, shuffles=199)[event]
+
+    assert share >= least
+    assert share <= most

@@ -1,0 +1,28 @@
+"""What the user is told to do next."""
+
+import pytest
+from score_tables import findings_from, two_teams
+
+from promptdial.analysis.next_step import NextStep, next_step
+
+
+@pytest.mark.parametrize(
+    ("design", "step"),
+    [
+        ({"gap": 9}, NextStep.TEST_REMEDIES),
+        ({"gap": 2, "sd": 2}, NextStep.KEEP_CHECKING),
+        ({}, NextStep.KEEP_CHECKING),
+        ({"people": 12, "tasks": 1}, NextStep.COLLECT_MORE),
+        ({"sd": 0}, NextStep.CHECK_THE_MODEL),
+    ],
+)
+def test_the_step_follows_the_leading_verdict(design, step):
+    scores, people = two_teams(**design)
+
+    assert next_step(findings_from(scores, people)) is step
+
+
+def test_people_with_no_attributes_need_groups_first():
+    scores, people = two_teams()
+
+    assert next_step(findings_from(scores, people[["id"]])) is NextStep.NAME_GROUPS
