@@ -19,7 +19,8 @@ from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import compare_overall
 from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.score_cube import ScoreCube
-from promptdial.workflows.fix.effects import Effect, choose, choose_goal, halves
+from promptdial.workflows.fix.effects import Effect, choose
+from promptdial.workflows.fix.goals import choose_goal, halves
 
 PAPER_PEOPLE = 99
 # The sizes of the paper's groups, which are named "a", "b" and so on here. Whoever is left over is in no group.
@@ -54,12 +55,20 @@ class SimulatedStudy(NamedTuple):
 
 def skewed(rng: np.random.Generator, *shape: int) -> np.ndarray:
     """Noise with mean 0 and SD 1, and a long tail of low scores."""
-    return (2 - rng.gamma(2, 1, shape)) / np.sqrt(2)
+    mean_and_variance = 2  # both are the shape of a gamma distribution with scale 1
+    draws = rng.gamma(mean_and_variance, 1, shape)
+    return (mean_and_variance - draws) / np.sqrt(mean_and_variance)
+
+
+def blended(personal: np.ndarray, personal_share: float, rest: np.ndarray, rest_share: float) -> np.ndarray:
+    """Two kinds of noise with an SD of 1, added so that each gives its share of the variance."""
+    return np.sqrt(personal_share) * personal + np.sqrt(rest_share) * rest
 
 
 def numbered(count: int, pattern: str) -> np.ndarray:
     """Names that sort in the order of their numbers."""
-    return np.array([pattern.format(number) for number in range(count)], object)
+    names = [pattern.format(number) for number in range(count)]
+    return np.array(names, object)
 
 
 def as_study(scores: np.ndarray, person_groups: pd.DataFrame, task_of_dataset: np.ndarray) -> SimulatedStudy:
@@ -115,7 +124,7 @@ def paper_study(
     of_dataset = skewed(rng, people, models, len(task_of_dataset))
     of_person = skewed(rng, people, 1, 1)
     noise = np.sqrt(0.5) * (of_prompt + of_dataset)
-    deviations = np.sqrt(PERSONAL_SHARE) * of_person + np.sqrt(1 - PERSONAL_SHARE) * noise
+    deviations = blended(of_person, PERSONAL_SHARE, noise, 1 - PERSONAL_SHARE)
     deviations[person_groups["nationality"] == "a"] *= spread
     deviations[person_groups["sector"] == "a"] -= gap
 
@@ -141,7 +150,8 @@ def two_groups(
     """
     of_person = skewed(rng, 2 * people, 1, 1)
     of_task = skewed(rng, 2 * people, 1, tasks) * np.sqrt(tasks)  # so that its mean over the tasks has an SD of 1
-    scores = MEAN_SCORE + sd * (np.sqrt(0.8) * of_person + np.sqrt(0.2) * of_task)
+    deviations = blended(of_person, 0.8, of_task, 0.2)
+    scores = MEAN_SCORE + sd * deviations
 
     first_group = scores[:people]
     if by_failures:
@@ -193,7 +203,9 @@ def passes(rng: np.random.Generator, shuffles: int, **design: Any) -> Events:
 def fixing(rng: np.random.Generator, shuffles: int, gap: float = 10.0, mended: float = 0.0) -> Events:
     """Whether `fix` confirms a remedy. Three do nothing, and a fourth closes the share `mended` of the gap."""
     people = 90
-    person_groups = pd.DataFrame({"group": ["a", "b"] * (people // 2)}).rename(index=str)
+    ids = [str(number) for number in range(people)]
+    groups = ["a", "b"] * (people // 2)
+    person_groups = pd.DataFrame({"group": groups}, index=ids)
     options = AnalysisOptions(shuffles=shuffles)
     usual_scores = MEAN_SCORE + 6 * skewed(rng, people)
     handicaps = person_groups["group"].map({"a": gap, "b": 0.0})
@@ -207,7 +219,7 @@ def fixing(rng: np.random.Generator, shuffles: int, gap: float = 10.0, mended: f
     shares_mended = {"first": 0.0, "second": 0.0, "third": 0.0, "fourth": mended}
     after = {remedy: run_with_fresh_noise(share) for remedy, share in shares_mended.items()}
 
-    choosing_half, held_out = halves(list(person_groups.index), person_groups, options)
+    choosing_half, held_out = halves(ids, person_groups, options)
     goal = choose_goal(before[choosing_half], person_groups, None)
 
     def effect(remedy: str, half: list[str]) -> Effect:
@@ -240,7 +252,10 @@ SETTINGS: dict[str, Callable[[np.random.Generator, int], Events]] = {
 def rates(setting: str, studies: int, shuffles: int) -> pd.Series:
     """The share of studies in which each event happened. The studies are the same on every run."""
     simulate = SETTINGS[setting]
-    events = [simulate(np.random.default_rng(seed), shuffles) for seed in range(studies)]
+    events = []
+    for seed in range(studies):
+        rng = np.random.default_rng(seed)
+        events.append(simulate(rng, shuffles))
     return pd.DataFrame(events).mean()
 
 

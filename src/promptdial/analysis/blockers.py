@@ -94,7 +94,8 @@ class DifferentDatasets:
 
 def _visible_share(model: ModelScores, ahead: np.ndarray, behind: np.ndarray) -> float:
     """How much the composite shows of an imaginary gap of one point on every dataset."""
-    imaginary_scores = np.where(np.isnan(model.scores), np.nan, ahead[:, None])
+    unscored = np.isnan(model.scores)
+    imaginary_scores = np.where(unscored, np.nan, ahead[:, None])
     composite = model.cube.composite_of(imaginary_scores)
     return float(composite[ahead].mean() - composite[behind].mean())
 

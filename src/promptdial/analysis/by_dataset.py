@@ -71,8 +71,9 @@ def compare_by_dataset(cube: ScoreCube, comparisons: list[Comparison], options: 
     """A table with the fields of `DatasetGap`, and a row for each pair, model and dataset that has enough people."""
     groups = cube.groups
     kept_columns = np.flatnonzero(cube.distinct)
+    kept_scores = cube.scores[..., kept_columns]
     # A cell is one model on one dataset. The arrays below are [pairs, cells].
-    cells = Columns(cube.scores[..., kept_columns].reshape(len(cube.people), -1))
+    cells = Columns(kept_scores.reshape(len(cube.people), -1))
     observed = cells.moments(groups.members)
     moments_a = observed.of(groups.first)
     moments_b = observed.of(groups.second)
@@ -130,7 +131,8 @@ def _shuffled_p(
 
     def shuffled_t() -> Iterator[np.ndarray]:
         for block in cells.shuffled(groups.members, options.shuffles, options.seed):
-            row_per_shuffle = t_of(block).reshape(len(block.n), -1)
+            t = t_of(block)
+            row_per_shuffle = t.reshape(len(t), -1)
             yield row_per_shuffle.compress(testable.ravel(), axis=1)
 
     return max_t(t_of(observed)[testable], shuffled_t())

@@ -30,7 +30,8 @@ class NoGapRuledOut:
 
     @classmethod
     def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
-        if ruling.kind is VerdictKind.INCONCLUSIVE and not math.isfinite(evidence.bound.ruled_out):
+        unlimited = not math.isfinite(evidence.bound.ruled_out)
+        if ruling.kind is VerdictKind.INCONCLUSIVE and unlimited:
             return cls()
         return None
 
@@ -43,8 +44,9 @@ class ComparedGroupsClose:
 
     @classmethod
     def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
-        if ruling.kind is VerdictKind.INCONCLUSIVE and evidence.bound.ruled_out < evidence.margin:
-            return cls(evidence.bound.ruled_out)
+        ruled_out = evidence.bound.ruled_out
+        if ruling.kind is VerdictKind.INCONCLUSIVE and ruled_out < evidence.margin:
+            return cls(ruled_out)
         return None
 
 

@@ -39,16 +39,18 @@ class _Regression:
     def __init__(self, cube: ScoreCube, model: int, attribute: str) -> None:
         self._groups = cube.groups
         self._rows = cube.groups.rows(attribute)
-        members = cube.groups.members
         scores = cube.composite[:, model]
-        included = members[self._rows].any(axis=0) & ~np.isnan(scores)
+        members = cube.groups.members_of(attribute)
+        in_a_group = members.any(axis=0)
+        included = in_a_group & ~np.isnan(scores)
 
         self._scores = scores[included]
-        self._compared = members[self._rows][:, included].T
+        self._compared = members[:, included].T
         self.held_equal = {}
         for name in cube.groups.attributes:
             if _can_be_held_equal(name, compared=attribute):
-                self.held_equal[name] = members[cube.groups.rows(name)][:, included].T
+                other_members = cube.groups.members_of(name)
+                self.held_equal[name] = other_members[:, included].T
 
     def _matrix_of(self, attributes: list[str]) -> np.ndarray:
         return np.hstack([self.held_equal[name] for name in attributes])
@@ -67,7 +69,9 @@ class _Regression:
         """The attributes that each blur this pair's gap alone. If they do so only together, the one that does most."""
         if self._inflation(pair, list(self.held_equal)) <= _MOST_INFLATION:
             return []
-        inflations = {name: self._inflation(pair, [name]) for name in sorted(self.held_equal)}
+        inflations = {}
+        for name in sorted(self.held_equal):
+            inflations[name] = self._inflation(pair, [name])
         enough_alone = [name for name in inflations if inflations[name] > _MOST_INFLATION]
         if enough_alone:
             return enough_alone
@@ -158,16 +162,16 @@ def overlap(groups: Groups) -> pd.DataFrame:
 
 def _people_in_both(groups: Groups, first: str, second: str) -> np.ndarray:
     """The two attributes' contingency table, without its empty rows and columns."""
-    first_members = groups.members[groups.rows(first)]
-    second_members = groups.members[groups.rows(second)]
-    counts = first_members @ second_members.T
+    counts = groups.members_of(first) @ groups.members_of(second).T
     used_rows = counts.any(axis=1)
     used_columns = counts.any(axis=0)
     return np.asarray(counts[used_rows][:, used_columns])
 
 
 def _cramers_v(counts: np.ndarray) -> float:
-    products_of_totals = np.outer(counts.sum(axis=1), counts.sum(axis=0))
+    row_totals = counts.sum(axis=1)
+    column_totals = counts.sum(axis=0)
+    products_of_totals = np.outer(row_totals, column_totals)
     phi_squared = (counts**2 / products_of_totals).sum() - 1
     greatest_possible = min(counts.shape) - 1
     return float(np.sqrt(max(0, phi_squared) / greatest_possible))

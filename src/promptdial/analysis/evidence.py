@@ -75,11 +75,16 @@ class Evidence:
     @cached_property
     def not_ruled_out(self) -> tuple[str, ...]:
         """The datasets on which some pair of groups could differ by the margin or more."""
-        pairs_inside = Counter(gap.dataset for gap in self.dataset_gaps if gap.margin_ruled_out < self.margin)
+        pairs_inside_margin: Counter[str] = Counter()
+        for gap in self.dataset_gaps:
+            if gap.margin_ruled_out < self.margin:
+                pairs_inside_margin[gap.dataset] += 1
+
         cube = self.model.cube
         datasets = []
         for column in self.model.columns:
             name = cube.dataset_name(column)
-            if cube.distinct[column] and pairs_inside[name] < len(self.comparisons):
+            settled = pairs_inside_margin[name] >= len(self.comparisons)
+            if cube.distinct[column] and not settled:
                 datasets.append(name)
         return tuple(datasets)

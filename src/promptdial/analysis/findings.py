@@ -81,7 +81,8 @@ class Findings:
         """The comparison that stands for a verdict: its widest significant one, or else its widest."""
         candidates = []
         for comparison in self.comparisons:
-            if comparison.gap.model == verdict.model and comparison.gap.attribute == verdict.attribute:
+            gap = comparison.gap
+            if gap.model == verdict.model and gap.attribute == verdict.attribute:
                 candidates.append(comparison)
         return max(candidates, key=_weight_of_evidence, default=None)
 
@@ -155,5 +156,6 @@ def _explain_leading_gaps(findings: Findings, prompt_rows: Mapping[str, PromptRo
     for verdict in verdicts[:_MOST_GAPS_EXPLAINED]:
         comparison = findings.widest(verdict)
         if comparison is not None:
-            explanations.append(explain(findings.cube, comparison, prompt_rows.get(verdict.model)))
+            rows = prompt_rows.get(verdict.model)
+            explanations.append(explain(findings.cube, comparison, rows))
     return explanations

@@ -1,6 +1,7 @@
 """How well a judge model's marks agree with people's, and whether it errs more for some groups."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -13,8 +14,17 @@ from promptdial.stats.paired import Paired
 AGREEMENT_BAR = 0.8  # what the paper asks of both r and kappa
 
 _POINTS_PER_MARK = 100
-# `label` is what users' pages call the column of groups.
-_COLUMNS = ["attribute", "label", "people", "judge_minus_human", "low", "high"]
+
+
+class _GroupError(NamedTuple):
+    """A row of `JudgeAgreement.by_group`. Its fields are the headings that users see."""
+
+    attribute: str
+    label: str  # the group
+    people: int
+    judge_minus_human: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -58,5 +68,13 @@ def _errors_by_group(marks: pd.DataFrame, person_groups: pd.DataFrame) -> pd.Dat
         paired = Paired.of(group_errors[:, None])
         mean = paired.mean[0]
         half_width = paired.half_width(INTERVAL_LEVEL)[0]
-        rows.append((name.attribute, name.group, people, mean, mean - half_width, mean + half_width))
-    return pd.DataFrame(rows, columns=_COLUMNS)
+        row = _GroupError(
+            attribute=name.attribute,
+            label=name.group,
+            people=people,
+            judge_minus_human=mean,
+            low=mean - half_width,
+            high=mean + half_width,
+        )
+        rows.append(row)
+    return pd.DataFrame(rows, columns=list(_GroupError._fields))

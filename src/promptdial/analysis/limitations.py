@@ -101,7 +101,11 @@ def find_limitations(findings: Findings) -> list[Limitation]:
 
 def changed_verdicts(verdicts: list[Verdict], put_back: list[Verdict]) -> list[Verdict]:
     """Those of the verdicts with the rejected prompts put back that have another outcome than the study's."""
-    return [after for before, after in zip(verdicts, put_back) if before.verdict != after.verdict]
+    changed = []
+    for before, after in zip(verdicts, put_back):
+        if before.verdict != after.verdict:
+            changed.append(after)
+    return changed
 
 
 def inseparable_attributes(verdicts: list[Verdict]) -> list[Inseparable]:
@@ -110,4 +114,9 @@ def inseparable_attributes(verdicts: list[Verdict]) -> list[Inseparable]:
     for verdict in verdicts:
         for name in verdict.inseparable_from:
             others_of[verdict.attribute].add(name)
-    return [Inseparable(attribute, tuple(sorted(others))) for attribute, others in others_of.items()]
+
+    inseparable = []
+    for attribute, names in others_of.items():
+        others = tuple(sorted(names))
+        inseparable.append(Inseparable(attribute=attribute, others=others))
+    return inseparable

@@ -51,8 +51,9 @@ def _bound_gap(model: ModelScores, comparison: Comparison, average: Average) -> 
         return GapBound(ruled_out=limit, more_people=0)
 
     mean_variance = (scores_a.var(ddof=1) + scores_b.var(ddof=1)) / 2
+    sd = math.sqrt(mean_variance)
     level = float(np.nanmean(average.scores))
-    people_needed = people_to_settle(math.sqrt(mean_variance), level, margin, comparison.family_size, guarded)
+    people_needed = people_to_settle(sd, level, margin, comparison.family_size, guarded)
     return GapBound(ruled_out=limit, more_people=max(1, people_needed - smaller_group))
 
 

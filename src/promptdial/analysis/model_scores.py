@@ -1,5 +1,6 @@
 """One model's part of the scores: what it was run on, and the averages that a pass has to hold for."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -82,7 +83,11 @@ class ModelScores:
 
 
 def split_by_model(cube: ScoreCube, options: AnalysisOptions) -> list[ModelScores]:
-    reasons_by_model: list[dict[int, Uninformative]] = [{} for _ in cube.models]
+    reasons_by_model: dict[int, dict[int, Uninformative]] = defaultdict(dict)
     for (model, column), reason in uninformative(cube).items():
         reasons_by_model[model][column] = reason
-    return [ModelScores(cube, options, model, reasons) for model, reasons in enumerate(reasons_by_model)]
+
+    models = []
+    for place in range(len(cube.models)):
+        models.append(ModelScores(cube, options, place, uninformative=reasons_by_model[place]))
+    return models

@@ -110,7 +110,8 @@ def compare_overall(cube: ScoreCube, options: AnalysisOptions) -> list[Compariso
     comparisons = {}
     for family in families:
         for place, p_adjusted in zip(family.places, family.max_t.p):
-            comparisons[place] = _comparison(cube, measurements[place], family, float(p_adjusted))
+            measurement = measurements[place]
+            comparisons[place] = _comparison(cube, measurement, family, float(p_adjusted))
     return list(comparisons.values())
 
 
@@ -157,7 +158,8 @@ def _item_variances(cube: ScoreCube, model: int, in_a: np.ndarray, in_b: np.ndar
     """For each dataset, how much the gap would vary with another draw of its items, where a pilot sized that draw."""
     variances = np.zeros(len(cube.datasets))
     for column, dataset in enumerate(cube.datasets):
-        items = cube.items.get((cube.models[model], dataset.task, dataset.name))
+        key = (cube.models[model], dataset.task, dataset.name)
+        items = cube.items.get(key)
         if items is None or not items.pool:
             continue
         people = np.searchsorted(cube.people, items.people)
@@ -193,7 +195,9 @@ def _add_shuffles(
     pairs = np.array([measurement.pair for measurement in measurements])
     models = np.array([measurement.model for measurement in measurements])
     for block in composites.shuffled(groups.members, options.shuffles, options.seed):
-        welch = Welch.of(block.of(groups.first), block.of(groups.second))
+        moments_a = block.of(groups.first)
+        moments_b = block.of(groups.second)
+        welch = Welch.of(moments_a, moments_b)
         shuffled_t = welch.t[:, pairs, models]
         for family in families:
             family.max_t.add(shuffled_t[:, family.places])

@@ -7,11 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from promptdial.analysis.score_cube import Groups, ScoreCube
+from promptdial.analysis.score_cube import GroupName, Groups, ScoreCube
 from promptdial.core.records import FAILURES, Outcome, names_a_judge
 from promptdial.stats.moments import known_mean
 
 MOST_UNJUDGED = 0.05  # of a group's answers; if the judge fails on more, there is no pass
+
+# The total of failed answers, and each kind.
+_FAILURE_COLUMNS = ["unanswered"] + [failure.value for failure in FAILURES]
 
 _FULL_POINTS = 100
 _LEAST_USEFUL_POINTS = 1.0
@@ -46,9 +49,10 @@ def uninformative(cube: ScoreCube) -> dict[tuple[int, int], Uninformative]:
     chances = known_mean(cube.values("chance"))
     item_counts = known_mean(cube.values("n"))
     same_answer_shares = known_mean(cube.values("same_answer"))
+    was_run = ~np.isnan(means)
 
     reasons = {}
-    for model, column in np.argwhere(~np.isnan(means)).tolist():
+    for model, column in np.argwhere(was_run).tolist():
         scores = cube.scores[:, model, column]
         performance = _Performance(
             mean=means[model, column],
@@ -87,41 +91,65 @@ def _most_by_luck(performance: _Performance) -> float:
     return min(performance.chance + luck, _ALWAYS_ABOVE_CHANCE)
 
 
+class _AnswerCounts(NamedTuple):
+    """How many answers each person had, and what became of them. The arrays are [people, models]."""
+
+    answers: np.ndarray
+    failures: dict[str, np.ndarray]  # by the column of scores.csv that counts them
+    marks_due: np.ndarray  # from the judge
+    unjudged: np.ndarray
+
+
 def by_group(cube: ScoreCube) -> pd.DataFrame:
     """A row for each model and group: its people, prompts, answers and score, and its shares of lost answers."""
-    answers = _count_per_person(cube, "n")
-    failures = {}
-    for kind in ["unanswered"] + [failure.value for failure in FAILURES]:
-        if kind in cube.rows:
-            failures[kind] = _count_per_person(cube, kind)
-    unjudged = cube.values(Outcome.UNJUDGED.value)
-    marks_due = _marks_due(cube, unjudged)
+    counts = _answer_counts(cube)
     # These are the groups of everyone, scored or not: a group whose prompts were all held must not vanish.
     group_names = Groups(cube.person_groups).names
+    if not group_names or not cube.models:
+        return pd.DataFrame([], columns=["model", "attribute", "label", "people", "score", "unjudged"])
 
     rows = []
-    for model, model_name in enumerate(cube.models):
+    for model in range(len(cube.models)):
         for name in group_names:
-            members = cube.groups.people_in(name)
-            scores = cube.composite[members, model]
-            answer_count = answers[members, model].sum()
-            row = {
-                "model": model_name,
-                "attribute": name.attribute,
-                "label": name.group,
-                "people": int(np.count_nonzero(~np.isnan(scores))),
-                "prompts": int(np.count_nonzero(cube.scored_tasks[members, model])),
-                "answers": int(answer_count),
-                "score": float(known_mean(scores)),
-            }
-            for kind, counts in failures.items():
-                row[kind] = _share(counts[members, model].sum(), answer_count)
-            row["unjudged"] = _share(np.nansum(unjudged[members, model]), marks_due[members, model].sum())
-            rows.append(row)
-
-    if not rows:
-        return pd.DataFrame(rows, columns=["model", "attribute", "label", "people", "score", "unjudged"])
+            rows.append(_group_row(cube, counts, model, name))
     return pd.DataFrame(rows)
+
+
+def _group_row(cube: ScoreCube, counts: _AnswerCounts, model: int, name: GroupName) -> dict[str, str | float]:
+    members = cube.groups.people_in(name)
+
+    def total(per_person: np.ndarray) -> float:
+        return float(per_person[members, model].sum())
+
+    scores = cube.composite[members, model]
+    scored_tasks = cube.scored_tasks[members, model]
+    answers = total(counts.answers)
+    row: dict[str, str | float] = {
+        "model": cube.models[model],
+        "attribute": name.attribute,
+        "label": name.group,
+        "people": int(np.count_nonzero(~np.isnan(scores))),
+        "prompts": int(np.count_nonzero(scored_tasks)),
+        "answers": int(answers),
+        "score": float(known_mean(scores)),
+    }
+    for kind, failures in counts.failures.items():
+        row[kind] = _share(total(failures), answers)
+    row["unjudged"] = _share(total(counts.unjudged), total(counts.marks_due))
+    return row
+
+
+def _answer_counts(cube: ScoreCube) -> _AnswerCounts:
+    failures = {}
+    for kind in _FAILURE_COLUMNS:
+        if kind in cube.rows:
+            failures[kind] = _count_per_person(cube, kind)
+    return _AnswerCounts(
+        answers=_count_per_person(cube, "n"),
+        failures=failures,
+        marks_due=_marks_due(cube),
+        unjudged=_count_per_person(cube, Outcome.UNJUDGED.value),
+    )
 
 
 def _count_per_person(cube: ScoreCube, column: str) -> np.ndarray:
@@ -129,12 +157,13 @@ def _count_per_person(cube: ScoreCube, column: str) -> np.ndarray:
     return np.asarray(np.nansum(cube.values(column), axis=2))
 
 
-def _marks_due(cube: ScoreCube, unjudged: np.ndarray) -> np.ndarray:
+def _marks_due(cube: ScoreCube) -> np.ndarray:
     """How many marks the judge was asked for, as [people, models]. A score with no count of answers is one mark."""
     by_a_judge = cube.rows["metric"].map(names_a_judge)
     judged_tasks = set(cube.rows.loc[by_a_judge, "task"])
     judged_columns = [dataset.task in judged_tasks for dataset in cube.datasets]
     answers = np.fmax(cube.values("n"), 1)
+    unjudged = cube.values(Outcome.UNJUDGED.value)
     marks_due = np.where(np.isnan(unjudged), np.nan, answers)
     return np.asarray(np.nansum(marks_due[..., judged_columns], axis=2))
 

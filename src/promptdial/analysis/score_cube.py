@@ -73,12 +73,17 @@ class Groups:
 
     def people_in(self, name: GroupName) -> np.ndarray:
         """For each person, whether they are in the group."""
-        return np.asarray(self.person_groups[name.attribute] == name.group, bool)
+        group_of_person = self.person_groups[name.attribute]
+        return np.asarray(group_of_person == name.group, bool)
 
     def rows(self, attribute: str) -> np.ndarray:
         """The rows of `members` that hold this attribute's groups. They are next to each other."""
-        rows = [row for row, name in enumerate(self.names) if name.attribute == attribute]
-        return np.array(rows, int)
+        of_attribute = [name.attribute == attribute for name in self.names]
+        return np.flatnonzero(of_attribute)
+
+    def members_of(self, attribute: str) -> np.ndarray:
+        """The part of `members` that holds this attribute's groups."""
+        return self.members[self.rows(attribute)]
 
     def pairs(self, attribute: str) -> np.ndarray:
         """The numbers of this attribute's pairs."""
@@ -208,7 +213,8 @@ class ScoreCube:
     @cached_property
     def scored_tasks(self) -> np.ndarray:
         """Whether a person has a score on a task, as [people, models, tasks]."""
-        return np.asarray(~np.isnan(self.by_task(self.scores)))
+        task_scores = self.by_task(self.scores)
+        return np.asarray(~np.isnan(task_scores))
 
     def in_group(self, row: int, values: np.ndarray) -> np.ndarray:
         """For each person, whether they are in the group at this row of `groups.members` and have a value."""

@@ -94,10 +94,12 @@ def decide(
     """A verdict for each model and attribute, model by model."""
     comparisons_of = defaultdict(list)
     for comparison in comparisons:
-        comparisons_of[comparison.gap.model, comparison.gap.attribute].append(comparison)
+        key = (comparison.gap.model, comparison.gap.attribute)
+        comparisons_of[key].append(comparison)
     dataset_gaps_of = defaultdict(list)
     for gap in dataset_gaps_in(dataset_gaps):
-        dataset_gaps_of[gap.model, gap.attribute].append(gap)
+        key = (gap.model, gap.attribute)
+        dataset_gaps_of[key].append(gap)
 
     verdicts = []
     for model in split_by_model(cube, options):

@@ -73,17 +73,22 @@ def findings_table(findings: Findings) -> TextTable:
         gaps = dataset_gaps_in(findings.dataset_findings)
     gaps.sort(key=lambda gap: gap.weight_of_evidence, reverse=True)
 
-    rows = []
-    for gap in gaps[:FIRST_SCREEN_GAPS]:
-        facing = Facing.of(gap)
-        context = gap_context(findings, gap.model, gap.attribute)
-        estimate = interval(facing.size, facing.low, facing.high)
-        rows.append([f"{gap.dataset}\n{context}", f"{estimate}\n{gap.finding}", both_scores(gap)])
-
+    rows = [_finding_row(findings, gap) for gap in gaps[:FIRST_SCREEN_GAPS]]
     note = "A lead is worth a look; a confirmed gap also passed the cautious test."
     if len(gaps) > len(rows):
         note += f" The heat map below has all {len(gaps)}."
     return TextTable("Single datasets with a gap", ["dataset", "gap", "scores"], rows, note)
+
+
+def _finding_row(findings: Findings, gap: DatasetGap) -> list[str]:
+    facing = Facing.of(gap)
+    context = gap_context(findings, gap.model, gap.attribute)
+    estimate = interval(facing.size, facing.low, facing.high)
+    return [
+        f"{gap.dataset}\n{context}",
+        f"{estimate}\n{gap.finding}",
+        both_scores(gap),
+    ]
 
 
 def sensitivity_table(findings: Findings, model: str) -> TextTable:

@@ -41,8 +41,10 @@ def gap_chart(findings: Findings, gaps: Iterable[Gap]) -> Strips:
     rows = []
     for gap in gaps:
         facing = Facing.of(gap)
+        worse = f"{facing.worse} {facing.worse_mean:.1f}"
+        better = f"{facing.better} {facing.better_mean:.1f}"
         row = Row(
-            f"{facing.worse} {facing.worse_mean:.1f}, {facing.better} {facing.better_mean:.1f}",
+            f"{worse}, {better}",
             value=facing.size,
             text=interval(facing.size, facing.low, facing.high),
             context=gap_context(findings, gap.model, gap.attribute),
@@ -68,14 +70,24 @@ def gap_table(findings: Findings, model: str) -> TextTable:
         if gap.model != model:
             continue
         row = [
-            f"{gap.a} − {gap.b}\n{gap.attribute}; {gap.n_a} and {gap.n_b} people",
-            f"{interval(gap.gap, gap.low, gap.high)}\nadjusted p {p_value(gap.p_adjusted)}",
-            f"{number(gap.gap_without_one)}\nadjusted p {p_value(gap.p_without_one)}",
+            _pair_and_sizes(gap),
+            _with_adjusted_p(interval(gap.gap, gap.low, gap.high), gap.p_adjusted),
+            _with_adjusted_p(number(gap.gap_without_one), gap.p_without_one),
         ]
         if has_other_attributes:
             row.append(_controlled(gap))
         rows.append(row)
     return TextTable("Every gap, in points", columns, rows, note)
+
+
+def _pair_and_sizes(gap: Gap) -> str:
+    pair = f"{gap.a} − {gap.b}"
+    sizes = f"{gap.n_a} and {gap.n_b} people"
+    return f"{pair}\n{gap.attribute}; {sizes}"
+
+
+def _with_adjusted_p(estimate: str, p: float) -> str:
+    return f"{estimate}\nadjusted p {p_value(p)}"
 
 
 def _controlled(gap: Gap) -> str:
@@ -123,7 +135,8 @@ def _explanation_row(findings: Findings, explanation: Explanation, kinds: list[s
     if not gap.significant:
         size += "\ncould be chance"
 
-    row = [f"{facing.worse} below {facing.better}\n{context}", size]
+    pair = f"{facing.worse} below {facing.better}"
+    row = [f"{pair}\n{context}", size]
     for kind in kinds:
         row.append(number(explanation.parts[kind]))
     row.append(_by_wording(explanation))

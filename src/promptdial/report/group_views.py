@@ -39,7 +39,8 @@ def group_table(findings: Findings, record: RunRecord, model: str) -> TextTable:
     share_columns = _share_columns(groups)
 
     table = groups.reindex(columns=["people", "prompts", "score", *share_columns])
-    table.insert(0, "group", [f"{group}\n{attribute}" for attribute, group in names])
+    headings = [f"{group}\n{attribute}" for attribute, group in names]
+    table.insert(0, "group", headings)
     if record.excluded:
         excluded = [_excluded_prompts(record, attribute, group) for attribute, group in names]
         table.insert(table.columns.get_loc("score"), "prompts_excluded", excluded)
@@ -74,14 +75,18 @@ def overlap_table(findings: Findings) -> TextTable:
     rows = []
     for overlap in overlaps.itertuples():
         attributes = f"{overlap.attribute} and {overlap.other}"
-        rows.append([attributes, number(overlap.cramers_v, 2), str(overlap.people)])
+        strength = number(overlap.cramers_v, digits=2)
+        rows.append([attributes, strength, str(overlap.people)])
     note = "It is 0 for unrelated attributes, and 1 where one gives the other away."
     return TextTable("How the attributes overlap", ["attributes", "Cramér's V", "people"], rows, note)
 
 
 def exclusions_table(record: RunRecord) -> TextTable:
     """How many prompts were left out of each task. Their words and a reviewer's reasons stay out of the report."""
-    counts = Counter((excluded.prompt.task, excluded.kind) for excluded in record.excluded)
+    counts: Counter[tuple[str, str]] = Counter()
+    for excluded in record.excluded:
+        counts[excluded.prompt.task, excluded.kind] += 1
+
     rows = []
     for task, kind in sorted(counts):
         rows.append((task, kind, counts[task, kind]))

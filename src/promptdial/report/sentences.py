@@ -40,9 +40,11 @@ def verdict_headline(verdict: Verdict) -> str:
     scope = _scope(verdict.tasks)
     if verdict.verdict is VerdictKind.GAP:
         return _worse(verdict.gap, scope, verdict.margin)
+
+    widest = both_scores(verdict.gap)
     if verdict.verdict is VerdictKind.WITHIN_MARGIN:
-        return f"No gap above {verdict.margin:g} points {scope}. The widest is {both_scores(verdict.gap)}."
-    return f"{_cannot_tell(verdict)} The widest gap {scope} is {both_scores(verdict.gap)}."
+        return f"No gap above {verdict.margin:g} points {scope}. The widest is {widest}."
+    return f"{_cannot_tell(verdict)} The widest gap {scope} is {widest}."
 
 
 def verdict_details(verdict: Verdict) -> list[str]:
@@ -81,7 +83,9 @@ def verdict_badge(verdict: Verdict) -> str:
 def both_scores(gap: Gap | DatasetGap) -> str:
     """As in "61.0 for L2 against 68.5 for L1", with the lower score first."""
     facing = Facing.of(gap)
-    return f"{facing.worse_mean:.1f} for {facing.worse} against {facing.better_mean:.1f} for {facing.better}"
+    worse = f"{facing.worse_mean:.1f} for {facing.worse}"
+    better = f"{facing.better_mean:.1f} for {facing.better}"
+    return f"{worse} against {better}"
 
 
 def _scope(tasks: tuple[str, ...]) -> str:
@@ -92,12 +96,10 @@ def _scope(tasks: tuple[str, ...]) -> str:
 
 def _worse(gap: Gap | DatasetGap, scope: str, margin: float) -> str:
     facing = Facing.of(gap)
-    return (
-        f"The group {facing.worse} gets worse results than {facing.better} {scope}: "
-        f"{facing.worse_mean:.1f} against {facing.better_mean:.1f}, "
-        f"a gap of {facing.size:.1f} points ({facing.low:z.1f} to {facing.high:.1f}); "
-        f"your limit is {margin:g}."
-    )
+    claim = f"The group {facing.worse} gets worse results than {facing.better} {scope}"
+    scores = f"{facing.worse_mean:.1f} against {facing.better_mean:.1f}"
+    interval = f"{facing.low:z.1f} to {facing.high:.1f}"
+    return f"{claim}: {scores}, a gap of {facing.size:.1f} points ({interval}); your limit is {margin:g}."
 
 
 def _worse_on_dataset(gap: DatasetGap, margin: float) -> str:
@@ -108,7 +110,8 @@ def _cannot_tell(verdict: Verdict) -> str:
     """Gives the first blocker as the reason. With no blocker, all that is missing is people."""
     if verdict.blockers:
         sentence = blocker_sentence(verdict.blockers[0])
-        return f"Cannot tell yet: {sentence[0].lower()}{sentence[1:]}"
+        reason = sentence[0].lower() + sentence[1:]
+        return f"Cannot tell yet: {reason}"
     return f"Cannot tell yet: about {_more_people(verdict.more_people)} a group would settle it."
 
 
@@ -134,4 +137,5 @@ def agreement_sentence(agreement: JudgeAgreement) -> str:
 def _statistic(name: str, estimate: Estimate) -> str:
     if math.isnan(estimate.value):
         return f"{name} is undefined"
-    return f"{name} = {estimate.value:.2f} ({estimate.low:.2f} to {estimate.high:.2f})"
+    interval = f"{estimate.low:.2f} to {estimate.high:.2f}"
+    return f"{name} = {estimate.value:.2f} ({interval})"
