@@ -140,10 +140,10 @@ def find_everything(
 
 
 def _association_table(prompt_rows: Mapping[str, PromptRows]) -> pd.DataFrame:
-    table_rows = []
+    every_association = []
     for model, rows in prompt_rows.items():
-        table_rows += associations(rows, model)
-    return pd.DataFrame(table_rows)
+        every_association += associations(rows, model)
+    return pd.DataFrame(every_association)
 
 
 def _explain_leading_gaps(findings: Findings, prompt_rows: Mapping[str, PromptRows]) -> list[Explanation]:

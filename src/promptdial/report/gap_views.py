@@ -44,7 +44,7 @@ def gap_chart(findings: Findings, gaps: Iterable[Gap]) -> Strips:
         worse = f"{facing.worse} {facing.worse_mean:.1f}"
         better = f"{facing.better} {facing.better_mean:.1f}"
         row = Row(
-            f"{worse}, {better}",
+            label=f"{worse}, {better}",
             value=facing.size,
             text=interval(facing.size, facing.low, facing.high),
             context=gap_context(findings, gap.model, gap.attribute),
@@ -150,22 +150,3 @@ def _by_wording(explanation: Explanation) -> str:
     if estimate is None:
         return "–"
     return interval(estimate.value, estimate.low, estimate.high)
-
-
-def association_chart(findings: Findings, model: str) -> Strips:
-    """How each feature of the wording goes with one model's scores, from the most harmful to the most helpful."""
-    associations = [row for row in findings.associations.itertuples() if row.model == model]
-    associations.sort(key=lambda association: association.points_per_sd)
-    clear_features = findings.clear_features(model)
-
-    rows = []
-    for association in associations:
-        row = Row(
-            association.feature,
-            value=association.points_per_sd,
-            text=interval(association.points_per_sd, association.low, association.high),
-            whisker=(association.low, association.high),
-            marked=association.feature in clear_features,
-        )
-        rows.append(row)
-    return Strips(rows, "points of score for one standard deviation more of the feature")

@@ -8,7 +8,7 @@ import jinja2
 
 from promptdial.analysis.disclosure import shown_paper
 from promptdial.analysis.findings import Findings
-from promptdial.report import dataset_views, gap_views, group_views, paper_exhibits, sentences, trust
+from promptdial.report import dataset_views, gap_views, group_views, paper_exhibits, sentences, trust, wording_views
 from promptdial.report.charts import SERIES_COLOURS
 from promptdial.report.run_record import RunRecord
 from promptdial.report.text_tables import TextTable, number, percent
@@ -81,5 +81,6 @@ def audit_page(findings: Findings | None, record: RunRecord) -> str:
         gap_views=gap_views,
         group_views=group_views,
         dataset_views=dataset_views,
+        wording_views=wording_views,
         paper_views=paper_exhibits,
     )
