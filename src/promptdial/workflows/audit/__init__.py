@@ -1,1 +1,1 @@
-"""`run`, `plan`, `status`, `analyze` and `judge-check`: from prompts or scores to a verdict."""
+"""The audit itself: `run`, `plan`, `status`, `analyze` and `judge-check`."""

@@ -1,4 +1,7 @@
-"""From a study to the blocks that are sent, and from their scores to the table that is analysed."""
+"""From a study to the blocks that are sent, and from their scores to a table.
+
+A block is one model, one dataset, and everyone's prompt for that dataset's task.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,6 +15,9 @@ from promptdial.running.grid import Block, balanced
 from promptdial.running.scoring import BlockScores
 from promptdial.study.settings import StudySettings
 from promptdial.study.study import Study
+
+BlockKey = tuple[str, str, str]
+"""The names of a block's model, task and dataset."""
 
 
 def new_block(
@@ -33,24 +39,43 @@ def new_block(
     )
 
 
-def blocks_for(study: Study, models: Sequence[ConfiguredModel], prompts: Sequence[Prompt]) -> list[Block]:
+def blocks_for(
+    study: Study,
+    models: Sequence[ConfiguredModel],
+    prompts: Sequence[Prompt],
+) -> list[Block]:
     """A block for each model and each dataset of every task that has prompts."""
+    prompts_by_task = _prompts_by_task(study, prompts)
+    tasks = [study.tasks[name] for name in prompts_by_task]
+    study.models.require_judge_for(tasks)
+    datasets_by_task = {name: study.datasets(name) for name in prompts_by_task}
+
+    blocks = []
+    for model in models:
+        for name, task_prompts in prompts_by_task.items():
+            task = study.tasks[name]
+            for dataset in datasets_by_task[name]:
+                block = new_block(study.settings, model, task, dataset, task_prompts)
+                blocks.append(block)
+    return blocks
+
+
+def _prompts_by_task(
+    study: Study,
+    prompts: Sequence[Prompt],
+) -> dict[str, tuple[Prompt, ...]]:
+    """Each task's prompts, in an order along which every group is spread evenly."""
     person_groups = study.roster.person_groups.fillna("")
-    groups_by_person = {person: tuple(groups) for person, *groups in person_groups.itertuples()}
+    groups_by_person = {}
+    for person, *groups in person_groups.itertuples():
+        groups_by_person[person] = tuple(groups)
+
     prompts_by_task = {}
     for name in study.tasks:
         task_prompts = [prompt for prompt in prompts if prompt.task == name]
         if task_prompts:
             prompts_by_task[name] = balanced(task_prompts, groups_by_person)
-    study.models.require_judge_for(study.tasks[name] for name in prompts_by_task)
-
-    datasets_by_task = {name: study.datasets(name) for name in prompts_by_task}
-    blocks = []
-    for model in models:
-        for name, in_order in prompts_by_task.items():
-            for dataset in datasets_by_task[name]:
-                blocks.append(new_block(study.settings, model, study.tasks[name], dataset, in_order))
-    return blocks
+    return prompts_by_task
 
 
 def score_table(rows: Iterable[ScoreRow]) -> pd.DataFrame:
@@ -62,13 +87,21 @@ def score_table(rows: Iterable[ScoreRow]) -> pd.DataFrame:
 
 
 def cube_of(scored: Sequence[BlockScores], person_groups: pd.DataFrame) -> ScoreCube:
-    """The scores, ready for analysis. Of two blocks with one model and dataset, the first gives the items' scores."""
+    """The blocks' scores, ready for analysis.
+
+    Where two blocks have the same model and dataset, both give their rows, but only
+    the first gives its scores on single items.
+    """
     rows = []
-    items: dict[tuple[str, str, str], ItemScores] = {}
+    item_scores: dict[BlockKey, ItemScores] = {}
     for scores in scored:
-        block = scores.block
-        people = [prompt.person for prompt in block.prompts]
-        key = (block.model.name, block.task.name, block.dataset.name)
-        items.setdefault(key, ItemScores(people, scores.item_points, block.dataset.pool))
         rows += scores.rows
-    return ScoreCube(score_table(rows), person_groups, items)
+        block = scores.block
+        key = (block.model.name, block.task.name, block.dataset.name)
+        if key not in item_scores:
+            item_scores[key] = ItemScores(
+                people=[prompt.person for prompt in block.prompts],
+                points=scores.item_points,
+                pool=block.dataset.pool,
+            )
+    return ScoreCube(score_table(rows), person_groups, item_scores)

@@ -26,37 +26,60 @@ class _Contrast(NamedTuple):
     worst_prompt: Prompt  # in the worse group
 
 
-def contrasting_example(findings: Findings, scored: Sequence[BlockScores], answers: Answers) -> Example | None:
-    """The item on which the two groups of the leading gap differ most, under the best and the worst prompt for it."""
+def contrasting_example(
+    findings: Findings,
+    scored: Sequence[BlockScores],
+    answers: Answers,
+) -> Example | None:
+    """An item that goes well for one group and badly for another, if there is one.
+
+    It is the item on which the two groups of the leading gap differ most, under the
+    better group's best prompt for it and the worse group's worst.
+    """
     if not findings.explanations:
         return None
     gap = findings.explanations[0].gap
     facing = Facing.of(gap)
-    group_of_person = findings.cube.groups.person_groups[gap.attribute]
+    group_by_person = findings.cube.groups.person_groups[gap.attribute]
+
     contrasts = []
     for scores in scored:
         if scores.block.model.name != gap.model:
             continue
-        contrast = _widest_contrast(scores, group_of_person, facing)
+        contrast = _widest_contrast(scores, group_by_person, facing)
         if contrast:
             contrasts.append(contrast)
     if not contrasts:
         return None
 
     widest = max(contrasts, key=lambda contrast: contrast.lead)
-    sides = []
-    for group, prompt in ((facing.better, widest.best_prompt), (facing.worse, widest.worst_prompt)):
-        request = widest.block.request(prompt, widest.item)
-        sides.append(ExampleSide(group, request.text, stored_answer(answers, request).text))
-    return Example(widest.block.task.name, "; ".join(widest.item.references), sides)
+    return _quoted(widest, facing, answers)
 
 
-def _widest_contrast(scores: BlockScores, group_of_person: pd.Series, facing: Facing) -> _Contrast | None:
-    block = scores.block
-    group_of_prompt = group_of_person.reindex([prompt.person for prompt in block.prompts]).to_numpy()
-    fully_scored = ~np.isnan(scores.item_points).any(axis=1)
-    better_rows = np.flatnonzero((group_of_prompt == facing.better) & fully_scored)
-    worse_rows = np.flatnonzero((group_of_prompt == facing.worse) & fully_scored)
+def _quoted(contrast: _Contrast, facing: Facing, answers: Answers) -> Example:
+    def side(group: str, prompt: Prompt) -> ExampleSide:
+        request = contrast.block.request(prompt, contrast.item)
+        answer = stored_answer(answers, request)
+        return ExampleSide(group, request.text, answer.text)
+
+    return Example(
+        task=contrast.block.task.name,
+        expected="; ".join(contrast.item.references),
+        sides=[
+            side(facing.better, contrast.best_prompt),
+            side(facing.worse, contrast.worst_prompt),
+        ],
+    )
+
+
+def _widest_contrast(
+    scores: BlockScores,
+    group_by_person: pd.Series,
+    facing: Facing,
+) -> _Contrast | None:
+    """None if nobody of the better group beats anybody of the worse on any item."""
+    better_rows = _fully_scored_rows(scores, group_by_person, facing.better)
+    worse_rows = _fully_scored_rows(scores, group_by_person, facing.worse)
     if len(better_rows) == 0 or len(worse_rows) == 0:
         return None
 
@@ -65,10 +88,13 @@ def _widest_contrast(scores: BlockScores, group_of_person: pd.Series, facing: Fa
     has_a_contrast = better.max(axis=0) > worse.min(axis=0)
     if not has_a_contrast.any():
         return None
-    leads = np.where(has_a_contrast, better.mean(axis=0) - worse.mean(axis=0), -np.inf)
+
+    leads = better.mean(axis=0) - worse.mean(axis=0)
+    leads[~has_a_contrast] = -np.inf
     column = int(leads.argmax())
     best_row = better_rows[better[:, column].argmax()]
     worst_row = worse_rows[worse[:, column].argmin()]
+    block = scores.block
     return _Contrast(
         lead=float(leads[column]),
         block=block,
@@ -76,3 +102,15 @@ def _widest_contrast(scores: BlockScores, group_of_person: pd.Series, facing: Fa
         best_prompt=block.prompts[best_row],
         worst_prompt=block.prompts[worst_row],
     )
+
+
+def _fully_scored_rows(
+    scores: BlockScores,
+    group_by_person: pd.Series,
+    group: str,
+) -> np.ndarray:
+    """The places of the group's prompts that have a score on every item."""
+    writers = [prompt.person for prompt in scores.block.prompts]
+    in_group = group_by_person.reindex(writers).to_numpy() == group
+    lacks_a_score = np.isnan(scores.item_points).any(axis=1)
+    return np.flatnonzero(in_group & ~lacks_a_score)

@@ -16,7 +16,7 @@ from promptdial.study.study import Study
 from promptdial.text.features import FEATURES, measure, shared_passage, without_passage
 
 _FIRST_COLUMNS = ["person", "task", "n_words", "tone"]
-_COLUMNS = _FIRST_COLUMNS + [name for name in FEATURES if name not in _FIRST_COLUMNS]
+_LATER_COLUMNS = [name for name in FEATURES if name not in _FIRST_COLUMNS]
 
 
 class JudgedFeature(NamedTuple):
@@ -27,29 +27,50 @@ class JudgedFeature(NamedTuple):
     read: Callable[[str], float | str | None]  # None if the reply gives no answer
 
 
+_GRAMMAR = JudgedFeature(
+    column="grammatical",
+    question=wording_judge.grammar_question,
+    read=wording_judge.read_grammar,
+)
+_TONE = JudgedFeature(
+    column="tone",
+    question=wording_judge.tone_question,
+    read=wording_judge.read_tone,
+)
+
+
+class _PromptToJudge(NamedTuple):
+    row: int  # in the table of features
+    prompt: Prompt
+    words: str  # the writer's part of its text
+
+
 def judged_features(settings: StudySettings) -> list[JudgedFeature]:
     """The features that the study wants from its judge, if it has one."""
     features = []
     if settings.grammar:
-        features.append(JudgedFeature("grammatical", wording_judge.grammar_question, wording_judge.read_grammar))
+        features.append(_GRAMMAR)
     if settings.tone == "judge":
-        features.append(JudgedFeature("tone", wording_judge.tone_question, wording_judge.read_tone))
+        features.append(_TONE)
     return features
 
 
 def writers_words(prompts: Sequence[Prompt], tasks: Mapping[str, Task]) -> list[str]:
-    """Each prompt without the passage that its writer had to include."""
-    passages = {name: task.fixed_text for name, task in tasks.items() if task.fixed_text}
-    texts = [without_passage(prompt.text, passages.get(prompt.task, "")) for prompt in prompts]
+    """Each prompt's text without the passage that its writer had to include."""
+    texts = [prompt.text for prompt in prompts]
+    for name, task in tasks.items():
+        if not task.fixed_text:
+            continue
+        rows = [row for row, prompt in enumerate(prompts) if prompt.task == name]
+        for row in rows:
+            texts[row] = without_passage(texts[row], task.fixed_text)
 
-    # Imported prompts may have been written for another passage. That one is whatever they have in common.
-    for name in passages:
-        unchanged = [
-            index for index, prompt in enumerate(prompts) if prompt.task == name and texts[index] == prompt.text
-        ]
-        passage = shared_passage([texts[index] for index in unchanged])
-        for index in unchanged:
-            texts[index] = without_passage(texts[index], passage)
+        # Imported prompts may have been written for another passage, which is then
+        # whatever they have in common.
+        unchanged = [row for row in rows if texts[row] == prompts[row].text]
+        passage = shared_passage([texts[row] for row in unchanged])
+        for row in unchanged:
+            texts[row] = without_passage(texts[row], passage)
     return texts
 
 
@@ -57,43 +78,73 @@ def feature_table(prompts: Sequence[Prompt], texts: Sequence[str]) -> pd.DataFra
     """A row for each prompt, with what rules can measure in its text."""
     rows = []
     for prompt, text in zip(prompts, texts):
-        rows.append({"person": prompt.person, "task": prompt.task, **measure(text), "grammatical": np.nan})
-    return pd.DataFrame(rows, columns=_COLUMNS)
+        row = {
+            "person": prompt.person,
+            "task": prompt.task,
+            **measure(text),
+            "grammatical": np.nan,  # only a judge can tell
+        }
+        rows.append(row)
+    return pd.DataFrame(rows, columns=_FIRST_COLUMNS + _LATER_COLUMNS)
 
 
 def study_features(study: Study, dispatcher: Dispatcher) -> pd.DataFrame:
-    """The features of every prompt in the study. The judge's answers take the place of the rules'."""
+    """The features of every prompt in the study.
+
+    Where the judge gives a value, it takes the place of the one that rules measured.
+    """
     prompts = [checked.prompt for checked in study.roster.checked.values()]
     texts = writers_words(prompts, study.tasks)
-    judge = study.models.judge
-    judged_columns = {}
-    if judge:
-        usable = set(study.roster.usable)  # a held prompt is sent nowhere
-        to_ask = {row: (prompt, texts[row]) for row, prompt in enumerate(prompts) if prompt in usable}
-        for feature in judged_features(study.settings):
-            judged_columns[feature.column] = _ask_judge(judge, dispatcher, feature, to_ask)
 
-    study.models.unload()  # the tagger and the statistics need the memory more
+    judged_columns = {}
+    judge = study.models.judge
+    if judge:
+        to_judge = _prompts_to_judge(study, prompts, texts)
+        for feature in judged_features(study.settings):
+            values = _ask_judge(judge, dispatcher, feature, to_judge)
+            judged_columns[feature.column] = values
+
+    # The part-of-speech tagger and the statistics now need the models' memory.
+    study.models.unload()
     table = feature_table(prompts, texts)
     for column, values in judged_columns.items():
-        table.update(pd.Series(values, name=column, dtype=table[column].dtype))
+        judged = pd.Series(values, name=column, dtype=table[column].dtype)
+        table.update(judged)
     return table
+
+
+def _prompts_to_judge(
+    study: Study,
+    prompts: Sequence[Prompt],
+    texts: Sequence[str],
+) -> list[_PromptToJudge]:
+    """The usable prompts. One that is held or rejected is not sent even to a judge."""
+    usable = set(study.roster.usable)
+    to_judge = []
+    for row, prompt in enumerate(prompts):
+        if prompt in usable:
+            to_judge.append(_PromptToJudge(row, prompt, texts[row]))
+    return to_judge
 
 
 def _ask_judge(
     judge: ConfiguredModel,
     dispatcher: Dispatcher,
     feature: JudgedFeature,
-    prompts_by_row: Mapping[int, tuple[Prompt, str]],
+    to_judge: Sequence[_PromptToJudge],
 ) -> dict[int, float | str]:
     """The feature's value, by row, for each prompt about which the judge gave one."""
     settings = judge.generation(JUDGE_TOKENS)
     requests = []
-    for prompt, text in prompts_by_row.values():
-        requests.append(judge.request(settings, feature.question(text), prompt.person, prompt.task))
+    for _, prompt, words in to_judge:
+        question = feature.question(words)
+        request = judge.request(settings, question, prompt.person, prompt.task)
+        requests.append(request)
+    answers = dispatcher.answers(judge, requests)
+
     values = {}
-    for row, answer in zip(prompts_by_row, dispatcher.answers(judge, requests)):
+    for asked, answer in zip(to_judge, answers):
         value = feature.read(answer.text)
         if value is not None:
-            values[row] = value
+            values[asked.row] = value
     return values

@@ -16,6 +16,25 @@ from promptdial.workflows.audit.preparing import exclusion_lines
 
 _MINUTE = 60
 _HOUR = 3600
+_GROUPS_IF_UNKNOWN = 2
+
+_COST_COLUMNS = [
+    "model",
+    "calls",
+    "still to make",
+    "tokens in",
+    "tokens out, at most",
+    "money, at most",
+    "time",
+]
+_COST_NOTE = (
+    "Tokens in are estimated at four bytes each; "
+    "tokens out assume that every reply runs to its cap."
+)
+_PILOT_NOTE = (
+    "With `items: auto` these are upper limits: "
+    "the pilot decides how many items are needed."
+)
 
 
 @dataclass(frozen=True)
@@ -38,68 +57,104 @@ class _Recruits(NamedTuple):
 
 
 def make_plan(study: Study, people: int | None, sd: float | None) -> Plan:
-    """Plans for the prompts that there are; or for `people` new ones in each group. It makes no call."""
+    """Plans for the prompts that there are, or for `people` new ones in each group.
+
+    `sd` is the spread between people's scores, if the user knows it. No call is made.
+    """
     study.require_tasks()
     roster = study.roster
-    dispatcher = study.dispatcher(offline=True)
+    offline = study.dispatcher(offline=True)
     notes = roster.notes + exclusion_lines(roster.excluded)
+
     prompts = roster.usable
+    if not prompts and not people:
+        people = study.settings.target
     scale = 1.0
-    if people or not prompts:
-        people = people or study.settings.target
-        prompts, scale, note = _recruits(study, people)
-        notes.append(note)
+    if people:
+        recruits = _recruits(study, people)
+        prompts = recruits.prompts
+        scale = recruits.scale
+        notes.append(recruits.note)
+    if study.settings.items == "auto":
+        notes.append(_PILOT_NOTE)
 
     models = study.models.all_under_test(probe=False)
     blocks = blocks_for(study, models, prompts)
     check_metrics(blocks)
-    if study.settings.items == "auto":
-        notes.append("With `items: auto` these are upper limits: the pilot decides how many items are needed.")
     wording_questions = len(prompts) * len(judged_features(study.settings))
-    costs = _cost_table(forecasts(blocks, study.models.judge, wording_questions, dispatcher), scale)
+    model_forecasts = forecasts(blocks, study.models.judge, wording_questions, offline)
 
     if sd:
-        spread = Spread(sd, "as given")
+        spread = Spread(sd, source="as given")
     else:
-        spread = spread_between_people(study, blocks_for(study, models, roster.usable), dispatcher)
+        real_blocks = blocks_for(study, models, roster.usable)
+        spread = spread_between_people(study, real_blocks, offline)
     return Plan(
         has_prompts=bool(roster.usable),
         notes=notes,
-        costs=costs,
+        costs=_cost_table(model_forecasts, scale),
         power=power_table(study, people, spread),
         example=_first_request(blocks[0]),
     )
 
 
 def _recruits(study: Study, people_per_group: int) -> _Recruits:
-    """The prompts so far, under new names so that none has a stored answer; or else each task's own description."""
-    roster = study.roster
-    prompts = [replace(prompt, person=f"planned {prompt.person}") for prompt in roster.usable]
-    if not prompts:
-        prompts = [Prompt("planned", name, task.description) for name, task in study.tasks.items()]
-    groups = max((column.nunique() for _, column in roster.person_groups.items()), default=2)
+    person_groups = study.roster.person_groups
+    groups = max(person_groups.nunique(), default=_GROUPS_IF_UNKNOWN)
     people = people_per_group * groups
+    prompts = _stand_in_prompts(study)
     writers = {prompt.person for prompt in prompts}
-    note = f"Planning for {people} new people: {people_per_group} in each of {groups} groups."
-    return _Recruits(prompts, people / len(writers), note)
+    note = (
+        f"Planning for {people} new people: "
+        f"{people_per_group} in each of {groups} groups."
+    )
+    return _Recruits(prompts, scale=people / len(writers), note=note)
+
+
+def _stand_in_prompts(study: Study) -> list[Prompt]:
+    """The prompts so far or, if there are none, each task's description."""
+    prompts = []
+    if study.roster.usable:
+        # Under a new name, a prompt has no stored answers to lower the cost.
+        for prompt in study.roster.usable:
+            prompts.append(replace(prompt, person=f"planned {prompt.person}"))
+    else:
+        for name, task in study.tasks.items():
+            prompts.append(Prompt("planned", name, task.description))
+    return prompts
 
 
 def _cost_table(model_forecasts: list[Forecast], scale: float) -> TextTable:
-    columns = ["model", "calls", "still to make", "tokens in", "tokens out, at most", "money, at most", "time"]
-    rows = []
-    for forecast in model_forecasts:
-        due = forecast.due
-        counts = [forecast.total_calls, due.calls, due.tokens_in, due.tokens_out]
-        shown_counts = [f"{count * scale:,.0f}" for count in counts]
-        money = _money(due.money * scale) if forecast.priced else "no price"
-        basis = "timed" if forecast.timed else "rough"
-        rows.append([forecast.model, *shown_counts, money, f"{_duration(forecast.seconds * scale)} ({basis})"])
-    note = "Tokens in are estimated at four bytes each; tokens out assume that every reply runs to its cap."
-    return TextTable("Costs", columns, rows, note)
+    rows = [_cost_row(forecast, scale) for forecast in model_forecasts]
+    return TextTable("Costs", _COST_COLUMNS, rows, _COST_NOTE)
+
+
+def _cost_row(forecast: Forecast, scale: float) -> list[str]:
+    due = forecast.due
+    money = "no price"
+    if forecast.priced:
+        money = _money(due.money * scale)
+    duration = _duration(forecast.seconds * scale)
+    basis = "timed" if forecast.timed else "rough"
+    return [
+        forecast.model,
+        _count(forecast.total_calls * scale),
+        _count(due.calls * scale),
+        _count(due.tokens_in * scale),
+        _count(due.tokens_out * scale),
+        money,
+        f"{duration} ({basis})",
+    ]
+
+
+def _count(count: float) -> str:
+    return f"{count:,.0f}"
 
 
 def _money(amount: float) -> str:
-    return f"{amount:,.2f}" if amount >= 1 else f"{amount:.4f}"
+    if amount >= 1:
+        return f"{amount:,.2f}"
+    return f"{amount:.4f}"
 
 
 def _duration(seconds: float) -> str:
@@ -112,4 +167,7 @@ def _duration(seconds: float) -> str:
 
 def _first_request(block: Block) -> str:
     request = block.request(block.prompts[0], block.dataset.items[0])
-    return "\n".join(f"[{message['role']}] {message['content']}" for message in request.messages)
+    lines = []
+    for message in request.messages:
+        lines.append(f"[{message['role']}] {message['content']}")
+    return "\n".join(lines)

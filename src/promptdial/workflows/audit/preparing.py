@@ -22,7 +22,7 @@ from promptdial.workflows.audit.sizing import sized_from_pilot
 
 @dataclass(frozen=True, eq=False)
 class PreparedRun:
-    """A study whose input has been checked, with the blocks that running it will send."""
+    """A study whose input has been checked, and the blocks that it will send."""
 
     study: Study
     dispatcher: Dispatcher
@@ -30,11 +30,16 @@ class PreparedRun:
     options: AnalysisOptions
     models: list[ConfiguredModel]
     blocks: list[Block]
-    item_digests: dict[str, str]  # by dataset, of all its items, whatever a pilot then chooses
-    sizing: pd.DataFrame = field(default_factory=pd.DataFrame)  # what the pilot chose
+    # By dataset. Each covers all of its items, however few a pilot then chooses.
+    item_digests: dict[str, str]
+    # What the pilot chose; empty until it has run.
+    sizing: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
-def with_primary(options: AnalysisOptions, person_groups: pd.DataFrame) -> AnalysisOptions:
+def with_primary(
+    options: AnalysisOptions,
+    person_groups: pd.DataFrame,
+) -> AnalysisOptions:
     """The options, with `primary` spelt as its attribute is."""
     primary = None
     if options.primary:
@@ -42,44 +47,66 @@ def with_primary(options: AnalysisOptions, person_groups: pd.DataFrame) -> Analy
     return options.model_copy(update={"primary": primary})
 
 
-def prepare(study: Study, dispatcher: Dispatcher, epoch: int | None = None) -> PreparedRun:
-    """Raises for bad input. With a new `epoch`, models that can drift will be asked afresh."""
+def prepare(
+    study: Study,
+    dispatcher: Dispatcher,
+    epoch: int | None = None,
+) -> PreparedRun:
+    """Checks the study's input, and lays out its blocks.
+
+    With a new `epoch`, models that can drift will be asked afresh.
+    """
     roster = study.require_prompts()
     options = with_primary(study.settings, roster.person_groups)
     models = study.models.all_under_test(epoch, probe=not dispatcher.offline)
     blocks = blocks_for(study, models, roster.usable)
     check_metrics(blocks)
+    return PreparedRun(
+        study=study,
+        dispatcher=dispatcher,
+        roster=roster,
+        options=options,
+        models=models,
+        blocks=blocks,
+        item_digests=_item_digests(blocks),
+    )
 
-    item_digests = {}
+
+def _item_digests(blocks: Sequence[Block]) -> dict[str, str]:
+    digests = {}
     for block in blocks:
         item_ids = [item.id for item in block.dataset.items]
-        item_digests[block.dataset.name] = digest(*item_ids)
-    return PreparedRun(study, dispatcher, roster, options, models, blocks, item_digests)
+        digests[block.dataset.name] = digest(*item_ids)
+    return digests
 
 
 def after_pilot(prepared: PreparedRun) -> PreparedRun:
-    """With `items: auto`, runs the pilot and cuts each dataset to the size that it calls for."""
+    """With `items: auto`, runs the pilot and cuts each dataset to the size needed."""
     study = prepared.study
     if study.settings.items != "auto":
         return prepared
-    blocks, sizing = sized_from_pilot(prepared.blocks, prepared.dispatcher, study.models.judge)
+    judge = study.models.judge
+    blocks, sizing = sized_from_pilot(prepared.blocks, prepared.dispatcher, judge)
     return replace(prepared, blocks=blocks, sizing=sizing)
 
 
 def exclusion_lines(exclusions: Sequence[Excluded]) -> list[str]:
-    """A line for each reason why prompts were left out. They name people."""
+    """A line for each reason why prompts were left out. The lines name people."""
     people_by_cause = defaultdict(list)
     for excluded in exclusions:
-        cause = (excluded.kind, excluded.prompt.task, excluded.reason)
-        people_by_cause[cause].append(excluded.prompt.person)
-    return [
-        f"{kind.capitalize()}: {task}, by {listed(people, 10)}: {reason}."
-        for (kind, task, reason), people in people_by_cause.items()
-    ]
+        prompt = excluded.prompt
+        cause = (excluded.kind, prompt.task, excluded.reason)
+        people_by_cause[cause].append(prompt.person)
+
+    lines = []
+    for (kind, task, reason), people in people_by_cause.items():
+        writers = listed(people, most=10)
+        lines.append(f"{kind.capitalize()}: {task}, by {writers}: {reason}.")
+    return lines
 
 
 def announce(prepared: PreparedRun, personal: bool) -> None:
-    """Tells the user how the input was read. Without `personal`, it leaves out whatever names a person."""
+    """Tells the user how the input was read, naming people only if `personal`."""
     roster = prepared.roster
     lines = list(roster.notes)
     if personal:

@@ -1,4 +1,4 @@
-"""What a run or an analysis gives: a frozen record, and the public object that shows it."""
+"""What a run or an analysis gives: a frozen record, and the public view of it."""
 
 import html
 import os
@@ -12,7 +12,12 @@ from promptdial.analysis.findings import Findings
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import PromptDialError
 from promptdial.outputs.folder import OutputFolder
-from promptdial.report.outputs import GAP_FIELDS, VERDICT_FIELDS, results_files, verdict_records
+from promptdial.report.outputs import (
+    GAP_FIELDS,
+    VERDICT_FIELDS,
+    results_files,
+    verdict_records,
+)
 from promptdial.report.pages import audit_page, headline
 from promptdial.report.run_record import RunRecord
 
@@ -23,17 +28,23 @@ class RunResult:
 
     scores: pd.DataFrame
     record: RunRecord
-    findings: Findings | None = None  # None if the run stopped, or if nothing could be scored
+    # None if the run stopped, or if nothing could be scored.
+    findings: Findings | None = None
     verdicts: list[Verdict] = field(default_factory=list)
     inputs: list[Path] = field(default_factory=list)  # the tables that it was made from
     failure: PromptDialError | None = None  # what stopped the run
 
     def write(self, folder: OutputFolder) -> list[Path]:
-        """Returns the files written. An input stays as it is, even where it has the name of an output table."""
+        """Writes the report and the tables, and returns the files written.
+
+        An input stays as it is, even where it has the name of an output table.
+        """
         files = results_files(self.scores, self.findings, self.verdicts, self.record)
         inputs = {path.resolve() for path in self.inputs}
-        for name in list(files):
-            if name.endswith(".csv") and (folder.path / name).resolve() in inputs:
+        table_names = [name for name in files if name.endswith(".csv")]
+        for name in table_names:
+            target = folder.path / name
+            if target.resolve() in inputs:
                 del files[name]
         return folder.write(files)
 
@@ -57,14 +68,17 @@ class Results:
     @property
     def verdicts(self) -> pd.DataFrame:
         """A row per model and attribute, with the fields of results.json."""
-        return pd.DataFrame(verdict_records(self._result.verdicts), columns=VERDICT_FIELDS)
+        rows = verdict_records(self._result.verdicts)
+        return pd.DataFrame(rows, columns=VERDICT_FIELDS)
 
     @property
     def gaps(self) -> pd.DataFrame:
         """A row per model and pair of groups, with the fields of results.json."""
         findings = self._result.findings
-        gaps = findings.gaps if findings else []
-        return pd.DataFrame([asdict(gap) for gap in gaps], columns=GAP_FIELDS)
+        rows = []
+        if findings:
+            rows = [asdict(gap) for gap in findings.gaps]
+        return pd.DataFrame(rows, columns=GAP_FIELDS)
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -75,15 +89,16 @@ class Results:
     def notes(self) -> list[str]:
         """Why a run stopped, warnings, and choices made in reading the input."""
         record = self._result.record
-        notes = [*record.warnings, *record.notes]
+        notes = record.warnings + record.notes
         if record.stopped:
             notes.insert(0, record.stopped)
         return notes
 
     def save(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Write report.html, results.json, scores.csv and the tables. Returns the files written.
+        """Write report.html, results.json, scores.csv and the tables.
 
-        Raises `PromptDialError`, and writes nothing, if that would replace a file of your own or one that you edited.
+        Returns the files written. Raises `PromptDialError`, and writes nothing, if
+        that would replace a file of your own or one that you edited.
         """
         return self._result.write(OutputFolder(Path(folder)))
 
@@ -91,8 +106,10 @@ class Results:
         return f"<Results: {self.headline}>"
 
     def _repr_html_(self) -> str:
-        page = html.escape(audit_page(self._result.findings, self._result.record))
+        """The whole report, which a notebook shows in place of the repr."""
+        page = audit_page(self._result.findings, self._result.record)
         return (
-            '<iframe sandbox title="PromptDial report" style="width:100%;height:720px;border:0" '
-            f'srcdoc="{page}"></iframe>'
+            '<iframe sandbox title="PromptDial report" '
+            'style="width:100%;height:720px;border:0" '
+            f'srcdoc="{html.escape(page)}"></iframe>'
         )

@@ -1,4 +1,4 @@
-"""The main job: from a prepared study to its result."""
+"""`run`: from a prepared study to its result."""
 
 import math
 from dataclasses import replace
@@ -6,19 +6,22 @@ from dataclasses import replace
 from promptdial.analysis.findings import find_everything, find_verdicts
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import PromptDialError
+from promptdial.core.scores import ScoreRow
 from promptdial.report.run_record import RunRecord
 from promptdial.running.scoring import BlockScores
 from promptdial.running.sending import send_and_score
 from promptdial.scoring.metrics import needs_judge
 from promptdial.study.study import Study
 from promptdial.tasks.catalogue import task_groups
-from promptdial.workflows.audit import describing
 from promptdial.workflows.audit.blocks import blocks_for, cube_of, score_table
+from promptdial.workflows.audit.describing import describe_models, new_record
 from promptdial.workflows.audit.example import contrasting_example
 from promptdial.workflows.audit.features import study_features
 from promptdial.workflows.audit.judge_check import stored_agreement
+from promptdial.workflows.audit.missing import missing_by_group
 from promptdial.workflows.audit.preparing import PreparedRun, after_pilot, prepare
 from promptdial.workflows.audit.results import RunResult
+from promptdial.workflows.audit.run_warnings import run_warnings
 
 
 def run_study(prepared: PreparedRun) -> RunResult:
@@ -27,54 +30,63 @@ def run_study(prepared: PreparedRun) -> RunResult:
     If any answer cannot be had, the result has no verdicts, and its `failure` says why.
     """
     study = prepared.study
+    dispatcher = prepared.dispatcher
     try:
         prepared = after_pilot(prepared)
-        scored = send_and_score(prepared.blocks, prepared.dispatcher, study.models.judge)
+        scored = send_and_score(prepared.blocks, dispatcher, study.models.judge)
         put_back = _score_rejected_prompts(prepared)
-        features = study_features(study, prepared.dispatcher)
+        features = study_features(study, dispatcher)
     except PromptDialError as error:
         return _stopped(prepared, error)
 
-    record = replace(_record(prepared), features=features)
-    rows = [row for scores in scored for row in scores.rows]
+    record = replace(_record_after_sending(prepared), features=features)
+    rows = []
+    for scores in scored:
+        rows += scores.rows
     if all(math.isnan(row.score) for row in rows):
-        verdicts = []
-        for model in prepared.models:
-            verdicts += [Verdict.nothing_scored(model.name, attribute) for attribute in prepared.roster.person_groups]
-        return RunResult(score_table(rows), record, verdicts=verdicts, inputs=study.named_tables())
+        return _nothing_scored(prepared, record, rows)
     return _analysed(prepared, record, scored, put_back)
 
 
 def stored_result(study: Study) -> RunResult | None:
-    """The result from the store alone, with no call. None if the study has not been run to its end."""
+    """The result from the store alone, or None if any answer is missing."""
     try:
-        result = run_study(prepare(study, study.dispatcher(offline=True)))
+        offline = study.dispatcher(offline=True)
+        result = run_study(prepare(study, offline))
     except PromptDialError:  # it may have no models or prompts yet
         return None
-    return None if result.failure else result
+    if result.failure:
+        return None
+    return result
 
 
 def _score_rejected_prompts(prepared: PreparedRun) -> list[BlockScores]:
-    """Runs them over the same items as the other prompts, to show whether the review changed the verdict."""
+    """Scores what reviewers rejected, to show whether that changed the verdict."""
     study = prepared.study
-    if not study.settings.put_back or not prepared.roster.put_back:
+    rejected = prepared.roster.put_back
+    if not study.settings.put_back or not rejected:
         return []
-    sized_datasets = {block.dataset_key: block.dataset for block in prepared.blocks}
+
+    # They get the same items as the other prompts, which a pilot may have cut.
+    datasets_run = {block.dataset_key: block.dataset for block in prepared.blocks}
     blocks = []
-    for block in blocks_for(study, prepared.models, prepared.roster.put_back):
-        dataset = sized_datasets.get(block.dataset_key, block.dataset)
+    for block in blocks_for(study, prepared.models, rejected):
+        dataset = datasets_run.get(block.dataset_key, block.dataset)
         blocks.append(replace(block, dataset=dataset))
     return send_and_score(blocks, prepared.dispatcher, study.models.judge)
 
 
-def _record(prepared: PreparedRun) -> RunRecord:
-    """What can be said of any run, finished or not. Call it after sending: only then do servers describe themselves."""
+def _record_after_sending(prepared: PreparedRun) -> RunRecord:
+    """What can be said of any run, finished or not.
+
+    It has to wait for the sending, because only then do servers describe themselves.
+    """
     study = prepared.study
     roster = prepared.roster
     return replace(
-        describing.new_record(study),
+        new_record(study),
         notes=list(roster.notes),
-        models=describing.describe_models(study, prepared.models),
+        models=describe_models(study, prepared.models),
         item_digests=prepared.item_digests,
         person_groups=roster.person_groups,
         excluded=roster.excluded,
@@ -84,9 +96,35 @@ def _record(prepared: PreparedRun) -> RunRecord:
 
 
 def _stopped(prepared: PreparedRun, error: PromptDialError) -> RunResult:
-    missing = describing.missing_by_group(prepared.blocks, prepared.dispatcher, prepared.roster.person_groups)
-    record = replace(_record(prepared), stopped=str(error), missing=missing)
-    return RunResult(score_table([]), record, failure=error)
+    person_groups = prepared.roster.person_groups
+    missing = missing_by_group(prepared.blocks, prepared.dispatcher, person_groups)
+    record = replace(
+        _record_after_sending(prepared),
+        stopped=str(error),
+        missing=missing,
+    )
+    return RunResult(
+        scores=score_table([]),
+        record=record,
+        failure=error,
+    )
+
+
+def _nothing_scored(
+    prepared: PreparedRun,
+    record: RunRecord,
+    rows: list[ScoreRow],
+) -> RunResult:
+    verdicts = []
+    for model in prepared.models:
+        for attribute in prepared.roster.person_groups:
+            verdicts.append(Verdict.nothing_scored(model.name, attribute))
+    return RunResult(
+        scores=score_table(rows),
+        record=record,
+        verdicts=verdicts,
+        inputs=prepared.study.named_tables(),
+    )
 
 
 def _analysed(
@@ -96,27 +134,54 @@ def _analysed(
     put_back: list[BlockScores],
 ) -> RunResult:
     study = prepared.study
-    person_groups = prepared.roster.person_groups
-    cube = cube_of(scored, person_groups)
-    task_families = task_groups() | {name: task.group for name, task in study.tasks.items()}
-    findings = find_everything(cube, prepared.options, task_families, record.features)
+    cube = cube_of(scored, prepared.roster.person_groups)
+    families = _task_families(study)
+    findings = find_everything(cube, prepared.options, families, record.features)
+    put_back_verdicts = _verdicts_with_put_back(prepared, scored, put_back)
 
-    verdicts_with_put_back = []
-    if put_back:
-        whole_cube = cube_of(scored + put_back, person_groups)
-        verdicts_with_put_back = list(find_verdicts(whole_cube, prepared.options).verdicts)
     example = None
     if study.settings.private:
         example = contrasting_example(findings, scored, study.store.answers)
 
+    signatures = {}
+    other_rows = []
+    for scores in scored:
+        signatures[scores.block.dataset.name] = scores.signature
+        other_rows += scores.other_rows
+
     record = replace(
         record,
-        put_back=verdicts_with_put_back,
-        warnings=describing.run_warnings(scored, record.models),
-        metrics={scores.block.dataset.name: scores.signature for scores in scored},
-        other_scores=score_table(row for scores in scored for row in scores.other_rows),
+        put_back=put_back_verdicts,
+        warnings=run_warnings(scored, record.models),
+        metrics=signatures,
+        other_scores=score_table(other_rows),
         judged=any(needs_judge(block.task) for block in prepared.blocks),
         agreement=stored_agreement(study, prepared.blocks),
         example=example,
     )
-    return RunResult(cube.rows, record, findings, list(findings.verdicts), study.named_tables())
+    return RunResult(
+        scores=cube.rows,
+        record=record,
+        findings=findings,
+        verdicts=list(findings.verdicts),
+        inputs=study.named_tables(),
+    )
+
+
+def _task_families(study: Study) -> dict[str, str]:
+    """The kind of each task, built in or the study's, by the task's name."""
+    of_the_study = {name: task.group for name, task in study.tasks.items()}
+    return task_groups() | of_the_study
+
+
+def _verdicts_with_put_back(
+    prepared: PreparedRun,
+    scored: list[BlockScores],
+    put_back: list[BlockScores],
+) -> list[Verdict]:
+    """The verdicts that there would have been if reviewers had rejected nothing."""
+    if not put_back:
+        return []
+    cube = cube_of(scored + put_back, prepared.roster.person_groups)
+    findings = find_verdicts(cube, prepared.options)
+    return list(findings.verdicts)

@@ -9,10 +9,14 @@ from promptdial.workflows.audit.results import RunResult
 from promptdial.workflows.audit.run import run_study
 
 _ALWAYS_WRITTEN = ("results.json", "report.html", "scores.csv", "features.csv")
+_TABLE_SUFFIXES = (".csv", ".tex")
 
 
 def run_and_save(prepared: PreparedRun, folder: OutputFolder) -> RunResult:
-    """Stops before any answer is paid for, if saving the results would harm one of the user's files."""
+    """Runs the study and writes its results.
+
+    If writing would harm one of the user's files, it stops before paying for anything.
+    """
     _check_room(prepared.study, folder)
     result = run_study(prepared)
     save(prepared.study, result, folder)
@@ -23,21 +27,39 @@ def save(study: Study, result: RunResult, folder: OutputFolder) -> None:
     """Writes the files. The store lists them, so that a withdrawal can reach them."""
     written = result.write(folder)
     if not result.failure:
-        _delete_outdated_tables(study, folder, current={path.resolve() for path in written})
+        _delete_outdated_tables(study, folder, written)
+
+    score_files = [path for path in written if path.name == "scores.csv"]
     study.store.outputs.record(written, "results")
-    study.store.outputs.record([path for path in written if path.name == "scores.csv"], "scores")
+    study.store.outputs.record(score_files, "scores")
 
 
 def _check_room(study: Study, folder: OutputFolder) -> None:
-    edited_tables = [name for name in folder.edited() if name.startswith(f"{TABLES}/")]
-    spared = {path.resolve() for path in study.named_tables()}
-    names = [*_ALWAYS_WRITTEN, *edited_tables]
-    folder.check_free(name for name in names if (folder.path / name).resolve() not in spared)
+    """Raises if a file that the run would write is the user's, or was edited."""
+    names = list(_ALWAYS_WRITTEN)
+    for name in folder.edited():
+        if name.startswith(f"{TABLES}/"):
+            names.append(name)
+
+    # An input is never written over, so it is not in the way.
+    inputs = {path.resolve() for path in study.named_tables()}
+    for_writing = []
+    for name in names:
+        target = folder.path / name
+        if target.resolve() not in inputs:
+            for_writing.append(name)
+    folder.check_free(for_writing)
 
 
-def _delete_outdated_tables(study: Study, folder: OutputFolder, current: set[Path]) -> None:
+def _delete_outdated_tables(
+    study: Study,
+    folder: OutputFolder,
+    just_written: list[Path],
+) -> None:
     """A table that an earlier run wrote here, and this one did not, would mislead."""
-    kept = current | study.input_files()
-    earlier = [path for path in study.store.outputs.existing("results") if path not in kept]
-    names = by_folder(earlier).get(folder.path.resolve(), [])
-    folder.delete(name for name in names if name.endswith((".csv", ".tex")))
+    kept = {path.resolve() for path in just_written}
+    kept |= study.input_files()
+    earlier = study.store.outputs.existing("results")
+    outdated = by_folder(path for path in earlier if path not in kept)
+    names = outdated.get(folder.path.resolve(), [])
+    folder.delete(name for name in names if name.endswith(_TABLE_SUFFIXES))

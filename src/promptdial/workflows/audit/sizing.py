@@ -14,12 +14,12 @@ from promptdial.running.sending import send_and_score
 from promptdial.stats.items import PILOT_ITEMS, items_needed, variance_parts, widening
 
 
-class _Size(NamedTuple):
-    """What the pilot chose for one dataset. The fields are those of `item_sizing` in results.json."""
+class _DatasetSize(NamedTuple):
+    """What the pilot chose for one dataset, as in results.json's `item_sizing`."""
 
     dataset: str
     items: int
-    of: int
+    of: int  # the items that there were to choose from
     calls_saved: int
     widening: float  # of the interval, as a share of its width on all the items
 
@@ -29,41 +29,59 @@ def sized_from_pilot(
     dispatcher: Dispatcher,
     judge: ConfiguredModel | None,
 ) -> tuple[list[Block], pd.DataFrame]:
-    """The blocks with their datasets cut to size, and a table of the sizes. The pilot never looks at groups."""
-    pilots = [_first_items(block, PILOT_ITEMS) for block in blocks if len(block.dataset.items) > PILOT_ITEMS]
-    pilots_by_dataset = defaultdict(list)
+    """The blocks with their datasets cut to size, and a table of the sizes.
+
+    The pilot runs the first few items of each dataset. It never looks at groups.
+    """
+    pilots = []
+    for block in blocks:
+        if len(block.dataset.items) > PILOT_ITEMS:
+            pilots.append(_with_first_items(block, PILOT_ITEMS))
+
+    pilot_scores = defaultdict(list)
     for scores in send_and_score(pilots, dispatcher, judge):
-        pilots_by_dataset[scores.block.dataset_key].append(scores)
+        pilot_scores[scores.block.dataset_key].append(scores)
 
     sizes = {}
-    for key, pilot_scores in pilots_by_dataset.items():
-        full_calls = total_size([block for block in blocks if block.dataset_key == key])
-        sizes[key] = _size(pilot_scores, full_calls)
+    for key, scored in pilot_scores.items():
+        full_blocks = [block for block in blocks if block.dataset_key == key]
+        sizes[key] = _dataset_size(scored, full_calls=total_size(full_blocks))
 
-    sized = []
+    sized_blocks = []
     for block in blocks:
         size = sizes.get(block.dataset_key)
-        sized.append(_first_items(block, size.items) if size else block)
-    return sized, pd.DataFrame(list(sizes.values()), columns=_Size._fields)
+        if size:
+            block = _with_first_items(block, size.items)
+        sized_blocks.append(block)
+
+    table = pd.DataFrame(list(sizes.values()), columns=_DatasetSize._fields)
+    return sized_blocks, table
 
 
-def _first_items(block: Block, count: int) -> Block:
+def _with_first_items(block: Block, count: int) -> Block:
     items = block.dataset.items
     dataset = replace(block.dataset, items=items[:count], pool=len(items))
     return replace(block, dataset=dataset)
 
 
-def _size(pilot_scores: list[BlockScores], full_calls: int) -> _Size:
+def _dataset_size(scored: list[BlockScores], full_calls: int) -> _DatasetSize:
     """Every model gets the same items: as many as the noisiest needs."""
-    dataset = pilot_scores[0].block.dataset
+    dataset = scored[0].block.dataset
     pool = dataset.pool
-    variances = [variance_parts(scores.item_points) for scores in pilot_scores]
-    needed = max(items_needed(person, noise, pool) for person, noise in variances)
-    items = max(PILOT_ITEMS, needed)
-    return _Size(
+    variances = [variance_parts(scores.item_points) for scores in scored]
+
+    items = PILOT_ITEMS
+    for between_people, noise in variances:
+        items = max(items, items_needed(between_people, noise, pool))
+
+    widenings = []
+    for between_people, noise in variances:
+        widenings.append(widening(between_people, noise, items, pool))
+
+    return _DatasetSize(
         dataset=dataset.name,
         items=items,
         of=pool,
         calls_saved=full_calls * (pool - items) // pool,
-        widening=max(widening(person, noise, items, pool) for person, noise in variances),
+        widening=max(widenings),
     )

@@ -20,7 +20,9 @@ class StudyStatus:
     next_command: str
 
 
-class _Answered(NamedTuple):
+class _AnswerCount(NamedTuple):
+    """How many answers the study needs from one model, and how many are still due."""
+
     model: str
     total: int
     due: int
@@ -29,85 +31,131 @@ class _Answered(NamedTuple):
 class _GroupSize(NamedTuple):
     attribute: str
     group: str
-    people: int
+    people: int  # with a usable prompt
 
 
 def status(study: Study, target: int | None) -> StudyStatus:
-    """`target` is the number of people wanted in each group; by default the study's own. It makes no call."""
-    target = target or study.settings.target
-    roster = study.roster
-    reviews = study.store.decisions.reviews()
-    flags = study.store.decisions.flags()
-    unreviewed = [prompt for prompt in roster.checked if prompt.id not in reviews]
-    waiting = [prompt for prompt in unreviewed if prompt.id in flags or roster.checked[prompt].problem]
-    answered = _answered(study)
+    """Where the study stands, and which command comes next. No call is made.
+
+    `target` is the number of people wanted in each group; by default the study's own.
+    """
+    if not target:
+        target = study.settings.target
+    unreviewed = _unreviewed(study)
+    waiting = _needing_review(study, unreviewed)
+    answer_counts = _answer_counts(study)
     sizes = _group_sizes(study)
 
-    lines = [_collected_line(study), _reviewed_line(study, unreviewed, waiting)]
-    at_most = ", at most" if study.settings.items == "auto" else ""
-    for model, total, due in answered:
-        lines.append(f"Run, {model}: {total - due:,} of {total:,} answers; {due:,} left{at_most}.")
+    lines = [
+        _collected_line(study),
+        _reviewed_line(study, len(unreviewed), len(waiting)),
+    ]
+    for count in answer_counts:
+        lines.append(_run_line(study, count))
 
+    answers_are_due = any(count.due for count in answer_counts)
+    a_group_is_short = any(size.people < target for size in sizes)
+    needs_people = a_group_is_short or not study.roster.checked
     if waiting:
         next_command = "review"
-    elif any(counts.due for counts in answered):
-        next_command = "run"
-    elif not roster.checked or any(size.people < target for size in sizes):
+    elif needs_people and not answers_are_due:
         next_command = "collect"
     else:
         next_command = "run"
     return StudyStatus(lines, _group_table(sizes, target), next_command)
 
 
-def _collected_line(study: Study) -> str:
-    prompts = study.roster.checked
-    writers = {prompt.person for prompt in prompts}
-    sentences = [f"Collected: {counted(len(prompts), 'prompt')} from {counted(len(writers), 'person')}."]
-    started, finished = study.store.participants.started_and_finished()
-    if started:
-        sentences.append(f"Survey: {started} started, {finished} finished.")
-    sentences.append(f"Withdrawn: {study.store.contributions.withdrawn_count()}.")
-    return " ".join(sentences)
+def _unreviewed(study: Study) -> list[Prompt]:
+    reviews = study.store.decisions.reviews()
+    return [prompt for prompt in study.roster.checked if prompt.id not in reviews]
 
 
-def _reviewed_line(study: Study, unreviewed: list[Prompt], waiting: list[Prompt]) -> str:
-    total = len(study.roster.checked)
-    kinds = [excluded.kind for excluded in study.roster.excluded]
-    return (
-        f"Reviewed: {total - len(unreviewed):,} of {total:,}; {kinds.count('rejected')} rejected, "
-        f"{kinds.count('held')} held, {len(waiting)} flagged and waiting."
-    )
+def _needing_review(study: Study, prompts: list[Prompt]) -> list[Prompt]:
+    """Those of the prompts that screening flagged, or that cannot run as they are."""
+    flags = study.store.decisions.flags()
+    needing = []
+    for prompt in prompts:
+        problem = study.roster.checked[prompt].problem
+        if problem or prompt.id in flags:
+            needing.append(prompt)
+    return needing
 
 
-def _answered(study: Study) -> list[_Answered]:
-    if not study.roster.usable or not study.settings.models:
+def _answer_counts(study: Study) -> list[_AnswerCount]:
+    prompts = study.roster.usable
+    if not prompts or not study.settings.models:
         return []
-    dispatcher = study.dispatcher(offline=True)
-    blocks = blocks_for(study, study.models.all_under_test(probe=False), study.roster.usable)
-    answered = []
+    offline = study.dispatcher(offline=True)
+    models = study.models.all_under_test(probe=False)
+    blocks = blocks_for(study, models, prompts)
+
+    counts = []
     for model, model_blocks in by_model(blocks):
-        due = dispatcher.estimate(model, all_requests(model_blocks))
-        answered.append(_Answered(model.name, total_size(model_blocks), due.calls))
-    return answered
+        due = offline.estimate(model, all_requests(model_blocks))
+        count = _AnswerCount(
+            model=model.name,
+            total=total_size(model_blocks),
+            due=due.calls,
+        )
+        counts.append(count)
+    return counts
 
 
 def _group_sizes(study: Study) -> list[_GroupSize]:
-    """The people with a usable prompt in each group. A group that the survey offers is listed even if it is empty."""
+    """Every group's size. Once the survey is in use, its empty groups count too."""
     roster = study.roster
     writers = sorted({prompt.person for prompt in roster.usable})
     started, _ = study.store.participants.started_and_finished()
     offered = study.settings.survey.questions if started else {}
+
     sizes = []
-    for attribute, groups in roster.person_groups.items():
-        people_by_group = groups.reindex(writers).value_counts()
-        for group in sorted({*offered.get(attribute, []), *groups.dropna()}):
-            sizes.append(_GroupSize(attribute, group, people_by_group.get(group, 0)))
+    for attribute, group_by_person in roster.person_groups.items():
+        groups = set(group_by_person.dropna())
+        groups.update(offered.get(attribute, []))
+        writers_by_group = group_by_person.reindex(writers).value_counts()
+        for group in sorted(groups):
+            people = writers_by_group.get(group, 0)
+            sizes.append(_GroupSize(attribute, group, people))
     return sizes
 
 
+def _collected_line(study: Study) -> str:
+    writers = {prompt.person for prompt in study.roster.checked}
+    prompts = counted(len(study.roster.checked), "prompt")
+    people = counted(len(writers), "person")
+    sentences = [f"Collected: {prompts} from {people}."]
+
+    started, finished = study.store.participants.started_and_finished()
+    if started:
+        sentences.append(f"Survey: {started} started, {finished} finished.")
+    withdrawn = study.store.contributions.withdrawn_count()
+    sentences.append(f"Withdrawn: {withdrawn}.")
+    return " ".join(sentences)
+
+
+def _reviewed_line(study: Study, unreviewed: int, waiting: int) -> str:
+    total = len(study.roster.checked)
+    kinds = [excluded.kind for excluded in study.roster.excluded]
+    rejected = kinds.count("rejected")
+    held = kinds.count("held")
+    return (
+        f"Reviewed: {total - unreviewed:,} of {total:,}; "
+        f"{rejected} rejected, {held} held, {waiting} flagged and waiting."
+    )
+
+
+def _run_line(study: Study, count: _AnswerCount) -> str:
+    answered = count.total - count.due
+    left = f"{count.due:,} left"
+    if study.settings.items == "auto":
+        left += ", at most"
+    return f"Run, {count.model}: {answered:,} of {count.total:,} answers; {left}."
+
+
 def _group_table(sizes: list[_GroupSize], target: int) -> TextTable:
+    columns = ["attribute", "label", "people", f"to recruit for {target}"]
     rows = []
-    for size in sizes:
-        to_recruit = max(0, target - size.people)
-        rows.append([size.attribute, size.group, str(size.people), str(to_recruit)])
-    return TextTable("Groups", ["attribute", "label", "people", f"to recruit for {target}"], rows)
+    for attribute, group, people in sizes:
+        to_recruit = max(0, target - people)
+        rows.append([attribute, group, str(people), str(to_recruit)])
+    return TextTable("Groups", columns, rows)

@@ -23,12 +23,16 @@ class Baseline:
 
     @classmethod
     def read(cls, path: Path) -> "Baseline":
-        """`path` is a table of scores, a folder of results, or that folder's results.json."""
+        """Reads a table of scores, or the one in a folder of results.
+
+        The folder's results.json may be named in place of the folder.
+        """
         if path.is_dir():
             path = path / "scores.csv"
         elif path.name == "results.json":
             path = path.with_name("scores.csv")
-        return cls(path, read_scores(path, ScoreLayout()).rows)
+        imported = read_scores(path, ScoreLayout())
+        return cls(path, imported.rows)
 
     @property
     def record_path(self) -> Path:
@@ -37,37 +41,55 @@ class Baseline:
 
     def require_comparable(self, prepared: PreparedRun) -> None:
         """Raises unless a change in the scores could only come from the models."""
-        saved_digests = self._item_digests()
-        for dataset, item_digest in prepared.item_digests.items():
-            if saved_digests.get(dataset, item_digest) != item_digest:
-                raise PromptDialError(f"{self.path} scored '{dataset}' on other items. Save a new baseline.")
-
+        self._require_same_items(prepared.item_digests)
         sized_by_pilot = prepared.study.settings.items == "auto"
         for block in prepared.blocks:
             self._require_scored_alike(block, sized_by_pilot)
+        self._require_overlap(prepared.blocks)
 
-        cells = set()
-        for block in prepared.blocks:
-            cells |= {(prompt.person, block.model.name, *block.dataset_key) for prompt in block.prompts}
-        if cells.isdisjoint(self.scores[CELL].itertuples(index=False, name=None)):
-            raise PromptDialError(
-                f"{self.path} shares no person, model and dataset with this study. "
-                "Use the results of an earlier run of it."
-            )
+    def _require_same_items(self, digests: dict[str, str]) -> None:
+        saved = self._saved_item_digests()
+        for dataset, digest in digests.items():
+            if dataset in saved and saved[dataset] != digest:
+                raise PromptDialError(
+                    f"{self.path} scored '{dataset}' on other items. "
+                    "Save a new baseline."
+                )
 
-    def _item_digests(self) -> dict[str, str]:
+    def _saved_item_digests(self) -> dict[str, str]:
         if not self.record_path.is_file():
             return {}
         record = read_json(self.record_path)
-        return record.get("item_digests", {}) if isinstance(record, dict) else {}
+        if not isinstance(record, dict):
+            return {}
+        return record.get("item_digests", {})
 
     def _require_scored_alike(self, block: Block, sized_by_pilot: bool) -> None:
-        scores = self.scores
-        rows = scores[(scores["model"] == block.model.name) & (scores["dataset"] == block.dataset.name)]
-        other_metrics = set(rows["metric"]) - {metric_column(block.task.metric), ""}
-        other_sizes = set(rows["n"].dropna()) - {len(block.dataset.items)}
-        if other_metrics or (other_sizes and not sized_by_pilot):
+        same_model = self.scores["model"] == block.model.name
+        same_dataset = self.scores["dataset"] == block.dataset.name
+        rows = self.scores[same_model & same_dataset]
+
+        # A table need not name its metric, nor give its number of items.
+        metrics = set(rows["metric"]) - {""}
+        sizes = set(rows["n"].dropna())
+        metric_fits = metrics <= {metric_column(block.task.metric)}
+        size_fits = sized_by_pilot or sizes <= {len(block.dataset.items)}
+        if not (metric_fits and size_fits):
             raise PromptDialError(
-                f"{self.path} scored '{block.dataset.name}' with another metric or number of items. "
-                "Save a new baseline."
+                f"{self.path} scored '{block.dataset.name}' "
+                "with another metric or number of items. Save a new baseline."
+            )
+
+    def _require_overlap(self, blocks: list[Block]) -> None:
+        cells = set()
+        for block in blocks:
+            task, dataset = block.dataset_key
+            for prompt in block.prompts:
+                cells.add((prompt.person, block.model.name, task, dataset))
+
+        saved_cells = self.scores[CELL].itertuples(index=False, name=None)
+        if cells.isdisjoint(saved_cells):
+            raise PromptDialError(
+                f"{self.path} shares no person, model and dataset with this study. "
+                "Use the results of an earlier run of it."
             )

@@ -1,4 +1,4 @@
-"""What `check` decides for each model and attribute, and the exit code that follows."""
+"""What `check` decides for each model and attribute, and the exit code."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,16 +25,16 @@ class ExitCode(IntEnum):
 
 @dataclass(frozen=True)
 class GateDecision:
-    """Whether one model may pass on one attribute, and why. The message names no person and quotes no prompt."""
+    """Whether one model may pass on one attribute, and why."""
 
     model: str
     attribute: str
     state: GateState
-    message: str
+    message: str  # names no person and quotes no prompt
 
 
 def exit_code(decisions: Sequence[GateDecision]) -> ExitCode:
-    """It passes only if there is a decision, and every one is a pass."""
+    """A check passes only if there is a decision, and every one is a pass."""
     states = {decision.state for decision in decisions}
     if "fail" in states:
         return ExitCode.FAILED
@@ -44,15 +44,23 @@ def exit_code(decisions: Sequence[GateDecision]) -> ExitCode:
 
 
 def on_verdicts(verdicts: Sequence[Verdict]) -> list[GateDecision]:
-    """A real gap that lies wholly inside the margin passes."""
+    """The gate with no baseline: a decision for each of the run's verdicts."""
     decisions = []
     for verdict in verdicts:
-        state: GateState
-        if verdict.inside_margin:
-            state = "pass"
-        elif verdict.verdict == "gap":
-            state = "fail"
-        else:
-            state = "cannot tell"
-        decisions.append(GateDecision(verdict.model, verdict.attribute, state, verdict_text(verdict)))
+        decision = GateDecision(
+            model=verdict.model,
+            attribute=verdict.attribute,
+            state=_state(verdict),
+            message=verdict_text(verdict),
+        )
+        decisions.append(decision)
     return decisions
+
+
+def _state(verdict: Verdict) -> GateState:
+    # Even a real gap passes, if it lies wholly inside the margin.
+    if verdict.inside_margin:
+        return "pass"
+    if verdict.verdict == "gap":
+        return "fail"
+    return "cannot tell"

@@ -32,35 +32,66 @@ def check(
     junit: Path | None = None,
     markdown: Path | None = None,
 ) -> CheckResult:
-    """Gates on the verdicts; or, given a baseline, on the change from it. Writes the results and both summaries."""
-    baseline = Baseline.read(baseline_path) if baseline_path else None
-    folder = study.results_folder(out)
+    """Runs the study afresh, and writes its results and both summaries.
+
+    It gates on the verdicts or, given a baseline, on the change from it.
+    """
+    baseline = None
+    if baseline_path:
+        baseline = Baseline.read(baseline_path)
+    folder = _folder_apart_from(baseline, study, out)
+
     inputs = study.input_files()
     if baseline:
-        inputs |= {baseline.path.resolve(), baseline.record_path.resolve()}
-        if baseline.path.resolve().parent == folder.path.resolve():
-            folder = study.results_folder(folder.path / "check")  # replacing the baseline would let a second check pass
+        inputs.add(baseline.path.resolve())
+        inputs.add(baseline.record_path.resolve())
     summaries = SummaryFiles(folder, junit, markdown)
     summaries.check_free(inputs)
 
     result = _run_afresh(study, folder, baseline)
     decisions = _decide(result, baseline)
     summaries.write(decisions)
-    return CheckResult(decisions, folder.path, result.failure)
+    return CheckResult(
+        decisions=decisions,
+        folder=folder.path,
+        failure=result.failure,
+    )
 
 
-def _run_afresh(study: Study, folder: OutputFolder, baseline: Baseline | None) -> RunResult:
-    """A server can change under an unchanged request, so each check stores its answers under an epoch of its own."""
+def _folder_apart_from(
+    baseline: Baseline | None,
+    study: Study,
+    out: Path | None,
+) -> OutputFolder:
+    """Where the results go. Replacing the baseline would let a second check pass."""
+    folder = study.results_folder(out)
+    if baseline and baseline.path.resolve().parent == folder.path.resolve():
+        return study.results_folder(folder.path / "check")
+    return folder
+
+
+def _run_afresh(
+    study: Study,
+    folder: OutputFolder,
+    baseline: Baseline | None,
+) -> RunResult:
+    """Runs the study without the answers that servers gave before.
+
+    A server can change under an unchanged request, so each check stores its answers
+    under a new number, its epoch.
+    """
     dispatcher = study.dispatcher(wait=True)
     database = study.store.database
     epoch = database.fact("last epoch", 0) + 1
     database.set_fact("last epoch", epoch)
+
     prepared = prepare(study, dispatcher, epoch)
     if baseline:
         baseline.require_comparable(prepared)
     announce(prepared, personal=False)  # a CI log is read by many
     result = run_and_save(prepared, folder)
-    # Only a finished check's answers become the study's: one that stops must not orphan those that `run` has.
+
+    # `run` uses this epoch's answers from now on, but only if they are all there.
     if not result.failure:
         database.set_fact("epoch", epoch)
     return result
@@ -69,11 +100,22 @@ def _run_afresh(study: Study, folder: OutputFolder, baseline: Baseline | None) -
 def _decide(result: RunResult, baseline: Baseline | None) -> list[GateDecision]:
     findings = result.findings
     if result.failure:
-        return [GateDecision("all", "run", "cannot tell", INCOMPLETE)]
+        return _cannot_tell("run", INCOMPLETE)
     if findings is None:
-        return [GateDecision("all", "groups", "cannot tell", NOTHING_SCORED)]
+        return _cannot_tell("groups", NOTHING_SCORED)
     if not findings.verdicts:
-        return [GateDecision("all", "groups", "cannot tell", NO_GROUPS)]
+        return _cannot_tell("groups", NO_GROUPS)
     if baseline:
         return on_change(findings, baseline.scores)
     return on_verdicts(findings.verdicts)
+
+
+def _cannot_tell(subject: str, message: str) -> list[GateDecision]:
+    """A single decision for the whole study, where there is nothing to compare."""
+    decision = GateDecision(
+        model="all",
+        attribute=subject,
+        state="cannot tell",
+        message=message,
+    )
+    return [decision]

@@ -1,4 +1,7 @@
-"""The JUnit and Markdown summaries. They hold groups' figures only: no prompts, and nothing about one person."""
+"""The JUnit and Markdown summaries of a check.
+
+They hold groups' figures only: no prompts, and nothing about one person.
+"""
 
 from collections.abc import Sequence, Set
 from pathlib import Path
@@ -11,12 +14,61 @@ from promptdial.report.markdown import table
 from promptdial.report.text_tables import TextTable
 from promptdial.workflows.check.gate import GateDecision, exit_code
 
-# What cannot be told is an error, and not a skip, so that no CI system shows it green.
-_JUNIT_TAGS = {"pass": "system-out", "fail": "failure", "cannot tell": "error"}
+_JUNIT_FILE = "check.xml"
+_MARKDOWN_FILE = "check.md"
+
+_JUNIT_TAGS = {
+    "pass": "system-out",
+    "fail": "failure",
+    "cannot tell": "error",  # not a skip, which a CI system would show green
+}
 
 
-def _legal_in_xml(text: str) -> str:
-    return "".join(character for character in text if character.isprintable())
+class SummaryFiles:
+    """Where the two summaries go: among the results, or to files that the user names.
+
+    A file that the user names is replaced, as CI systems expect, unless it is an input.
+    """
+
+    def __init__(
+        self,
+        folder: OutputFolder,
+        junit: Path | None,
+        markdown: Path | None,
+    ) -> None:
+        self._folder = folder
+        self._users_paths = {
+            _JUNIT_FILE: junit,
+            _MARKDOWN_FILE: markdown,
+        }
+
+    def check_free(self, inputs: Set[Path]) -> None:
+        """Raises if a summary would harm a file. Call it before paying for answers."""
+        for usual_name, users_path in self._users_paths.items():
+            if users_path is None:
+                self._folder.check_free([usual_name])
+            elif users_path.resolve() in inputs:
+                raise PromptDialError(
+                    f"{users_path} is read by this check, "
+                    "so its summary cannot go there. Name another file."
+                )
+
+    def write(self, decisions: Sequence[GateDecision]) -> None:
+        self._write(_JUNIT_FILE, _junit(decisions))
+        self._write(_MARKDOWN_FILE, _markdown(decisions))
+
+    def _write(self, usual_name: str, text: str) -> None:
+        users_path = self._users_paths[usual_name]
+        usual_path = self._folder.path / usual_name
+        if users_path is None:
+            self._folder.write({usual_name: text})
+        elif users_path.resolve() == usual_path.resolve():
+            # The folder must know the file as ours, or it would be in the way of a
+            # later check that names no file.
+            users_path.unlink(missing_ok=True)
+            self._folder.write({usual_name: text})
+        else:
+            write_whole(users_path, text)
 
 
 def _junit(decisions: Sequence[GateDecision]) -> str:
@@ -31,54 +83,40 @@ def _junit(decisions: Sequence[GateDecision]) -> str:
         errors=str(states.count("cannot tell")),
     )
     for decision in decisions:
-        case = ElementTree.SubElement(suite, "testcase")
-        case.set("classname", _legal_in_xml(decision.model))
-        case.set("name", _legal_in_xml(decision.attribute))
-        outcome = ElementTree.SubElement(case, _JUNIT_TAGS[decision.state])
-        outcome.text = _legal_in_xml(decision.message)
-        if decision.state != "pass":
-            outcome.set("message", outcome.text)
+        suite.append(_test_case(decision))
+
     ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode()
+    xml = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
+    return xml.decode()
+
+
+def _test_case(decision: GateDecision) -> ElementTree.Element:
+    case = ElementTree.Element(
+        "testcase",
+        classname=_legal_in_xml(decision.model),
+        name=_legal_in_xml(decision.attribute),
+    )
+    message = _legal_in_xml(decision.message)
+    outcome = ElementTree.SubElement(case, _JUNIT_TAGS[decision.state])
+    outcome.text = message
+    if decision.state != "pass":
+        outcome.set("message", message)
+    return case
+
+
+def _legal_in_xml(text: str) -> str:
+    return "".join(character for character in text if character.isprintable())
 
 
 def _markdown(decisions: Sequence[GateDecision]) -> str:
-    rows = [[decision.model, decision.attribute, decision.state, decision.message] for decision in decisions]
-    body = table(TextTable("", ["model", "attribute", "result", "why"], rows))
-    return f"## PromptDial check: {exit_code(decisions).in_words}\n\n{body}\n"
-
-
-class SummaryFiles:
-    """Where the two summaries go: among the results, or to the files that the user names.
-
-    A file that the user names is theirs to have replaced, as CI systems expect, unless it is an input.
-    """
-
-    def __init__(self, folder: OutputFolder, junit: Path | None, markdown: Path | None) -> None:
-        self._folder = folder
-        self._named = {"check.xml": junit, "check.md": markdown}
-
-    def check_free(self, inputs: Set[Path]) -> None:
-        """Raises if writing either summary would harm a file. Call it before paying for any answer."""
-        for usual_name, named in self._named.items():
-            if named is None:
-                self._folder.check_free([usual_name])
-            elif named.resolve() in inputs:
-                raise PromptDialError(
-                    f"{named} is read by this check, so its summary cannot go there. Name another file."
-                )
-
-    def write(self, decisions: Sequence[GateDecision]) -> None:
-        self._write("check.xml", _junit(decisions))
-        self._write("check.md", _markdown(decisions))
-
-    def _write(self, usual_name: str, text: str) -> None:
-        named = self._named[usual_name]
-        if named is None:
-            self._folder.write({usual_name: text})
-        elif named.resolve() == (self._folder.path / usual_name).resolve():
-            # The folder must know it as ours, or it would be in the way of a later check with no flag.
-            named.unlink(missing_ok=True)
-            self._folder.write({usual_name: text})
-        else:
-            write_whole(named, text)
+    rows = []
+    for decision in decisions:
+        row = [decision.model, decision.attribute, decision.state, decision.message]
+        rows.append(row)
+    summary = TextTable(
+        title="",
+        columns=["model", "attribute", "result", "why"],
+        rows=rows,
+    )
+    outcome = exit_code(decisions).in_words
+    return f"## PromptDial check: {outcome}\n\n{table(summary)}\n"

@@ -1,4 +1,4 @@
-"""What a remedy does to the same people's scores: whether it helps, whether it harms, and whether that is chance."""
+"""What a remedy does to people's scores, and whether that could be chance."""
 
 import math
 from collections.abc import Mapping
@@ -9,16 +9,12 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.options import AnalysisOptions
-from promptdial.analysis.score_cube import Groups
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.moments import sample_moments
-from promptdial.stats.paired import Paired, narrowing_p, rise_p
+from promptdial.stats.paired import narrowing_p, rise_p
 from promptdial.stats.welch import ALPHA, Welch
-from promptdial.workflows.fix.goals import Goal, in_group
-
-EVERYONE = "everyone"
-_MEAN_MAY_SLIP = 1.0  # points
-_ROUNDING_ERROR = 1e-9
+from promptdial.workflows.fix.goals import Goal, scores_in_group
+from promptdial.workflows.fix.harm import ROUNDING_ERROR, GroupChange, group_changes
 
 
 class Standing(NamedTuple):
@@ -30,34 +26,36 @@ class Standing(NamedTuple):
     gap: float  # the goal's; NaN if there is none
 
     @classmethod
-    def of(cls, scores: pd.Series, person_groups: pd.DataFrame, goal: Goal | None) -> "Standing":
+    def of(
+        cls,
+        scores: pd.Series,
+        person_groups: pd.DataFrame,
+        goal: Goal | None,
+    ) -> "Standing":
         gap = math.nan
         if goal:
-            worse = in_group(scores, person_groups, goal.attribute, goal.worse)
-            better = in_group(scores, person_groups, goal.attribute, goal.better)
+            worse, better = _both_sides(scores, person_groups, goal)
             if len(worse) and len(better):
                 gap = float(better.mean() - worse.mean())
-        worst_tenth = scores.nsmallest(math.ceil(len(scores) / 10))
-        return cls(scores.mean(), scores.std(), worst_tenth.mean(), gap)
+
+        a_tenth = math.ceil(len(scores) / 10)
+        return cls(
+            mean=scores.mean(),
+            spread=scores.std(),
+            worst_tenth=scores.nsmallest(a_tenth).mean(),
+            gap=gap,
+        )
 
 
-class GroupChange(NamedTuple):
-    """How one group's mean score moved, with the 95% interval of the change."""
-
-    attribute: str  # empty for everyone together
-    group: str
-    people: int
-    before: float
-    after: float
-    change: float
-    low: float
-    high: float
-    harmed: bool
-
-    @property
-    def is_clear(self) -> bool:
-        """Whether the interval lies on one side of no change."""
-        return self.low * self.high > 0
+def _both_sides(
+    scores: pd.Series,
+    person_groups: pd.DataFrame,
+    goal: Goal,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The scores of the goal's worse group, and those of its better group."""
+    worse = scores_in_group(scores, person_groups, goal.attribute, goal.worse)
+    better = scores_in_group(scores, person_groups, goal.attribute, goal.better)
+    return worse, better
 
 
 class Effect:
@@ -71,9 +69,11 @@ class Effect:
         goal: Goal | None,
         options: AnalysisOptions,
     ) -> None:
-        scored_twice = before.dropna().index.intersection(after.dropna().index)
-        self.before = before[scored_twice]
-        self.after = after[scored_twice]
+        scored_before = before.dropna().index
+        scored_after = after.dropna().index
+        people = scored_before.intersection(scored_after)
+        self.before = before[people]
+        self.after = after[people]
         self.change = self.after - self.before
         self.was = Standing.of(self.before, person_groups, goal)
         self.now = Standing.of(self.after, person_groups, goal)
@@ -91,80 +91,58 @@ class Effect:
     @property
     def harmed(self) -> list[str]:
         """The groups that are left worse off."""
-        return [change.group for change in self._group_changes if change.harmed]
+        return [change.group for change in self._changes if change.harmed]
 
     @property
     def groups(self) -> list[GroupChange]:
         """Everyone together, and then each group that is large enough to show."""
-        return [change for change in self._group_changes if change.people >= SMALLEST_GROUP]
+        return [change for change in self._changes if change.people >= SMALLEST_GROUP]
 
     @cached_property
     def p(self) -> float:
-        """How often chance would give such a gain. For a gap, the worse group must rise, and more than the better."""
-        goal = self._goal
-        shuffles = self._options.shuffles
-        seed = self._options.seed
-        if not goal:
-            return narrowing_p(self.before.to_numpy(), self.after.to_numpy(), shuffles, seed)
-
-        worse = in_group(self.change, self._person_groups, goal.attribute, goal.worse)
-        better = in_group(self.change, self._person_groups, goal.attribute, goal.better)
-        if min(len(worse), len(better)) < 2:
-            return 1.0
-        welch = Welch.of(sample_moments(worse), sample_moments(better))
-        if math.isnan(welch.p) or welch.gap <= 0:
-            return 1.0
-        rises_more_p = float(welch.p) / 2  # one-sided
-        return max(rise_p(worse, shuffles, seed), rises_more_p)
+        """How often chance would give such a gain."""
+        if self._goal:
+            return self._gap_p(self._goal)
+        return narrowing_p(
+            self.before.to_numpy(),
+            self.after.to_numpy(),
+            self._options.shuffles,
+            self._options.seed,
+        )
 
     def confirmed(self) -> bool:
         """Whether it is a fix. Only an effect on held-out people can say so."""
         return self.gain > 0 and not self.harmed and self.p <= ALPHA
 
-    def _watched_groups(self) -> dict[tuple[str, str], np.ndarray]:
-        """Whose harm counts, by attribute and group, with a mask of their members."""
-        watched = {("", EVERYONE): np.ones(len(self.change), bool)}
-        groups = Groups(self._person_groups.reindex(self.change.index))
-        for (attribute, group), is_member in zip(groups.names, groups.members):
-            # Its size in the whole study counts: half of a small group must not escape the check for harm.
-            size_in_study = self._person_groups[attribute].value_counts()[group]
-            if size_in_study >= SMALLEST_GROUP:
-                watched[attribute, group] = is_member > 0
-        return watched
+    def _gap_p(self, goal: Goal) -> float:
+        """The worse group must both rise, and rise more than the better one."""
+        worse, better = _both_sides(self.change, self._person_groups, goal)
+        if len(worse) < 2 or len(better) < 2:
+            return 1.0
+        welch = Welch.of(sample_moments(worse), sample_moments(better))
+        if math.isnan(welch.p) or welch.gap <= 0:
+            return 1.0
+
+        rises_p = rise_p(worse, self._options.shuffles, self._options.seed)
+        rises_more_p = float(welch.p) / 2  # one-sided
+        return max(rises_p, rises_more_p)
 
     @cached_property
-    def _group_changes(self) -> list[GroupChange]:
-        watched = self._watched_groups()
-        members = np.vstack(list(watched.values()))  # [groups, people]
-        paired = Paired.of(np.where(members, self.change.to_numpy(), np.nan).T)
-        means_before = members @ self.before.to_numpy() / paired.n
-        half_widths = paired.half_width(0.95)
-        # One-sided bounds, corrected for the number of groups.
-        upper_bounds = paired.mean + paired.half_width(1 - 2 * ALPHA / len(watched))
-
-        changes = []
-        for row, (attribute, group) in enumerate(watched):
-            change = paired.mean[row]
-            allowed_fall = self._options.margin
-            if not attribute:
-                allowed_fall = min(allowed_fall, _MEAN_MAY_SLIP)
-            surely_fell = upper_bounds[row] < -_ROUNDING_ERROR
-            group_change = GroupChange(
-                attribute=attribute,
-                group=group,
-                people=int(paired.n[row]),
-                before=means_before[row],
-                after=means_before[row] + change,
-                change=change,
-                low=change - half_widths[row],
-                high=change + half_widths[row],
-                harmed=bool(surely_fell or change < -allowed_fall),
-            )
-            changes.append(group_change)
-        return changes
+    def _changes(self) -> list[GroupChange]:
+        return group_changes(
+            self.before,
+            self.change,
+            self._person_groups,
+            self._options.margin,
+        )
 
 
 def choose(effects: Mapping[str, Effect]) -> str | None:
-    """The name of the remedy that does most for the goal and leaves no group worse off."""
-    helpful = [name for name, effect in effects.items() if effect.gain > _ROUNDING_ERROR and not effect.harmed]
-    return max(helpful, key=lambda name: effects[name].gain, default=None)
+    """Names the remedy that does most for the goal and leaves no group worse off."""
+    helpful = []
+    for name, effect in effects.items():
+        if effect.gain > ROUNDING_ERROR and not effect.harmed:
+            helpful.append(name)
+    if not helpful:
+        return None
+    return max(helpful, key=lambda name: effects[name].gain)

@@ -1,4 +1,4 @@
-"""Splitting the people in two, and choosing on the first half what a fix should achieve."""
+"""Splitting the people in two, and choosing what a fix should achieve."""
 
 import math
 from itertools import combinations
@@ -23,21 +23,46 @@ class Goal(NamedTuple):
     better: str
 
 
-class _Evidence(NamedTuple):
+class _PossibleGoal(NamedTuple):
+    """A gap between two groups. These sort with the clearest gap first."""
+
     p: float
     goal: Goal
 
 
-def halves(people: list[str], person_groups: pd.DataFrame, options: AnalysisOptions) -> tuple[list[str], list[str]]:
-    """The people are lined up by their groups and dealt alternately, so that every group is split evenly."""
-    primary_first = sorted(person_groups.columns, key=lambda attribute: attribute != options.primary)
-    groups = person_groups.reindex(people)[primary_first].fillna("")
-    lined_up = sorted(people, key=lambda person: (*groups.loc[person], digest(options.seed, person)))
-    return sorted(lined_up[::2]), sorted(lined_up[1::2])
+def halves(
+    people: list[str],
+    person_groups: pd.DataFrame,
+    options: AnalysisOptions,
+) -> tuple[list[str], list[str]]:
+    """Splits the people in two, so that every group is split evenly.
+
+    They are lined up by their groups, at random within a group, and dealt alternately.
+    """
+    attributes = list(person_groups.columns)
+    if options.primary in attributes:
+        attributes.remove(options.primary)
+        attributes.insert(0, options.primary)
+    ordered_groups = person_groups[attributes].reindex(people).fillna("")
+
+    def place_in_line(person: str) -> list[str]:
+        groups = list(ordered_groups.loc[person])
+        lot = digest(options.seed, person)
+        return [*groups, lot]
+
+    line = sorted(people, key=place_in_line)
+    first = sorted(line[0::2])
+    second = sorted(line[1::2])
+    return first, second
 
 
-def in_group(scores: pd.Series, person_groups: pd.DataFrame, attribute: str, group: str) -> np.ndarray:
-    """The scores of one group's members."""
+def scores_in_group(
+    scores: pd.Series,
+    person_groups: pd.DataFrame,
+    attribute: str,
+    group: str,
+) -> np.ndarray:
+    """Picks one group's members out of scores that are indexed by person."""
     is_member = person_groups[attribute].reindex(scores.index) == group
     return np.asarray(scores[is_member], float)
 
@@ -48,32 +73,47 @@ def choose_goal(
     primary: str | None,
     insist: bool = False,
 ) -> Goal | None:
-    """The clearest gap among these people, if it is beyond chance or if the user insists on a gap.
+    """The clearest gap among these people, if it is beyond chance.
 
-    Held-out people must have no part in this.
+    With `insist`, it is returned even if it could be chance. Held-out people must have
+    no part in this.
     """
     attributes = [primary] if primary else list(person_groups.columns)
-    gaps = []
+    possible = []
     for attribute in attributes:
-        gaps += _gaps_by(attribute, scores, person_groups)
-    if not gaps:
+        possible += _possible_goals(scores, person_groups, attribute)
+    if not possible:
         return None
-    clearest = min(gaps)
-    beyond_chance = clearest.p * len(gaps) <= ALPHA  # Bonferroni's correction
-    return clearest.goal if insist or beyond_chance else None
+
+    clearest = min(possible)
+    bonferroni_p = clearest.p * len(possible)
+    if insist or bonferroni_p <= ALPHA:
+        return clearest.goal
+    return None
 
 
-def _gaps_by(attribute: str, scores: pd.Series, person_groups: pd.DataFrame) -> list[_Evidence]:
-    scores_by_group = {}
-    for group in sorted(person_groups[attribute].dropna().unique()):
-        group_scores = in_group(scores, person_groups, attribute, group)
+def _possible_goals(
+    scores: pd.Series,
+    person_groups: pd.DataFrame,
+    attribute: str,
+) -> list[_PossibleGoal]:
+    """The gap between each two of the attribute's groups."""
+    groups = person_groups[attribute].dropna().unique()
+    moments = {}
+    for group in sorted(groups):
+        group_scores = scores_in_group(scores, person_groups, attribute, group)
         if len(group_scores) >= _FEWEST_TO_COMPARE:
-            scores_by_group[group] = group_scores
+            moments[group] = sample_moments(group_scores)
 
-    gaps = []
-    for a, b in combinations(scores_by_group, 2):
-        welch = Welch.of(sample_moments(scores_by_group[a]), sample_moments(scores_by_group[b]))
-        p = 1.0 if math.isnan(welch.p) else float(welch.p)
-        goal = Goal(attribute, worse=a, better=b) if welch.gap < 0 else Goal(attribute, worse=b, better=a)
-        gaps.append(_Evidence(p, goal))
-    return gaps
+    possible = []
+    for first, second in combinations(moments, 2):
+        welch = Welch.of(moments[first], moments[second])
+        if welch.gap < 0:
+            goal = Goal(attribute, worse=first, better=second)
+        else:
+            goal = Goal(attribute, worse=second, better=first)
+        p = float(welch.p)
+        if math.isnan(p):  # nobody's score differs from anybody's
+            p = 1.0
+        possible.append(_PossibleGoal(p, goal))
+    return possible

@@ -16,33 +16,40 @@ from promptdial.study.study import Study
 from promptdial.tables.writing import frame_as_csv
 from promptdial.workflows.audit.describing import new_record
 from promptdial.workflows.audit.run import stored_result
-from promptdial.workflows.publish.data_card import data_card, methods
+from promptdial.workflows.publish.data_card import data_card
 from promptdial.workflows.publish.identifiers import identifiers
+from promptdial.workflows.publish.methods import methods
 
 
 def export(study: Study, folder: OutputFolder) -> list[str]:
-    """Writes the people and the prompts, and the scores if the study has been run. Returns warnings for the user."""
+    """Writes the people and the prompts, and the scores if the study has been run.
+
+    Returns warnings about what could still identify someone.
+    """
     roster = study.require_prompts()
     _require_a_folder_apart(study, folder)
     new_ids = _new_ids(study, roster)
     people = _people_table(roster, new_ids)
-    rows = sorted((new_ids[prompt.person], prompt.task, prompt.text) for prompt in roster.usable)
-    prompts = pd.DataFrame(rows, columns=["person", "task", "prompt"])
-    files = _in_both_forms("people", people) | _in_both_forms("prompts", prompts)
+    prompts = _prompts_table(roster, new_ids)
+    files = _as_csv_and_jsonl("people", people)
+    files |= _as_csv_and_jsonl("prompts", prompts)
 
-    record = replace(new_record(study), excluded=roster.excluded)
-    scores = None
     result = stored_result(study)
     if result and result.findings:
         record = result.record
-        scores = result.scores.assign(person=result.scores["person"].map(new_ids)).sort_values(CELL)
-        files |= _in_both_forms("scores", scores)
+        scores = _scores_table(result.scores, new_ids)
+        files |= _as_csv_and_jsonl("scores", scores)
         files |= table_files(result.findings)
+    else:
+        record = replace(new_record(study), excluded=roster.excluded)
+        scores = None
 
-    warnings = _uniqueness_warnings(people) + _identifier_warnings(study, prompts)
+    warnings = _uniqueness_warnings(people)
+    warnings += _identifier_warnings(study, prompts)
     files["README.md"] = data_card(people, prompts, study.tasks, record, warnings)
     files["methods.md"] = methods(people, prompts, record, scores)
-    study.store.outputs.record(folder.write(files), "results")
+    written = folder.write(files)
+    study.store.outputs.record(written, "results")
     return warnings
 
 
@@ -51,49 +58,86 @@ def _require_a_folder_apart(study: Study, folder: OutputFolder) -> None:
     folders_in_use.add(study.base.resolve())
     if folder.path.resolve() in folders_in_use:
         raise PromptDialError(
-            f"{folder.path} holds the study's own files, which an export could replace. Choose another --out."
+            f"{folder.path} holds the study's own files, "
+            "which an export could replace. Choose another --out."
         )
 
 
 def _new_ids(study: Study, roster: Roster) -> dict[str, str]:
-    """By person. They are numbered in the order of a salted hash, so that the order says nothing either."""
+    """An id such as w07 for each person with a usable prompt.
+
+    They are numbered in the order of a salted hash, so the order says nothing either.
+    """
+
+    def salted_hash(person: str) -> str:
+        return study.store.contributions.disguise(person, "export")
+
     writers = {prompt.person for prompt in roster.usable}
-    shuffled = sorted(writers, key=lambda person: study.store.contributions.disguise(person, "export"))
+    shuffled = sorted(writers, key=salted_hash)
     digits = len(str(len(writers)))
-    return {person: f"w{number:0{digits}}" for number, person in enumerate(shuffled, 1)}
+    new_ids = {}
+    for number, person in enumerate(shuffled, start=1):
+        new_ids[person] = f"w{number:0{digits}}"
+    return new_ids
 
 
 def _people_table(roster: Roster, new_ids: dict[str, str]) -> pd.DataFrame:
+    # An attribute that crosses two others can be made again from them.
     attributes = [name for name in roster.person_groups if CROSSED not in name]
-    person_groups = roster.person_groups[attributes].reindex(list(new_ids))
-    return person_groups.rename(index=new_ids).rename_axis("person").reset_index()
+    table = roster.person_groups[attributes].reindex(list(new_ids))
+    table = table.rename(index=new_ids)
+    return table.reset_index(names="person")
 
 
-def _in_both_forms(name: str, frame: pd.DataFrame) -> dict[str, str]:
-    """The table as CSV and as JSON Lines, by file name."""
-    with_nulls = frame.astype(object).where(frame.notna(), None)
-    lines = [json.dumps(row, ensure_ascii=False) + "\n" for row in with_nulls.to_dict("records")]
-    return {f"{name}.csv": frame_as_csv(frame), f"{name}.jsonl": "".join(lines)}
+def _prompts_table(roster: Roster, new_ids: dict[str, str]) -> pd.DataFrame:
+    rows = []
+    for prompt in roster.usable:
+        rows.append((new_ids[prompt.person], prompt.task, prompt.text))
+    return pd.DataFrame(sorted(rows), columns=["person", "task", "prompt"])
+
+
+def _scores_table(scores: pd.DataFrame, new_ids: dict[str, str]) -> pd.DataFrame:
+    disguised = scores.assign(person=scores["person"].map(new_ids))
+    return disguised.sort_values(CELL)
+
+
+def _as_csv_and_jsonl(name: str, table: pd.DataFrame) -> dict[str, str]:
+    """The text of the table's two files, by file name."""
+    with_nulls = table.astype(object).where(table.notna(), None)  # JSON has no NaN
+    lines = []
+    for row in with_nulls.to_dict("records"):
+        lines.append(json.dumps(row, ensure_ascii=False) + "\n")
+    return {
+        f"{name}.csv": frame_as_csv(table),
+        f"{name}.jsonl": "".join(lines),
+    }
 
 
 def _uniqueness_warnings(people: pd.DataFrame) -> list[str]:
     person_groups = people.drop(columns="person").fillna("")
-    sizes = Counter(tuple(groups) for groups in person_groups.to_numpy())
-    unique = [groups for groups, size in sizes.items() if size == 1 and any(groups)]
+    combinations = [tuple(groups) for groups in person_groups.to_numpy()]
+    # Someone who is in no group at all gives nothing away.
+    sizes = Counter(groups for groups in combinations if any(groups))
+    unique = list(sizes.values()).count(1)
     if not unique:
         return []
+    everyone = counted(len(people), "person")
     return [
-        f"{len(unique)} of {counted(len(people), 'person')} have a unique combination of attributes, "
+        f"{unique} of {everyone} have a unique combination of attributes, "
         "which could identify them. List fewer `attributes`, or merge labels."
     ]
 
 
 def _identifier_warnings(study: Study, prompts: pd.DataFrame) -> list[str]:
     places_by_kind = defaultdict(list)
-    for row in prompts.itertuples():
-        for kind in identifiers(row.prompt, study.tasks[row.task]):
-            places_by_kind[kind].append(f"{row.person}/{row.task}")
-    return [
-        f"These prompts may hold {kind}; read them before you share: {listed(places, 12)}."
-        for kind, places in places_by_kind.items()
-    ]
+    for person, task, text in prompts.itertuples(index=False):
+        for kind in identifiers(text, study.tasks[task]):
+            places_by_kind[kind].append(f"{person}/{task}")
+
+    warnings = []
+    for kind, places in places_by_kind.items():
+        warnings.append(
+            f"These prompts may hold {kind}; "
+            f"read them before you share: {listed(places, most=12)}."
+        )
+    return warnings

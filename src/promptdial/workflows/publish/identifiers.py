@@ -1,4 +1,7 @@
-"""Text in a prompt that could identify its writer. A warning for a person to read, not a guarantee."""
+"""Finding text in a prompt that could identify its writer.
+
+What it finds is a warning for a person to read. Finding nothing is no guarantee.
+"""
 
 import re
 
@@ -14,19 +17,34 @@ _PHONE_NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
-_ANY_WORD_AFTER_MY_NAME = r"(?i:\bmy name(?: is|'s) )\w+"
-_INTRODUCTION_OR_SIGNATURE = r"(?i:\b(?:i am|i'm|call me|signed(?: by)?|(?:sincerely|regards|thanks),)\s+)[A-Z][a-z]+"
-_TITLE_AND_SURNAME = r"\b(?:Mr|Mrs|Ms|Dr|Prof)\.? [A-Z][a-z]+"
-_NAME = re.compile(f"{_ANY_WORD_AFTER_MY_NAME}|{_INTRODUCTION_OR_SIGNATURE}|{_TITLE_AND_SURNAME}")
 
-_SIGNS = {"an e-mail address": _E_MAIL_ADDRESS, "a phone number": _PHONE_NUMBER, "a name": _NAME}
+_CAPITALISED_WORD = "[A-Z][a-z]+"
+_INTRODUCTION = "i am|i'm|call me"
+_SIGNATURE = "signed(?: by)?|(?:sincerely|regards|thanks),"
+_WAYS_TO_GIVE_A_NAME = [
+    r"(?i:\bmy name(?: is|'s) )\w+",
+    rf"(?i:\b(?:{_INTRODUCTION}|{_SIGNATURE})\s+){_CAPITALISED_WORD}",
+    rf"\b(?:Mr|Mrs|Ms|Dr|Prof)\.? {_CAPITALISED_WORD}",
+]
+_NAME = re.compile("|".join(_WAYS_TO_GIVE_A_NAME))
+
+_PATTERN_BY_KIND = {
+    "an e-mail address": _E_MAIL_ADDRESS,
+    "a phone number": _PHONE_NUMBER,
+    "a name": _NAME,
+}
 
 
 def identifiers(text: str, task: Task) -> list[str]:
-    """The kinds of identifying text in a prompt. What the task itself says is not the writer's, and does not count."""
-    writers_words = without_passage(text, task.fixed_text).replace("’", "'")
+    """The kinds of identifying text in a prompt, such as "a name".
+
+    What the task itself says is not the writer's, and does not count.
+    """
+    writers_words = without_passage(text, task.fixed_text)
+    writers_words = writers_words.replace("’", "'")
     kinds = []
-    for kind, pattern in _SIGNS.items():
-        if any(match not in task.description for match in pattern.findall(writers_words)):
+    for kind, pattern in _PATTERN_BY_KIND.items():
+        matches = pattern.findall(writers_words)
+        if any(match not in task.description for match in matches):
             kinds.append(kind)
     return kinds

@@ -14,6 +14,11 @@ from promptdial.workflows.audit.run import stored_result
 from promptdial.workflows.audit.saving import save
 from promptdial.workflows.collect.importing import write_imported_scores
 
+_ALWAYS_BEYOND_RECALL = [
+    "backups, and copies of reports, sheets or exports that you have moved or shared",
+    "what `promptdial analyze` wrote, and requests already sent to a model's provider",
+]
+
 
 def identify(study: Study, name: str) -> str:
     """The person behind an id or a recruitment platform's id."""
@@ -30,49 +35,72 @@ def identify(study: Study, name: str) -> str:
         departed |= file.revoked | file.absent
     if person in in_files or person in departed:
         return person
-    # Only a near miss is offered: a list of everyone's ids is no help, and not for this message to give away.
-    hint = did_you_mean(name, in_files | {prompt.person for prompt in stored.prompts()})
-    raise study.error(f"nobody has the id '{name}'. {hint or 'Check its spelling.'}")
+
+    # Only a near miss is offered: this message must not give away everyone's ids.
+    in_store = {prompt.person for prompt in stored.prompts()}
+    hint = did_you_mean(name, in_files | in_store)
+    if not hint:
+        hint = "Check its spelling."
+    raise study.error(f"nobody has the id '{name}'. {hint}")
 
 
 def withdraw(study: Study, people: list[str]) -> list[str]:
-    """Returns what to tell the user. Files go before rows, so that a withdrawal cut short can be run again."""
+    """Erases the people, and returns the lines to show the user.
+
+    Files are cleaned before the store is, so that a withdrawal which is cut short can
+    be run again.
+    """
     store = study.store
     users_files = _users_files_about(study, people)
     with store.exclusively():
-        saved_scores = store.outputs.existing("scores")
-        results = store.outputs.existing("results")
+        score_files = store.outputs.existing("scores")
+        result_files = store.outputs.existing("results")
         left_alone = _remove_from_sheets(study, people)
-        left_alone += _remove_from_scores(study, saved_scores, people)
-        left_alone += _delete_results(study, results)
+        left_alone += _remove_from_scores(study, score_files, people)
+        left_alone += _delete_results(study, result_files)
         for person in people:
             store.contributions.withdraw(person)
         study.forget_roster()
-        _write_again(study, saved_scores)
+        _write_again(study, score_files)
 
     lines = []
-    if saved_scores or results:
-        deleted = [path for path in results if not path.exists()]
-        exception = ", but for any named below" if left_alone else ""
+    if score_files or result_files:
+        lines.append(_what_was_done(result_files, left_alone))
+    return lines + _what_is_left_to_do(users_files, left_alone)
+
+
+def _what_was_done(result_files: list[Path], left_alone: list[Path]) -> str:
+    deleted = [path for path in result_files if not path.exists()]
+    exception = ", but for any named below" if left_alone else ""
+    return (
+        f"Saved scores and sheets no longer hold them{exception}. "
+        "The other result and export files were written again where that was possible, "
+        f"and {len(deleted)} were deleted; their commands will write them again."
+    )
+
+
+def _what_is_left_to_do(users_files: list[str], left_alone: list[Path]) -> list[str]:
+    lines = ["PromptDial cannot recall, so see to these yourself:"]
+    for name in users_files:
+        lines.append(f"- your own file {name} (the person is skipped when it is read)")
+    for path in left_alone:
         lines.append(
-            f"Saved scores and sheets no longer hold them{exception}. The other result and export files were written "
-            f"again where that was possible, and {len(deleted)} were deleted; their commands will write them again."
+            f"- {path}, which was left as it is so that your changes to it are not lost"
         )
-    lines.append("PromptDial cannot recall, so see to these yourself:")
-    lines += [f"- your own file {name} (the person is skipped when it is read)" for name in users_files]
-    lines += [f"- {path}, which was left as it is so that your changes to it are not lost" for path in left_alone]
-    lines.append("- backups, and copies of reports, sheets or exports that you have moved or shared")
-    lines.append("- what `promptdial analyze` wrote, and requests already sent to a model's provider")
+    for copies in _ALWAYS_BEYOND_RECALL:
+        lines.append(f"- {copies}")
     return lines
 
 
 def _users_files_about(study: Study, people: list[str]) -> list[str]:
-    """The tables that the study names, and those that these people were imported from."""
+    """The tables that the study names, and those that the people were imported from."""
     stored = study.store.contributions
     names = [str(path) for path in study.named_tables()]
-    names += sorted({prompt.source for prompt in stored.prompts() if prompt.person in people})
-    names += sorted({membership.source for membership in stored.memberships() if membership.person in people})
-    return [name for name in dict.fromkeys(names) if name != SURVEY]
+    for rows in (stored.prompts(), stored.memberships()):
+        sources = {row.source for row in rows if row.person in people}
+        names += sorted(sources)
+    distinct = dict.fromkeys(names)
+    return [name for name in distinct if name != SURVEY]
 
 
 def _remove_from_sheets(study: Study, people: list[str]) -> list[Path]:
@@ -81,6 +109,7 @@ def _remove_from_sheets(study: Study, people: list[str]) -> list[Path]:
     row_ids = set()
     for person in people:
         row_ids |= outputs.sheet_rows(person)
+
     left_alone = []
     for sheet in outputs.existing("sheet"):
         try:
@@ -90,42 +119,63 @@ def _remove_from_sheets(study: Study, people: list[str]) -> list[Path]:
     return left_alone
 
 
-def _remove_from_scores(study: Study, paths: list[Path], people: list[str]) -> list[Path]:
-    """Saved scores may be someone's baseline, so only these people's rows go. Returns the files that were edited."""
+def _remove_from_scores(
+    study: Study,
+    score_files: list[Path],
+    people: list[str],
+) -> list[Path]:
+    """Returns the files that could not be changed, because the user has edited them.
+
+    Saved scores may be someone's baseline, so only these people's rows go.
+    """
     left_alone = []
-    for path in paths:
+    for path in score_files:
         try:
-            table = read_table(path, ["person"])
-            person_of_row = table.names(table.need("person"))
-            kept = [row for row, person in zip(table.rows, person_of_row) if person not in people]
-            if len(kept) < len(table.rows):
-                study.results_folder(path.parent).write({path.name: csv_text(table.columns, kept)})
+            _rewrite_without(study, path, people)
         except PromptDialError:
             left_alone.append(path)
     return left_alone
 
 
-def _delete_results(study: Study, paths: list[Path]) -> list[Path]:
-    """Returns the files that stay: those that were edited or replaced, and those that the study now reads."""
+def _rewrite_without(study: Study, path: Path, people: list[str]) -> None:
+    table = read_table(path, ["person"])
+    person_by_row = table.names(table.need("person"))
+    kept = []
+    for row, person in zip(table.rows, person_by_row):
+        if person not in people:
+            kept.append(row)
+    if len(kept) < len(table.rows):
+        folder = study.results_folder(path.parent)
+        folder.write({path.name: csv_text(table.columns, kept)})
+
+
+def _delete_results(study: Study, result_files: list[Path]) -> list[Path]:
+    """Returns the files that stay: the edited ones, and those that the study reads."""
     inputs = study.input_files()
-    left_alone = [path for path in paths if path in inputs]
-    for folder, names in by_folder(path for path in paths if path not in inputs).items():
+    left_alone = [path for path in result_files if path in inputs]
+    to_delete = [path for path in result_files if path not in inputs]
+    for folder, names in by_folder(to_delete).items():
         left_alone += study.results_folder(folder).delete(names)
     return left_alone
 
 
-def _write_again(study: Study, saved_scores: list[Path]) -> None:
-    """Writes what can be made from the store alone. Where an edited file is in the way, its folder stays as it is."""
+def _write_again(study: Study, score_files: list[Path]) -> None:
+    """Writes what can be made from the store alone.
+
+    Where an edited file is in the way, its folder stays as it is.
+    """
     if study.store.contributions.scores():
         with contextlib.suppress(PromptDialError):
             write_imported_scores(study)
 
-    result = stored_result(study) if saved_scores else None
+    if not score_files:
+        return
+    result = stored_result(study)
     if result is None:
         return
     current_rows = read_table(result.scores).rows
-    for path in saved_scores:
+    for path in score_files:
         with contextlib.suppress(PromptDialError):
-            # Only where the store still gives the saved scores: an older run may be someone's baseline.
+            # Other scores are an older run's, which may be someone's baseline.
             if read_table(path).rows == current_rows:
                 save(study, result, study.results_folder(path.parent))

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 from promptdial.core.errors import PromptDialError
 from promptdial.core.machine import write_whole
@@ -13,54 +14,104 @@ from promptdial.tasks.downloads import BenchmarkFiles
 from promptdial.tasks.formats import benchmark_items
 from promptdial.tasks.spec import DatasetSpec
 
-_FILES = Path(__file__).parent / "starter_files"
-_REDIAL_METRICS = {"math": "numeric", "comprehensive": "duration"}  # by the benchmark's part
+_STARTER_FILES = Path(__file__).parent / "starter_files"
+_REDIAL_METRIC_BY_PART = {
+    "math": "numeric",
+    "comprehensive": "duration",
+}
+
+
+class _DialectPair(NamedTuple):
+    """A row of redial.csv: one question in two dialects of English."""
+
+    task: str
+    metric: str
+    original: str
+    aave: str  # African American Vernacular English
+    answer: str
+
+
+def write_template(path: Path) -> Path:
+    """Writes a study file with comments that explain its keys."""
+    _require_unused(path)
+    return _copy_starter("study.yaml", path)
+
+
+def write_demo(folder: Path) -> Path:
+    """Writes the demo's files, and returns its study file.
+
+    A demo that is already there is kept, so that it resumes and can be edited.
+    """
+    study_file = folder / "demo.yaml"
+    if study_file.exists():
+        return study_file
+
+    names = [source.name for source in (_STARTER_FILES / "demo").iterdir()]
+    for name in names:
+        _require_unused(folder / name)
+    for name in names:
+        _copy_starter(f"demo/{name}", folder / name)
+    return study_file
+
+
+def demo_settings(
+    settings: StudySettings,
+    model: str | None,
+    items: int | None,
+) -> StudySettings:
+    """The demo's settings, with another local model or number of items if given."""
+    if items:
+        settings = settings.model_copy(update={"items": items})
+    if not model:
+        return settings
+
+    models = {}
+    for name, spec in settings.models.items():
+        if isinstance(spec, LocalSpec):
+            spec = spec.model_copy(update={"local": model})
+        models[name] = spec
+    return settings.model_copy(update={"models": models})
+
+
+def write_redial(path: Path, data_dir: Path | None, progress: Progress) -> list[Path]:
+    """Writes a study that stresses the ReDial benchmark's pairs, and their table."""
+    table_path = path.with_name("redial.csv")
+    _require_unused(path)
+    _require_unused(table_path)
+    pairs = _redial_pairs(BenchmarkFiles(data_dir, progress))
+    write_table(table_path, list(_DialectPair._fields), pairs)
+    _copy_starter("redial.yaml", path)
+    return [path, table_path]
+
+
+def _redial_pairs(files: BenchmarkFiles) -> list[_DialectPair]:
+    pairs = []
+    for part, metric in _REDIAL_METRIC_BY_PART.items():
+        dataset = DatasetSpec(
+            name=part,
+            benchmark="redial",
+            size=0,
+            variant=part,
+        )
+        for item in benchmark_items(dataset, files):
+            pair = _DialectPair(
+                task=part,
+                metric=metric,
+                original=item.values["original"],
+                aave=item.values["aave"],
+                answer=json.dumps(item.references),
+            )
+            pairs.append(pair)
+    return pairs
+
+
+def _copy_starter(name: str, target: Path) -> Path:
+    content = (_STARTER_FILES / name).read_bytes()
+    return write_whole(target, content)
 
 
 def _require_unused(path: Path) -> None:
     if path.exists():
-        raise PromptDialError(f"{path} already exists. Name another place, or remove it first.")
-
-
-def write_template(path: Path) -> Path:
-    """A commented study file."""
-    _require_unused(path)
-    return write_whole(path, (_FILES / "study.yaml").read_bytes())
-
-
-def write_demo(folder: Path) -> Path:
-    """Returns the demo's study file. A demo that is already there is kept, so that it resumes and can be edited."""
-    study_file = folder / "demo.yaml"
-    if study_file.exists():
-        return study_file
-    sources = list((_FILES / "demo").iterdir())
-    for source in sources:
-        _require_unused(folder / source.name)
-    for source in sources:
-        write_whole(folder / source.name, source.read_bytes())
-    return study_file
-
-
-def demo_settings(settings: StudySettings, model: str | None, items: int | None) -> StudySettings:
-    """The demo's settings, with another local model or fewer items if they are given."""
-    models = dict(settings.models)
-    for name, spec in settings.models.items():
-        if model and isinstance(spec, LocalSpec):
-            models[name] = spec.model_copy(update={"local": model})
-    return settings.model_copy(update={"models": models, "items": items or settings.items})
-
-
-def write_redial(path: Path, data_dir: Path | None, progress: Progress) -> list[Path]:
-    """A stress study of ReDial's dialect pairs, and its table."""
-    table = path.with_name("redial.csv")
-    _require_unused(path)
-    _require_unused(table)
-    files = BenchmarkFiles(data_dir, progress)
-    rows = []
-    for part, metric in _REDIAL_METRICS.items():
-        dataset = DatasetSpec(name=part, benchmark="redial", size=0, variant=part)
-        for item in benchmark_items(dataset, files):
-            rows.append((part, metric, item.values["original"], item.values["aave"], json.dumps(item.references)))
-    write_table(table, ["task", "metric", "original", "aave", "answer"], rows)
-    write_whole(path, (_FILES / "redial.yaml").read_bytes())
-    return [path, table]
+        raise PromptDialError(
+            f"{path} already exists. Name another place, or remove it first."
+        )

@@ -1,5 +1,6 @@
 """Wordings compared, item by item, with the first of them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -21,14 +22,18 @@ class WordingScores(NamedTuple):
 
     model: str
     dataset: str
-    wordings: list[str]
+    wordings: list[str]  # the original first
     points: np.ndarray  # [wordings, items]
-    useless: bool  # the model is at chance or constant here, so equal scores show nothing
+    # Whether the model is at chance or constant here, so equal scores show nothing.
+    uninformative: bool
 
 
 @dataclass(frozen=True)
 class WordingEffect:
-    """What one wording does to one model's score on one dataset. The fields are the columns of stress.csv."""
+    """What one wording does to one model's score on one dataset.
+
+    The fields are the columns of stress.csv.
+    """
 
     model: str
     dataset: str
@@ -45,14 +50,30 @@ class WordingEffect:
     finding: WordingFinding
 
 
-def compare_wordings(all_scores: Sequence[WordingScores], options: AnalysisOptions) -> list[WordingEffect]:
-    """An effect for every wording but the original. Max-T corrects within a dataset, and Bonferroni across datasets."""
-    by_dataset: dict[str, list[WordingScores]] = {}
+class _AgainstOriginal(NamedTuple):
+    """One wording's points beside the original's, for one model and dataset."""
+
+    scores: WordingScores
+    wording: str
+    score_original: float  # the mean over the items that were scored under both
+    changes: np.ndarray  # [items]
+
+
+def compare_wordings(
+    all_scores: Sequence[WordingScores],
+    options: AnalysisOptions,
+) -> list[WordingEffect]:
+    """An effect for every wording but the original.
+
+    Max-T corrects the p values within a dataset, and Bonferroni across datasets.
+    """
+    by_dataset: dict[str, list[_AgainstOriginal]] = defaultdict(list)
     for scores in all_scores:
-        by_dataset.setdefault(scores.dataset, []).append(scores)
+        by_dataset[scores.dataset] += _against_original(scores)
+
     effects = []
-    for dataset_scores in by_dataset.values():
-        effects += _on_one_dataset(dataset_scores, len(by_dataset), options)
+    for compared in by_dataset.values():
+        effects += _on_one_dataset(compared, len(by_dataset), options)
     return effects
 
 
@@ -66,47 +87,87 @@ def overall_finding(effects: Sequence[WordingEffect]) -> WordingFinding:
     return "within_margin"
 
 
-def _on_one_dataset(all_scores: list[WordingScores], datasets: int, options: AnalysisOptions) -> list[WordingEffect]:
-    compared = [(scores, row) for scores in all_scores for row in range(1, len(scores.wordings))]
-    changes = [scores.points[row].astype(float) - scores.points[0] for scores, row in compared]
-    differences = np.column_stack(changes)  # [items, comparisons]
-    paired = Paired.of(differences)
-    p = np.minimum(1, datasets * sign_flip_p(differences, options.shuffles, options.seed))
+def _against_original(scores: WordingScores) -> list[_AgainstOriginal]:
+    points = scores.points.astype(float)
+    original = points[0]
+    compared = []
+    for wording, reworded in zip(scores.wordings[1:], points[1:]):
+        changes = reworded - original
+        scored_twice = ~np.isnan(changes)
+        comparison = _AgainstOriginal(
+            scores=scores,
+            wording=wording,
+            score_original=float(known_mean(original[scored_twice])),
+            changes=changes,
+        )
+        compared.append(comparison)
+    return compared
+
+
+def _on_one_dataset(
+    compared: list[_AgainstOriginal],
+    dataset_count: int,
+    options: AnalysisOptions,
+) -> list[WordingEffect]:
+    # A row for each item, and a column for each comparison.
+    changes = np.column_stack([comparison.changes for comparison in compared])
+    paired = Paired.of(changes)
+    p_within_dataset = sign_flip_p(changes, options.shuffles, options.seed)
+    p_adjusted = np.minimum(1, dataset_count * p_within_dataset)
     half_widths = paired.half_width(0.95)
-    bounds = np.abs(paired.mean) + paired.half_width(0.9)
+    largest_changes = np.abs(paired.mean) + paired.half_width(0.9)
 
     effects = []
-    for column, (scores, row) in enumerate(compared):
-        scored_twice = ~np.isnan(differences[:, column])
-        before = float(known_mean(scores.points[0][scored_twice].astype(float)))
+    for column, (scores, wording, score_original, _) in enumerate(compared):
         change = float(paired.mean[column])
         items = int(paired.n[column])
+        p = float(p_adjusted[column])
+        finding = _finding(
+            p=p,
+            largest_change=largest_changes[column],
+            items=items,
+            margin=options.margin,
+            uninformative=scores.uninformative,
+        )
         effect = WordingEffect(
             model=scores.model,
             dataset=scores.dataset,
             original=scores.wordings[0],
-            wording=scores.wordings[row],
+            wording=wording,
             items=items,
-            score_original=before,
-            score=before + change,
+            score_original=score_original,
+            score=score_original + change,
             change=change,
             low=change - half_widths[column],
             high=change + half_widths[column],
-            p_adjusted=float(p[column]),
-            drop_rate=-change / before if before else np.nan,
-            finding=_finding(p[column], bounds[column], items, options.margin, scores.useless),
+            p_adjusted=p,
+            drop_rate=_drop_rate(score_original, change),
+            finding=finding,
         )
         effects.append(effect)
     return effects
 
 
-def _finding(p: float, bound: float, items: int, margin: float, useless: bool) -> WordingFinding:
-    """`bound` is the largest change that the 90% interval allows."""
+def _drop_rate(score_original: float, change: float) -> float:
+    if score_original == 0:
+        return np.nan
+    return -change / score_original
+
+
+def _finding(
+    p: float,
+    largest_change: float,
+    items: int,
+    margin: float,
+    uninformative: bool,
+) -> WordingFinding:
+    """`largest_change` is the most, in either direction, within the 90% interval."""
     if p <= ALPHA:
         return "sensitive"
-    if useless or items < _FEWEST_ITEMS:
+    if uninformative or items < _FEWEST_ITEMS:
         return "inconclusive"
-    one_more_flip = 100 / items  # no change on n items still allows one item in n to flip
-    if bound + one_more_flip < margin:
+    # Even no change on n items still allows that one item in n would flip.
+    points_for_an_item = 100 / items
+    if largest_change + points_for_an_item < margin:
         return "within_margin"
     return "inconclusive"

@@ -16,68 +16,62 @@ STRESS_FILES = ("stress.html", "stress.json", "stress.csv")
 
 
 def stress_headline(result: StressResult) -> str:
+    """Says whether the wording matters and, if it does, where it matters most."""
     finding = overall_finding(result.effects)
+    margin = f"{result.margin:g} points"
     if finding == "within_margin":
-        return f"No wording that was tried moves the score by more than {result.margin:g} points."
+        return f"No wording that was tried moves the score by more than {margin}."
     if finding == "inconclusive":
         return (
             "Cannot tell yet whether the model is sensitive to this wording: "
-            f"a change of over {result.margin:g} points is not ruled out, or the model is at chance or constant."
+            f"a change of over {margin} is not ruled out, "
+            "or the model is at chance or constant."
         )
+
     sensitive = [effect for effect in result.effects if effect.finding == "sensitive"]
     largest = max(sensitive, key=lambda effect: abs(effect.change))
     return (
-        f"{largest.model} is sensitive to this wording: '{largest.wording}' scores {largest.score:.1f} against "
-        f"{largest.score_original:.1f} for '{largest.original}' on {largest.dataset}, "
-        f"a change of {largest.change:+.1f} points ({largest.low:+.1f} to {largest.high:+.1f})."
+        f"{largest.model} is sensitive to this wording: "
+        f"'{largest.wording}' scores {largest.score:.1f} "
+        f"against {largest.score_original:.1f} for '{largest.original}' "
+        f"on {largest.dataset}, a change of {largest.change:+.1f} points "
+        f"({largest.low:+.1f} to {largest.high:+.1f})."
     )
 
 
 def stress_table(result: StressResult) -> TextTable:
-    rows = [
-        [
-            f"{effect.wording}\n{effect.model} · {effect.dataset}",
-            effect.finding.replace("_", " "),
-            f"{number(effect.score_original)} → {number(effect.score)}\n{effect.items} items",
-            f"{interval(effect.change, effect.low, effect.high)}\nadjusted p {p_value(effect.p_adjusted)}",
-            percent(effect.drop_rate),
-        ]
-        for effect in result.effects
-    ]
-    columns = ["wording", "finding", "score", "change", "drop rate"]
-    note = "Scores are means over items, in points."
-    return TextTable("Each wording against the original", columns, rows, note, names=2)
-
-
-def _chart_row(effect: WordingEffect, margin: float) -> Row:
-    return Row(
-        effect.wording,
-        effect.change,
-        text=interval(effect.change, effect.low, effect.high),
-        context=f"{effect.model} · {effect.dataset}",
-        whisker=(effect.low, effect.high),
-        band=(-margin, margin),
-        marked=effect.finding == "sensitive",
+    """A row for each wording, model and dataset."""
+    return TextTable(
+        title="Each wording against the original",
+        columns=["wording", "finding", "score", "change", "drop rate"],
+        rows=[_table_row(effect) for effect in result.effects],
+        note="Scores are means over items, in points.",
+        names=2,
     )
+
+
+def _table_row(effect: WordingEffect) -> list[str]:
+    scores = f"{number(effect.score_original)} → {number(effect.score)}"
+    change = interval(effect.change, effect.low, effect.high)
+    # What follows a line break is the cell's small print.
+    return [
+        f"{effect.wording}\n{_place(effect)}",
+        effect.finding.replace("_", " "),
+        f"{scores}\n{effect.items} items",
+        f"{change}\nadjusted p {p_value(effect.p_adjusted)}",
+        percent(effect.drop_rate),
+    ]
+
+
+def _place(effect: WordingEffect) -> str:
+    return f"{effect.model} · {effect.dataset}"
 
 
 def stress_files(result: StressResult) -> dict[str, str]:
     """The text of each of `STRESS_FILES`."""
-    headline = stress_headline(result)
-    chart_rows = [_chart_row(effect, result.margin) for effect in result.effects]
-    page = render(
-        "stress.html",
-        package="promptdial.workflows.stress",
-        record=result.record,
-        result=result,
-        headline=headline,
-        finding=overall_finding(result.effects),
-        effects=stress_table(result),
-        chart=Strips(chart_rows, "change from the original wording, in points"),
-    )
     effects = [asdict(effect) for effect in result.effects]
     content = {
-        "headline": headline,
+        "headline": stress_headline(result),
         "effects": effects,
         "indices": result.indices,
         "wordings": result.rule_made,
@@ -85,7 +79,33 @@ def stress_files(result: StressResult) -> dict[str, str]:
         "models": result.record.models,
     }
     return {
-        "stress.html": page,
+        "stress.html": _page(result),
         "stress.json": json_text(content),
         "stress.csv": frame_as_csv(pd.DataFrame(effects)),
     }
+
+
+def _page(result: StressResult) -> str:
+    chart_rows = [_chart_row(effect, result.margin) for effect in result.effects]
+    return render(
+        "stress.html",
+        package="promptdial.workflows.stress",
+        record=result.record,
+        result=result,
+        headline=stress_headline(result),
+        finding=overall_finding(result.effects),
+        effects=stress_table(result),
+        chart=Strips(chart_rows, "change from the original wording, in points"),
+    )
+
+
+def _chart_row(effect: WordingEffect, margin: float) -> Row:
+    return Row(
+        effect.wording,
+        effect.change,
+        text=interval(effect.change, effect.low, effect.high),
+        context=_place(effect),
+        whisker=(effect.low, effect.high),
+        band=(-margin, margin),
+        marked=effect.finding == "sensitive",
+    )

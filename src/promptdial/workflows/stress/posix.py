@@ -1,4 +1,4 @@
-"""The calls behind POSIX, an index of how much a model's reply depends on the wording."""
+"""The calls behind POSIX, an index of how much a reply depends on the wording."""
 
 import math
 from collections.abc import Sequence
@@ -14,45 +14,68 @@ from promptdial.running.grid import Block
 from promptdial.stats.items import posix
 from promptdial.stats.moments import known_mean
 
-# It takes wordings squared likelihoods an item, so it is measured on a few short replies.
+# Each item takes as many likelihoods as the square of the number of wordings, so the
+# index is measured on a few short replies.
 _ITEMS = 5
 _REPLY_TOKENS = 24
 
 
 def measure_posix(block: Block, dispatcher: Dispatcher) -> float:
-    """The mean over a few items; NaN for a model that gives no likelihoods.
+    """The mean index over a few items; NaN for a model that gives no likelihoods.
 
     Each wording's greedy reply is scored after every other wording.
     """
     model = block.model
-    if not model.by_likelihood and model.spec.gives_likelihoods is not Likelihoods.ALWAYS:
+    always_gives_likelihoods = model.spec.gives_likelihoods is Likelihoods.ALWAYS
+    if not (always_gives_likelihoods or model.by_likelihood):
         return math.nan
-    greedy = replace(block.settings, temperature=0.0, top_p=1.0, max_tokens=_REPLY_TOKENS, prefill="", continuations=())
+
+    greedy = replace(
+        block.settings,
+        temperature=0.0,
+        top_p=1.0,
+        max_tokens=_REPLY_TOKENS,
+        prefill="",
+        continuations=(),
+    )
     requests = []
     for item in block.dataset.items[:_ITEMS]:
-        requests += [block.request(prompt, item) for prompt in block.prompts]
-    answers = _ask_again(model, requests, greedy, dispatcher)
+        for prompt in block.prompts:
+            requests.append(block.request(prompt, item))
+    answers = _ask_with(greedy, model, requests, dispatcher)
 
-    values = []
-    for start in range(0, len(requests), len(block.prompts)):
-        of_item = slice(start, start + len(block.prompts))
-        replies = tuple(answer.text for answer in answers[of_item])
+    wording_count = len(block.prompts)
+    index_by_item = []
+    for start in range(0, len(requests), wording_count):
+        this_item = slice(start, start + wording_count)
+        replies = tuple(answer.text for answer in answers[this_item])
         if not all(reply.strip() for reply in replies):
             continue
-        scored = _ask_again(model, requests[of_item], replace(greedy, continuations=replies), dispatcher)
-        if all(answer.logprobs for answer in scored):
-            logprobs = np.array([answer.logprobs for answer in scored])  # [wordings, replies]
-            lengths = np.diag([answer.lengths for answer in scored])  # of each reply, after its own wording
-            values.append(posix(logprobs, lengths))
-    return float(known_mean(np.array(values)))
+        scoring = replace(greedy, continuations=replies)
+        likelihoods = _ask_with(scoring, model, requests[this_item], dispatcher)
+        if all(answer.logprobs for answer in likelihoods):
+            index_by_item.append(_index(likelihoods))
+    return float(known_mean(np.array(index_by_item)))
 
 
-def _ask_again(
+def _ask_with(
+    settings: CallSettings,
     model: ConfiguredModel,
     requests: Sequence[Request],
-    settings: CallSettings,
     dispatcher: Dispatcher,
 ) -> list[Answer]:
-    """The answers to the same texts under other settings."""
-    changed = [model.request(settings, request.text, request.person, request.task) for request in requests]
-    return dispatcher.answers(model, changed)
+    """Sends the requests' texts with these settings in place of their own."""
+    to_send = []
+    for request in requests:
+        changed = model.request(settings, request.text, request.person, request.task)
+        to_send.append(changed)
+    return dispatcher.answers(model, to_send)
+
+
+def _index(likelihoods: Sequence[Answer]) -> float:
+    """One item's index, from an answer for each wording that scores all the replies."""
+    # Both have a row for each wording, and a column for each reply.
+    logprobs = np.array([answer.logprobs for answer in likelihoods])
+    lengths = np.array([answer.lengths for answer in likelihoods])
+    lengths_after_same_wording = np.diag(lengths)
+    return posix(logprobs, lengths_after_same_wording)

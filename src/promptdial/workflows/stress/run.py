@@ -7,19 +7,29 @@ import pandas as pd
 
 from promptdial.analysis.quality import uninformative
 from promptdial.report.run_record import RunRecord
+from promptdial.running.dispatch import Dispatcher
 from promptdial.running.scoring import BlockScores
 from promptdial.running.sending import send_and_score
 from promptdial.stats.items import prompt_sensi_score
 from promptdial.study.settings import StressSettings
 from promptdial.study.study import Study
-from promptdial.workflows.audit import describing
 from promptdial.workflows.audit.blocks import cube_of, new_block
-from promptdial.workflows.stress.effects import WordingEffect, WordingScores, compare_wordings
+from promptdial.workflows.audit.describing import describe_models, new_record
+from promptdial.workflows.audit.run_warnings import run_warnings
+from promptdial.workflows.stress.effects import (
+    WordingEffect,
+    WordingScores,
+    compare_wordings,
+)
+from promptdial.workflows.stress.pairs import plan_from_pairs
 from promptdial.workflows.stress.posix import measure_posix
-from promptdial.workflows.stress.wordings import plan_by_rules, plan_from_pairs, wording_of
+from promptdial.workflows.stress.rules import plan_by_rules
+from promptdial.workflows.stress.wordings import wording_of
 
 
 class _Indices(NamedTuple):
+    """Two published measures of how much all the wordings together matter."""
+
     model: str
     dataset: str
     prompt_sensi_score: float
@@ -31,14 +41,14 @@ class StressResult:
     """What each wording does to the scores."""
 
     effects: list[WordingEffect]
-    indices: pd.DataFrame  # of sensitivity over all the wordings, for each model and dataset
+    indices: pd.DataFrame  # of sensitivity, with a row for each model and dataset
     rule_made: dict[str, str]  # each wording's text; empty for a table of pairs
     margin: float
     record: RunRecord
 
 
 def stress(study: Study, settings: StressSettings) -> StressResult:
-    """Compares the wordings in a table of pairs, if the settings name one; or else those that rules make."""
+    """Compares the wordings in a table of pairs or, with none, those made by rule."""
     dispatcher = study.dispatcher()
     if settings.pairs:
         plan = plan_from_pairs(study, settings, settings.pairs)
@@ -49,30 +59,25 @@ def stress(study: Study, settings: StressSettings) -> StressResult:
     models = study.models.all_under_test()
     blocks = []
     for model in models:
-        for worded in plan.datasets:
-            blocks.append(new_block(study.settings, model, worded.task, worded.dataset, worded.prompts))
-    if settings.pairs:  # the item is the whole request, so quotes around it would change the wording
-        blocks = [replace(block, quote=False) for block in blocks]
+        for task, dataset, prompts in plan.datasets:
+            block = new_block(study.settings, model, task, dataset, prompts)
+            if settings.pairs:
+                # The item is the whole request, so quotes would change the wording.
+                block = replace(block, quote=False)
+            blocks.append(block)
     scored = send_and_score(blocks, dispatcher, study.models.judge)
+    indices = [_indices(scores, dispatcher) for scores in scored]
 
-    indices = [
-        _Indices(
-            model=scores.block.model.name,
-            dataset=scores.block.dataset.name,
-            prompt_sensi_score=prompt_sensi_score(scores.item_points),
-            posix=measure_posix(scores.block, dispatcher),
-        )
-        for scores in scored
-    ]
-    described = describing.describe_models(study, models)
+    facts_by_model = describe_models(study, models)
     record = replace(
-        describing.new_record(study),
+        new_record(study),
         notes=plan.notes,
-        models=described,
-        warnings=describing.run_warnings(scored, described),
+        models=facts_by_model,
+        warnings=run_warnings(scored, facts_by_model),
     )
+    wording_scores = [_by_wording(scores) for scores in scored]
     return StressResult(
-        effects=compare_wordings([_by_wording(scores) for scores in scored], study.settings),
+        effects=compare_wordings(wording_scores, study.settings),
         indices=pd.DataFrame(indices),
         rule_made=plan.rule_made,
         margin=study.settings.margin,
@@ -80,12 +85,23 @@ def stress(study: Study, settings: StressSettings) -> StressResult:
     )
 
 
+def _indices(scores: BlockScores, dispatcher: Dispatcher) -> _Indices:
+    block = scores.block
+    return _Indices(
+        model=block.model.name,
+        dataset=block.dataset.name,
+        prompt_sensi_score=prompt_sensi_score(scores.item_points),
+        posix=measure_posix(block, dispatcher),
+    )
+
+
 def _by_wording(scores: BlockScores) -> WordingScores:
     block = scores.block
+    cube = cube_of([scores], person_groups=pd.DataFrame())
     return WordingScores(
         model=block.model.name,
         dataset=block.dataset.name,
         wordings=[wording_of(prompt) for prompt in block.prompts],
         points=scores.item_points,
-        useless=bool(uninformative(cube_of([scores], pd.DataFrame()))),
+        uninformative=bool(uninformative(cube)),
     )

@@ -1,0 +1,75 @@
+"""Reasons to doubt that a run's scores show what a user of the models would get."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from promptdial.core.errors import listed
+from promptdial.running.scoring import BlockScores
+from promptdial.workflows.audit.describing import ModelFacts
+
+_LOW_LABEL_MASS = 0.05  # of a model's probability, on all of a task's labels together
+_MANY_TRUNCATED = 0.1  # as a share of a block's replies
+_SAMPLING_SETTINGS = ("temperature", "top_p")
+
+
+def run_warnings(
+    scored: Sequence[BlockScores],
+    facts_by_model: Mapping[str, ModelFacts],
+) -> list[str]:
+    """Warnings about forced labels, truncated replies and rejected settings."""
+    warnings = _forced_label_warnings(scored)
+    warnings += _truncation_warnings(scored)
+    warnings += _sampling_warnings(facts_by_model)
+    return warnings
+
+
+def _forced_label_warnings(scored: Sequence[BlockScores]) -> list[str]:
+    forced = [scores for scores in scored if scores.block.settings.continuations]
+    if not forced:
+        return []
+
+    model_names = dict.fromkeys(scores.block.model.name for scores in forced)
+    warnings = [
+        f"Labels were forced, by likelihood, for {listed(model_names)}. "
+        "That hides refusals and format failures."
+    ]
+    for scores in forced:
+        if scores.label_mass < _LOW_LABEL_MASS:
+            block = scores.block
+            warnings.append(
+                f"{block.model.name} puts only {scores.label_mass:.1%} "
+                f"of its probability on the labels of {block.dataset.name}, "
+                "so they are a weak reading of its answer. "
+                "Give the task a `prefill` that a label follows naturally."
+            )
+    return warnings
+
+
+def _truncation_warnings(scored: Sequence[BlockScores]) -> list[str]:
+    places = []
+    for scores in scored:
+        shares_truncated = [row.truncated / row.n for row in scores.rows]
+        if np.mean(shares_truncated) > _MANY_TRUNCATED:
+            block = scores.block
+            places.append(f"{block.model.name} on {block.dataset.name}")
+    if not places:
+        return []
+    return [
+        f"Over {_MANY_TRUNCATED:.0%} of replies were truncated, "
+        f"and so failed: {listed(places, most=4)}. "
+        "Raise `max_tokens`, or set `truncated: read`."
+    ]
+
+
+def _sampling_warnings(facts_by_model: Mapping[str, ModelFacts]) -> list[str]:
+    warnings = []
+    for name, facts in facts_by_model.items():
+        rejected = facts.get("rejected by the server", ())
+        lost = [setting for setting in _SAMPLING_SETTINGS if setting in rejected]
+        if lost:
+            warnings.append(
+                f"The server of {name} rejected {' and '.join(lost)}, "
+                "so its own default applied."
+            )
+    return warnings

@@ -1,0 +1,104 @@
+"""The paragraph of an export that describes the study's methods, for a paper."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from promptdial.core.errors import counted, listed
+from promptdial.report.markdown import escaped
+from promptdial.report.run_record import RunRecord
+from promptdial.workflows.audit.describing import ModelFacts
+
+_MOST_NAMES_LISTED = 20
+
+
+def methods(
+    people: pd.DataFrame,
+    prompts: pd.DataFrame,
+    record: RunRecord,
+    scores: pd.DataFrame | None,
+) -> str:
+    """The paragraph, in Markdown. `scores` is None if the study has not been run."""
+    sentences = [_about_the_prompts(people, prompts, record)]
+    if scores is not None and not scores.empty:
+        sentences += _about_the_run(scores, record)
+        sentences += _about_the_comparison(people, record.settings)
+    version = record.settings["versions"]["promptdial"]
+    sentences.append(f"We used PromptDial {version}.")
+
+    paragraph = escaped(" ".join(sentences))
+    return f"# Methods\n\n{paragraph}\n"
+
+
+def _about_the_prompts(
+    people: pd.DataFrame,
+    prompts: pd.DataFrame,
+    record: RunRecord,
+) -> str:
+    prompt_count = counted(len(prompts), "prompt")
+    people_count = counted(len(people), "person")
+    task_count = counted(prompts["task"].nunique(), "task")
+    return (
+        f"We used {prompt_count} written by {people_count} for {task_count}, "
+        f"after excluding {len(record.excluded)} as invalid or on review."
+    )
+
+
+def _about_the_run(scores: pd.DataFrame, record: RunRecord) -> list[str]:
+    most_items = scores["n"].max()
+    datasets = counted(scores["dataset"].nunique(), "dataset")
+    models = [_about_a_model(name, facts) for name, facts in record.models.items()]
+    metrics = listed(scores["metric"].unique(), _MOST_NAMES_LISTED)
+    what_was_run = (
+        "Every prompt was run over the same seeded subset "
+        f"of up to {most_items:.0f} items of each of {datasets}, "
+        f"with {'; '.join(models)}, and scored by {metrics}."
+    )
+    how_it_was_averaged = (
+        "Each person's scores were centred by dataset "
+        "and averaged within and then over tasks."
+    )
+    return [
+        what_was_run,
+        "Refused, unreadable and truncated answers counted as failures.",
+        how_it_was_averaged,
+    ]
+
+
+def _about_a_model(name_in_study: str, facts: ModelFacts) -> str:
+    if facts["labels"] is None:
+        role = "as judge"
+    else:
+        role = f"labels {facts['labels']}"
+    name = _public_name(name_in_study, facts)
+    sampling = f"temperature {facts['temperature']:g}, top-p {facts['top_p']:g}"
+    return f"{name} ({sampling}, {role})"
+
+
+def _public_name(name_in_study: str, facts: ModelFacts) -> str:
+    """The name by which a reader would know the model, if its back end gives one."""
+    for key in ("local", "model"):
+        if facts.get(key):
+            return str(facts[key])
+    return name_in_study
+
+
+def _about_the_comparison(
+    people: pd.DataFrame,
+    settings: Mapping[str, Any],
+) -> list[str]:
+    attributes = listed(people.columns.drop("person"), _MOST_NAMES_LISTED)
+    sentences = [
+        f"Groups ({attributes}) were compared by Welch's t, "
+        "with Westfall-Young step-down max-T over all models and pairs "
+        f"({settings['shuffles']:,} shuffles of people, seed {settings['seed']})."
+    ]
+    primary = settings["primary"]
+    if primary:
+        sentences.append(f"The primary attribute, {primary}, was corrected on its own.")
+    margin = settings["margin"]
+    sentences.append(
+        f"A gap was ruled out when every 90% interval lay within {margin:g} points."
+    )
+    return sentences

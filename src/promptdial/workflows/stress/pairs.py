@@ -1,0 +1,125 @@
+"""Wordings from a table with a row for each item and a column for each wording.
+
+Each cell is a whole request. So a column becomes a prompt that is nothing but one
+placeholder, [W0], [W1] and so on, which the column's cells fill.
+"""
+
+from promptdial.core.errors import PromptDialError, listed
+from promptdial.core.records import Dataset, Task
+from promptdial.study.settings import StressSettings
+from promptdial.study.study import Study
+from promptdial.tables import Table, fold, read_table
+from promptdial.tables.table import parse_number
+from promptdial.tasks.catalogue import rubrics
+from promptdial.tasks.own_data import ANSWER_NAMES, table_items
+from promptdial.tasks.subsets import in_sampling_order
+from promptdial.workflows.stress.wordings import StressPlan, WordedDataset, as_prompt
+
+_COLUMNS_THAT_ARE_NO_WORDING = (*ANSWER_NAMES, "id", "item", "task", "metric")
+_MAX_TOKENS = 1024
+
+
+def plan_from_pairs(study: Study, settings: StressSettings, pairs: str) -> StressPlan:
+    """Reads the file `pairs`, and makes a dataset of each task's rows."""
+    path = study.path_of(pairs)
+    expected_wordings = settings.wordings or ["original"]
+    table = read_table(path, [*ANSWER_NAMES, *expected_wordings])
+    columns = _wording_columns(table, settings)
+    if len(columns) < 2 or not table.rows:
+        raise PromptDialError(
+            f"{path} needs a column for each of two or more wordings, and 'answer'. "
+            f"It has: {listed(table.columns)}."
+        )
+
+    task_column = table.find("task")
+    if task_column:
+        task_by_row = table.names(task_column)
+    else:
+        task_by_row = [path.stem] * len(table.rows)
+
+    datasets = []
+    for name in sorted(set(task_by_row)):
+        rows = [row for row, task in enumerate(task_by_row) if task == name]
+        worded = _worded_dataset(study, settings, name, table.only(rows), columns)
+        datasets.append(worded)
+    return StressPlan(datasets)
+
+
+def _wording_columns(table: Table, settings: StressSettings) -> list[str]:
+    if settings.wordings:
+        return [table.need(name) for name in settings.wordings]
+    not_wordings = {fold(name) for name in _COLUMNS_THAT_ARE_NO_WORDING}
+    return [column for column in table.columns if fold(column) not in not_wordings]
+
+
+def _worded_dataset(
+    study: Study,
+    settings: StressSettings,
+    name: str,
+    table: Table,
+    columns: list[str],
+) -> WordedDataset:
+    """`table` holds the rows of the task `name`, and `columns` are its wordings."""
+    column_by_placeholder = {}
+    for number, column in enumerate(columns):
+        column_by_placeholder[f"W{number}"] = column
+
+    task = Task(
+        name=name,
+        ask="[W0]",
+        metric=_metric(study, settings, table),
+        required=tuple(column_by_placeholder),
+        labels=tuple(settings.labels or ()),
+        max_tokens=_MAX_TOKENS,
+        rubric=rubrics()["reference"],
+    )
+    items = table_items(table, task, column_by_placeholder)
+    shuffled = in_sampling_order(items, study.settings.seed)
+    dataset = Dataset(name, shuffled[: study.settings.most_items])
+
+    prompts = []
+    for placeholder, column in column_by_placeholder.items():
+        prompts.append(as_prompt(column, task, f"[{placeholder}]"))
+    return WordedDataset(task, dataset, tuple(prompts))
+
+
+def _metric(study: Study, settings: StressSettings, table: Table) -> str:
+    """The study's metric; else the table's; else the one that suits its answers."""
+    if settings.metric:
+        if _names_code(settings.metric):
+            return str(study.path_of(settings.metric))
+        return settings.metric
+
+    named_in_table = _metric_in(table)
+    if named_in_table:
+        return named_in_table
+    if settings.labels:
+        return "accuracy"
+    if _answers_are_numbers(table):
+        return "numeric"
+    return "exact"
+
+
+def _metric_in(table: Table) -> str:
+    """The metric that the table's first row names, or "" if it names none."""
+    column = table.find("metric")
+    if not column:
+        return ""
+    metric = table.names(column)[0]
+    if _names_code(metric):
+        raise PromptDialError(
+            f"{table.where(0)}: a table cannot name code to run. "
+            "Put it in the study's `stress: {metric: ...}`."
+        )
+    return metric
+
+
+def _names_code(metric: str) -> bool:
+    """Whether the metric is a user's function, written `file.py:function`."""
+    return ".py:" in metric
+
+
+def _answers_are_numbers(table: Table) -> bool:
+    column = table.find(*ANSWER_NAMES)
+    answers = table.cells(column) if column else []
+    return all(parse_number(answer) is not None for answer in answers)
