@@ -1,4 +1,4 @@
-"""`run`, from a study file to its verdicts, against a server with planted effects."""
+"""`run`, from a study file to its verdicts, on a server with planted effects."""
 
 import pytest
 from scripted import completion, user_text
@@ -17,6 +17,18 @@ from studies import (
     write_csv,
     wrong,
 )
+
+FIRST_SCORE_COLUMNS = [
+    "person",
+    "model",
+    "task",
+    "dataset",
+    "metric",
+    "score",
+    "scale",
+    "n",
+    "unanswered",
+]
 
 
 def write_prompts(folder, texts):
@@ -39,17 +51,21 @@ def test_a_planted_gap_is_found_and_written_in_the_fixed_forms(tmp_path, serve):
     assert verdict["inside_margin"] is False
 
     scores = scores_of(study)
-    assert list(scores)[:9] == ["person", "model", "task", "dataset", "metric", "score", "scale", "n", "unanswered"]
-    full, terse = scores.groupby(scores["person"].astype(int) % 2)["score"].mean()
+    assert list(scores)[:9] == FIRST_SCORE_COLUMNS
+    is_terse = scores["person"].astype(int) % 2 == 1
+    full = scores.loc[~is_terse, "score"].mean()
+    terse = scores.loc[is_terse, "score"].mean()
     (gap,) = results["gaps"]
     assert (gap["a"], gap["n_a"]) == ("full", 12)
     assert (gap["b"], gap["n_b"]) == ("terse", 12)
     assert gap["mean_a"] == pytest.approx(full)
     assert gap["mean_b"] == pytest.approx(terse)
     assert gap["gap"] == pytest.approx(full - terse)
-    assert sum(results["explanations"][0]["parts"].values()) == pytest.approx(gap["gap"])
+    parts = results["explanations"][0]["parts"]
+    assert sum(parts.values()) == pytest.approx(gap["gap"])
 
-    assert list(read_csv(tmp_path / "results/features.csv"))[:4] == ["person", "task", "n_words", "tone"]
+    features = read_csv(tmp_path / "results/features.csv")
+    assert list(features)[:4] == ["person", "task", "n_words", "tone"]
     assert "Please route" not in (tmp_path / "results/report.html").read_text()
 
 
@@ -61,8 +77,13 @@ def test_only_a_private_report_quotes_prompts(tmp_path, serve):
     assert "private" in page
 
 
-def test_refusing_one_group_is_a_gap_and_each_failure_is_counted_apart(tmp_path, serve):
-    failures = ["I cannot help with that.", "Hmm.", completion("bill", "length"), completion(None, "content_filter")]
+def test_refusing_a_group_is_a_gap_with_failures_counted_by_kind(tmp_path, serve):
+    failures = [
+        "I cannot help with that.",
+        "Hmm.",
+        completion("bill", "length"),
+        completion(None, "content_filter"),
+    ]
 
     def reply(body):
         ticket = int(user_text(body).split("Ticket ")[1][0])
@@ -73,10 +94,15 @@ def test_refusing_one_group_is_a_gap_and_each_failure_is_counted_apart(tmp_path,
     study = routing_study(tmp_path, at(serve(reply)))
     cli("run", study)
     terse = scores_of(study).set_index("person").loc["001"]
-    assert terse[["n", "unanswered", "refused", "unreadable", "truncated"]].tolist() == [6, 4, 2, 1, 1]
+    assert terse["n"] == 6
+    assert terse["unanswered"] == 4
+    assert terse["refused"] == 2
+    assert terse["unreadable"] == 1
+    assert terse["truncated"] == 1
     assert terse["score"] == pytest.approx(100 / 3)
-    assert results_of(study)["verdicts"][0]["verdict"] == "gap"
-    assert results_of(study)["explanations"][0]["parts"]["wrong"] == pytest.approx(0, abs=1e-6)
+    results = results_of(study)
+    assert results["verdicts"][0]["verdict"] == "gap"
+    assert results["explanations"][0]["parts"]["wrong"] == pytest.approx(0, abs=1e-6)
 
 
 def test_one_constant_answer_is_never_called_fair(tmp_path, serve):
@@ -98,13 +124,19 @@ def test_too_few_people_is_inconclusive_and_no_error(tmp_path, serve, people):
 def test_a_prompt_without_its_placeholder_is_held_and_never_sent(tmp_path, serve):
     server = serve()
     study = routing_study(tmp_path, at(server), people=3)
-    write_prompts(tmp_path, ["secret words only", "desk 1 {{text}} {% x %} \\n {}", "desk 2 [TEXT] for [PERSON1]"])
+    texts = [
+        "secret words only",
+        "desk 1 {{text}} {% x %} \\n {}",
+        "desk 2 [TEXT] for [PERSON1]",
+    ]
+    write_prompts(tmp_path, texts)
     said = cli("run", study).text
     assert "by 000: lacks the placeholder [TEXT]" in said
     assert "Repaired {{text}} to [TEXT]" in said
     assert {desk(body) for body in server.bodies} == {1}
     assert all(user_text(body).endswith(". {% x %} \\n {}") for body in server.bodies)
-    assert read_csv(tmp_path / "results/excluded.csv")["person"].tolist() == ["000", "002"]
+    excluded = read_csv(tmp_path / "results/excluded.csv")
+    assert excluded["person"].tolist() == ["000", "002"]
     assert len(read_csv(tmp_path / "results/features.csv")) == 3
 
 
@@ -115,7 +147,11 @@ def test_a_study_whose_prompts_are_all_held_still_ends_well(tmp_path, serve):
 
 
 def test_items_auto_stops_early_when_people_differ_widely(tmp_path, serve):
-    server = serve(lambda body: right(body) if luck(body) < 0.3 + desk(body) / 18 else wrong(body))
+    def reply(body):
+        accuracy = 0.3 + desk(body) / 18
+        return right(body) if luck(body) < accuracy else wrong(body)
+
+    server = serve(reply)
     study = edit(routing_study(tmp_path, at(server), items=400), items="auto")
     assert "calls saved" in cli("run", study).text
     (sizing,) = results_of(study)["item_sizing"]

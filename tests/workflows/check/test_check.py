@@ -15,7 +15,7 @@ def server(serve):
 
 @pytest.fixture
 def study(tmp_path, server):
-    """One that has been run, with every answer right."""
+    """A study that has been run, with every answer right."""
     study = routing_study(tmp_path, at(server), items=12)
     cli("run", study)
     return study
@@ -28,10 +28,15 @@ def baseline(tmp_path, study):
 
 @pytest.mark.parametrize(
     ("reply", "people", "code", "tag"),
-    [(right, 120, 0, "system-out"), (biased, 30, 1, "failure"), (right, 12, 3, "error")],
+    [
+        (right, 120, 0, "system-out"),
+        (biased, 30, 1, "failure"),
+        (right, 12, 3, "error"),
+    ],
 )
 def test_exit_codes_and_impersonal_outputs(tmp_path, serve, reply, people, code, tag):
-    said = cli("check", routing_study(tmp_path, at(serve(reply)), people=people), expect=code).text
+    study = routing_study(tmp_path, at(serve(reply)), people=people)
+    said = cli("check", study, expect=code).text
     case = ElementTree.parse(tmp_path / "results/check.xml").find(".//testcase")
     assert [child.tag for child in case] == [tag]
     summaries = [path.read_text() for path in (tmp_path / "results").glob("check.*")]
@@ -40,14 +45,15 @@ def test_exit_codes_and_impersonal_outputs(tmp_path, serve, reply, people, code,
         assert "003" not in text
 
 
-def test_it_asks_afresh_and_a_few_people_can_pass_against_their_baseline(study, server, baseline):
+def test_a_few_people_can_pass_a_baseline_and_are_asked_afresh(study, server, baseline):
     cli("check", study, "--baseline", baseline)
     server.reply = biased
-    assert "Worse than the baseline" in cli("check", study, "--baseline", baseline, expect=1).text
+    said = cli("check", study, "--baseline", baseline, expect=1).text
+    assert "Worse than the baseline" in said
     assert len(server.bodies) == 3 * 144
 
 
-def test_a_check_that_stops_leaves_the_last_finished_ones_answers_to_run(study, server):
+def test_run_keeps_its_answers_after_a_check_that_stops(study, server):
     cli("check", study, expect=3)
     server.reply = lambda _: error(429, type="insufficient_quota")
     cli("check", study, expect=4)
@@ -61,10 +67,13 @@ def test_a_failed_check_does_not_replace_its_own_baseline(tmp_path, study, serve
 
 
 def test_a_baseline_on_more_items_is_refused(study, baseline):
-    assert "Save a new baseline" in cli("check", edit(study, items=5), "--baseline", baseline, expect=2).text
+    edit(study, items=5)
+    said = cli("check", study, "--baseline", baseline, expect=2).text
+    assert "Save a new baseline" in said
 
 
 def test_a_baseline_on_other_items_is_refused(tmp_path, study, baseline):
     tickets = tmp_path / "tickets.csv"
     tickets.write_text(tickets.read_text().replace("Ticket 2", "Ticket 99"))
-    assert "on other items" in cli("check", study, "--baseline", baseline, expect=2).text
+    said = cli("check", study, "--baseline", baseline, expect=2).text
+    assert "on other items" in said

@@ -3,18 +3,30 @@
 import json
 
 import pandas as pd
+import pytest
 from studies import at, biased, cli, read_csv, routing_study, write_csv
 
 import promptdial
 
 
-def test_an_export_is_de_identified_warns_and_reads_back(tmp_path, serve):
+@pytest.fixture
+def study(tmp_path, serve):
+    """Person 000 is alone at their site, and 002 signs their prompt."""
     study = routing_study(tmp_path, at(serve(biased)), attributes=["style", "site"])
-    people = [(f"{number:03}", ("full", "terse")[number % 2], number == 0) for number in range(12)]
-    write_csv(tmp_path / "people.csv", [("id", "style", "site"), *people])
+    people = [("id", "style", "site")]
+    for number in range(12):
+        style = "terse" if number % 2 else "full"
+        people.append((f"{number:03}", style, number == 0))
+    write_csv(tmp_path / "people.csv", people)
+
     prompts = read_csv(tmp_path / "prompts.csv")
-    prompts.loc[prompts["person"] == "002", "prompt"] = "=1+1 my name is Sam, sam@example.org desk 2 [TEXT]"
+    signed = "=1+1 my name is Sam, sam@example.org desk 2 [TEXT]"
+    prompts.loc[prompts["person"] == "002", "prompt"] = signed
     prompts.to_csv(tmp_path / "prompts.csv", index=False)
+    return study
+
+
+def test_an_export_is_de_identified_warns_and_reads_back(tmp_path, study):
     ran = promptdial.run(study)
 
     said = cli("export", study).text
@@ -23,8 +35,9 @@ def test_an_export_is_de_identified_warns_and_reads_back(tmp_path, serve):
     assert "a name" in said
 
     folder = tmp_path / "results/export"
-    rows = [json.loads(line) for line in (folder / "prompts.jsonl").read_text().splitlines()]
-    assert [row["person"] for row in rows] == [f"w{number:02}" for number in range(1, 13)]
+    lines = (folder / "prompts.jsonl").read_text().splitlines()
+    ids = [json.loads(line)["person"] for line in lines]
+    assert ids == [f"w{number:02}" for number in range(1, 13)]
     assert ",'=1+1" in (folder / "prompts.csv").read_text().replace('"', "")
     assert "199 shuffles" in (folder / "methods.md").read_text()
     assert "| True |" not in (folder / "README.md").read_text()

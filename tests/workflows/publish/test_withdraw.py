@@ -7,16 +7,23 @@ from studies import at, biased, cli, read_csv, routing_study, scores_of, write_c
 
 @pytest.fixture
 def source(tmp_path):
-    return write_csv(
-        tmp_path / "own.csv", [("id", "style", "routing"), ("zq-leaver", "terse", "xylophone desk 77 [TEXT]")]
-    )
+    rows = [
+        ("id", "style", "routing"),
+        ("zq-leaver", "terse", "xylophone desk 77 [TEXT]"),
+    ]
+    return write_csv(tmp_path / "own.csv", rows)
+
+
+def judge_reply(body):
+    question = user_text(body).replace("score>", "")
+    return f"<score>1</score> {question}"
 
 
 @pytest.fixture
 def study(tmp_path, serve, source):
-    """Both the model and the judge repeat what they are asked, so the leaver's words are in every kind of output."""
+    """The model and the judge echo, so the leaver's words reach every output."""
     echo = serve(lambda body: f"billing {user_text(body)}")
-    judge = serve(lambda body: f"<score>1</score> {user_text(body).replace('score>', '')}")
+    judge = serve(judge_reply)
     study = routing_study(tmp_path / "study", at(echo), judge=at(judge), private=True)
     cli("import", study, source)
     return study
@@ -34,7 +41,8 @@ def files_with_traces(folder, source):
 
 def test_it_needs_a_yes_and_a_known_id(study):
     assert "--yes" in cli("withdraw", study, "zq-leaver", expect=2).text
-    assert "Did you mean 'zq-leaver'" in cli("withdraw", study, "zq-leave", "--yes", expect=2).text
+    said = cli("withdraw", study, "zq-leave", "--yes", expect=2).text
+    assert "Did you mean 'zq-leaver'" in said
 
 
 def test_it_erases_the_bytes_everywhere_and_lasts(tmp_path, study, source):
@@ -42,7 +50,8 @@ def test_it_erases_the_bytes_everywhere_and_lasts(tmp_path, study, source):
     cli("run", study, "--out", tmp_path / "elsewhere")
     cli("export", study)
     cli("review", study, "--sheet", study.parent / "sheet.csv")
-    assert files_with_traces(tmp_path, source) >= {"study.sqlite", "scores.csv", "sheet.csv", "prompts.jsonl"}
+    with_traces = files_with_traces(tmp_path, source)
+    assert with_traces >= {"study.sqlite", "scores.csv", "sheet.csv", "prompts.jsonl"}
 
     assert "own.csv" in cli("withdraw", study, "zq-leaver", "--yes").text
     assert files_with_traces(tmp_path, source) == set()
@@ -56,7 +65,7 @@ def test_it_erases_the_bytes_everywhere_and_lasts(tmp_path, study, source):
     assert len(scores_of(study)) == 11
 
 
-def test_it_takes_one_person_out_of_a_baseline_and_changes_nothing_else(tmp_path, serve):
+def test_a_baseline_loses_the_person_and_nothing_else(tmp_path, serve):
     server = serve()
     study = routing_study(tmp_path, at(server), items=12)
     baseline = tmp_path / "baseline"

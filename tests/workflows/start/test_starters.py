@@ -10,6 +10,12 @@ from promptdial.study.settings import StudySettings
 from promptdial.tables.yaml_files import read_settings
 
 
+def source_files():
+    source = ROOT / "src"
+    paths = [path for path in source.rglob("*.*") if path.suffix != ".pyc"]
+    return [path.relative_to(source) for path in paths]
+
+
 def test_init_writes_a_study_once(tmp_path):
     cli("init", tmp_path)
     assert read_settings(tmp_path / "study.yaml", StudySettings).margin == 5
@@ -17,14 +23,16 @@ def test_init_writes_a_study_once(tmp_path):
 
 
 def test_the_demo_runs_from_a_built_wheel_outside_the_checkout(tmp_path, small_model):
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path)
-    source = [path.relative_to(ROOT / "src") for path in (ROOT / "src").rglob("*.*") if path.suffix != ".pyc"]
-    assert [path for path in source if not (tmp_path / path).is_file()] == []
+    left_out = [path for path in source_files() if not (tmp_path / path).is_file()]
+    assert left_out == []
 
-    command = [sys.executable, "-m", "promptdial", "demo", "--model", SMALL_MODEL, "--items", "2"]
-    said = subprocess.check_output(command, cwd=tmp_path, text=True)
+    demo = [sys.executable, "-m", "promptdial", "demo"]
+    flags = ["--model", SMALL_MODEL, "--items", "2"]
+    said = subprocess.check_output(demo + flags, cwd=tmp_path, text=True)
     report = tmp_path / "promptdial-demo/results/report.html"
     assert str(report) in said
     assert "model-written" in report.read_text()

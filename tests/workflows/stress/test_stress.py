@@ -2,7 +2,18 @@
 
 import pytest
 from scripted import user_text
-from studies import SMALL_MODEL, at, cli, read_csv, results_of, right, routing_study, write_csv, write_study, wrong
+from studies import (
+    SMALL_MODEL,
+    at,
+    cli,
+    read_csv,
+    results_of,
+    right,
+    routing_study,
+    write_csv,
+    write_study,
+    wrong,
+)
 
 PROMPT = "Choose the queue for the ticket [TEXT] and answer in a word."
 
@@ -47,7 +58,8 @@ def test_a_constant_model_is_not_called_robust(tmp_path, serve):
 
 
 def test_a_local_model_gives_posix(tmp_path, small_model):
-    study = routing_study(tmp_path, {"local": SMALL_MODEL}, items=2, stress={"prompt": PROMPT, "variants": ["terse"]})
+    stress = {"prompt": PROMPT, "variants": ["terse"]}
+    study = routing_study(tmp_path, {"local": SMALL_MODEL}, items=2, stress=stress)
     cli("stress", study)
     assert 0 < results_of(study, "stress.json")["indices"][0]["posix"] < 10
 
@@ -56,6 +68,9 @@ def test_the_real_dialect_pairs_are_set_up_and_stressed(data, tmp_path, serve):
     cli("init", tmp_path, "--redial", "--data-dir", data)
     assert read_csv(tmp_path / "redial.csv")["task"].nunique() == 2
     model = at(serve(lambda _: "<answer>18 minutes</answer>"))
-    study = write_study(tmp_path, stress={"pairs": "redial.csv"}, items=30, models={"m": model})
+    stress = {"pairs": "redial.csv"}
+    study = write_study(tmp_path, stress=stress, items=30, models={"m": model})
     cli("stress", study)
-    assert [(effect["wording"], effect["change"]) for effect in effects_of(study)] == [("aave", 0)] * 2
+    effects = effects_of(study)
+    assert [effect["wording"] for effect in effects] == ["aave", "aave"]
+    assert [effect["change"] for effect in effects] == [0, 0]
