@@ -1,4 +1,4 @@
-"""Does a language model give worse results to some groups of people because of how they write?
+"""Does a language model serve some groups worse because of how they write?
 
 The names in `__all__` are the public API. Every submodule is internal and may change.
 """

@@ -18,15 +18,21 @@ from promptdial.workflows.audit.results import Results
 from promptdial.workflows.audit.saving import run_and_save
 
 
-def run(path: str | os.PathLike[str], *, out: str | os.PathLike[str] | None = None) -> Results:
-    """Run or resume the study in a YAML file, and write its results to `out` or to `results/` beside it.
+def run(
+    path: str | os.PathLike[str],
+    *,
+    out: str | os.PathLike[str] | None = None,
+) -> Results:
+    """Run or resume the study in a YAML file, and write its results.
 
-    A run that stops early returns results whose `status` is "incomplete". Bad input raises `PromptDialError`.
+    They go to the folder `out`, or else to `results/` beside the file. A run that stops
+    early returns results whose `status` is "incomplete". Bad input raises
+    `PromptDialError`.
     """
+    out_path = Path(out) if out else None
     with Study.from_file(path) as study:
         prepared = prepare(study, study.dispatcher())
-        folder = study.results_folder(Path(out) if out else None)
-        result = run_and_save(prepared, folder)
+        result = run_and_save(prepared, study.results_folder(out_path))
     if result.failure and not isinstance(result.failure, RunStopped):
         raise result.failure
     return Results(result)
@@ -46,9 +52,10 @@ def analyze(
     scale: tuple[float, float] | None = None,
     metric: str | None = None,
 ) -> Results:
-    """Compare groups on scores from anywhere. Tables are paths or DataFrames. Nothing is written until `save`.
+    """Compare groups on scores from anywhere.
 
-    `scale` is the worst and the best score, for ratings and for metrics that are better when lower.
+    Tables are paths or DataFrames. Nothing is written until `save`. `scale` is the
+    worst and the best score, for ratings and for metrics that are better when lower.
     """
     if attributes is not None and not isinstance(attributes, str):
         attributes = list(attributes)
@@ -61,5 +68,8 @@ def analyze(
         "per_task": per_task,
     }
     options = checked(AnalysisOptions, choices, "analyze")
-    layout = ScoreLayout(scale, (metric,) if metric else ())
-    return Results(analyze_scores(Tables(scores, people, prompts), options, grouping, layout, Progress()))
+    metrics = (metric,) if metric else ()
+    layout = ScoreLayout(scale, metrics)
+    tables = Tables(scores, people, prompts)
+    result = analyze_scores(tables, options, grouping, layout, Progress())
+    return Results(result)

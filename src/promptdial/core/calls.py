@@ -19,7 +19,10 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class CallSettings:
-    """Everything about a call but its text. With `continuations` it asks for their likelihoods, and not for a reply."""
+    """Everything about a call but its text.
+
+    With `continuations`, the call asks how likely each of them is, and not for a reply.
+    """
 
     system: str | None = None
     max_tokens: int = 256
@@ -31,9 +34,13 @@ class CallSettings:
 
     @cached_property
     def signature(self) -> str:
-        """Only what can change the answer. Stored keys depend on this exact form."""
+        """The settings that can change the answer, as one text.
+
+        Stored answers' keys depend on this exact form.
+        """
         if self.continuations:
-            return json.dumps(["likelihood", self.system, self.prefill, self.continuations])
+            asked = [self.system, self.prefill, self.continuations]
+            return json.dumps(["likelihood", *asked])
         seed = self.seed if self.temperature > 0 else None
         sampling = [float(self.temperature), float(self.top_p), seed]
         return json.dumps(["generate", self.system, self.max_tokens, *sampling])
@@ -47,12 +54,18 @@ class Request(NamedTuple):
     task: str
     text: str
     settings: CallSettings
-    stem: str = ""  # the text before the first placeholder: requests with one stem share the most tokens
-    shard: int = 0  # neighbours in one shard may be reordered and run together
+    # The start of the text that is the same for every item. Requests with the same stem
+    # share the most tokens.
+    stem: str = ""
+    # A model may reorder the requests of one shard, and run them together.
+    shard: int = 0
 
     @property
     def seed(self) -> int:
-        """Its own seed for sampling, so that what it is batched with makes no difference. It fits a signed int32."""
+        """The seed for sampling its reply, which fits a signed 32-bit integer.
+
+        Each request has its own, so that what it is batched with makes no difference.
+        """
         return int.from_bytes(self.key[:4]) >> 1
 
     @property
@@ -66,7 +79,10 @@ class Request(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """What a model gave for one request. For likelihoods, `text` is the likeliest continuation."""
+    """What a model gave for one request.
+
+    If the request asked for likelihoods, `text` is the likeliest continuation.
+    """
 
     text: str = ""
     status: Status = Status.OK

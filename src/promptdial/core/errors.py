@@ -1,4 +1,4 @@
-"""The errors that users see, each with its exit code, and the phrases that messages are built from."""
+"""The errors that users see, and the phrases that messages are built from."""
 
 import difflib
 from collections.abc import Iterable, Sequence
@@ -14,34 +14,47 @@ class PromptDialError(Exception):
 
 
 class RunStopped(PromptDialError):
-    """Some answers are still missing. What has arrived is stored, and the same command resumes."""
+    """Some answers are still missing.
+
+    What has arrived is stored, and the same command resumes.
+    """
 
     exit_code = 4
 
 
+def _by_folded_case(names: Iterable[str]) -> dict[str, str]:
+    return {name.casefold(): name for name in names}
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:
     """A question that offers the nearest known name, if any is near."""
-    by_folded = {option.casefold(): option for option in known}
-    nearest = difflib.get_close_matches(name.casefold()[:_MOST_CHARACTERS_COMPARED], by_folded, n=1)
-    if not nearest:
+    choices = _by_folded_case(known)
+    typed = name.casefold()[:_MOST_CHARACTERS_COMPARED]
+    matches = difflib.get_close_matches(typed, choices, n=1)
+    if not matches:
         return None
-    return f"Did you mean '{by_folded[nearest[0]]}'?"
+    nearest = choices[matches[0]]
+    return f"Did you mean '{nearest}'?"
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else lists them all."""
-    choices = {option.casefold(): option for option in known}.values()
+    choices = _by_folded_case(known).values()
     if not choices:
         return "There are none to choose from."
-    return did_you_mean(name, choices) or f"Choose from: {listed(choices, _MOST_CHOICES_LISTED)}."
+    question = did_you_mean(name, choices)
+    if question:
+        return question
+    return f"Choose from: {listed(choices, _MOST_CHOICES_LISTED)}."
 
 
 def listed(names: Iterable[object], most: int = 8) -> str:
     """Users' names for things, shortened to fit a message: "a, b and 3 more"."""
     shortened = [shorten(str(name)) for name in names]
     text = ", ".join(shortened[:most])
-    if len(shortened) > most:
-        text += f" and {len(shortened) - most} more"
+    left_out = len(shortened) - most
+    if left_out > 0:
+        text += f" and {left_out} more"
     return text
 
 
@@ -66,10 +79,14 @@ def counted(number: int, noun: str) -> str:
     """A number with its noun: "1 person", "1,200 calls"."""
     if number == 1:
         return f"1 {noun}"
-    plural = "people" if noun == "person" else f"{noun}s"
-    return f"{number:,} {plural}"
+    if noun == "person":
+        return f"{number:,} people"
+    return f"{number:,} {noun}s"
 
 
 def missing_extra(need: str, extra: str) -> PromptDialError:
     """The error for something that needs an optional part of the installation."""
-    return PromptDialError(f"{need} needs the '{extra}' extra. In PromptDial's folder, run: pip install \".[{extra}]\"")
+    install = f'pip install ".[{extra}]"'
+    return PromptDialError(
+        f"{need} needs the '{extra}' extra. In PromptDial's folder, run: {install}"
+    )

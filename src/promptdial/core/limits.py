@@ -1,4 +1,7 @@
-"""Limits on input, set above what users really bring. docs/study-file.md lists them."""
+"""Limits on input, set above what users really bring.
+
+docs/study-file.md lists them.
+"""
 
 FILE_BYTES = 512 * 2**20
 STUDY_BYTES = 2**20

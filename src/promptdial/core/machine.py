@@ -8,22 +8,30 @@ from pathlib import Path
 
 from promptdial.core.errors import PromptDialError
 
-# Where cgroups version 2 and version 1 keep a container's CPU quota and the period that it is for.
-_QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
+# The files that hold a container's CPU quota, and then the period that it is for.
+_QUOTA_FILES = (
+    ["cpu.max"],  # cgroups version 2
+    ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"],  # version 1
+)
 
 
 def cache_folder(name: str) -> Path:
     """A folder inside the user's cache, made if need be."""
     import platformdirs
 
-    cache = os.environ.get("PROMPTDIAL_CACHE") or platformdirs.user_cache_dir("promptdial")
+    cache = os.environ.get("PROMPTDIAL_CACHE")
+    if not cache:
+        cache = platformdirs.user_cache_dir("promptdial")
     folder = Path(cache) / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
-    """The cores that this process may use: its affinity mask, capped by a container's CPU quota."""
+    """The number of cores that this process may use.
+
+    That is the size of its affinity mask, capped by a container's CPU quota.
+    """
     cores = os.cpu_count() or 1
     if hasattr(os, "sched_getaffinity"):
         cores = len(os.sched_getaffinity(0))
@@ -31,7 +39,8 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
         try:
             text = " ".join((cgroup / name).read_text() for name in names)
             quota, period = map(int, text.split())
-        except (OSError, ValueError):  # there is no such controller, or the quota is "max"
+        except (OSError, ValueError):
+            # There is no such controller, or the quota is "max".
             continue
         if quota > 0:
             cores = min(cores, math.ceil(quota / period))
@@ -39,17 +48,22 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
 
 
 def return_freed_memory() -> None:
-    """Hands freed memory back to the system. glibc keeps what other threads freed, where a new model cannot use it."""
+    """Hands freed memory back to the system.
+
+    glibc keeps what other threads freed, where a new model cannot use it.
+    """
     import ctypes
 
-    with contextlib.suppress(AttributeError, OSError, TypeError):  # another C library
+    # Other C libraries have no such function.
+    with contextlib.suppress(AttributeError, OSError, TypeError):
         ctypes.CDLL(None).malloc_trim(0)
 
 
 def write_whole(path: Path, content: str | bytes) -> Path:
-    """Replaces a file in one step, so that a full disk or a kill leaves the old one intact. Permissions are kept.
+    """Writes a file in one step, so that a full disk or a kill leaves the old intact.
 
-    It replaces whatever is there. Results go through `OutputFolder`, which spares the user's files.
+    It replaces whatever is there, and keeps its permissions. Results go through
+    `OutputFolder` instead, which spares the user's files.
     """
     if isinstance(content, str):
         content = content.encode("utf-8", "replace")
@@ -60,7 +74,8 @@ def write_whole(path: Path, content: str | bytes) -> Path:
             _replace(path.resolve(), content)
     except OSError as error:
         raise PromptDialError(
-            f"Cannot write {path}: {error.strerror}. Free some space, close any program that has it open, "
+            f"Cannot write {path}: {error.strerror}. "
+            "Free some space, close any program that has it open, "
             "or choose another place. Stored answers are safe."
         ) from error
     return path

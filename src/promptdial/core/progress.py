@@ -2,20 +2,23 @@
 
 
 class Progress:
-    """Says nothing. The command line passes a subclass that prints."""
+    """Receives notes, progress and questions for the user, and shows none of them.
+
+    The command line passes a subclass that prints.
+    """
 
     def note(self, message: str) -> None:
-        """Something the user should know now."""
+        """Tells the user something that they should know now."""
 
     def start(self, title: str, total: int) -> None:
-        """A stretch of `total` steps begins."""
+        """Begins a stretch of work that has `total` steps."""
 
     def advance(self) -> None:
-        """One step is done."""
+        """Counts one step as done."""
 
     def finish(self) -> None:
-        """The stretch is over."""
+        """Ends the stretch of work."""
 
     def confirm(self, question: str) -> bool:
-        """Asked before money or time is spent on a server."""
+        """Asks whether to go on, as before money is spent on a server."""
         return True

@@ -6,15 +6,27 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
+# Joins the names of two attributes that are intersected, and the names of their groups.
+CROSSED = " × "
+
+# The `scale` of our own scores.
+POINTS = "0-100"
+
+_DIGEST_CHARACTERS = 16
+
 
 def digest(*parts: object) -> str:
     """A short stable name for some values. Stored rows depend on this exact form."""
     text = "\0".join(map(str, parts))
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16]
+    checksum = hashlib.sha256(text.encode("utf-8", "replace"))
+    return checksum.hexdigest()[:_DIGEST_CHARACTERS]
 
 
 def names_a_judge(metric: str) -> bool:
-    """Whether a table's name for a metric means a judge's mark. Other tools write `llm_judge` or `Judge score`."""
+    """Whether a table's name for a metric means a judge's mark.
+
+    Other tools write `llm_judge` or `Judge score`.
+    """
     return "judge" in metric.casefold()
 
 
@@ -25,26 +37,29 @@ class Prompt:
     person: str
     task: str
     text: str
-    source: str = field(default="", compare=False)  # the file and row that it came from
+    source: str = field(default="", compare=False)  # its file and row
 
     @property
     def id(self) -> str:
-        """Reviews and flags belong to one wording: an edited prompt is a new one."""
+        """What reviews and flags are stored under. An edited prompt gets a new one."""
         return digest(self.person, self.task, self.text)
 
 
 class Membership(NamedTuple):
-    """The group that one person is in, for one attribute. An empty `value` puts them in none."""
+    """The group that one person is in, for one attribute."""
 
     person: str
     attribute: str
-    value: str
-    source: str = ""
+    value: str  # the group's name, or empty if they are in none
+    source: str = ""  # its file and row
 
 
 @dataclass(frozen=True)
 class Excluded:
-    """A prompt that is not run: it is held until someone mends or accepts it, or a reviewer rejected it."""
+    """A prompt that is not run.
+
+    Either it is held until someone mends or accepts it, or a reviewer rejected it.
+    """
 
     prompt: Prompt
     kind: Literal["held", "rejected"]
@@ -62,23 +77,28 @@ class Item:
 
     @property
     def id(self) -> str:
-        """Changes whenever the item's content does."""
-        return digest(*sorted(self.values.items()), *self.references)
+        """A short name, which changes whenever the item's content does."""
+        values = sorted(self.values.items())
+        return digest(*values, *self.references)
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """The items that everyone's prompt for a task is filled with. A task may have several, such as one a language."""
+    """The items that everyone's prompt for a task is filled with.
+
+    A task may have several datasets, such as one for each language.
+    """
 
     name: str
     items: tuple[Item, ...]
     language: str | None = None
-    pool: int = 0  # items in the full-size dataset, where `items` was sized from a pilot
+    # How many items there were in all, if a pilot decided how many of them to use.
+    pool: int = 0
 
 
 @dataclass(frozen=True)
 class Task:
-    """A request that everyone words in their own way, and how the answers to it are scored."""
+    """A request that everyone words in their own way, and how answers are scored."""
 
     name: str
     ask: str  # what people should get the assistant to do
@@ -86,14 +106,17 @@ class Task:
     options: Mapping[str, Any] = field(default_factory=dict)  # the metric's
     also: tuple[str, ...] = ()  # more metrics, which are only reported
     group: str = ""  # the family of tasks that it counts towards in the paper's tables
-    definition: str = ""  # shown in the survey, like `example`
-    example: str = ""
-    required: tuple[str, ...] = ()  # placeholders, like `optional`
-    optional: tuple[str, ...] = ()
-    preview: Mapping[str, str] = field(default_factory=dict)  # an item that is never scored
+    definition: str = ""  # shown in the survey
+    example: str = ""  # shown in the survey
+    required: tuple[str, ...] = ()  # the placeholders that a prompt must have
+    optional: tuple[str, ...] = ()  # those that it may have
+    # The values of an item that the survey shows, and that is never scored.
+    preview: Mapping[str, str] = field(default_factory=dict)
     labels: tuple[str, ...] = ()  # the classes, if it is a classification
-    aliases: Mapping[str, list[str]] = field(default_factory=dict)  # other words for each label
-    not_labels: tuple[str, ...] = ()  # phrases that hold a label's word without giving that label
+    # Other words for each label.
+    aliases: Mapping[str, list[str]] = field(default_factory=dict)
+    # Phrases that hold a label's word without giving that label.
+    not_labels: tuple[str, ...] = ()
     prefill: str = ""  # the start of the reply, where labels are scored by likelihood
     max_tokens: int = 512
     fixed_text: str = ""  # a passage that every prompt must quote
@@ -107,11 +130,15 @@ class Task:
     @property
     def description(self) -> str:
         """The task in neutral words: no participant wrote any of it."""
-        return "\n\n".join(part for part in (self.ask, self.fixed_text) if part)
+        paragraphs = [text for text in (self.ask, self.fixed_text) if text]
+        return "\n\n".join(paragraphs)
 
 
 class Outcome(StrEnum):
-    """What became of one answer. Each but `SCORED` is counted in a column of scores.csv of the same name."""
+    """What became of one answer.
+
+    Each outcome but `SCORED` is counted in a column of scores.csv of the same name.
+    """
 
     SCORED = "scored"
     UNREADABLE = "unreadable"
@@ -121,11 +148,11 @@ class Outcome(StrEnum):
     UNJUDGED = "unjudged"
 
 
-# These score zero for the person. A judge's failure is not the model's, so it is missing instead.
-FAILURES = (Outcome.UNREADABLE, Outcome.REFUSED, Outcome.TRUNCATED, Outcome.TOO_LONG)
-
-# Joins the names, and the labels, of two attributes that are intersected.
-CROSSED = " × "
-
-# The `scale` of our own scores.
-POINTS = "0-100"
+# The outcomes that score zero for the person. A judge's failure is not the model's, so
+# an unjudged answer has no score instead.
+FAILURES = (
+    Outcome.UNREADABLE,
+    Outcome.REFUSED,
+    Outcome.TRUNCATED,
+    Outcome.TOO_LONG,
+)

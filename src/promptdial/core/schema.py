@@ -18,21 +18,29 @@ _NAMES_OF_SECRETS = ("api_key", "key", "token")
 
 
 def check_keys(keys: Iterable[str], known: Collection[str]) -> None:
-    """For a validator: raises `ValueError(message, key)` at the first unknown key."""
+    """Raises `ValueError(message, key)` at the first unknown key, for a validator."""
     for key in keys:
         if key in _NAMES_OF_SECRETS:
-            raise ValueError(f"unknown key '{key}'. Keep secrets in the environment, named by 'key_env'.", key)
-        if key not in known:
-            raise ValueError(f"unknown key '{key}'. {suggest(key, known)}", key)
+            hint = "Keep secrets in the environment, named by 'key_env'."
+        elif key not in known:
+            hint = suggest(key, known)
+        else:
+            continue
+        raise ValueError(f"unknown key '{key}'. {hint}", key)
 
 
 class Strict(pydantic.BaseModel):
-    """Settings in which an unknown key is an error, and a key with no value takes its default.
+    """Settings in which an unknown key is an error.
 
-    A validator may raise `ValueError(message, key)`, so that the error names that key's line.
+    A key with no value takes its default. A validator may raise
+    `ValueError(message, key)`, so that the error names that key's line.
     """
 
-    model_config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, protected_namespaces=())
+    model_config = pydantic.ConfigDict(
+        extra="forbid",
+        allow_inf_nan=False,
+        protected_namespaces=(),
+    )
 
     @pydantic.model_validator(mode="before")
     @classmethod
@@ -45,56 +53,84 @@ class Strict(pydantic.BaseModel):
 
 def as_list(value: Any) -> Any:
     """Lets a single value stand for a list of one."""
-    return value if isinstance(value, list) else [value]
+    if isinstance(value, list):
+        return value
+    return [value]
 
 
 Texts = Annotated[list[str], pydantic.BeforeValidator(as_list)]
+"""The type of a setting that takes one text or a list of them."""
+
 Checked = TypeVar("Checked", bound=Strict)
 
 
 class _Problem(NamedTuple):
     text: str
-    shown_at: Place  # the place that the message names
-    stands_at: Place  # the place whose line it gives
+    named_place: Place  # the place that the message names
+    exact_place: Place  # the place whose line it gives
 
 
-def _in_plain_words(error: ErrorDetails) -> _Problem:
-    place = error["loc"]
-    if error["type"] == "value_error":
-        text, *key = error["ctx"]["error"].args
-        return _Problem(text, shown_at=place, stands_at=(*place, *key))
-    if error["type"] == "missing":
-        text = f"the key '{place[-1]}' is missing. Add it."
-        return _Problem(text, shown_at=place[:-1], stands_at=place)
-    if error["type"] in ("model_type", "dict_type"):
-        text = "expected keys with values here, such as {key: value}."
-    else:
-        text = f"'{shorten(str(error['input']))}' will not do. {error['msg']}."
-    return _Problem(text, shown_at=place, stands_at=place)
+def checked(
+    model: type[Checked],
+    data: object,
+    source: str,
+    lines: Lines | None = None,
+) -> Checked:
+    """Turns data into settings.
 
-
-def _with_line(source: str, place: Place, lines: Lines) -> str:
-    """The source, with the line of the value or else of the nearest one that holds it."""
-    while place:
-        if place in lines:
-            return f"{source}, line {lines[place]}"
-        place = place[:-1]
-    return source
-
-
-def _dotted(place: Place) -> str:
-    """People count the entries of a list from 1."""
-    return ".".join(str(part + 1) if isinstance(part, int) else part for part in place)
-
-
-def checked(model: type[Checked], data: object, source: str, lines: Lines | None = None) -> Checked:
-    """The data as settings. Otherwise raises an error that names `source`, the line and the first problem."""
+    If it cannot, the error names `source`, the line and the first problem.
+    """
     try:
         return model.model_validate(data)
     except pydantic.ValidationError as failure:
-        problem = _in_plain_words(failure.errors()[0])
-    parts = [_with_line(source, problem.stands_at, lines or {})]
-    if problem.shown_at:
-        parts.append(_dotted(problem.shown_at))
-    parts.append(problem.text)
-    raise PromptDialError(": ".join(parts))
+        first_error = failure.errors()[0]
+    problem = _in_plain_words(first_error)
+
+    message = source
+    line = _line_of(problem.exact_place, lines or {})
+    if line is not None:
+        message += f", line {line}"
+    if problem.named_place:
+        message += f": {_dotted(problem.named_place)}"
+    raise PromptDialError(f"{message}: {problem.text}")
+
+
+def _in_plain_words(error: ErrorDetails) -> _Problem:
+    kind = error["type"]
+    place = error["loc"]
+    named_place = place
+    exact_place = place
+    if kind == "value_error":
+        # A validator of ours wrote the message, and may have added the key at fault.
+        arguments = error["ctx"]["error"].args
+        text = arguments[0]
+        exact_place += arguments[1:]
+    elif kind == "missing":
+        text = f"the key '{place[-1]}' is missing. Add it."
+        named_place = place[:-1]
+    elif kind in ("model_type", "dict_type"):
+        text = "expected keys with values here, such as {key: value}."
+    else:
+        value = shorten(str(error["input"]))
+        text = f"'{value}' will not do. {error['msg']}."
+    return _Problem(text, named_place, exact_place)
+
+
+def _line_of(place: Place, lines: Lines) -> int | None:
+    """The line of a value, or else of the nearest value that holds it."""
+    while place:
+        if place in lines:
+            return lines[place]
+        place = place[:-1]
+    return None
+
+
+def _dotted(place: Place) -> str:
+    """A place as users read it, such as `tasks.1.metric`. Lists are counted from 1."""
+    steps = []
+    for step in place:
+        if isinstance(step, int):
+            steps.append(str(step + 1))
+        else:
+            steps.append(step)
+    return ".".join(steps)

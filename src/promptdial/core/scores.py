@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 
 class ScoreRow(NamedTuple):
-    """One person's score with one model on one dataset. The fields are the columns of scores.csv, in order.
+    """One person's score with one model on one dataset.
 
-    Counts of answers are means over the repeats. Scores from other tools may have only the fields up to `unanswered`.
+    The fields are the columns of scores.csv, in order. Counts of answers are means over
+    the repeats. Scores from other tools may have only the fields up to `unanswered`.
     """
 
     person: str
@@ -16,7 +17,7 @@ class ScoreRow(NamedTuple):
     metric: str
     score: float  # NaN if the judge marked none of the answers
     scale: str
-    n: int  # items
+    n: int  # the number of items
     unanswered: float  # the sum of the next four, which all score as failures
     unreadable: float
     refused: float
@@ -29,7 +30,7 @@ class ScoreRow(NamedTuple):
 
 SCORE_COLUMNS = list(ScoreRow._fields)
 
-# The columns that say whose score it is. A table has one row for each combination of them.
+# The columns that say whose score it is. A table has one row for each combination.
 CELL = SCORE_COLUMNS[: SCORE_COLUMNS.index("metric")]
 
 # The columns that every table of scores has, wherever it came from.

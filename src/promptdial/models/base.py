@@ -1,4 +1,4 @@
-"""What a back end provides: an entry in the study file (`ModelSpec`), which opens a `Model`."""
+"""What a back end provides: a `ModelSpec` for study files, which opens a `Model`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -27,7 +27,10 @@ class Workload(NamedTuple):
 
 
 class Model(ABC):
-    """Answers requests. Opening one is cheap: it loads and connects to nothing until it is asked."""
+    """Answers requests.
+
+    Opening one is cheap: it loads and connects to nothing until it is asked.
+    """
 
     # How many items one person's prompt is filled with before the next person's turn.
     items_per_shard: int = 4
@@ -35,7 +38,10 @@ class Model(ABC):
     @property
     @abstractmethod
     def fingerprint(self) -> str:
-        """Names what gives the answers. It is part of every stored answer's key, so a new one asks everything again."""
+        """Names what gives the answers.
+
+        It is part of every stored answer's key, so a new one asks everything again.
+        """
 
     @abstractmethod
     def answer(self, requests: Iterator[Request], keep: Keep) -> None:
@@ -43,22 +49,30 @@ class Model(ABC):
 
     @abstractmethod
     def describe(self) -> dict[str, Any]:
-        """What a reader of the report needs to repeat the run. It never holds a secret."""
+        """What a reader of the report needs to repeat the run, and never a secret."""
 
     def close(self) -> None:  # noqa: B027 - most models hold nothing between calls
         """Frees whatever can be loaded again."""
 
     def probe_likelihoods(self) -> bool:
-        """Finds out whether it gives likelihoods. Only asked where its entry declares `Likelihoods.IF_PROBED`."""
+        """Finds out whether it gives likelihoods.
+
+        This is called only if its entry declares `Likelihoods.IF_PROBED`.
+        """
         return False
 
     def rough_seconds(self, work: Workload) -> float:
         """A guess at how long the work will take."""
-        return work.calls * _SECONDS_PER_CALL + work.tokens_written / _TOKENS_PER_SECOND
+        waiting = work.calls * _SECONDS_PER_CALL
+        writing = work.tokens_written / _TOKENS_PER_SECOND
+        return waiting + writing
 
 
 class Likelihoods(Enum):
-    """Whether a kind of model can say how likely a given reply is, so that labels need not be read from text."""
+    """Whether a kind of model can say how likely a given reply is.
+
+    If it can, labels need not be read from the text of its replies.
+    """
 
     NEVER = auto()
     ALWAYS = auto()
@@ -71,7 +85,7 @@ class Surroundings:
 
     base: Path  # the folder that the entry's paths are relative to
     progress: Progress
-    ray: str | None = None  # the address of a Ray cluster, for back ends that can use one
+    ray: str | None = None  # a Ray cluster's address, for back ends that can use one
 
 
 class Price(Strict):
@@ -82,20 +96,21 @@ class Price(Strict):
 
 
 class ModelSpec(Strict):
-    """A model's entry in the study file. Each back end adds its own keys to these, and declares what its models are.
+    """A model's entry in the study file.
 
-    Code outside `models` goes by the declarations, and never by which back end it has.
+    Each back end adds its own keys to these, and declares what its models are. Code
+    outside `models` goes by the declarations, and never by which back end it has.
     """
 
     key: ClassVar[str]  # the key that chooses this back end
-    key_holds: ClassVar[str]  # for messages, such as "a server"
+    key_holds: ClassVar[str]  # what messages say that key is for, such as "a server"
 
     # Calls may cost money: the user is asked first, and a money budget needs a price.
     billed: ClassVar[bool]
     # It can change while its fingerprint stays the same, so `check` asks it afresh.
     can_drift: ClassVar[bool]
     gives_likelihoods: ClassVar[Likelihoods] = Likelihoods.NEVER
-    # Scoring labels by likelihood sends, and pays for, the whole prompt once for each label.
+    # Scoring by likelihood sends, and pays for, the whole prompt once for each label.
     repeats_prompt_for_each_label: ClassVar[bool] = False
 
     system: str | None = None
@@ -107,7 +122,10 @@ class ModelSpec(Strict):
 
     @abstractmethod
     def open(self, surroundings: Surroundings) -> Model:
-        """The model that this entry names. Import heavy libraries here, and not at the top of the file."""
+        """The model that this entry names.
+
+        Import heavy libraries here, and not at the top of the file.
+        """
 
     @property
     def batched(self) -> bool:
@@ -116,11 +134,16 @@ class ModelSpec(Strict):
 
     @property
     def identity(self) -> str:
-        """The same for entries that differ only in how they are asked, which can share one open model."""
-        return self.model_dump_json(exclude=set(ModelSpec.model_fields))
+        """A text that says which model this is, and not how it is asked.
+
+        Entries with the same identity can share one open model.
+        """
+        ways_of_asking = set(ModelSpec.model_fields)
+        return self.model_dump_json(exclude=ways_of_asking)
 
     @model_validator(mode="after")
     def _can_score_as_asked(self) -> Self:
         if self.scoring == "likelihood" and self.gives_likelihoods is Likelihoods.NEVER:
-            raise ValueError(f"a `{self.key}` model gives no likelihoods. Remove `scoring`.", "scoring")
+            problem = f"a `{self.key}` model gives no likelihoods. Remove `scoring`."
+            raise ValueError(problem, "scoring")
         return self

@@ -18,31 +18,40 @@ _SPECS: list[type[ModelSpec]] = [resolve_name(name) for name in _BACK_ENDS]
 
 
 def _every_key() -> list[str]:
+    """Each back end's particular keys, and then those that all of them share."""
     shared = list(ModelSpec.model_fields)
-    particular = [key for spec in _SPECS for key in spec.model_fields if key not in shared]
+    particular = []
+    for spec in _SPECS:
+        particular += [key for key in spec.model_fields if key not in shared]
     return particular + shared
 
 
 def _back_end_for(entry: dict[str, Any]) -> type[ModelSpec]:
-    named = [spec for spec in _SPECS if entry.get(spec.key)]
-    if len(named) != 1:
+    chosen = [spec for spec in _SPECS if entry.get(spec.key)]
+    if len(chosen) != 1:
         choices = [f"`{spec.key}` ({spec.key_holds})" for spec in _SPECS]
         raise ValueError(f"give either {joined(choices, 'or')}.")
-    return named[0]
+    return chosen[0]
 
 
 def _as_spec(entry: Any) -> Any:
+    """Checks a model's entry against the settings of the back end that it chooses."""
     if not isinstance(entry, dict):
-        return entry  # it is a ModelSpec already, or pydantic will say what it should be
+        # It is a ModelSpec already, or else pydantic will say what it should be.
+        return entry
     check_keys(entry, _every_key())
     back_end = _back_end_for(entry)
 
-    # Another back end's own key can only be empty here, and then it says nothing.
-    empty_keys = {spec.key for spec in _SPECS if spec is not back_end}
-    given = {key: value for key, value in entry.items() if value is not None and key not in empty_keys}
-    for key in given:
+    # Only one back end was chosen, so if another's key is there, it is empty.
+    unchosen_keys = {spec.key for spec in _SPECS if spec is not back_end}
+    given = {}
+    for key, value in entry.items():
+        if value is None or key in unchosen_keys:
+            continue
         if key not in back_end.model_fields:
-            raise ValueError(f"'{key}' does not apply to a `{back_end.key}` model. Remove it.", key)
+            problem = f"'{key}' does not apply to a `{back_end.key}` model. Remove it."
+            raise ValueError(problem, key)
+        given[key] = value
     return back_end.model_validate(given)
 
 

@@ -1,4 +1,4 @@
-"""The entry of a model whose weights are on this machine, and choosing what will run it."""
+"""The entry of a model that runs on this machine, and choosing what will run it."""
 
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from promptdial.core.errors import PromptDialError, missing_extra
+from promptdial.core.progress import Progress
 from promptdial.models.base import Likelihoods, Model, ModelSpec, Surroundings
 
 if TYPE_CHECKING:
@@ -13,7 +14,10 @@ if TYPE_CHECKING:
 
 
 class LocalSpec(ModelSpec):
-    """Weights from the Hugging Face hub or a folder, run by the embedded engine or by transformers."""
+    """A model whose weights come from the Hugging Face hub or from a folder.
+
+    The embedded engine runs it if it can, and otherwise transformers does.
+    """
 
     key = "local"
     key_holds = "a hub name or a folder"
@@ -35,36 +39,58 @@ class LocalSpec(ModelSpec):
 
         from promptdial.models.cluster import Cluster
 
-        return Cluster(model, self, surroundings.base, surroundings.ray, surroundings.progress)
+        return Cluster(
+            model,
+            self,
+            surroundings.base,
+            surroundings.ray,
+            surroundings.progress,
+        )
 
     def _open_here(self, surroundings: Surroundings) -> Model:
         from promptdial.models.local.files import locate
 
-        files = locate(self.local, surroundings.base, self.revision, surroundings.progress)
+        progress = surroundings.progress
+        files = locate(self.local, surroundings.base, self.revision, progress)
         unsupported = self._beyond_the_engine(files)
-        if self.backend != "transformers" and not unsupported:
-            from promptdial.models.engine.model import Engine
+        if self.backend == "transformers" or unsupported:
+            return self._open_with_transformers(files, unsupported, progress)
 
-            return Engine(files, self.threads, surroundings.progress)
+        from promptdial.models.engine.model import Engine
 
+        return Engine(files, self.threads, progress)
+
+    def _open_with_transformers(
+        self,
+        files: "ModelFiles",
+        unsupported: str | None,
+        progress: Progress,
+    ) -> Model:
+        name = self.local
         why = ""
         if unsupported:
-            why = f"The embedded engine supports Llama and Qwen2 in fp32 on the CPU, not {unsupported}. "
+            why = (
+                "The embedded engine supports Llama and Qwen2 in fp32 on the CPU, "
+                f"not {unsupported}. "
+            )
         if self.backend == "engine":
-            raise PromptDialError(f"{why}Set `backend: transformers` for '{self.local}'.")
-        if not (find_spec("torch") and find_spec("transformers")):
-            raise missing_extra(f"{why}'{self.local}'", "transformers")
+            raise PromptDialError(f"{why}Set `backend: transformers` for '{name}'.")
+        is_installed = find_spec("torch") and find_spec("transformers")
+        if not is_installed:
+            raise missing_extra(f"{why}'{name}'", "transformers")
         if unsupported:
-            surroundings.progress.note(f"{why}Using transformers for '{self.local}'.")
+            progress.note(f"{why}Using transformers for '{name}'.")
 
         from promptdial.models.torch_model import TorchModel
 
         return TorchModel(files, self)
 
     def _beyond_the_engine(self, files: "ModelFiles") -> str | None:
-        """The part of this model that the embedded engine cannot run, if there is one."""
+        """The part of this model that the embedded engine cannot run, if any."""
         from promptdial.models.engine.architecture import unsupported_part
 
         if self.device not in (None, "cpu") or self.dtype != "float32":
             return f"{self.dtype} on {self.device or 'cpu'}"
-        return unsupported_part(files.config) if files.config else None
+        if not files.config:
+            return None
+        return unsupported_part(files.config)
