@@ -1,1 +1,1 @@
-"""The grid of prompts by items: sending it to models, and then scoring the stored answers."""
+"""Sending the grid of prompts by items to models, and scoring the stored answers."""

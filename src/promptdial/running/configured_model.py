@@ -8,13 +8,13 @@ from promptdial.core.records import Task
 from promptdial.models.base import Model, ModelSpec
 from promptdial.store.answers import answer_key
 
-_TOKENS_PRICED = 1_000_000
+_TOKENS_PER_PRICE = 1_000_000
 _BATCH_DISCOUNT = 0.5
 
 
 @dataclass(frozen=True)
 class ConfiguredModel:
-    """An open model with its name in the study, its system prompt, its sampling settings and its prices."""
+    """An open model with its name, system prompt, sampling settings and prices."""
 
     name: str
     model: Model
@@ -23,15 +23,20 @@ class ConfiguredModel:
     temperature: float = 0.0
     top_p: float = 1.0
     seed: int = 0
-    epoch: int = 0  # part of each answer's key: a new epoch asks everything afresh
-    by_likelihood: bool = False  # whether labels are scored by their likelihood, and not read from a reply
+    # Part of each answer's key, so that in a new epoch everything is asked afresh.
+    epoch: int = 0
+    # Whether labels are scored by their likelihood, and not read from a reply.
+    by_likelihood: bool = False
 
     @cached_property
     def fingerprint(self) -> str:
         return self.model.fingerprint
 
     def generation(self, max_tokens: int) -> CallSettings:
-        """The settings for a written reply. A cap in the model's entry overrides `max_tokens`."""
+        """The settings with which it is asked for a written reply.
+
+        A cap in the model's entry overrides `max_tokens`.
+        """
         return CallSettings(
             system=self.system,
             max_tokens=self.spec.max_tokens or max_tokens,
@@ -43,7 +48,11 @@ class ConfiguredModel:
     def settings(self, task: Task) -> CallSettings:
         """The settings with which it is asked a task."""
         if self.by_likelihood and task.labels:
-            return CallSettings(self.system, prefill=task.prefill, continuations=task.labels)
+            return CallSettings(
+                system=self.system,
+                prefill=task.prefill,
+                continuations=task.labels,
+            )
         return self.generation(task.max_tokens)
 
     def request(
@@ -61,11 +70,13 @@ class ConfiguredModel:
         return Request(key, person, task, text, settings, stem, shard)
 
     def cost(self, tokens_in: float, tokens_out: float) -> float:
-        """In money; 0 if its entry has no price."""
+        """The money that so many tokens cost, or 0 if its entry has no price."""
         price = self.spec.price
         if price is None:
             return 0.0
-        money = (tokens_in * price.input + tokens_out * price.output) / _TOKENS_PRICED
+        reading = tokens_in * price.input
+        writing = tokens_out * price.output
+        money = (reading + writing) / _TOKENS_PER_PRICE
         if self.spec.batched:
             return money * _BATCH_DISCOUNT
         return money

@@ -1,4 +1,4 @@
-"""Every call to a model goes through here, and so is stored, budgeted and never repeated."""
+"""Every call to a model goes through here, to be stored, budgeted and made once."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,6 +7,7 @@ from typing import NamedTuple
 from promptdial.core.calls import Answer, Request
 from promptdial.core.errors import RunStopped, counted
 from promptdial.core.progress import Progress
+from promptdial.running.allowance import Allowance
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.spending import Budget, Spend
 from promptdial.store import Store
@@ -16,62 +17,37 @@ _FEWEST_CALLS_TO_TIME = 20
 
 
 class Job(NamedTuple):
-    """Requests for one model. They are made anew each time, since a whole grid may not fit in memory."""
+    """Requests for one model.
+
+    They are made anew whenever they are needed, as a whole grid may not fit in memory.
+    """
 
     model: ConfiguredModel
     make_requests: Callable[[], Iterable[Request]]
+
+
+class _DueJob(NamedTuple):
+    """A job that has answers missing, and the most that they will cost."""
+
+    job: Job
+    estimate: Spend
 
 
 def stored_answer(answers: Answers, request: Request) -> Answer:
     """The answer to a request that has been sent."""
     answer = answers.get(request.key)
     if answer is None:
-        raise RunStopped("An answer is missing from the store. Run the same command again.")
+        raise RunStopped(
+            "An answer is missing from the store. Run the same command again."
+        )
     return answer
-
-
-class _Allowance:
-    """Lets requests out for as long as the budget could pay for them, and holds back the first that it could not."""
-
-    def __init__(self, model: ConfiguredModel, requests: Iterator[Request], spent: Spend, budget: Budget) -> None:
-        self._model = model
-        self._requests = requests
-        self._spent = spent
-        self._budget = budget
-        self._reserved: dict[bytes, Spend] = {}  # for each call in flight
-        self.held_back: Request | None = None
-
-    def affordable(self) -> Iterator[Request]:
-        """Goes on from where it last stopped."""
-        request = self.held_back or next(self._requests, None)
-        self.held_back = None
-        while request is not None:
-            if request.key not in self._reserved:  # else its twin is already in flight
-                if not self._reserve(request):
-                    self.held_back = request
-                    return
-                yield request
-            request = next(self._requests, None)
-
-    def settle(self, request: Request, answer: Answer) -> None:
-        """Replaces what was set aside for a call by what it really cost."""
-        self._spent.subtract(self._reserved.pop(request.key))
-        self._spent.add(Spend.of(self._model, request, answer))
-
-    def _reserve(self, request: Request) -> bool:
-        most = Spend.at_most(self._model, request)
-        self._spent.add(most)
-        if not self._spent.within(self._budget):
-            self._spent.subtract(most)
-            return False
-        self._reserved[request.key] = most
-        return True
 
 
 class Dispatcher:
     """Sends the requests that have no stored answer, within one command's budget.
 
-    An `offline` one makes no call, and raises if an answer is missing. With `wait`, it stays until batches are back.
+    If it is `offline`, it makes no call, and raises when an answer is missing. With
+    `wait`, it stays until submitted batches are back.
     """
 
     def __init__(
@@ -92,7 +68,10 @@ class Dispatcher:
 
     def missing(self, requests: Iterable[Request]) -> Iterator[Request]:
         """Those of the requests that have no stored answer."""
-        return (request for request in requests if request.key not in self.store.answers)
+        answers = self.store.answers
+        for request in requests:
+            if request.key not in answers:
+                yield request
 
     def estimate(self, model: ConfiguredModel, requests: Iterable[Request]) -> Spend:
         """The most that the missing answers will cost."""
@@ -101,43 +80,60 @@ class Dispatcher:
             total.add(Spend.at_most(model, request))
         return total
 
-    def answers(self, model: ConfiguredModel, requests: Sequence[Request]) -> list[Answer]:
-        """The answers to a few requests, in their order."""
-        self.send([Job(model, lambda: requests)])
+    def answers(
+        self,
+        model: ConfiguredModel,
+        requests: Sequence[Request],
+    ) -> list[Answer]:
+        """The answers to a few requests, in their order. Missing ones are asked for."""
+        job = Job(model, lambda: requests)
+        self.send([job])
         return [stored_answer(self.store.answers, request) for request in requests]
 
     def send(self, jobs: Sequence[Job]) -> None:
-        """Returns only when every request has a stored answer. One model's trouble does not hold up the others."""
-        due: list[tuple[Job, Spend]] = []
-        for job in jobs:
-            spend = self.estimate(job.model, job.make_requests())
-            if spend.calls:
-                due.append((job, spend))
-        if due and self.offline:
-            calls = sum(spend.calls for _, spend in due)
-            raise RunStopped(f"{counted(calls, 'answer')} still missing. Run `promptdial run` first.")
-        self._confirm([spend for job, spend in due if job.model.spec.billed])
+        """Gets a stored answer for every request, or raises.
 
-        reasons_for_stopping = []
-        for job, spend in due:
+        If one job is stopped, the others are still sent before it raises.
+        """
+        due_jobs = self._due(jobs)
+        if due_jobs and self.offline:
+            calls = sum(due.estimate.calls for due in due_jobs)
+            answers = counted(calls, "answer")
+            raise RunStopped(f"{answers} still missing. Run `promptdial run` first.")
+        self._confirm(due_jobs)
+
+        reasons_for_stopping: list[str] = []
+        for job, estimate in due_jobs:
             try:
-                self._send_job(job, spend.calls)
+                self._send_job(job, estimate.calls)
             except RunStopped as error:
-                reasons_for_stopping.append(str(error))
+                if str(error) not in reasons_for_stopping:
+                    reasons_for_stopping.append(str(error))
             finally:
-                if len(due) > 1:  # the next model may need the memory
+                if len(due_jobs) > 1:  # the next model may need the memory
                     job.model.model.close()
         if reasons_for_stopping:
-            raise RunStopped("\n".join(dict.fromkeys(reasons_for_stopping)))
+            raise RunStopped("\n".join(reasons_for_stopping))
 
-    def _confirm(self, billed: list[Spend]) -> None:
-        """Asks the user, once for the whole command."""
-        if self._confirmed or not billed:
+    def _due(self, jobs: Sequence[Job]) -> list[_DueJob]:
+        due_jobs = []
+        for job in jobs:
+            estimate = self.estimate(job.model, job.make_requests())
+            if estimate.calls:
+                due_jobs.append(_DueJob(job, estimate))
+        return due_jobs
+
+    def _confirm(self, due_jobs: list[_DueJob]) -> None:
+        """Asks the user before any billed call, once for the whole command."""
+        billed = Spend()
+        for job, estimate in due_jobs:
+            if job.model.spec.billed:
+                billed.add(estimate)
+        if self._confirmed or not billed.calls:
             return
-        question = f"Make {counted(sum(spend.calls for spend in billed), 'call')}"
-        money = sum(spend.money for spend in billed)
-        if money:
-            question += f", costing at most about {money:,.2f}"
+        question = f"Make {counted(billed.calls, 'call')}"
+        if billed.money:
+            question += f", costing at most about {billed.money:,.2f}"
         if not self.progress.confirm(f"{question}?"):
             raise RunStopped("Nothing was sent.")
         self._confirmed = True
@@ -152,56 +148,83 @@ class Dispatcher:
                 self._send_directly(model, job.make_requests())
         finally:
             self.progress.finish()
-            self.store.database.set_fact(f"model {model.fingerprint}", model.model.describe())
+            description = model.model.describe()
+            self.store.database.set_fact(f"model {model.fingerprint}", description)
 
-    def _send_directly(self, model: ConfiguredModel, requests: Iterable[Request]) -> None:
-        allowance = _Allowance(model, self.missing(requests), self.spent, self._budget)
+    def _send_directly(
+        self,
+        model: ConfiguredModel,
+        requests: Iterable[Request],
+    ) -> None:
+        """Sends ordinary calls, and stores their pace for later forecasts."""
+        started = time.monotonic()
+        calls_before = self.spent.calls
+        self._send_within_budget(model, self.missing(requests))
+        calls = self.spent.calls - calls_before
+        if calls >= _FEWEST_CALLS_TO_TIME:
+            seconds = time.monotonic() - started
+            self.store.database.set_fact(f"pace {model.fingerprint}", seconds / calls)
+
+    def _send_within_budget(
+        self,
+        model: ConfiguredModel,
+        requests: Iterator[Request],
+    ) -> None:
+        """Sends in rounds, each with as many calls as the budget could pay for.
+
+        Replies mostly cost less than was set aside for them, which frees budget for
+        another round.
+        """
+        allowance = Allowance(model, requests, self.spent, self._budget)
 
         def keep(request: Request, answer: Answer) -> None:
             self.store.answers.keep(request.key, request.person, request.task, answer)
             allowance.settle(request, answer)
             self.progress.advance()
 
-        started = time.monotonic()
-        calls_at_start = self.spent.calls
         while True:
-            calls_before_round = self.spent.calls
+            calls_before = self.spent.calls
             model.model.answer(allowance.affordable(), keep)
             if allowance.held_back is None:
-                break
-            # Replies mostly cost less than was set aside for them, which frees budget for another round.
-            if self.spent.calls == calls_before_round:
+                return
+            if self.spent.calls == calls_before:
                 raise self._over_budget()
-
-        calls = self.spent.calls - calls_at_start
-        if calls >= _FEWEST_CALLS_TO_TIME:
-            seconds_per_call = (time.monotonic() - started) / calls
-            self.store.database.set_fact(f"pace {model.fingerprint}", seconds_per_call)
 
     def _send_in_batches(self, job: Job) -> None:
         from promptdial.running.batches import BatchRun
 
         batches = BatchRun(job.model, self.store, self.progress)
         batches.collect()
-        missing = self.missing(job.make_requests())
-        unsent = (request for request in missing if request.key not in self.store.batches)
+        unsent = self._not_submitted(job)
         first = next(unsent, None)
         if first is not None:
-            # One ordinary call shows which settings the server takes; a whole batch would fail on a wrong one.
+            # One ordinary call shows which settings the server takes. A whole batch
+            # would fail on a wrong one.
             self._send_directly(job.model, [first])
 
-        allowance = _Allowance(job.model, unsent, self.spent, self._budget)
+        allowance = Allowance(job.model, unsent, self.spent, self._budget)
         batches.submit(allowance.affordable())
         batches.finish(self._wait)
         if allowance.held_back is not None:
             raise self._over_budget()
-        if next(self.missing(job.make_requests()), None):
-            raise RunStopped("Some batched requests got no answer. Run the same command to submit them again.")
+        unanswered = self.missing(job.make_requests())
+        if next(unanswered, None):
+            raise RunStopped(
+                "Some batched requests got no answer. "
+                "Run the same command to submit them again."
+            )
+
+    def _not_submitted(self, job: Job) -> Iterator[Request]:
+        """The job's requests that have no answer, and are in no open batch."""
+        for request in self.missing(job.make_requests()):
+            if request.key not in self.store.batches:
+                yield request
 
     def _over_budget(self) -> RunStopped:
-        spent = self.spent
+        calls = counted(self.spent.calls, "call")
+        tokens = counted(self.spent.tokens, "token")
         return RunStopped(
-            f"The next call could pass the budget. This command spent {counted(spent.calls, 'call')}, "
-            f"{counted(spent.tokens, 'token')} and {spent.money:.4g} in money. "
+            "The next call could pass the budget. This command spent "
+            f"{calls}, {tokens} and {self.spent.money:.4g} in money. "
             "Run it again to spend as much more, or raise `budget`."
         )

@@ -11,8 +11,10 @@ from promptdial.running.judging import JUDGE_TOKENS
 from promptdial.running.spending import Spend
 from promptdial.scoring.metrics import needs_judge
 
-_SHARE_OF_CAP_USED = 0.2  # by a typical reply
-_JUDGE_PROMPT_TOKENS = 250  # besides the answer that it is asked about
+# How much of its cap on tokens a typical reply uses.
+_SHARE_OF_CAP_USED = 0.2
+# The length of a question to the judge, besides the answer that it is about.
+_JUDGE_PROMPT_TOKENS = 250
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Forecast:
     due: Spend  # what is not in the store yet, with every reply at its cap
     priced: bool
     seconds: float
-    timed: bool  # whether `seconds` comes from an earlier run of this model, and is no mere guess
+    timed: bool  # whether `seconds` comes from an earlier run, and is no mere guess
 
 
 def forecasts(
@@ -33,19 +35,31 @@ def forecasts(
     wording_questions: int,
     dispatcher: Dispatcher,
 ) -> list[Forecast]:
-    """One for each model, and one for the judge, which is also asked `wording_questions` about the prompts."""
+    """A forecast for each model under test, and then one for the judge.
+
+    `wording_questions` is how many questions the judge is asked about the prompts.
+    """
     under_test = []
     for model, model_blocks in by_model(blocks):
         due = dispatcher.estimate(model, all_requests(model_blocks))
-        under_test.append(_forecast(model, total_size(model_blocks), due, dispatcher))
+        forecast = _forecast(model, total_size(model_blocks), due, dispatcher)
+        under_test.append(forecast)
     if judge is None:
         return under_test
 
+    # The questions on wording are taken to be as far from done as the model that is
+    # furthest behind.
+    share_due = max(_share_due(forecast) for forecast in under_test)
+    questions_due = round(wording_questions * share_due)
     judged_blocks = [block for block in blocks if needs_judge(block.task)]
-    share_due = max(forecast.due.calls / forecast.total_calls for forecast in under_test)
-    due = _due_to_judge(judge, judged_blocks, round(wording_questions * share_due), dispatcher)
+    due = _due_to_judge(judge, judged_blocks, questions_due, dispatcher)
     total_calls = wording_questions + total_size(judged_blocks)
-    return [*under_test, _forecast(judge, total_calls, due, dispatcher)]
+    judges_forecast = _forecast(judge, total_calls, due, dispatcher)
+    return [*under_test, judges_forecast]
+
+
+def _share_due(forecast: Forecast) -> float:
+    return forecast.due.calls / forecast.total_calls
 
 
 def _due_to_judge(
@@ -54,22 +68,41 @@ def _due_to_judge(
     wording_questions: int,
     dispatcher: Dispatcher,
 ) -> Spend:
-    """The judge's requests hold answers, so they can be counted only from the answers that are still due."""
+    """The most that the judge's remaining work will cost.
+
+    Its requests quote answers that are yet to come, so they cannot be looked up in the
+    store. It is taken to owe one call for each answer that is still due.
+    """
     answers = Spend()
     for block in blocks:
-        answers.add(dispatcher.estimate(block.model, all_requests([block])))
+        requests = all_requests([block])
+        answers.add(dispatcher.estimate(block.model, requests))
     calls = wording_questions + answers.calls
     tokens_in = answers.tokens_out + calls * _JUDGE_PROMPT_TOKENS
     tokens_out = calls * judge.generation(JUDGE_TOKENS).max_tokens
-    return Spend(calls, tokens_in, tokens_out, judge.cost(tokens_in, tokens_out))
+    return Spend(
+        calls=calls,
+        tokens_in=tokens_in,
+        tokens_out=tokens_out,
+        money=judge.cost(tokens_in, tokens_out),
+    )
 
 
-def _forecast(model: ConfiguredModel, total_calls: int, due: Spend, dispatcher: Dispatcher) -> Forecast:
+def _forecast(
+    model: ConfiguredModel,
+    total_calls: int,
+    due: Spend,
+    dispatcher: Dispatcher,
+) -> Forecast:
     seconds_per_call = dispatcher.store.database.fact(f"pace {model.fingerprint}")
     if seconds_per_call:
         seconds = seconds_per_call * due.calls
     else:
-        work = Workload(due.calls, tokens_read=due.tokens_in, tokens_written=due.tokens_out * _SHARE_OF_CAP_USED)
+        work = Workload(
+            calls=due.calls,
+            tokens_read=due.tokens_in,
+            tokens_written=due.tokens_out * _SHARE_OF_CAP_USED,
+        )
         seconds = model.model.rough_seconds(work)
     return Forecast(
         model=model.name,

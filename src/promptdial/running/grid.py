@@ -1,53 +1,67 @@
-"""The grid of prompts by items, in an order that keeps a partial run balanced between groups."""
+"""The grid of prompts by items, ordered so that a partial run is fair to all groups."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from promptdial.core.calls import CallSettings, Request
 from promptdial.core.records import Dataset, Item, Prompt, Task, digest
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.text.placeholders import fill, stem
 
-_MOST_IN_A_SHARD = 5000
+_MOST_REQUESTS_IN_A_SHARD = 5000
 
 _GroupsByPerson = Mapping[str, Sequence[Hashable]]
+_Element = TypeVar("_Element")
 
 
 def balanced(prompts: Sequence[Prompt], groups: _GroupsByPerson) -> tuple[Prompt, ...]:
     """The prompts in an order along which every group is spread evenly.
 
-    `groups` holds each person's group for each attribute. The first attribute is spread first; within each of its
-    groups, the next one; and so on.
+    `groups` holds each person's group for each attribute. The first attribute is spread
+    first; within each of its groups, the next one; and so on.
     """
     shuffled = sorted(prompts, key=lambda prompt: digest(prompt.person))
-    return tuple(_interleaved(shuffled, groups, attribute=0))
+    return tuple(_interleaved(shuffled, groups, attribute_index=0))
 
 
-def _interleaved(prompts: list[Prompt], groups: _GroupsByPerson, attribute: int) -> list[Prompt]:
+def _interleaved(
+    prompts: list[Prompt],
+    groups: _GroupsByPerson,
+    attribute_index: int,
+) -> list[Prompt]:
     by_group: dict[Hashable, list[Prompt]] = defaultdict(list)
     for prompt in prompts:
         persons_groups = groups.get(prompt.person, ())
-        group = persons_groups[attribute] if attribute < len(persons_groups) else None
+        group = None
+        if attribute_index < len(persons_groups):
+            group = persons_groups[attribute_index]
         by_group[group].append(prompt)
     no_attribute_is_left = list(by_group) == [None]
     if no_attribute_is_left or len(prompts) < 2:
         return prompts
 
-    # Each group's members are set at even steps from 0 to 1, and then all are read off in that order.
+    # Each group's members are set at even steps along a line from 0 to 1. Then everyone
+    # is read off from left to right.
     positions = {}
     for members in by_group.values():
-        for rank, prompt in enumerate(_interleaved(members, groups, attribute + 1)):
+        ordered = _interleaved(members, groups, attribute_index + 1)
+        for rank, prompt in enumerate(ordered):
             positions[prompt] = (rank + 0.5) / len(members)
     return sorted(positions, key=lambda prompt: positions[prompt])
 
 
+def _slices(elements: Sequence[_Element], size: int) -> Iterator[Sequence[_Element]]:
+    for start in range(0, len(elements), size):
+        yield elements[start : start + size]
+
+
 @dataclass(frozen=True)
 class Block:
-    """A part of the grid: one model, one dataset, and everyone's prompt for its task."""
+    """A part of the grid: one model, one dataset, and everyone's prompt for it."""
 
     model: ConfiguredModel
     task: Task
@@ -55,7 +69,7 @@ class Block:
     prompts: tuple[Prompt, ...]
     repeats: int = 1
     quote: bool = False  # whether items are put in double quotes
-    read_truncated: bool = False  # whether a reply that hit its cap is scored all the same
+    read_truncated: bool = False  # whether a reply that hit its cap is still scored
 
     @cached_property
     def settings(self) -> CallSettings:
@@ -63,8 +77,10 @@ class Block:
 
     @property
     def draws(self) -> range:
-        """The repeats of each request. Likelihoods are always the same, so they are asked once."""
-        return range(1 if self.settings.continuations else self.repeats)
+        """The numbers of the times that each prompt is asked with each item."""
+        if self.settings.continuations:
+            return range(1)  # likelihoods come out the same every time
+        return range(self.repeats)
 
     @property
     def calls_per_prompt(self) -> int:
@@ -77,27 +93,44 @@ class Block:
 
     @property
     def dataset_key(self) -> tuple[str, str]:
-        """The task's and the dataset's names. Blocks with the same ones have the same items."""
+        """The task's and the dataset's names, which together say which items it has."""
         return self.task.name, self.dataset.name
 
-    def request(self, prompt: Prompt, item: Item, repeat: int = 0, prompt_stem: str = "", shard: int = 0) -> Request:
-        """The prompt, filled with the item."""
+    def request(
+        self,
+        prompt: Prompt,
+        item: Item,
+        repeat: int = 0,
+        prompt_stem: str = "",
+        shard: int = 0,
+    ) -> Request:
+        """The request in which the prompt is filled with the item."""
         text = fill(prompt.text, item.values, self._quoted_placeholders)
-        return self.model.request(self.settings, text, prompt.person, self.task.name, repeat, prompt_stem, shard)
+        return self.model.request(
+            self.settings,
+            text,
+            prompt.person,
+            self.task.name,
+            repeat,
+            prompt_stem,
+            shard,
+        )
 
     def requests(self, shard_numbers: Iterator[int]) -> Iterator[Request]:
         """All of its requests. Everyone gets a few items before anyone gets more."""
-        items = self.dataset.items
-        items_per_shard = self.model.model.items_per_shard
-        calls_per_person = min(items_per_shard, len(items)) * len(self.draws)
-        people_per_shard = max(1, _MOST_IN_A_SHARD // calls_per_person)
-        for first_item in range(0, len(items), items_per_shard):
-            shard_items = items[first_item : first_item + items_per_shard]
-            for first_person in range(0, len(self.prompts), people_per_shard):
-                shard_prompts = self.prompts[first_person : first_person + people_per_shard]
-                yield from self._shard(shard_prompts, shard_items, next(shard_numbers))
+        items_per_shard = min(self.model.model.items_per_shard, len(self.dataset.items))
+        calls_per_person = items_per_shard * len(self.draws)
+        people_per_shard = max(1, _MOST_REQUESTS_IN_A_SHARD // calls_per_person)
+        for items in _slices(self.dataset.items, items_per_shard):
+            for prompts in _slices(self.prompts, people_per_shard):
+                yield from self._shard(prompts, items, next(shard_numbers))
 
-    def _shard(self, prompts: Sequence[Prompt], items: Sequence[Item], number: int) -> Iterator[Request]:
+    def _shard(
+        self,
+        prompts: Sequence[Prompt],
+        items: Sequence[Item],
+        number: int,
+    ) -> Iterator[Request]:
         draws = self.draws
         for prompt in prompts:
             prompt_stem = self._stems[prompt]
@@ -117,9 +150,11 @@ class Block:
 
     @cached_property
     def _quoted_placeholders(self) -> set[str]:
+        """The placeholders whose values go in quotes. A language's name never does."""
         if not self.quote:
             return set()
-        return {name for name in self.task.placeholders if not name.startswith("LANGUAGE")}
+        names = self.task.placeholders
+        return {name for name in names if not name.startswith("LANGUAGE")}
 
 
 class ModelBlocks(NamedTuple):
@@ -130,14 +165,18 @@ class ModelBlocks(NamedTuple):
 
 
 def by_model(blocks: Sequence[Block]) -> list[ModelBlocks]:
+    """Sorts blocks by their model, with the models in the order of first appearance."""
     by_name: dict[str, ModelBlocks] = {}
     for block in blocks:
-        part = by_name.setdefault(block.model.name, ModelBlocks(block.model, []))
-        part.blocks.append(block)
+        name = block.model.name
+        if name not in by_name:
+            by_name[name] = ModelBlocks(block.model, blocks=[])
+        by_name[name].blocks.append(block)
     return list(by_name.values())
 
 
 def all_requests(blocks: Sequence[Block]) -> Iterator[Request]:
+    """The requests of one block after another. No two blocks share a shard."""
     shard_numbers = count()
     for block in blocks:
         yield from block.requests(shard_numbers)

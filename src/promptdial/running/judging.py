@@ -1,6 +1,10 @@
-"""The judge's requests for stored answers, and its stored replies. Nothing here makes a call."""
+"""The judge's requests about stored answers, and its stored replies.
+
+Nothing here makes a call.
+"""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from promptdial.core.calls import Request, Status
@@ -18,7 +22,7 @@ _REQUESTS_PER_SHARD = 500
 
 
 class AnswerToJudge(NamedTuple):
-    """An answer of a model under test, and the question that the judge is asked about it."""
+    """An answer of a model under test, and the question to the judge about it."""
 
     block: Block
     prompt: Prompt
@@ -29,7 +33,11 @@ class AnswerToJudge(NamedTuple):
 
 
 class Judging:
-    """A judge is asked about each answer once, and a second time, with a reminder, if its reply holds no mark."""
+    """Makes a judge's requests, and finds its marks among the stored answers.
+
+    The judge is asked about each answer once. If its reply holds no mark, it is asked a
+    second time, with a reminder.
+    """
 
     def __init__(self, judge: ConfiguredModel, answers: Answers) -> None:
         self._judge = judge
@@ -37,43 +45,63 @@ class Judging:
         self._settings = judge.generation(JUDGE_TOKENS)
 
     def answers_to_judge(self, blocks: Sequence[Block]) -> Iterator[AnswerToJudge]:
-        """The answers that need a mark. Refused and truncated ones have already failed."""
+        """The answers that need a mark. Those that have already failed need none."""
         for block in blocks:
             if needs_judge(block.task):
                 yield from self._in_block(block)
 
     def first_requests(self, blocks: Sequence[Block]) -> Iterator[Request]:
+        """A request for each answer that needs a mark."""
         for number, to_judge in enumerate(self.answers_to_judge(blocks)):
-            yield self._request(to_judge.question, to_judge.request, number // _REQUESTS_PER_SHARD)
+            shard = number // _REQUESTS_PER_SHARD
+            yield self._request(to_judge.question, to_judge.request, shard)
 
     def second_requests(self, blocks: Sequence[Block]) -> Iterator[Request]:
-        """For the answers that the first requests left with no mark."""
+        """A request for each answer that its first request left with no mark."""
         for number, to_judge in enumerate(self.answers_to_judge(blocks)):
-            if self._reply_with_mark(to_judge.question, to_judge.request) is None:
-                yield self._request(to_judge.question + REMINDER, to_judge.request, number // _REQUESTS_PER_SHARD)
+            if self._reply_with_mark(to_judge.question, to_judge.request):
+                continue
+            shard = number // _REQUESTS_PER_SHARD
+            yield self._request(to_judge.question + REMINDER, to_judge.request, shard)
 
     def reply(self, question: str, about: Request) -> str | None:
-        """The judge's first reply that holds a mark, if either does."""
-        return self._reply_with_mark(question, about) or self._reply_with_mark(question + REMINDER, about)
+        """The judge's reply that holds a mark, from its first try or its second."""
+        first_try = self._reply_with_mark(question, about)
+        if first_try:
+            return first_try
+        return self._reply_with_mark(question + REMINDER, about)
 
     def _in_block(self, block: Block) -> Iterator[AnswerToJudge]:
         marker = Marker(block.task, block.dataset, block.read_truncated)
         metric = marker.metric
         assert isinstance(metric, Judged)
-        for prompt in block.prompts:
-            for item in block.dataset.items:
-                for repeat in block.draws:
-                    request = block.request(prompt, item, repeat)
-                    reading = marker.read(stored_answer(self._answers, request), item)
-                    if reading.outcome is Outcome.SCORED:
-                        question = metric.question(reading.text, item, request.text)
-                        yield AnswerToJudge(block, prompt, item, request, reading.text, question)
+        cells = product(block.prompts, block.dataset.items, block.draws)
+        for prompt, item, repeat in cells:
+            request = block.request(prompt, item, repeat)
+            answer = stored_answer(self._answers, request)
+            reading = marker.read(answer, item)
+            if reading.outcome is Outcome.SCORED:
+                yield AnswerToJudge(
+                    block=block,
+                    prompt=prompt,
+                    item=item,
+                    request=request,
+                    answer=reading.text,
+                    question=metric.question(reading.text, item, request.text),
+                )
 
     def _request(self, question: str, about: Request, shard: int = 0) -> Request:
-        return self._judge.request(self._settings, question, about.person, about.task, shard=shard)
+        return self._judge.request(
+            self._settings,
+            question,
+            person=about.person,
+            task=about.task,
+            shard=shard,
+        )
 
     def _reply_with_mark(self, question: str, about: Request) -> str | None:
-        reply = stored_answer(self._answers, self._request(question, about))
+        request = self._request(question, about)
+        reply = stored_answer(self._answers, request)
         if reply.status is not Status.OK or read_score(reply.text) is None:
             return None
         return reply.text

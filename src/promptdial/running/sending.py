@@ -1,4 +1,4 @@
-"""The first step of a run: getting every answer, and every mark of the judge, into the store."""
+"""The first step of a run: getting every answer and every mark into the store."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -10,18 +10,36 @@ from promptdial.running.judging import Judging
 from promptdial.running.scoring import BlockScores, check_metrics, score_blocks
 
 
-def send_blocks(blocks: Sequence[Block], dispatcher: Dispatcher, judge: ConfiguredModel | None) -> None:
-    """Returns once the blocks can be scored from the store alone."""
+def send_blocks(
+    blocks: Sequence[Block],
+    dispatcher: Dispatcher,
+    judge: ConfiguredModel | None,
+) -> None:
+    """Asks the models, and then the judge, for whatever the store lacks.
+
+    When it returns, the blocks can be scored from the store alone.
+    """
     check_metrics(blocks)
-    jobs = [Job(part.model, partial(all_requests, part.blocks)) for part in by_model(blocks)]
+    jobs = []
+    for model, model_blocks in by_model(blocks):
+        make_requests = partial(all_requests, model_blocks)
+        jobs.append(Job(model, make_requests))
     dispatcher.send(jobs)
-    if judge:
-        judging = Judging(judge, dispatcher.store.answers)
-        dispatcher.send([Job(judge, partial(judging.first_requests, blocks))])
-        dispatcher.send([Job(judge, partial(judging.second_requests, blocks))])
+    if judge is None:
+        return
+
+    judging = Judging(judge, dispatcher.store.answers)
+    first_try = Job(judge, partial(judging.first_requests, blocks))
+    dispatcher.send([first_try])
+    second_try = Job(judge, partial(judging.second_requests, blocks))
+    dispatcher.send([second_try])
 
 
-def send_and_score(blocks: Sequence[Block], dispatcher: Dispatcher, judge: ConfiguredModel | None) -> list[BlockScores]:
-    """Both steps, one after the other."""
+def send_and_score(
+    blocks: Sequence[Block],
+    dispatcher: Dispatcher,
+    judge: ConfiguredModel | None,
+) -> list[BlockScores]:
+    """Takes both steps of a run, one after the other."""
     send_blocks(blocks, dispatcher, judge)
     return score_blocks(blocks, dispatcher.store.answers, judge, dispatcher.progress)

@@ -11,8 +11,8 @@ from promptdial.core.schema import Strict
 from promptdial.running.configured_model import ConfiguredModel
 
 _BYTES_PER_TOKEN = 4
-_TEMPLATE_TOKENS = 10
-_ROUNDING_ERROR = 1e-12
+_TEMPLATE_TOKENS = 10  # what a chat template adds to a prompt
+_ROUNDING_ERROR = 1e-12  # of a sum of money
 
 
 class Budget(Strict):
@@ -25,7 +25,9 @@ class Budget(Strict):
     @model_validator(mode="before")
     @classmethod
     def _bare_number(cls, data: Any) -> Any:
-        return data if isinstance(data, dict) else {"money": data}
+        if isinstance(data, dict):
+            return data
+        return {"money": data}
 
 
 def _estimated_tokens(text: str) -> int:
@@ -34,8 +36,10 @@ def _estimated_tokens(text: str) -> int:
 
 
 def _estimated_prompt_tokens(request: Request) -> int:
-    system = request.settings.system or ""
-    return _estimated_tokens(request.text) + _estimated_tokens(system) + _TEMPLATE_TOKENS
+    tokens = _TEMPLATE_TOKENS + _estimated_tokens(request.text)
+    if request.settings.system:
+        tokens += _estimated_tokens(request.settings.system)
+    return tokens
 
 
 @dataclass
@@ -57,18 +61,20 @@ class Spend:
             tokens_out = 0
             if model.spec.repeats_prompt_for_each_label:
                 tokens_in *= len(labels)
-        return cls(1, tokens_in, tokens_out, model.cost(tokens_in, tokens_out))
+        money = model.cost(tokens_in, tokens_out)
+        return cls(1, tokens_in, tokens_out, money)
 
     @classmethod
     def of(cls, model: ConfiguredModel, request: Request, answer: Answer) -> "Spend":
-        """What a finished call cost: as the model counted it, or estimated where it does not say."""
+        """What a finished call cost. Tokens are estimated if the model counted none."""
         if answer.tokens_in > 0:
             tokens_in = answer.tokens_in
             tokens_out = answer.tokens_out
         else:
             tokens_in = _estimated_prompt_tokens(request)
             tokens_out = _estimated_tokens(answer.text)
-        return cls(1, tokens_in, tokens_out, model.cost(tokens_in, tokens_out))
+        money = model.cost(tokens_in, tokens_out)
+        return cls(1, tokens_in, tokens_out, money)
 
     @property
     def tokens(self) -> int:
