@@ -1,1 +1,4 @@
-"""A study: its settings, its people and prompts, and its models. What is done with it is in `workflows`."""
+"""A study: its settings, its people and prompts, and its models.
+
+What is done with a study is in `workflows`.
+"""

@@ -36,46 +36,72 @@ class _Study(Protocol):
 
 
 class StudyModels:
-    """The models under test, the judge, and any other helpers. Entries that name the same weights share one copy."""
+    """The models under test, the judge, and any other helpers.
+
+    Entries that name the same weights share one copy of them.
+    """
 
     def __init__(self, study: _Study) -> None:
         self._study = study
         self._settings = study.settings
         self._opened: dict[str, Model] = {}
 
-    def under_test(self, name: str, epoch: int | None = None, probe: bool = True) -> ConfiguredModel:
+    def under_test(
+        self,
+        name: str,
+        epoch: int | None = None,
+        probe: bool = True,
+    ) -> ConfiguredModel:
         """One of the study's `models`.
 
-        `epoch` is by default that of the latest finished `check`. Without `probe` it makes no call, and assumes that
-        a server that has never been asked does give likelihoods.
+        `epoch` is by default that of the latest finished `check`. With `probe`, a call
+        may be made to learn whether a server gives likelihoods. Without it, a server
+        that has never been asked is taken to give them.
         """
         specs = self._settings.models
         if name not in specs:
-            raise self._study.error(f"there is no model '{name}'. {suggest(name, specs)}")
+            hint = suggest(name, specs)
+            raise self._study.error(f"there is no model '{name}'. {hint}")
         spec = specs[name]
-        repeats_the_paper = any(task.name == PAPER for task in self._settings.tasks)
-        model = self.helper(name, spec, temperature=_PAPERS_TEMPERATURE if repeats_the_paper else 0.0)
+        model = self.helper(name, spec, self._default_temperature())
         if not spec.can_drift:
             epoch = 0  # its answers are never out of date
         elif epoch is None:
             epoch = self._study.store.database.fact("epoch", 0)
-        return replace(model, epoch=epoch, by_likelihood=self._scores_by_likelihood(model, probe))
+        by_likelihood = self._scores_by_likelihood(model, probe)
+        return replace(model, epoch=epoch, by_likelihood=by_likelihood)
 
-    def all_under_test(self, epoch: int | None = None, probe: bool = True) -> list[ConfiguredModel]:
+    def all_under_test(
+        self,
+        epoch: int | None = None,
+        probe: bool = True,
+    ) -> list[ConfiguredModel]:
+        """All of the study's `models`, each as `under_test` gives it."""
         if not self._settings.models:
             raise self._study.error(
-                "it lists no `models`. Add one, such as `small: {local: HuggingFaceTB/SmolLM2-360M-Instruct}`."
+                "it lists no `models`. Add one, such as "
+                "`small: {local: HuggingFaceTB/SmolLM2-360M-Instruct}`."
             )
         return [self.under_test(name, epoch, probe) for name in self._settings.models]
 
-    def helper(self, name: str, spec: ModelSpec, temperature: float = 0.0) -> ConfiguredModel:
-        """A model that is not under test. A temperature in its entry overrides the one given here."""
+    def helper(
+        self,
+        name: str,
+        spec: ModelSpec,
+        temperature: float = 0.0,
+    ) -> ConfiguredModel:
+        """A model that is not under test, such as the judge.
+
+        A temperature in its entry overrides the one given here.
+        """
+        if spec.temperature is not None:
+            temperature = spec.temperature
         return ConfiguredModel(
             name=name,
             model=self._open(spec),
             spec=spec,
             system=self._study.text_or_file(spec.system),
-            temperature=temperature if spec.temperature is None else spec.temperature,
+            temperature=temperature,
             top_p=spec.top_p or 1.0,
             seed=self._settings.seed,
         )
@@ -88,8 +114,10 @@ class StudyModels:
 
     def require_judge_for(self, tasks: Iterable[Task]) -> None:
         """Raises if one of the tasks needs a judge and the study has none."""
+        if self._settings.judge is not None:
+            return
         for task in tasks:
-            if needs_judge(task) and self._settings.judge is None:
+            if needs_judge(task):
                 raise self._study.error(
                     f"the task '{task.name}' is scored by a judge, and there is none. "
                     "Add `judge: {url: ..., model: ...}`, or list only the other tasks."
@@ -101,18 +129,32 @@ class StudyModels:
             model.close()
 
     def _open(self, spec: ModelSpec) -> Model:
-        if spec.identity not in self._opened:
-            study = self._study
-            self._opened[spec.identity] = spec.open(Surroundings(study.base, study.progress, study.ray))
-        return self._opened[spec.identity]
+        identity = spec.identity
+        if identity not in self._opened:
+            surroundings = Surroundings(
+                base=self._study.base,
+                progress=self._study.progress,
+                ray=self._study.ray,
+            )
+            self._opened[identity] = spec.open(surroundings)
+        return self._opened[identity]
+
+    def _default_temperature(self) -> float:
+        """The paper's temperature for a study of the paper's tasks, and otherwise 0."""
+        for task in self._settings.tasks:
+            if task.name == PAPER:
+                return _PAPERS_TEMPERATURE
+        return 0.0
 
     def _scores_by_likelihood(self, model: ConfiguredModel, probe: bool) -> bool:
+        """Whether its labels are scored by likelihood, and not read from a reply."""
         spec = model.spec
         if spec.gives_likelihoods is Likelihoods.ALWAYS:
             return spec.scoring != "generate"
         if spec.scoring != "likelihood":
             return False
 
+        # Whether a server gives them is learnt once, and then kept in the store.
         database = self._study.store.database
         fact = f"likelihoods {model.fingerprint}"
         if probe and database.fact(fact) is None:

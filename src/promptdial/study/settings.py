@@ -14,15 +14,17 @@ from promptdial.running.spending import Budget
 from promptdial.study.survey_settings import SurveySettings
 from promptdial.tasks.spec import TaskSpec
 
+_TaskSpecs = Annotated[list[TaskSpec], BeforeValidator(as_list)]
+
 
 class ScreenSettings(Strict):
-    """The `screen` section: the models whose own prompts people's are compared with."""
+    """The `screen` section: models that write prompts, to compare people's with."""
 
     models: dict[str, AnyModelSpec] = Field(default_factory=dict)
 
 
 class StressSettings(Strict):
-    """The `stress` section: either a prompt to vary by rule, or a table of paired wordings."""
+    """The `stress` section: a prompt to vary by rule, or a table of wordings."""
 
     prompt: str | None = None
     task: str | None = None
@@ -39,7 +41,7 @@ class StudySettings(AnalysisOptions, Grouping):
     people: str | None = None
     prompts: str | None = None
     data_dir: str | None = None
-    tasks: Annotated[list[TaskSpec], BeforeValidator(as_list)] = Field(default_factory=list)
+    tasks: _TaskSpecs = Field(default_factory=list)
     overrides: str | None = None
     items: int | Literal["auto"] | None = None
     repeats: int = Field(default=1, ge=1, le=1000)
@@ -62,20 +64,24 @@ class StudySettings(AnalysisOptions, Grouping):
     @property
     def most_items(self) -> int | None:
         """The cap on each dataset's items, if `items` gives one."""
-        return self.items if isinstance(self.items, int) else None
+        if isinstance(self.items, int):
+            return self.items
+        return None
 
     @field_validator("items", mode="before")
     @classmethod
     def _count_or_auto(cls, items: Any) -> Any:
         is_count = str(items).isdecimal() and int(items) > 0
         if not is_count and items != "auto":
-            raise ValueError(f"'{items}' will not do. Give a whole number above 0, or `auto`.")
+            remedy = "Give a whole number above 0, or `auto`."
+            raise ValueError(f"'{items}' will not do. {remedy}")
         return items
 
     @model_validator(mode="after")
     def _tone_has_its_judge(self) -> Self:
         if self.tone == "judge" and not self.judge:
-            raise ValueError("`tone: judge` needs a `judge`. Add one, or remove the key.", "tone")
+            problem = "`tone: judge` needs a `judge`. Add one, or remove the key."
+            raise ValueError(problem, "tone")
         return self
 
     @model_validator(mode="after")

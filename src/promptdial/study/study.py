@@ -1,4 +1,4 @@
-"""An open study: its settings, its store, and the tasks, people and models that they resolve to."""
+"""An open study: its settings and store, and the tasks, people and models in them."""
 
 import os
 import re
@@ -15,15 +15,18 @@ from promptdial.importers.contribution import read_people, read_prompts
 from promptdial.importers.mapping import Context
 from promptdial.outputs.folder import OutputFolder
 from promptdial.running.dispatch import Dispatcher
+from promptdial.scoring.metrics import names_a_function
 from promptdial.store import Store
 from promptdial.study.models import StudyModels
-from promptdial.study.roster import NamedFiles, Roster, build_roster
+from promptdial.study.named_files import NamedFiles
+from promptdial.study.roster import Roster, build_roster
 from promptdial.study.settings import StudySettings
 from promptdial.tables.decoding import read_text
 from promptdial.tables.yaml_files import read_settings
 from promptdial.tasks.definitions import Definition, builtin_tasks, define, overridden
 from promptdial.tasks.downloads import BenchmarkFiles
 
+# A text with no spaces that ends in a dot and a short suffix.
 _LIKE_A_FILE_NAME = re.compile(r"\S+\.\w{1,8}")
 _LONGEST_FILE_NAME = 200
 
@@ -32,10 +35,13 @@ Adjustment = Callable[[StudySettings], StudySettings]
 
 
 class Study:
-    """A study, ready for any workflow. Use it in a `with` block, which closes its store and its models.
+    """A study, ready for any workflow.
 
-    Paths in `settings` are relative to `base`. The SQLite file `store` is opened, or made, when it is first needed.
-    `file` is the study file, if the settings came from one. `ray` is a cluster's address, for local models.
+    Use it in a `with` block, which closes its store and its models.
+
+    Paths in `settings` are relative to `base`. The SQLite file `store` is opened, or
+    made, when it is first needed. `file` is the study file, if the settings came from
+    one. `ray` is a cluster's address, for local models.
     """
 
     def __init__(
@@ -56,7 +62,9 @@ class Study:
         self._store_path = store
         self._cleanup = ExitStack()
         self._definitions = self._define_tasks()
-        self.tasks: dict[str, Task] = {name: definition.task for name, definition in self._definitions.items()}
+        self.tasks: dict[str, Task] = {}
+        for name, definition in self._definitions.items():
+            self.tasks[name] = definition.task
 
     @classmethod
     def from_file(
@@ -67,14 +75,24 @@ class Study:
         adjust: Adjustment | None = None,
         ray: str | None = None,
     ) -> Self:
-        """The study in a YAML file, or in a folder's `study.yaml`. Its store lies beside it."""
+        """The study in a YAML file, or in a folder's `study.yaml`.
+
+        Its store lies beside the file.
+        """
         file = Path(path)
         if file.is_dir():
             file /= "study.yaml"
         settings = read_settings(file, StudySettings)
         if adjust:
             settings = adjust(settings)
-        return cls(settings, file.parent, file.with_suffix(".sqlite"), progress, file=file, ray=ray)
+        return cls(
+            settings,
+            base=file.parent,
+            store=file.with_suffix(".sqlite"),
+            progress=progress,
+            file=file,
+            ray=ray,
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -89,7 +107,8 @@ class Study:
 
     def error(self, problem: str) -> PromptDialError:
         """An error about the study's settings."""
-        return PromptDialError(f"{self.file or 'The study'}: {problem}")
+        source = self.file or "The study"
+        return PromptDialError(f"{source}: {problem}")
 
     # Files
 
@@ -98,15 +117,17 @@ class Study:
         return self.base / os.path.expanduser(name)
 
     def text_or_file(self, value: str | None) -> str | None:
-        """A setting that holds either a text or the name of a file with that text.
+        """The text of a setting that holds either a text or the name of a file.
 
-        What looks like a file's name must be one, so that a mistyped name is never sent as the text.
+        What looks like a file's name must be one, so that a mistyped name is never sent
+        as the text.
         """
         if not value:
             return value
-        names_a_file = len(value) < _LONGEST_FILE_NAME and os.path.isfile(self.path_of(value))
+        path = self.path_of(value)
+        names_a_file = len(value) < _LONGEST_FILE_NAME and os.path.isfile(path)
         if names_a_file or _LIKE_A_FILE_NAME.fullmatch(value):
-            return read_text(self.path_of(value)).strip()
+            return read_text(path).strip()
         return value
 
     def named_tables(self) -> list[Path]:
@@ -115,20 +136,33 @@ class Study:
         return [self.path_of(name) for name in names if name]
 
     def input_files(self) -> set[Path]:
-        """Every file that the study reads: its own file and store, what it imported, and whatever its settings name."""
+        """Every file that the study reads.
+
+        These are the study file, the store, what was imported, and any file whose name
+        stands anywhere in the settings.
+        """
         contributions = self.store.contributions
         names = {prompt.source for prompt in contributions.prompts()}
         names |= {membership.source for membership in contributions.memberships()}
         for text in _texts_in(self.settings.model_dump()):
-            names.add(text.rpartition(":")[0] if ".py:" in text else text)  # a metric is `file.py:function`
-        files = [self._store_path, *map(self.path_of, names)]
+            if names_a_function(text):
+                file_name, _, _function = text.rpartition(":")
+                names.add(file_name)
+            else:
+                names.add(text)
+        files = [self.path_of(name) for name in names]
+        files.append(self._store_path)
         if self.file:
             files.append(self.file)
         return {file.resolve() for file in files if os.path.isfile(file)}
 
     def results_folder(self, out: Path | None, inside: str = "") -> OutputFolder:
-        """The folder `out`; by default `results`, or the folder `inside` that one."""
-        return OutputFolder(out or self.base / "results" / inside, self.store.outputs.written())
+        """Where a command writes: `out` if it is given, or else `results`.
+
+        `inside` names a subfolder of `results`, and has no effect on `out`.
+        """
+        path = out or self.base / "results" / inside
+        return OutputFolder(path, self.store.outputs.written())
 
     # The store and the models
 
@@ -145,45 +179,66 @@ class Study:
         return models
 
     def dispatcher(self, offline: bool = False, wait: bool = False) -> Dispatcher:
-        """What sends the study's calls. Unless it is `offline`, no other process may until the study is closed."""
+        """What sends the study's calls.
+
+        Unless it is `offline`, it locks the store until the study is closed, so that no
+        other process sends the same calls.
+        """
         if not offline:
             self._cleanup.enter_context(self.store.exclusively())
-        return Dispatcher(self.store, self.progress, self.settings.budget, offline, wait)
+        return Dispatcher(
+            self.store,
+            self.progress,
+            budget=self.settings.budget,
+            offline=offline,
+            wait=wait,
+        )
 
     # People and their prompts
 
     def import_context(self, standardise: bool = False) -> Context:
         """What the readers of people's files need to know about the study."""
-        return Context(builtin_tasks() | self.tasks, tuple(self.tasks), self.settings.bands, standardise)
+        return Context(
+            tasks=builtin_tasks() | self.tasks,
+            wanted=tuple(self.tasks),
+            bands=self.settings.bands,
+            standardise=standardise,
+        )
 
     def named_files(self) -> NamedFiles:
         """The tables of `people` and `prompts`, read afresh."""
         context = self.import_context()
-        people = self.settings.people
-        prompts = self.settings.prompts
-        return NamedFiles(
-            people=read_people(self.path_of(people), context) if people else None,
-            prompts=read_prompts(self.path_of(prompts), context) if prompts else None,
-        )
+        people = None
+        if self.settings.people:
+            people = read_people(self.path_of(self.settings.people), context)
+        prompts = None
+        if self.settings.prompts:
+            prompts = read_prompts(self.path_of(self.settings.prompts), context)
+        return NamedFiles(people, prompts)
 
     @cached_property
     def roster(self) -> Roster:
         return build_roster(self.named_files(), self.store, self.tasks, self.settings)
 
     def forget_roster(self) -> None:
-        """Call it after changing who is in the store."""
+        """Has the roster built anew. Call it after changing who is in the store."""
         vars(self).pop("roster", None)
 
     def require_tasks(self) -> None:
+        """Raises if the study lists no tasks."""
         if not self.tasks:
-            raise self.error("it lists no `tasks`. Add one, such as `tasks: [sentiment_2class]`.")
+            raise self.error(
+                "it lists no `tasks`. Add one, such as `tasks: [sentiment_2class]`."
+            )
 
     def require_prompts(self) -> Roster:
-        """The roster, or an error if nobody has written a prompt for any of the tasks."""
+        """The roster, or an error if it has no prompt for any of the tasks."""
         self.require_tasks()
         if not self.roster.checked:
+            notes = " ".join(self.roster.notes)
             raise self.error(
-                f"there are no prompts for its tasks. {' '.join(self.roster.notes)} Name a table in `prompts`, "
+                f"there are no prompts for its tasks. {notes} "
+                "Name a table in `prompts`, "
                 "or get some with `promptdial collect` or `promptdial import`."
             )
         return self.roster
@@ -191,9 +246,10 @@ class Study:
     # Tasks and their items
 
     def datasets(self, task: str, all_items: bool = False) -> list[Dataset]:
-        """The task's datasets, each cut to the study's `items` unless `all_items` is set."""
+        """The task's datasets, each cut to the study's `items` unless `all_items`."""
+        definition = self._definitions[task]
         most = None if all_items else self.settings.most_items
-        return self._definitions[task].datasets(self._benchmark_files, self.settings.seed, most)
+        return definition.datasets(self._benchmark_files, self.settings.seed, most)
 
     def _define_tasks(self) -> dict[str, Definition]:
         try:
@@ -211,7 +267,8 @@ class Study:
         folder = self.path_of(self.settings.data_dir)
         if not folder.is_dir():
             raise self.error(
-                f"`data_dir` names {folder}, which is not a folder. Correct it, or remove the key to download."
+                f"`data_dir` names {folder}, which is not a folder. "
+                "Correct it, or remove the key to download."
             )
         return BenchmarkFiles(folder, self.progress)
 
@@ -221,7 +278,8 @@ def _texts_in(settings: object) -> Iterator[str]:
     if isinstance(settings, str):
         yield settings
     elif isinstance(settings, dict):
-        yield from _texts_in(list(settings.values()))
+        for part in settings.values():
+            yield from _texts_in(part)
     elif isinstance(settings, list | tuple):
         for part in settings:
             yield from _texts_in(part)
