@@ -13,7 +13,8 @@ from studies import ROUTING, at, biased, cli, edit, read_csv, routing_study, wri
 
 import promptdial
 from promptdial.outputs import folder as output_folders
-from promptdial.outputs.folder import LEDGER, OutputFolder
+from promptdial.outputs.folder import OutputFolder
+from promptdial.outputs.ledger import LEDGER
 
 MINE = "my own work\n"
 
