@@ -1,4 +1,7 @@
-"""The command line: parse, call, print. Commands import their work only when they run, so that `--help` is instant."""
+"""The command line: parse, call, print.
+
+Commands import their work only when they run, so that `--help` is instant.
+"""
 
 import contextlib
 import sys
@@ -6,9 +9,28 @@ from collections.abc import Callable
 
 import typer
 
-from promptdial.cli import analyze, audit, check, collect, fix, publish, start, stress
+from promptdial.cli import (
+    analyze,
+    audit,
+    check,
+    collect,
+    fix,
+    judge_check,
+    publish,
+    start,
+    stress,
+)
 from promptdial.cli.terminal import complain
 from promptdial.core.errors import PromptDialError
+
+_HELP = (
+    "Does a language model give worse results to some groups of people "
+    "because of how they write?"
+)
+_EXIT_CODES = (
+    "Exit codes: 0 done or pass; 1 check failed; 2 bad usage or input; "
+    "3 check cannot tell; 4 run incomplete."
+)
 
 # In the order in which `--help` lists them.
 _COMMANDS: dict[str, Callable[..., None]] = {
@@ -23,7 +45,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "withdraw": publish.withdraw,
     "run": audit.run,
     "analyze": analyze.analyze,
-    "judge-check": audit.judge_check,
+    "judge-check": judge_check.judge_check,
     "stress": stress.stress,
     "fix": fix.fix,
     "check": check.check,
@@ -33,10 +55,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 
 def _app() -> typer.Typer:
     app = typer.Typer(
-        help="Does a language model give worse results to some groups of people because of how they write?",
-        epilog=(
-            "Exit codes: 0 done or pass; 1 check failed; 2 bad usage or input; 3 check cannot tell; 4 run incomplete."
-        ),
+        help=_HELP,
+        epilog=_EXIT_CODES,
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
@@ -48,16 +68,23 @@ def _app() -> typer.Typer:
 
 
 def main() -> None:
-    """The `promptdial` program. An error that the user can mend is one message, and never a traceback."""
+    """The `promptdial` program.
+
+    An error that the user can mend is one message, and never a traceback.
+    """
     for stream in (sys.stdout, sys.stderr):
         # People's text must not crash a terminal that cannot show it.
         with contextlib.suppress(AttributeError):
             stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    app = _app()
     try:
-        _app()(prog_name="promptdial")
+        app(prog_name="promptdial")
     except PromptDialError as error:
         complain(str(error))
         sys.exit(error.exit_code)
     except OSError as error:
-        complain(f"{error}. Check the disk's free space and the folder's permissions. Stored answers are safe.")
+        complain(
+            f"{error}. Check the disk's free space and the folder's permissions. "
+            "Stored answers are safe."
+        )
         sys.exit(PromptDialError.exit_code)

@@ -13,8 +13,14 @@ from promptdial.core.errors import RunStopped
 if TYPE_CHECKING:
     from promptdial.study.study import Adjustment, Study
 
-StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.", show_default=False)]
-Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write; by default under results/.")]
+StudyPath = Annotated[
+    Path,
+    typer.Argument(metavar="STUDY", help="The study file.", show_default=False),
+]
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Where to write; by default under results/."),
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
 
@@ -25,11 +31,15 @@ def opened(
     adjust: "Adjustment | None" = None,
     ray: str | None = None,
 ) -> Iterator["Study"]:
-    """The study, talking to the terminal. With `ask`, the user confirms before money is spent."""
+    """Opens a study that talks to the terminal, and turns Ctrl-C into a message.
+
+    With `ask`, the user confirms before money is spent.
+    """
     try:
         from promptdial.study.study import Study
 
         with Study.from_file(path, Terminal(ask), adjust=adjust, ray=ray) as study:
             yield study
     except KeyboardInterrupt:
-        raise RunStopped("Interrupted. Everything so far is stored; the same command resumes.") from None
+        message = "Interrupted. Everything so far is stored; the same command resumes."
+        raise RunStopped(message) from None

@@ -1,4 +1,4 @@
-"""`check`."""
+"""The command `check`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,17 +6,22 @@ from typing import Annotated
 import typer
 
 from promptdial.cli.arguments import Out, StudyPath, Yes, opened
-from promptdial.cli.terminal import command, say
+from promptdial.cli.terminal import say, say_next
 
 
 def check(
     study_file: StudyPath,
     baseline: Annotated[
-        Path | None, typer.Option(metavar="RESULTS", help="Gate on the change from these results.")
+        Path | None,
+        typer.Option(metavar="RESULTS", help="Gate on the change from these results."),
     ] = None,
-    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="By default check.xml among the results.")] = None,
+    junit: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="By default check.xml among the results."),
+    ] = None,
     markdown: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="By default check.md among the results.")
+        Path | None,
+        typer.Option(metavar="FILE", help="By default check.md among the results."),
     ] = None,
     out: Out = None,
     yes: Yes = False,
@@ -31,9 +36,15 @@ def check(
         raise result.failure
 
     for decision in result.decisions:
-        say(f"{decision.model}, by {decision.attribute}: {decision.state}. {decision.message}")
+        subject = f"{decision.model}, by {decision.attribute}"
+        say(f"{subject}: {decision.state}. {decision.message}")
     code = exit_code(result.decisions)
-    next_commands = {ExitCode.PASSED: "export", ExitCode.FAILED: "fix", ExitCode.CANNOT_TELL: "status"}
-    say(f"Check {code.in_words}. Report: {(result.folder / 'report.html').resolve()}")
-    say(f"Next: {command(next_commands[code], study_file)}")
+    report = result.folder / "report.html"
+    say(f"Check {code.in_words}. Report: {report.resolve()}")
+    next_commands = {
+        ExitCode.PASSED: "export",
+        ExitCode.FAILED: "fix",
+        ExitCode.CANNOT_TELL: "status",
+    }
+    say_next(next_commands[code], study_file)
     raise typer.Exit(code.value)

@@ -1,4 +1,4 @@
-"""`fix`."""
+"""The command `fix`."""
 
 from enum import StrEnum
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from promptdial.cli.arguments import Out, StudyPath, Yes, opened
-from promptdial.cli.terminal import command, say, say_table
+from promptdial.cli.terminal import command, say, say_report, say_table
 
 
 class Aim(StrEnum):
@@ -19,8 +19,14 @@ class Aim(StrEnum):
 
 def fix(
     study_file: StudyPath,
-    model: Annotated[str | None, typer.Option(help="The model to mend; by default the first.")] = None,
-    aim: Annotated[Aim, typer.Option(help="auto: the gap, if the first half of the people show one.")] = Aim.auto,
+    model: Annotated[
+        str | None,
+        typer.Option(help="The model to mend; by default the first."),
+    ] = None,
+    aim: Annotated[
+        Aim,
+        typer.Option(help="auto: the gap, if the first half of the people show one."),
+    ] = Aim.auto,
     out: Out = None,
     yes: Yes = False,
 ) -> None:
@@ -34,11 +40,15 @@ def fix(
         written = folder.write(page.fix_files(result))
         study.store.outputs.record(written, "results")
     say(*result.record.warnings)
-    for table in reversed(page.fix_tables(result)):  # the most important last, next to the headline
+    # The most important table comes last, next to the headline.
+    for table in reversed(page.fix_tables(result)):
         say("", table.title)
         say_table(table)
-    say("", page.fix_headline(result), f"Report: {(folder.path / 'fix.html').resolve()}")
+    say("", page.fix_headline(result))
+    say_report(folder.path / "fix.html")
     if result.confirmed:
-        say(f"Next: apply it to your assistant, then run: {command('check', study_file)}")
+        next_command = command("check", study_file)
+        say(f"Next: apply it to your assistant, then run: {next_command}")
     else:
-        say(f"Next: list others under `remedies`, then run: {command('fix', study_file)}")
+        next_command = command("fix", study_file)
+        say(f"Next: list others under `remedies`, then run: {next_command}")

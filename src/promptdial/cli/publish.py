@@ -1,4 +1,4 @@
-"""`export` and `withdraw`."""
+"""The commands `export` and `withdraw`."""
 
 import sys
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from promptdial.cli.arguments import Out, StudyPath, Yes, opened
-from promptdial.cli.terminal import command, say
+from promptdial.cli.terminal import say, say_next
 from promptdial.core.errors import PromptDialError
 
 
@@ -19,11 +19,17 @@ def export(study_file: StudyPath, out: Out = None) -> None:
         for warning in write_export(study, folder):
             say(f"Warning: {warning}")
     say(f"Exported to {folder.path.resolve()}")
-    say(f"Next: read {folder.path / 'README.md'} before you share it; `promptdial analyze` reads the export back.")
+    data_card = folder.path / "README.md"
+    say(
+        f"Next: read {data_card} before you share it; "
+        "`promptdial analyze` reads the export back."
+    )
 
 
 def _user_agrees_to_erase(person: str) -> bool:
-    return sys.stdin.isatty() and typer.confirm(f"Erase everything about {person}? It cannot be undone.")
+    if not sys.stdin.isatty():
+        return False  # nobody is there to ask
+    return typer.confirm(f"Erase everything about {person}? It cannot be undone.")
 
 
 def withdraw(
@@ -37,7 +43,9 @@ def withdraw(
 
         person = withdrawing.identify(study, person)
         if not yes and not _user_agrees_to_erase(person):
-            raise PromptDialError("Nothing was erased. To go ahead without being asked, add --yes.")
+            raise PromptDialError(
+                "Nothing was erased. To go ahead without being asked, add --yes."
+            )
         lines = withdrawing.withdraw(study, [person])
     say(f"Erased {person}'s prompts, labels and answers from the store.", *lines)
-    say(f"Next: {command('run', study_file)}")
+    say_next("run", study_file)

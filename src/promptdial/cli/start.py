@@ -1,4 +1,4 @@
-"""`demo` and `init`."""
+"""The commands `demo` and `init`."""
 
 from functools import partial
 from pathlib import Path
@@ -7,28 +7,46 @@ from typing import Annotated
 import typer
 
 from promptdial.cli.arguments import Out, opened
-from promptdial.cli.audit import run_and_show
-from promptdial.cli.terminal import Terminal, command, say
+from promptdial.cli.results import run_and_show
+from promptdial.cli.terminal import Terminal, command, say, say_next
 
 
 def demo(
-    folder: Annotated[Path, typer.Argument(help="Where to put the demo's study.")] = Path("promptdial-demo"),
+    folder: Annotated[
+        Path,
+        typer.Argument(help="Where to put the demo's study."),
+    ] = Path("promptdial-demo"),
     out: Out = None,
     model: Annotated[str | None, typer.Option(help="Another local model.")] = None,
-    items: Annotated[int | None, typer.Option(min=1, help="Fewer sentences, for a quicker look.")] = None,
+    items: Annotated[
+        int | None,
+        typer.Option(min=1, help="Fewer sentences, for a quicker look."),
+    ] = None,
 ) -> None:
     """A real run with no set-up: about three minutes, and a 720 MB download."""
     from promptdial.workflows.start.starters import demo_settings, write_demo
 
-    with opened(write_demo(folder), adjust=partial(demo_settings, model=model, items=items)) as study:
+    study_file = write_demo(folder)
+    adjust = partial(demo_settings, model=model, items=items)
+    with opened(study_file, adjust=adjust) as study:
         run_and_show(study, out)
-    say(f"Next: open the report, then start a study of your own with: {command('init')}")
+    next_command = command("init")
+    say(f"Next: open the report, then start a study of your own with: {next_command}")
 
 
 def init(
-    path: Annotated[Path, typer.Argument(help="The study file to write, or its folder.")] = Path("study.yaml"),
-    redial: Annotated[bool, typer.Option("--redial", help="A stress study of ReDial's real dialect pairs.")] = False,
-    data_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="Take ReDial from here, not its source.")] = None,
+    path: Annotated[
+        Path,
+        typer.Argument(help="The study file to write, or its folder."),
+    ] = Path("study.yaml"),
+    redial: Annotated[
+        bool,
+        typer.Option("--redial", help="A stress study of ReDial's real dialect pairs."),
+    ] = False,
+    data_dir: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Take ReDial from here, not its source."),
+    ] = None,
 ) -> None:
     """Write a commented study file."""
     from promptdial.workflows.start.starters import write_redial, write_template
@@ -38,7 +56,8 @@ def init(
     if redial:
         for file in write_redial(path, data_dir, Terminal()):
             say(f"Wrote {file}.")
-        say(f"Next: {command('stress', path)}")
+        say_next("stress", path)
     else:
-        say(f"Wrote {write_template(path)}.")
+        file = write_template(path)
+        say(f"Wrote {file}.")
         say(f"Next: edit it, then run: {command('plan', path)}")

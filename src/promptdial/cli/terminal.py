@@ -3,6 +3,7 @@
 import re
 import sys
 import time
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
@@ -14,33 +15,55 @@ if TYPE_CHECKING:
 
     from promptdial.report.text_tables import TextTable
 
-# Control characters but for the tab and the line break, and the marks that change the direction of writing.
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Control characters, but for the tab and the line break.
+_CONTROLS = r"\x00-\x08\x0b-\x1f\x7f-\x9f"
+# The marks that change the direction of writing.
+_DIRECTION_MARKS = r"\u202a-\u202e\u2066-\u2069"
+_STEERS_THE_TERMINAL = re.compile(f"[{_CONTROLS}{_DIRECTION_MARKS}]")
+
 _SECONDS_BETWEEN_BAR_UPDATES = 0.2
 _SECONDS_BETWEEN_LOG_LINES = 15
 
 
 def _inert(text: str) -> str:
-    """Users' text must not move the cursor or recolour the terminal."""
-    return _CONTROL.sub("\ufffd", text)
+    """The text without whatever could move the cursor or recolour the terminal."""
+    return _STEERS_THE_TERMINAL.sub("\ufffd", text)
 
 
 def say(*lines: str) -> None:
-    print(*map(_inert, lines), sep="\n", flush=True)
+    """Prints lines, which may hold users' text."""
+    text = "\n".join(lines)
+    print(_inert(text), flush=True)
+
+
+def say_report(page: Path) -> None:
+    """Prints where the report is."""
+    say(f"Report: {page.resolve()}")
+
+
+def say_next(name: str, *arguments: object) -> None:
+    """Prints the command to run next."""
+    say(f"Next: {command(name, *arguments)}")
 
 
 def complain(message: str) -> None:
+    """Prints an error."""
     print(f"Error: {_inert(message)}", file=sys.stderr)
 
 
 def _on_one_line(cell: str) -> str:
-    return " ".join(cell.replace("\n", "; ").split())
+    words = cell.replace("\n", "; ").split()
+    return " ".join(words)
 
 
 def say_table(table: "TextTable") -> None:
     """Prints the header and the rows, in aligned columns."""
-    rows = [list(map(_on_one_line, row)) for row in [table.columns, *table.rows]]
-    widths = [max(map(len, column)) for column in zip(*rows)]
+    rows = []
+    for row in [table.columns, *table.rows]:
+        rows.append([_on_one_line(cell) for cell in row])
+    widths = []
+    for column in zip(*rows):
+        widths.append(max(len(cell) for cell in column))
     for row in rows:
         padded = [cell.ljust(width) for cell, width in zip(row, widths)]
         say("  ".join(padded).rstrip())
@@ -50,7 +73,10 @@ def command(name: str, *arguments: object) -> str:
     """A command as the user would type it."""
     words = ["promptdial", name]
     for argument in map(str, arguments):
-        words.append(f'"{argument}"' if " " in argument else argument)
+        if " " in argument:
+            words.append(f'"{argument}"')
+        else:
+            words.append(argument)
     return " ".join(words)
 
 
@@ -72,7 +98,10 @@ def _new_bar(title: str, total: int) -> "rich.progress.Progress":
 
 
 class Terminal(Progress):
-    """Shows a bar on a terminal, and in a log a line now and then. It asks only if told to, and if someone is there."""
+    """Shows progress: as a bar on a terminal, or as a line now and then in a log.
+
+    It puts questions to the user only with `ask`, and only if someone is there.
+    """
 
     def __init__(self, ask: bool = False) -> None:
         self._ask = ask and sys.stdin.isatty() and sys.stdout.isatty()
@@ -100,7 +129,10 @@ class Terminal(Progress):
 
     def advance(self) -> None:
         self._done += 1
-        pause = _SECONDS_BETWEEN_BAR_UPDATES if self._bar else _SECONDS_BETWEEN_LOG_LINES
+        if self._bar:
+            pause = _SECONDS_BETWEEN_BAR_UPDATES
+        else:
+            pause = _SECONDS_BETWEEN_LOG_LINES
         if time.monotonic() - self._shown_at > pause:
             self._show()
 
@@ -116,4 +148,5 @@ class Terminal(Progress):
         if self._bar:
             self._bar.update(self._bar.task_ids[0], completed=self._done)
         else:
-            print(f"{self._title}: {self._done:,}/{self._total:,}", file=sys.stderr, flush=True)
+            line = f"{self._title}: {self._done:,}/{self._total:,}"
+            print(line, file=sys.stderr, flush=True)

@@ -1,0 +1,78 @@
+"""Printing the results of a run or of an analysis."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from promptdial.cli.terminal import command, say, say_report, say_table
+from promptdial.core.errors import counted
+
+if TYPE_CHECKING:
+    from promptdial.study.study import Study
+    from promptdial.workflows.audit.results import Results, RunResult
+
+_MOST_VERDICTS_IN_FULL = 3
+
+
+def run_and_show(study: "Study", out: Path | None, wait: bool = False) -> "RunResult":
+    """Runs the study, saves its results and prints them. Raises if the run stops."""
+    from promptdial.report.pages import INCOMPLETE
+    from promptdial.workflows.audit.preparing import announce, prepare
+    from promptdial.workflows.audit.saving import run_and_save
+
+    dispatcher = study.dispatcher(wait=wait)
+    prepared = prepare(study, dispatcher)
+    announce(prepared, personal=True)
+    folder = study.results_folder(out)
+    result = run_and_save(prepared, folder)
+    if result.failure:
+        say(INCOMPLETE)
+        say(f"Everything so far is stored. Next: {command('run', study.file)}")
+        raise result.failure
+
+    for warning in result.record.warnings:
+        say(warning)
+    for size in result.record.sizing.itertuples():
+        say(
+            f"{size.dataset}: {size.items} of {size.of} items; "
+            f"{size.calls_saved:,} calls saved; "
+            f"interval {size.widening:.0%} wider."
+        )
+    calls = counted(dispatcher.spent.calls, "call")
+    say(f"Made {calls}.")
+    if study.settings.notice:
+        say(study.settings.notice)
+    show_result(result, folder.path)
+    return result
+
+
+def show_result(result: "RunResult", folder: Path) -> None:
+    """Prints the headline, the verdicts, and where the report is."""
+    from promptdial.workflows.audit.results import Results
+
+    results = Results(result)
+    say("", results.headline)
+    if len(results.verdicts) > _MOST_VERDICTS_IN_FULL:
+        _show_verdicts_in_a_table(results)
+    else:
+        _show_verdicts_in_full(results)
+    say("")
+    say_report(folder / "report.html")
+
+
+def _show_verdicts_in_a_table(results: "Results") -> None:
+    from promptdial.report.text_tables import TextTable
+
+    verdicts = results.verdicts[["model", "attribute", "verdict"]]
+    say("")
+    say_table(TextTable.of("", verdicts))
+
+
+def _show_verdicts_in_full(results: "Results") -> None:
+    verdicts = results.verdicts
+    for row in verdicts.itertuples():
+        reason = row.reason
+        if len(verdicts) == 1:
+            # Its reason starts with the headline, which has just been printed.
+            reason = reason.removeprefix(results.headline).strip()
+        line = f"{row.model}, by {row.attribute}: {row.verdict}. {reason}"
+        say("", line.rstrip())
