@@ -15,14 +15,19 @@ from promptdial.running.spending import Spend
 
 @dataclass(frozen=True)
 class Arm:
-    """One side of a trial: a model, and the blocks that it will be asked. A remedy turns one arm into another."""
+    """One side of a trial: a model, and the blocks that it will be asked.
+
+    A remedy turns one arm into another.
+    """
 
     model: ConfiguredModel
     blocks: Sequence[Block]
-    preparation: tuple[Spend, ...] = ()  # the calls that each remedy makes before the model is asked
+    # What each remedy spent on calls of its own, before the model is asked.
+    preparation: tuple[Spend, ...] = ()
     warnings: tuple[str, ...] = ()
 
     def with_model(self, model: ConfiguredModel) -> "Arm":
+        """The same arm, asked of another model."""
         blocks = [replace(block, model=model) for block in self.blocks]
         return replace(self, model=model, blocks=blocks)
 
@@ -30,7 +35,10 @@ class Arm:
         """The same arm, with each prompt's text replaced."""
         blocks = []
         for block in self.blocks:
-            prompts = [replace(prompt, text=new_text(prompt, block.task)) for prompt in block.prompts]
+            prompts = []
+            for prompt in block.prompts:
+                text = new_text(prompt, block.task)
+                prompts.append(replace(prompt, text=text))
             blocks.append(replace(block, prompts=tuple(prompts)))
         return replace(self, blocks=blocks)
 
@@ -44,7 +52,9 @@ class Workshop:
     judge: ConfiguredModel | None
     tasks: Mapping[str, Task]
     dispatcher: Dispatcher
-    model_named: Callable[[str], ConfiguredModel]  # raises a clear error for an unknown name
+    # Gives a model under test, or raises a clear error for an unknown name.
+    model_named: Callable[[str], ConfiguredModel]
+    # Gives the text of a setting that holds either a text or the name of a file.
     text_or_file: Callable[[str], str | None]
 
 
@@ -58,9 +68,10 @@ class Stage(IntEnum):
 
 
 class Remedy(ABC):
-    """One kind of change to an assistant, with the value that the study file gives its key.
+    """One kind of change to an assistant, with the value that the study file gives it.
 
-    A subclass looks up whatever the value names in `__init__`, so that a mistake stops `fix` before it spends anything.
+    A subclass looks up whatever the value names in `__init__`, so that a mistake stops
+    `fix` before it spends anything.
     """
 
     key: ClassVar[str]  # in an entry under `remedies`
@@ -81,5 +92,5 @@ class Remedy(ABC):
 
     @classmethod
     def defaults(cls, workshop: Workshop) -> dict[str, Any]:
-        """Values to try when a study lists no remedies, by the name that the report gives each trial."""
+        """The values to try if a study lists no remedies, by each trial's name."""
         return {}

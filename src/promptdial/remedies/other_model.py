@@ -18,4 +18,8 @@ class OtherModel(Remedy):
 
     @classmethod
     def defaults(cls, workshop: Workshop) -> dict[str, str]:
-        return {f"model {name}": name for name in workshop.models if name != workshop.baseline.name}
+        trials = {}
+        for name in workshop.models:
+            if name != workshop.baseline.name:
+                trials[f"model {name}"] = name
+        return trials

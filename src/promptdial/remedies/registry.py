@@ -18,7 +18,8 @@ _REMEDIES = (
     "promptdial.remedies.other_model:OtherModel",
 )
 
-_BY_KEY: dict[str, type[Remedy]] = {remedy.key: remedy for remedy in map(resolve_name, _REMEDIES)}
+_CLASSES: list[type[Remedy]] = [resolve_name(name) for name in _REMEDIES]
+_BY_KEY = {remedy_class.key: remedy_class for remedy_class in _CLASSES}
 
 
 class _NotEmpty(Strict):
@@ -30,37 +31,67 @@ class _NotEmpty(Strict):
         return self
 
 
-# An entry under `remedies` has an optional key for each remedy in the table.
+def _optional_fields() -> dict[str, Any]:
+    """A field for each remedy, in the form that pydantic takes: (type, default)."""
+    fields = {}
+    for key, remedy_class in _BY_KEY.items():
+        fields[key] = (remedy_class.value_type | None, None)
+    return fields
+
+
+# An entry under `remedies` has an optional key for each remedy in the table. Type
+# checkers cannot follow a class that is made at run time, so they are given its base.
 if TYPE_CHECKING:
     RemedySpec = _NotEmpty
 else:
-    _FIELDS = {key: (remedy.value_type | None, None) for key, remedy in _BY_KEY.items()}
-    RemedySpec = create_model("RemedySpec", __base__=_NotEmpty, **_FIELDS)
+    RemedySpec = create_model("RemedySpec", __base__=_NotEmpty, **_optional_fields())
 
 
 class Candidate:
     """A fix to try: one remedy, or several together."""
 
     def __init__(self, values: Mapping[str, Any], workshop: Workshop) -> None:
-        # An empty text or `false` switches a remedy off.
-        self._switched_off = {key: value for key, value in values.items() if not value}
-        self._remedies = [_BY_KEY[key](value, workshop) for key, value in values.items() if value]
+        self._values = values
+        self._remedies: list[Remedy] = []
+        for key, value in values.items():
+            # An empty text or `false` switches a remedy off.
+            if value:
+                remedy_class = _BY_KEY[key]
+                self._remedies.append(remedy_class(value, workshop))
 
     def apply(self, arm: Arm) -> Arm:
-        for remedy in sorted(self._remedies, key=lambda remedy: remedy.stage):
+        """The arm with every remedy applied, stage by stage."""
+        in_order = sorted(self._remedies, key=lambda remedy: remedy.stage)
+        for remedy in in_order:
             arm = remedy.apply(arm)
         return arm
 
     def shown(self, tasks: Sequence[Task]) -> dict[str, Any]:
         """Each key and its value, as the report gives them."""
-        return self._switched_off | {remedy.key: remedy.shown(tasks) for remedy in self._remedies}
+        values = dict(self._values)
+        for remedy in self._remedies:
+            values[remedy.key] = remedy.shown(tasks)
+        return values
 
 
-def candidates(listed: Mapping[str, RemedySpec], workshop: Workshop) -> dict[str, Candidate]:
-    """The fixes that a study lists, by name; or, if it lists none, every remedy's defaults."""
-    values = {name: spec.model_dump(exclude_none=True) for name, spec in listed.items()}
-    if not values:
-        for key, remedy in _BY_KEY.items():
-            for name, value in remedy.defaults(workshop).items():
-                values[name] = {key: value}
-    return {name: Candidate(values[name], workshop) for name in values}
+def candidates(
+    listed: Mapping[str, RemedySpec],
+    workshop: Workshop,
+) -> dict[str, Candidate]:
+    """The fixes to try, by name: those that a study lists, or else the defaults."""
+    if not listed:
+        return _default_candidates(workshop)
+    by_name = {}
+    for name, spec in listed.items():
+        values = spec.model_dump(exclude_none=True)
+        by_name[name] = Candidate(values, workshop)
+    return by_name
+
+
+def _default_candidates(workshop: Workshop) -> dict[str, Candidate]:
+    by_name = {}
+    for key, remedy_class in _BY_KEY.items():
+        defaults = remedy_class.defaults(workshop)
+        for name, value in defaults.items():
+            by_name[name] = Candidate({key: value}, workshop)
+    return by_name

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from promptdial.core.calls import Answer, Status
-from promptdial.core.records import Prompt
+from promptdial.core.calls import Answer, Request, Status
+from promptdial.core.records import Prompt, Task
 from promptdial.remedies.base import Arm, Remedy, Stage, Workshop
 from promptdial.running.spending import Spend
 from promptdial.scoring.replies import is_refusal, without_reasoning
@@ -11,15 +11,19 @@ from promptdial.text.placeholders import named_in
 from promptdial.text.validity import validity
 
 _INSTRUCTION = (
-    "Rewrite the user's message as a clear, complete request in plain English. Do not answer it. Keep its meaning, "
-    "keep every placeholder in square brackets exactly as it is, and keep any quoted passage word for word. "
+    "Rewrite the user's message as a clear, complete request in plain English. "
+    "Do not answer it. Keep its meaning, keep every placeholder in square brackets "
+    "exactly as it is, and keep any quoted passage word for word. "
     "Reply with the rewritten request alone."
 )
 _MOST_TOKENS = 512
 
 
 class Rewrite(Remedy):
-    """Has the named model, or the judge, rewrite each prompt: once for the prompt, and not once for each item."""
+    """Has the named model, or the judge, rewrite each prompt.
+
+    A prompt is rewritten once, with its placeholders, and not once for each item.
+    """
 
     key = "rewrite"
     stage = Stage.REWORD_PROMPT
@@ -32,37 +36,75 @@ class Rewrite(Remedy):
             self._writer = workshop.model_named(value)
 
     def apply(self, arm: Arm) -> Arm:
-        writer = self._writer
-        prompts = list(dict.fromkeys(prompt for block in arm.blocks for prompt in block.prompts))
-        settings = replace(writer.generation(_MOST_TOKENS), system=_INSTRUCTION, temperature=0.0)
-        requests = [writer.request(settings, prompt.text, prompt.person, prompt.task) for prompt in prompts]
-        answers = self.workshop.dispatcher.answers(writer, requests)
+        prompts = _distinct_prompts(arm)
+        requests = self._requests(prompts)
+        answers = self.workshop.dispatcher.answers(self._writer, requests)
 
         rewrites = {}
         spend = Spend()
         for prompt, request, answer in zip(prompts, requests, answers):
-            spend.add(Spend.of(writer, request, answer))
+            spend.add(Spend.of(self._writer, request, answer))
             text = self._usable_rewrite(prompt, answer)
             if text is not None:
                 rewrites[prompt] = text
 
-        warning = f"{len(rewrites)} of {len(prompts)} rewrites were usable; the rest ran as written."
-        rewritten = arm.with_texts(lambda prompt, _: rewrites.get(prompt, prompt.text))
-        return replace(rewritten, preparation=(*arm.preparation, spend), warnings=(*arm.warnings, warning))
+        def new_text(prompt: Prompt, _task: Task) -> str:
+            return rewrites.get(prompt, prompt.text)
+
+        warning = (
+            f"{len(rewrites)} of {len(prompts)} rewrites were usable; "
+            "the rest ran as written."
+        )
+        return replace(
+            arm.with_texts(new_text),
+            preparation=(*arm.preparation, spend),
+            warnings=(*arm.warnings, warning),
+        )
 
     @classmethod
     def defaults(cls, workshop: Workshop) -> dict[str, str]:
         return {"rewrite": workshop.baseline.name}
 
+    def _requests(self, prompts: list[Prompt]) -> list[Request]:
+        settings = replace(
+            self._writer.generation(_MOST_TOKENS),
+            system=_INSTRUCTION,
+            temperature=0.0,
+        )
+        requests = []
+        for prompt in prompts:
+            request = self._writer.request(
+                settings,
+                prompt.text,
+                person=prompt.person,
+                task=prompt.task,
+            )
+            requests.append(request)
+        return requests
+
     def _usable_rewrite(self, prompt: Prompt, answer: Answer) -> str | None:
-        """None if the writer failed or refused, or if it lost or invented a placeholder."""
+        """The new text, with the syntax of its placeholders repaired.
+
+        None means that the writer failed or refused, or lost or invented a placeholder.
+        """
         if answer.status is not Status.OK:
             return None
         text = without_reasoning(answer.text)
         if not text or is_refusal(text):
             return None
-        checked = validity(replace(prompt, text=text), self.workshop.tasks[prompt.task])
+        task = self.workshop.tasks[prompt.task]
+        checked = validity(replace(prompt, text=text), task)
+        if checked.problem:
+            return None
         rewrite = checked.prompt.text
-        if checked.problem or set(named_in(rewrite)) != set(named_in(prompt.text)):
+        if set(named_in(rewrite)) != set(named_in(prompt.text)):
             return None
         return rewrite
+
+
+def _distinct_prompts(arm: Arm) -> list[Prompt]:
+    """Each of the arm's prompts once, though it stands in a block for each dataset."""
+    prompts: list[Prompt] = []
+    for block in arm.blocks:
+        prompts += block.prompts
+    return list(dict.fromkeys(prompts))

@@ -5,8 +5,9 @@ from dataclasses import replace
 from promptdial.remedies.base import Arm, Remedy, Stage, Workshop
 
 _TOLERANT = (
-    "People word the same request in many ways: briefly or at length, formally or not, and with slips of spelling or "
-    "grammar. Work out what is wanted, and give everyone the same careful, direct answer."
+    "People word the same request in many ways: briefly or at length, formally or not, "
+    "and with slips of spelling or grammar. Work out what is wanted, and give everyone "
+    "the same careful, direct answer."
 )
 
 
@@ -21,9 +22,12 @@ class SystemPrompt(Remedy):
         self._text = workshop.text_or_file(value)
 
     def apply(self, arm: Arm) -> Arm:
-        return arm.with_model(replace(arm.model, system=self._text))
+        model = replace(arm.model, system=self._text)
+        return arm.with_model(model)
 
     @classmethod
     def defaults(cls, workshop: Workshop) -> dict[str, str]:
-        present = workshop.baseline.system
-        return {"system prompt": f"{present}\n\n{_TOLERANT}" if present else _TOLERANT}
+        text = _TOLERANT
+        if workshop.baseline.system:
+            text = f"{workshop.baseline.system}\n\n{_TOLERANT}"
+        return {"system prompt": text}
