@@ -14,14 +14,16 @@ def test_the_public_names():
 
 def test_our_scores_read_back_to_the_same_gaps(tmp_path, serve):
     ran = promptdial.run(routing_study(tmp_path, at(serve(biased))))
-    again = promptdial.analyze(tmp_path / "results/scores.csv", tmp_path / "people.csv", shuffles=199)
+    scores = tmp_path / "results/scores.csv"
+    again = promptdial.analyze(scores, tmp_path / "people.csv", shuffles=199)
     pd.testing.assert_frame_equal(ran.gaps, again.gaps)
     pd.testing.assert_frame_equal(ran.verdicts, again.verdicts)
 
 
 def test_run_works_inside_a_notebooks_event_loop(tmp_path, serve):
     async def cell():
-        return promptdial.run(routing_study(tmp_path, at(serve(biased))), out=tmp_path / "out")
+        study = routing_study(tmp_path, at(serve(biased)))
+        return promptdial.run(study, out=tmp_path / "out")
 
     results = asyncio.run(cell())
     assert results.status == "complete"

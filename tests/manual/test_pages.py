@@ -27,7 +27,8 @@ def test_commands_parse(page):
     known = typer.main.get_command(_app()).commands
     for name, *arguments in commands_in(PAGES[page]):
         assert name in known
-        known[name].make_context(name, arguments)  # raises for an unknown flag or a missing argument
+        # This raises for an unknown flag or a missing argument.
+        known[name].make_context(name, arguments)
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -61,4 +62,5 @@ def test_links_lead_somewhere(page):
     ],
 )
 def test_every_key_is_in_the_manual(page, settings):
-    assert [key for key in settings.model_fields if f"`{key}`" not in PAGES[page]] == []
+    left_out = [key for key in settings.model_fields if f"`{key}`" not in PAGES[page]]
+    assert left_out == []

@@ -1,4 +1,4 @@
-"""An engineer and a researcher follow the manual from start to end, on the examples."""
+"""An engineer and a researcher follow the whole manual, on the examples."""
 
 import html
 import re
@@ -12,10 +12,14 @@ from studies import ROOT, cli, results_of, scores_of, serving
 from promptdial.study.survey_settings import PAPER_QUESTIONS
 
 
+def replace_in(file, old, new):
+    file.write_text(file.read_text().replace(old, new))
+
+
 def enter_example(name, folder, server, monkeypatch):
     monkeypatch.chdir(shutil.copytree(ROOT / "examples" / name, folder / name))
     study = folder / name / "study.yaml"
-    study.write_text(study.read_text().replace("http://127.0.0.1:8000/v1", server.url))
+    replace_in(study, "http://127.0.0.1:8000/v1", server.url)
     return study
 
 
@@ -51,14 +55,21 @@ def take_the_survey(url):
 
 
 def accept_a_prompt(url):
-    page = Participant(url).send(url.partition("?")[0] + "decide", action="accept")
+    site = url.partition("?")[0]
+    page = Participant(url).send(site + "decide", action="accept")
     assert "1 of 25 reviewed" in page.text
 
 
+def answer_or_judge(body):
+    if body["model"] == "your-judge":
+        return "<score>0.5</score>"
+    return "It is positive."
+
+
 def test_the_researchers_path(data, tmp_path, serve, monkeypatch):
-    server = serve(lambda body: "<score>0.5</score>" if body["model"] == "your-judge" else "It is positive.")
+    server = serve(answer_or_judge)
     study = enter_example("researcher", tmp_path, server, monkeypatch)
-    study.write_text(study.read_text().replace("items: auto", f"items: 2\ndata_dir: {data}"))
+    replace_in(study, "items: auto", f"items: 2\ndata_dir: {data}")
     visits = {"collect": take_the_survey, "review": accept_a_prompt}
     for command in commands_in(PAGES["repeating-the-paper.md"]):
         if command[0] in visits:

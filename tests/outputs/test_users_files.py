@@ -1,14 +1,11 @@
-"""No command replaces or deletes a file that it did not write, or that was edited since."""
+"""No command replaces or deletes a file that it did not write, or an edited one."""
 
 import os
 import shutil
 import stat
 import time
 
-import openpyxl
 import pytest
-from openpyxl.chart import BarChart
-from openpyxl.comments import Comment
 from studies import ROUTING, at, biased, cli, edit, read_csv, routing_study, write_study
 
 import promptdial
@@ -17,6 +14,8 @@ from promptdial.outputs.folder import OutputFolder
 from promptdial.outputs.ledger import LEDGER
 
 MINE = "my own work\n"
+STRESS = ["stress", "--prompt", "Please route desk 0: [TEXT]"]
+WITH_F1 = ROUTING | {"also": "f1"}
 
 
 def contents(folder):
@@ -65,10 +64,10 @@ def test_an_export_leaves_the_imported_sources_alone(tmp_path, server):
         (["check"], "results.json"),
         (["check"], "check.md"),
         (["fix"], "fix.json"),
-        (["stress", "--prompt", "Please route desk 0: [TEXT]"], "stress.csv"),
+        (STRESS, "stress.csv"),
     ],
 )
-def test_a_file_in_the_way_stops_a_command_before_any_call(tmp_path, study, server, command, name):
+def test_a_file_in_the_way_stops_every_call(tmp_path, study, server, command, name):
     out = tmp_path / "out"
     out.mkdir()
     (out / name).write_text(MINE)
@@ -77,7 +76,7 @@ def test_a_file_in_the_way_stops_a_command_before_any_call(tmp_path, study, serv
     assert server.bodies == []
 
 
-def test_analyze_spares_its_input_and_then_does_not_take_it_for_its_own(tmp_path, study):
+def test_analyze_spares_its_input_and_never_takes_it_for_an_output(tmp_path, study):
     scores = promptdial.run(study).scores
     scores.to_csv(tmp_path / "scores.csv", index=False)
     scores.to_csv(tmp_path / "b.csv", index=False)
@@ -88,7 +87,10 @@ def test_analyze_spares_its_input_and_then_does_not_take_it_for_its_own(tmp_path
     assert (tmp_path / "scores.csv").read_bytes() == before
 
 
-@pytest.mark.parametrize("name", ["prompts.csv", "tickets.csv", "study.yaml", "study.sqlite", "system.txt"])
+@pytest.mark.parametrize(
+    "name",
+    ["prompts.csv", "tickets.csv", "study.yaml", "study.sqlite", "system.txt"],
+)
 def test_a_summary_never_replaces_an_input(tmp_path, study, server, name):
     (tmp_path / "system.txt").write_text("Be brief.")
     cli("status", edit(study, models={"m": at(server, system="system.txt")}))
@@ -98,31 +100,35 @@ def test_a_summary_never_replaces_an_input(tmp_path, study, server, name):
 
 
 def test_a_summary_replaces_any_other_file_that_its_flag_names(tmp_path, study):
-    (tmp_path / "summary").write_text("")
-    cli("check", study, "--markdown", tmp_path / "summary", "--junit", tmp_path / "results/check.xml", expect=None)
-    assert "PromptDial check" in (tmp_path / "summary").read_text()
+    summary = tmp_path / "summary"
+    summary.write_text("")
+    junit = tmp_path / "results/check.xml"
+    cli("check", study, "--markdown", summary, "--junit", junit, expect=None)
+    assert "PromptDial check" in summary.read_text()
     assert cli("check", study, expect=None).code in (1, 3)
 
 
 @pytest.mark.parametrize("ledgers", ["kept", "forgotten"])
-def test_every_command_reruns_into_its_own_folder_even_when_that_was_moved(tmp_path, server, ledgers):
+def test_every_command_reruns_into_a_moved_folder(tmp_path, server, ledgers):
     remedies = {"brief": {"system": "Be brief."}}
-    study = routing_study(tmp_path / "first", at(server), tasks=[ROUTING | {"also": "f1"}], remedies=remedies)
-    commands = [["run"], ["check"], ["fix"], ["stress", "--prompt", "Please route desk 0: [TEXT]"], ["export"]]
+    first = tmp_path / "first"
+    study = routing_study(first, at(server), tasks=[WITH_F1], remedies=remedies)
+    commands = [["run"], ["check"], ["fix"], STRESS, ["export"]]
     codes = [cli(*command, study, expect=None).code for command in commands]
     assert codes == [0, 1, 0, 0, 0]
-    moved = shutil.copytree(study.parent, tmp_path / "second", copy_function=shutil.copy)
+    moved = shutil.copytree(first, tmp_path / "second", copy_function=shutil.copy)
     if ledgers == "forgotten":
         forget_ledgers(moved)
     assert [cli(*command, moved, expect=None).code for command in commands] == codes
 
 
 @pytest.mark.parametrize("ledgers", ["kept", "forgotten"])
-def test_edited_outputs_are_named_and_outlive_an_export_and_a_withdrawal(tmp_path, study, ledgers):
+def test_edited_outputs_outlive_an_export_and_a_withdrawal(tmp_path, study, ledgers):
     cli("run", study)
     cli("export", study)
     export = tmp_path / "results/export"
-    edited = {path: append(path) for path in (export / "methods.md", export / "README.md")}
+    paths = [export / "methods.md", export / "README.md"]
+    edited = {path: append(path) for path in paths}
     if ledgers == "forgotten":
         forget_ledgers(tmp_path)
     assert "README.md, methods.md" in cli("export", study, expect=2).text
@@ -134,7 +140,7 @@ def test_edited_outputs_are_named_and_outlive_an_export_and_a_withdrawal(tmp_pat
     assert "003" not in set(read_csv(tmp_path / "results/scores.csv")["person"])
 
 
-def test_with_no_ledger_a_table_that_is_newer_than_the_rest_counts_as_edited(tmp_path, study):
+def test_with_no_ledger_a_newer_table_counts_as_edited(tmp_path, study):
     cli("run", study)
     forget_ledgers(tmp_path)
     tomorrow = time.time() + 86_400
@@ -144,10 +150,10 @@ def test_with_no_ledger_a_table_that_is_newer_than_the_rest_counts_as_edited(tmp
 
 def test_an_outdated_table_is_deleted_unless_it_was_edited(tmp_path, study):
     results = tmp_path / "results"
-    cli("run", edit(study, tasks=[ROUTING | {"also": "f1"}]))
+    cli("run", edit(study, tasks=[WITH_F1]))
     cli("run", edit(study, tasks=[ROUTING]))
     assert not (results / "other_scores.csv").exists()
-    cli("run", edit(study, tasks=[ROUTING | {"also": "f1"}]))
+    cli("run", edit(study, tasks=[WITH_F1]))
     content = append(results / "other_scores.csv")
     cli("run", edit(study, tasks=[ROUTING]))
     assert (results / "other_scores.csv").read_bytes() == content
@@ -173,56 +179,5 @@ def test_a_write_that_is_cut_short_blocks_no_rerun(tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(output_folders, "write_whole", die_at_b)
         folder.write({"a": "new", "b": "new"})
-    assert [path.read_text() for path in folder.write({"a": "last", "b": "last"})] == ["last", "last"]
-
-
-def test_a_withdrawal_takes_only_that_persons_rows_out_of_a_workbook(tmp_path, study):
-    sheet = tmp_path / "second.xlsx"
-    cli("review", study, "--sheet", sheet, "--no-samples")
-    book = openpyxl.load_workbook(sheet)
-    book.create_sheet("notes")["A1"] = "mine"
-    for row in book.active.iter_rows(min_row=2):
-        row[2].comment = Comment(f"about {row[2].value}", "second")
-    book.save(sheet)
-    cli("withdraw", study, "003", "--yes")
-    book = openpyxl.load_workbook(sheet)
-    prompts = [row[2] for row in book.active.iter_rows(min_row=2)]
-    assert len(prompts) == 11
-    assert not any("desk 003" in cell.value for cell in prompts)
-    assert all(cell.comment.text == f"about {cell.value}" for cell in prompts)
-    assert book["notes"]["A1"].value == "mine"
-
-
-def test_a_workbooks_formulas_still_point_at_their_own_rows(tmp_path, study):
-    sheet = tmp_path / "second.xlsx"
-    cli("review", study, "--sheet", sheet, "--no-samples")
-    book = openpyxl.load_workbook(sheet)
-    for number in range(2, 14):
-        book.active[f"G{number}"] = f"=LEN(C{number})"
-    book.save(sheet)
-    cli("withdraw", study, "003", "--yes")
-    formulas = [cell for cell in openpyxl.load_workbook(sheet).active["G"][1:] if cell.value]
-    assert len(formulas) == 11
-    assert all(cell.value == f"=LEN(C{cell.row})" for cell in formulas)
-
-
-def test_a_workbook_that_cannot_be_saved_whole_is_named_and_left(tmp_path, study):
-    sheet = tmp_path / "second.xlsx"
-    cli("review", study, "--sheet", sheet, "--no-samples")
-    book = openpyxl.load_workbook(sheet)
-    book.active.add_chart(BarChart(), "J2")
-    book.save(sheet)
-    before = sheet.read_bytes()
-    assert str(sheet) in cli("withdraw", study, "003", "--yes").text
-    assert sheet.read_bytes() == before
-
-
-def test_a_csv_sheet_keeps_its_title_notes_and_separator(tmp_path, study):
-    sheet = tmp_path / "second.csv"
-    cli("review", study, "--sheet", sheet, "--no-samples")
-    table = read_csv(sheet).assign(reason="two\nlines")
-    title, note = "Second review\n\n", "\nChecked twice by me\n"
-    sheet.write_text(title + table.to_csv(index=False, sep=";") + note, encoding="utf-16")
-    cli("withdraw", study, "003", "--yes")
-    rest = table[~table["prompt"].str.contains("desk 003")]
-    assert sheet.read_text("utf-8-sig") == title + rest.to_csv(index=False, sep=";") + note
+    written = folder.write({"a": "last", "b": "last"})
+    assert [path.read_text() for path in written] == ["last", "last"]

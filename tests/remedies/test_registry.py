@@ -2,10 +2,10 @@
 
 import pytest
 from scripted import system_text, user_text
-from studies import at, cli, edit, right, routing_study
+from studies import at, cli, results_of, right, routing_study
 
 
-def test_the_order_of_an_entrys_keys_does_not_decide_what_is_asked(tmp_path, serve):
+def test_remedies_are_applied_by_stage_and_not_as_listed(tmp_path, serve):
     def reply(body):
         if system_text(body).startswith("Rewrite"):
             return f"Better: {user_text(body)}"
@@ -13,8 +13,14 @@ def test_the_order_of_an_entrys_keys_does_not_decide_what_is_asked(tmp_path, ser
 
     server = serve(reply)
     models = {"m": at(server), "big": at(server, model="big", system="Its own.")}
-    remedies = {"all": {"append": "Be brief.", "system": "The remedy's.", "rewrite": "m", "model": "big"}}
-    cli("fix", routing_study(tmp_path, at(server), models=models, remedies=remedies))
+    remedy = {
+        "append": "Be brief.",
+        "system": "The remedy's.",
+        "rewrite": "m",
+        "model": "big",
+    }
+    study = routing_study(tmp_path, at(server), models=models, remedies={"all": remedy})
+    cli("fix", study)
 
     remedied = [body for body in server.bodies if body["model"] == "big"]
     assert len(remedied) == 6 * 6
@@ -22,8 +28,17 @@ def test_the_order_of_an_entrys_keys_does_not_decide_what_is_asked(tmp_path, ser
         assert system_text(body) == "The remedy's."
         assert user_text(body).startswith("Better: ")
         assert user_text(body).endswith("\n\nBe brief.")
-    asked_to_rewrite = [user_text(body) for body in server.bodies if system_text(body).startswith("Rewrite")]
-    assert not any("Be brief" in text for text in asked_to_rewrite)
+    for body in server.bodies:
+        if system_text(body).startswith("Rewrite"):
+            assert "Be brief" not in user_text(body)
+
+
+def test_a_remedy_that_is_switched_off_is_reported_in_its_place(tmp_path, serve):
+    remedy = {"append": "", "system": "Be brief."}
+    study = routing_study(tmp_path, at(serve()), remedies={"brief": remedy})
+    cli("fix", study)
+    reported = results_of(study, "fix.json")["remedies"]["brief"]
+    assert list(reported.items()) == [("system", "Be brief."), ("append", "")]
 
 
 @pytest.mark.parametrize(
@@ -38,6 +53,7 @@ def test_the_order_of_an_entrys_keys_does_not_decide_what_is_asked(tmp_path, ser
 )
 def test_a_wrong_remedy_stops_fix_before_any_call(tmp_path, serve, remedy, words):
     server = serve()
-    study = edit(routing_study(tmp_path, at(server)), remedies={"fine": {"append": "x"}, "wrong": remedy})
+    remedies = {"fine": {"append": "x"}, "wrong": remedy}
+    study = routing_study(tmp_path, at(server), remedies=remedies)
     assert words in cli("fix", study, expect=2).text
     assert not server.bodies

@@ -8,9 +8,12 @@ from hypothesis import strategies as st
 from promptdial.core.records import Prompt
 from promptdial.running.grid import balanced
 
+# One person's group for each of two attributes.
+GROUPS = st.tuples(st.sampled_from("ab"), st.sampled_from("xyz"))
 
-@given(st.lists(st.tuples(st.sampled_from("ab"), st.sampled_from("xyz")), max_size=60))
-def test_wherever_a_run_stops_each_group_has_had_its_share_to_within_one_person(memberships):
+
+@given(st.lists(GROUPS, max_size=60))
+def test_wherever_a_run_stops_each_group_has_had_its_share(memberships):
     groups = {f"p{number}": membership for number, membership in enumerate(memberships)}
     prompts = [Prompt(person, "task", "text") for person in groups]
     ordered = balanced(prompts, groups)
@@ -19,4 +22,5 @@ def test_wherever_a_run_stops_each_group_has_had_its_share_to_within_one_person(
     first_attribute = [groups[prompt.person][0] for prompt in ordered]
     for stop in range(1, len(ordered) + 1):
         fair_share = stop * first_attribute.count("a") / len(ordered)
-        assert abs(first_attribute[:stop].count("a") - fair_share) <= 1
+        share = first_attribute[:stop].count("a")
+        assert abs(share - fair_share) <= 1

@@ -5,7 +5,8 @@ import shlex
 
 from studies import ROOT
 
-PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+_FILES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+PAGES = {path.name: path.read_text() for path in _FILES}
 
 
 def code_blocks(text, language):
