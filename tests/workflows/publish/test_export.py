@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 import pytest
-from studies import at, biased, cli, read_csv, routing_study, write_csv
+from studies import at, biased, cli, edit, read_csv, routing_study, write_csv
 
 import promptdial
 
@@ -44,3 +44,11 @@ def test_an_export_is_de_identified_warns_and_reads_back(tmp_path, study):
 
     again = promptdial.analyze(folder / "scores.csv", folder / "people.csv")
     pd.testing.assert_series_equal(again.gaps["gap"], ran.gaps["gap"])
+
+
+def test_an_analysis_that_fails_stops_the_export_and_drops_no_scores(tmp_path, serve):
+    study = routing_study(tmp_path, at(serve(biased)))
+    cli("run", study)
+    edit(study, paper={"l1_only": True})
+    assert "l1_only" in cli("export", study, expect=2).text
+    assert not (tmp_path / "results/export").exists()

@@ -51,10 +51,10 @@ def run_study(prepared: PreparedRun) -> RunResult:
 def stored_result(study: Study) -> RunResult | None:
     """The result from the store alone, or None if any answer is missing."""
     try:
-        offline = study.dispatcher(offline=True)
-        result = run_study(prepare(study, offline))
+        prepared = prepare(study, study.dispatcher(offline=True))
     except PromptDialError:  # it may have no models or prompts yet
         return None
+    result = run_study(prepared)
     if result.failure:
         return None
     return result

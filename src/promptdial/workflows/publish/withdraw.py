@@ -168,8 +168,13 @@ def _write_again(study: Study, score_files: list[Path]) -> None:
         with contextlib.suppress(PromptDialError):
             write_imported_scores(study)
 
-    if not score_files:
-        return
+    if score_files:
+        # The person is erased by now, whatever keeps the rest from being analysed.
+        with contextlib.suppress(PromptDialError):
+            _write_results_again(study, score_files)
+
+
+def _write_results_again(study: Study, score_files: list[Path]) -> None:
     result = stored_result(study)
     if result is None:
         return

@@ -6,6 +6,7 @@ placeholder, [W0], [W1] and so on, which the column's cells fill.
 
 from promptdial.core.errors import PromptDialError, listed
 from promptdial.core.records import Dataset, Task
+from promptdial.scoring.metrics import names_a_function
 from promptdial.study.settings import StressSettings
 from promptdial.study.study import Study
 from promptdial.tables import Table, fold, read_table
@@ -86,7 +87,7 @@ def _worded_dataset(
 def _metric(study: Study, settings: StressSettings, table: Table) -> str:
     """The study's metric; else the table's; else the one that suits its answers."""
     if settings.metric:
-        if _names_code(settings.metric):
+        if names_a_function(settings.metric):
             return str(study.path_of(settings.metric))
         return settings.metric
 
@@ -106,17 +107,12 @@ def _metric_in(table: Table) -> str:
     if not column:
         return ""
     metric = table.names(column)[0]
-    if _names_code(metric):
+    if names_a_function(metric):
         raise PromptDialError(
             f"{table.where(0)}: a table cannot name code to run. "
             "Put it in the study's `stress: {metric: ...}`."
         )
     return metric
-
-
-def _names_code(metric: str) -> bool:
-    """Whether the metric is a user's function, written `file.py:function`."""
-    return ".py:" in metric
 
 
 def _answers_are_numbers(table: Table) -> bool:
