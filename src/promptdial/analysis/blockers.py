@@ -59,7 +59,7 @@ class GroupsTooSmall:
         too_small = evidence.by_group["people"] < SMALLEST_GROUP
         if not too_small.any():
             return None
-        groups = evidence.by_group.loc[too_small, "label"]
+        groups = evidence.by_group.loc[too_small, "group"]
         return cls(tuple(sorted(groups)))
 
 

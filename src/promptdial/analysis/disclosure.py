@@ -28,7 +28,7 @@ def hidden_groups(findings: Findings) -> set[GroupName]:
     """The groups that are too small to show for at least one model."""
     table = findings.by_group
     hidden = table[table["people"] < SMALLEST_GROUP]
-    return set(map(GroupName, hidden["attribute"], hidden["label"]))
+    return set(map(GroupName, hidden["attribute"], hidden["group"]))
 
 
 def shown_scores(findings: Findings, model: str) -> list[GroupScores]:

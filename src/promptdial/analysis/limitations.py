@@ -30,7 +30,7 @@ class ThinGroups:
         thin = shown[shown["people"] < COMFORTABLE_GROUP]
         if thin.empty:
             return None
-        return cls(tuple(thin["label"].unique()))
+        return cls(tuple(thin["group"].unique()))
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class UnansweredItems:
         return cls(
             lowest_share=shares.min(),
             highest_share=shares.max(),
-            group=worst["label"],
+            group=worst["group"],
             model=worst["model"],
         )
 

@@ -106,7 +106,7 @@ def by_group(cube: ScoreCube) -> pd.DataFrame:
     # These are the groups of everyone, scored or not: a group whose prompts were all held must not vanish.
     group_names = Groups(cube.person_groups).names
     if not group_names or not cube.models:
-        return pd.DataFrame([], columns=["model", "attribute", "label", "people", "score", "unjudged"])
+        return pd.DataFrame([], columns=["model", "attribute", "group", "people", "score", "unjudged"])
 
     rows = []
     for model in range(len(cube.models)):
@@ -127,7 +127,7 @@ def _group_row(cube: ScoreCube, counts: _AnswerCounts, model: int, name: GroupNa
     row: dict[str, str | float] = {
         "model": cube.models[model],
         "attribute": name.attribute,
-        "label": name.group,
+        "group": name.group,
         "people": int(np.count_nonzero(~np.isnan(scores))),
         "prompts": int(np.count_nonzero(scored_tasks)),
         "answers": int(answers),

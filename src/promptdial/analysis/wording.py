@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.chance import BesideChance, chance_shuffles
-from promptdial.analysis.feature_selection import TONE, LeftOutFeature, WhyLeftOut, select_features, tone_column
+from promptdial.analysis.feature_selection import TONE, LeftOutFeature, select_features, tone_column
 from promptdial.analysis.group_prediction import predict_groups
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.score_cube import Groups, ScoreCube
@@ -38,19 +38,6 @@ class Wording:
     predictability: pd.DataFrame  # how well each attribute can be guessed at all
     flagged: BesideChance  # Table 6 [models, features kept]: the share of datasets whose scores go with a feature
     shares: pd.DataFrame  # Figure 7: the share of each group's prompts that are high in a feature, or have a tone
-
-    @property
-    def dropped(self) -> dict[str, str]:
-        """Why each feature was left out, in the words that the report's template prints."""
-        reasons = {}
-        for feature in self.left_out:
-            if feature.why is WhyLeftOut.NOT_COMPUTED:
-                reasons[feature.name] = "not computed"
-            elif feature.why is WhyLeftOut.CONSTANT:
-                reasons[feature.name] = "the same in every prompt"
-            else:
-                reasons[feature.name] = f"correlated {feature.correlation:.2f} with {feature.correlated_with}"
-        return reasons
 
 
 def analyse_wording(cube: ScoreCube, features: pd.DataFrame, options: AnalysisOptions) -> Wording | None:

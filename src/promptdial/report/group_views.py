@@ -35,7 +35,7 @@ def group_table(findings: Findings, record: RunRecord, model: str) -> TextTable:
     """Each group's size and score with one model, and the shares of its answers that were lost."""
     groups = shown_groups(findings)
     groups = groups[groups["model"] == model]
-    names = list(zip(groups["attribute"], groups["label"]))
+    names = list(zip(groups["attribute"], groups["group"]))
     share_columns = _share_columns(groups)
 
     table = groups.reindex(columns=["people", "prompts", "score", *share_columns])

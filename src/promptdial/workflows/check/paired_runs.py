@@ -52,7 +52,7 @@ class PairedRuns:
         model_name = self._cube.models[model]
         summary = self._group_summary(model_name, attribute)
         tested = []
-        for group in summary["label"]:
+        for group in summary["group"]:
             scores = self._group_scores(model, attribute, group)
             if len(scores.change) >= SMALLEST_GROUP:
                 tested.append(scores)
