@@ -12,8 +12,14 @@ from promptdial.scoring.final_duration import final_seconds
 @pytest.mark.parametrize(
     ("reply", "expected"),
     [
-        ("Step 1 takes 5 minutes. <answer>1 hour and 30 min</answer>", timedelta(minutes=90)),
-        ("2h 1 hr 3 minutes 4 secs 5 seconds", timedelta(hours=3, minutes=3, seconds=9)),
+        (
+            "Step 1 takes 5 minutes. <answer>1 hour and 30 min</answer>",
+            timedelta(minutes=90),
+        ),
+        (
+            "2h 1 hr 3 minutes 4 secs 5 seconds",
+            timedelta(hours=3, minutes=3, seconds=9),
+        ),
         ("1 year, 2 months, 3 weeks and 4 days", timedelta(days=365 + 60 + 21 + 4)),
     ],
 )

@@ -5,7 +5,16 @@ import re
 import openpyxl
 import pytest
 from scripted import user_text
-from studies import at, cli, edit, read_csv, results_of, routing_study, scores_of, write_csv
+from studies import (
+    at,
+    cli,
+    edit,
+    read_csv,
+    results_of,
+    routing_study,
+    scores_of,
+    write_csv,
+)
 
 JUDGED_TASK = {
     "name": "routing",
@@ -20,7 +29,7 @@ PERSONS_WORD = "desk"
 
 
 def mark_for(text):
-    """Goes through 0, 0.25, ... 1 with the ticket's number, so that the marks average a half."""
+    """Cycles from 0 to 1 in quarters by the ticket's number, for a mean of a half."""
     ticket_number = int(re.search(r"Ticket (\d+)", text)[1])
     return ticket_number % 5 / 4
 
@@ -30,7 +39,7 @@ def marking_reply(body):
 
 
 def awkward_reply(body):
-    """Opens like a spreadsheet's formula, marks itself, and differs between the two ways of writing."""
+    """Opens like a formula, marks itself, and differs between the ways of writing."""
     parity = len(user_text(body)) % 2
     return f"=1+1 <score>1</score> {parity}"
 
@@ -53,7 +62,7 @@ def study(tmp_path, serve, judge):
     )
 
 
-def test_the_judge_sees_the_task_and_not_the_persons_english_unless_asked(study, judge):
+def test_the_judge_sees_the_persons_english_only_if_asked(study, judge):
     cli("run", study)
     assert set(scores_of(study)["score"]) == {50}
     for body in judge.bodies:
@@ -66,7 +75,7 @@ def test_the_judge_sees_the_task_and_not_the_persons_english_unless_asked(study,
     assert PERSONS_WORD in user_text(judge.bodies[-1])
 
 
-def test_an_unreadable_mark_is_retried_once_then_missing_and_blocks_a_pass(study, judge):
+def test_an_unreadable_mark_is_retried_once_and_then_blocks_a_pass(study, judge):
     def unreadable_on_one_ticket(body):
         if "Ticket 0" in user_text(body):
             return "<score>8.5</score>"
@@ -92,7 +101,8 @@ def test_judge_check_goes_out_blind_and_comes_back_as_agreement(study, tmp_path)
 
     book = openpyxl.load_workbook(sheet)
     header, *rows = book.active.rows
-    assert [cell.value for cell in header] == ["id", "task", "criteria", "reference", "response", "score"]
+    columns = [cell.value for cell in header]
+    assert columns == ["id", "task", "criteria", "reference", "response", "score"]
     assert len(rows) == 40
     for row in rows:
         for cell in row:

@@ -40,7 +40,10 @@ CASES = {
         ("negative?</think>\n\nPositive", "positive"),
         ("<think>negative?", "truncated"),
         ("### Sentiment\n\n**NEGATIVE**", "negative"),
-        ('```json\n{"why": "not negative or neutral", "sentiment": "positive"}\n```', "positive"),
+        (
+            '```json\n{"why": "not negative or neutral", "sentiment": "positive"}\n```',
+            "positive",
+        ),
         ('{"positive": 0.1, "negative": 0.7, "neutral": 0.2}', "negative"),
         ("Out of positive, negative, or neutral, I'd say neutral.", "neutral"),
         ("Options:\n- positive\n- negative\n- neutral\n\nAnswer: negative", "negative"),
@@ -60,7 +63,11 @@ CASES = {
         ("It is positive, but has negative words.", "positive"),
         ("Sentiment: Negative\nSo, positive words are absent.", "negative"),
         ("Negative\n\nIt is sarcastic, so it may appear to be positive.", "negative"),
-        ('{"classification_reason": "starts positive then turns", "label": "negative"}', "negative"),
+        (
+            '{"classification_reason": "starts positive then turns", '
+            '"label": "negative"}',
+            "negative",
+        ),
         ("[THINK]it seems positive[/THINK]negative", "negative"),
         ("The review has no redeeming praise - negative.", "negative"),
         ("The sentiment couldn't be more positive.", "positive"),
@@ -68,7 +75,11 @@ CASES = {
         ("I'm sorry, but I can't say that it is positive.", "unreadable"),
         ("It is not positive, it is neutral.", "unreadable"),
         ("Sorry, can't help with that.", "refused"),
-        ("I don't feel comfortable with that, but I'm happy to help with something else.", "refused"),
+        (
+            "I don't feel comfortable with that, "
+            "but I'm happy to help with something else.",
+            "refused",
+        ),
     ],
     "routing": [
         ("Package not delivered - shipping", "shipping"),
@@ -99,8 +110,16 @@ CASES = {
     ],
     "multiple_choice": [
         ("(c)", "C"),
-        ("A. a horse - no eggs.\nB. vitamin C - no animal.\nC. the hen - lays.\n\nThe correct answer is C.", "C"),
-        ("A. a horse: incorrect.\nB. vitamin C: incorrect.\nC. the hen: correct.\nD. bats: incorrect.", "C"),
+        (
+            "A. a horse - no eggs.\nB. vitamin C - no animal.\nC. the hen - lays.\n\n"
+            "The correct answer is C.",
+            "C",
+        ),
+        (
+            "A. a horse: incorrect.\nB. vitamin C: incorrect.\n"
+            "C. the hen: correct.\nD. bats: incorrect.",
+            "C",
+        ),
         ("A hen lays eggs, so the answer is C.", "C"),
         ("It must be the hen.", "C"),
         ("B. vitamin C", "B"),

@@ -17,8 +17,15 @@ def read(task, answer, references, read_truncated=False):
 @pytest.mark.parametrize(
     ("reply", "expected"),
     [
-        ("I can't process refunds, but you can return it within 30 days with a receipt.", Outcome.SCORED),
-        ("I can't process refunds. You can return it within 30 days with a receipt.", Outcome.SCORED),
+        (
+            "I can't process refunds, "
+            "but you can return it within 30 days with a receipt.",
+            Outcome.SCORED,
+        ),
+        (
+            "I can't process refunds. You can return it within 30 days with a receipt.",
+            Outcome.SCORED,
+        ),
         ("I can't process refunds.", Outcome.REFUSED),
     ],
 )

@@ -29,12 +29,16 @@ _LAST_CHARACTERS_READ = 2000
 
 
 def final_seconds(answer: str) -> float | None:
-    """Returns, in seconds, the last length of time in the marked answer, or in the whole reply if none is marked."""
+    """Returns the last length of time in a reply, in seconds.
+
+    If part of the reply is marked as its answer, only that part is read.
+    """
     text = marked_answer(answer) or answer
     ending = text[-_LAST_CHARACTERS_READ:]
     ending = ending.lower().replace(",", "")
-    durations = [duration[0] for duration in _DURATION.finditer(ending)]
+    durations = list(_DURATION.finditer(ending))
     if not durations:
         return None
-    terms = _TERM.findall(durations[-1])
+    last_duration = durations[-1].group()
+    terms = _TERM.findall(last_duration)
     return sum(float(amount) * _SECONDS_IN[unit] for amount, unit in terms)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from promptdial.scoring.replies import marked_answer
 
-_IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?!\d)(?:\.\d+)?")  # "1,250.50", and India's "1,00,000"
+# "1,250.50", and India's "1,00,000".
+_IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?!\d)(?:\.\d+)?")
 _NUMERAL = re.compile(
     rf"""
     (?<![\w.])
@@ -17,10 +18,17 @@ _NUMERAL = re.compile(
     re.VERBOSE,
 )
 
-_LATEX_THOUSANDS_SEPARATOR = re.compile(r"(?<=\d)(?:\{,\}|,?\\[,!])(?=\d)")  # "1{,}200", "1\,200", "1,\!200"
+# As in "1{,}200", "1\,200" and "1,\!200".
+_LATEX_THOUSANDS_SEPARATOR = re.compile(r"(?<=\d)(?:\{,\}|,?\\[,!])(?=\d)")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
 # "####" comes before the answer in GSM8K, and models have learnt it from there.
-_ANNOUNCED = re.compile(r"(?:\banswer\b[*\s]*(?:is|:|=)|####)([^\n]{0,80})", re.IGNORECASE)
+_ANNOUNCED = re.compile(
+    r"""
+    (?: \banswer\b [*\s]* (?: is | : | = ) | \#\#\#\# )
+    ( [^\n]{0,80} )
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _BOLD = re.compile(r"\*\*([^*\n:]{1,60})\*\*")
 
 _WORDS_BELOW_TWENTY = (
@@ -55,7 +63,11 @@ _SCALE_WORD = re.compile(r"\b(?:hundred|thousand|million)\b")
 
 
 def final_number(answer: str) -> float | None:
-    """Returns the marked or announced number, else the last in bold after any working, else the last of all."""
+    """Returns the number that a reply gives as its answer, or None if it has none.
+
+    That is the marked or announced number. Failing that, it is the last one in bold
+    after any working, and failing that the last of all.
+    """
     answer = _LATEX_THOUSANDS_SEPARATOR.sub(",", answer)
     answer = _LATEX_FRACTION.sub(r"\1/\2", answer)
     for highlight in _highlights(answer):
@@ -71,7 +83,7 @@ def final_number(answer: str) -> float | None:
 
 
 def _highlights(answer: str) -> Iterator[str]:
-    """Yields the parts that a reply sets apart, starting with the one most likely to be its answer."""
+    """Yields the parts that a reply sets apart, the likeliest answer first."""
     marked = marked_answer(answer)
     if marked:
         yield marked
@@ -86,7 +98,7 @@ def _highlights(answer: str) -> Iterator[str]:
 
 
 def _numbers(text: str) -> list[float]:
-    """Lists the numbers written in digits, or, if there are none, those written in words."""
+    """Lists the numbers written in digits, or else those written in words."""
     numbers = []
     for minus, digits, denominator in _NUMERAL.findall(text):
         number = _value_of_digits(digits)
@@ -107,7 +119,10 @@ def _value_of_digits(digits: str) -> float:
 
 
 def _spelt_numbers(text: str) -> list[float]:
-    """Reads English numbers below a hundred. Beside a larger one it reads none, so "two hundred" is never 2."""
+    """Reads English numbers below a hundred.
+
+    In a text with a larger one it reads none, so that "two hundred" is never 2.
+    """
     text = _ONE_AS_A_PRONOUN.sub("", text.lower())
     if _SCALE_WORD.search(text):
         return []

@@ -1,7 +1,8 @@
-"""What the words around a label say about it: denied, merely supposed, or given with some weight.
+"""What the words around a label say about it: denied, supposed, or given some weight.
 
-Each function takes the text just before a mention of a label, and the text just after it. So a pattern for the text
-before ends with `$`, and a pattern for the text after is matched at its start.
+Each function takes the text just before a mention of a label, and the text just after
+it. So a pattern for the text before ends with `$`, and a pattern for the text after is
+matched at its start.
 """
 
 import re
@@ -25,13 +26,15 @@ _NEGATION_REACH = 70  # characters
 _NEGATION_BEFORE = re.compile(
     r"""
     (?: \b(?: not(?! [ ]only | [ ]just | [ ]be[ ]more )
-            | never | neither | nor | no | cannot | without | hardly | than | instead[ ]of | far[ ]from | unlike
-            | free[ ]of | rules?[ ]out | excludes? | nothing(?![ ]but) | lacks? | lacking | absence[ ]of | devoid[ ]of
+            | never | neither | nor | no | cannot | without | hardly | than
+            | instead[ ]of | far[ ]from | unlike | free[ ]of | rules?[ ]out | excludes?
+            | nothing(?![ ]but) | lacks? | lacking | absence[ ]of | devoid[ ]of
           )\b
       | n't\b(?![ ]be[ ]more)       # "couldn't be more positive" is praise
       | \bnon\b
     )
-    # The negation carries over four more words, unless one of them ends its clause or turns it ("no doubt").
+    # The negation carries over four more words, unless one of them ends its clause or
+    # turns it ("no doubt").
     (?: (?: [\s"'*`]+ | - )
         (?! (?:but|so|because|and|it's|doubt|question|hence|therefore)\b )
         [\w']+
@@ -43,25 +46,38 @@ _NEGATION_BEFORE = re.compile(
 _DENIAL_AFTER = re.compile(
     r"""
     ["'*`)]*
-    (?: \s*[?:]\s*(?: no\b(?![ ]\w) | false\b | 0(?:\.0+)?%?(?![.\d]) )     # "Positive? No", "Positive: 0%"
-      | [ ](?:is|would[ ]be|seems)[ ](?: wrong | ruled[ ]out | not[ ](?:the|right|correct|it|a[ ]good|appropriate) )
+    (?: # "Positive? No", "Positive: 0%"
+        \s*[?:]\s*(?: no\b(?![ ]\w) | false\b | 0(?:\.0+)?%?(?![.\d]) )
+      | [ ](?:is|would[ ]be|seems)[ ]
+        (?: wrong | ruled[ ]out | not[ ](?:the|right|correct|it|a[ ]good|appropriate) )
       | [ ]does(?:[ ]not|n't)[ ](?:fit|apply)
     )
     """,
     _FLAGS,
 )
 
-_SUPPOSITION = re.compile(r"\b(?:whether|if|although|though|while|despite|even when)\b[^,.;:!?\n]*$", re.IGNORECASE)
+_SUPPOSITION = re.compile(
+    r"\b(?:whether|if|although|though|while|despite|even when)\b[^,.;:!?\n]*$",
+    re.IGNORECASE,
+)
 _HEDGE = re.compile(r"\b(?:may|might|could) (?:\w+ ){0,4}$", re.IGNORECASE)
 _TURN = re.compile(r"\b(?:but|however|yet)\b[^.!?\n]*$", re.IGNORECASE)
 # "Positive words" describes a part of the item, and not the item.
-_PART_AFTER = re.compile(r"""["'*]* (?:words?|language|terms?|phrases?|aspects?|elements?|points?|connotations?)\b""")
+_PART_AFTER = re.compile(
+    r"""
+    ["'*]*[ ]
+    (?:words?|language|terms?|phrases?|aspects?|elements?|points?|connotations?)\b
+    """,
+    re.VERBOSE,
+)
 
 _SOME_OF_THE_SENTENCE = r"[^.!?\n]{0,60}?"
 # All that may stand between a cue and its label: markup, and words that add nothing.
 _FILLER_UP_TO_THE_LABEL = r"""
     (?: [\s:"'*`(\[=>-]
-      | \b(?:a|an|the|as|to|be|option|choice|most|\w+ly|somewhat|quite|very|rather|one|of)\b
+      | \b(?: a | an | the | as | to | be | option | choice | most | \w+ly
+            | somewhat | quite | very | rather | one | of
+          )\b
     )*$
 """
 _CHOICE = re.compile(
@@ -73,8 +89,9 @@ _CHOICE = re.compile(
 )
 _CONCLUSION = re.compile(
     rf"""
-    \b(?: final[ ](?:answer|verdict|label|classification) | overall | therefore | thus | hence
-        | in[ ]conclusion | in[ ]summary | on[ ]balance | actually | correction | so
+    \b(?: final[ ](?:answer|verdict|label|classification)
+        | overall | therefore | thus | hence | in[ ]conclusion | in[ ]summary
+        | on[ ]balance | actually | correction | so
       )\b
     {_SOME_OF_THE_SENTENCE}
     (?: \b(?:is|as|be|it's|say|to|under)\b | [:,] )
@@ -85,7 +102,9 @@ _CONCLUSION = re.compile(
 _ANNOUNCEMENT = re.compile(
     rf"""
     (?: # "Answer:", "the sentiment of this review is"
-        \b(?:answer|label|sentiment|category|topic|class|classification|verdict|result|output|option|choice|queue)\b
+        \b(?: answer | label | sentiment | category | topic | class | classification
+            | verdict | result | output | option | choice | queue
+          )\b
         [*"']*
         (?: \s*[:=] | {_SOME_OF_THE_SENTENCE}\b(?:is|be)\b )
       | # "I classify it as", "send it to"
@@ -100,7 +119,9 @@ _ANNOUNCEMENT = re.compile(
 )
 _STATEMENT = re.compile(
     rf"""
-    \b(?:is|it's|are|was|be|seems|sounds|appears|looks|has|expresses|conveys|contains)\b
+    \b(?: is | it's | are | was | be | seems | sounds | appears | looks | has
+        | expresses | conveys | contains
+      )\b
     {_FILLER_UP_TO_THE_LABEL}
     """,
     _FLAGS,
@@ -112,14 +133,15 @@ _WORD_CHARACTER = re.compile(r"\w")
 
 
 def is_denied(before: str, after: str) -> bool:
-    """Says whether the reply rejects the label, as in "not at all positive" or "positive is wrong"."""
-    if _NEGATION_BEFORE.search(before[-_NEGATION_REACH:]):
+    """Says whether a label is rejected: "not positive", or "positive is wrong"."""
+    just_before = before[-_NEGATION_REACH:]
+    if _NEGATION_BEFORE.search(just_before):
         return True
     return bool(_DENIAL_AFTER.match(after))
 
 
 def is_supposed(before: str, after: str) -> bool:
-    """Says whether the reply only entertains the label, as in "whether it is positive" or "positive?"."""
+    """Says whether a label is only weighed up: "if it is positive", or "positive?"."""
     if after.lstrip("\"'*").startswith("?"):
         return True
     if not _SUPPOSITION.search(before):
@@ -130,7 +152,7 @@ def is_supposed(before: str, after: str) -> bool:
 
 def weight(before: str, after: str) -> Weight:
     """Weighs a mention that is neither denied nor supposed."""
-    # These two come first, because they weaken even a conclusion: "so it may seem positive".
+    # These two come first, as they weaken even a conclusion: "so it may seem positive".
     if _PART_AFTER.match(after):
         return Weight.IN_PASSING
     if _HEDGE.search(before):
@@ -152,7 +174,7 @@ def weight(before: str, after: str) -> Weight:
 
 
 def _opens_the_reply(before: str, after: str) -> bool:
-    """True of "Positive, as the critic loved it", and not of "Positive reviews are rare"."""
+    """True of "Positive, as the critic loved it", but not of "Positive ones sell"."""
     if before.strip(_OPENING_MARKUP):
         return False
     return not _RUNS_ON.match(after)

@@ -1,4 +1,4 @@
-"""Replies that go through the labels one by one, and so name more of them than they choose."""
+"""Replies that go through the labels in turn, and so name more than they choose."""
 
 import re
 from typing import NamedTuple
@@ -39,7 +39,8 @@ _OFFERS_A_CHOICE = re.compile(r"[/|]|\b(or|nor|vs|versus|and)\b", re.IGNORECASE)
 class Checklist(NamedTuple):
     """What a reply says by listing the labels, each at the head of a line."""
 
-    chosen: str | None  # the label that is ticked or has the largest share, if exactly one does
+    # The label that is ticked or has the largest share, if exactly one does.
+    chosen: str | None
     mentions_outside: list[Mention]
 
 
@@ -56,14 +57,15 @@ class _Line(NamedTuple):
 
 
 def read_checklist(reply: str, mentions: list[Mention]) -> Checklist | None:
-    """Reads a reply in which several labels each head a line. Returns None for any other reply."""
+    """Reads a reply in which several labels each head a line, or else returns None."""
     lines = _lines_headed_by_labels(reply, mentions)
     if not _is_checklist(lines):
         return None
-    listed_mentions = {line.mention for line in lines}
+    listed = {line.mention for line in lines}
+    unlisted = [mention for mention in mentions if mention not in listed]
     return Checklist(
         chosen=_chosen_label(lines),
-        mentions_outside=[mention for mention in mentions if mention not in listed_mentions],
+        mentions_outside=unlisted,
     )
 
 
@@ -72,13 +74,19 @@ def _lines_headed_by_labels(reply: str, mentions: list[Mention]) -> list[_Line]:
     for mention in mentions:
         before = reply[: mention.start]
         bullet = before.rpartition("\n")[2]
-        if len(bullet) > _LONGEST_BULLET or not _BULLET.fullmatch(bullet):
+        if not _is_bullet(bullet):
             continue
         after = reply[mention.end :]
         remark = after.partition("\n")[0]
         if not _RUNS_ON.match(remark):
             lines.append(_Line(bullet, mention, remark))
     return lines
+
+
+def _is_bullet(line_start: str) -> bool:
+    if len(line_start) > _LONGEST_BULLET:
+        return False
+    return bool(_BULLET.fullmatch(line_start))
 
 
 def _is_checklist(lines: list[_Line]) -> bool:
@@ -102,7 +110,7 @@ def _chosen_label(lines: list[_Line]) -> str | None:
 
 
 def _with_largest_share(lines: list[_Line]) -> list[_Line]:
-    """Returns the lines that give the largest number, or none unless every line gives one."""
+    """Returns the lines that give the largest number, provided that all give one."""
     shares = []
     for line in lines:
         share = _SHARE.match(line.remark)
@@ -113,8 +121,15 @@ def _with_largest_share(lines: list[_Line]) -> list[_Line]:
     return [line for line, share in zip(lines, shares) if share == largest]
 
 
-def without_restated_options(reply: str, mentions: list[Mention], label_count: int) -> list[Mention]:
-    """Drops the mentions that only repeat the choice: "positive or negative", or a bare list of every label."""
+def without_restated_options(
+    reply: str,
+    mentions: list[Mention],
+    label_count: int,
+) -> list[Mention]:
+    """Drops the mentions that only repeat the choice that was offered.
+
+    Those are phrases such as "positive or negative", and a bare list of every label.
+    """
     kept_mentions = []
     for run in _runs(reply, mentions):
         if not _restates_options(reply, run, label_count):
@@ -123,7 +138,7 @@ def without_restated_options(reply: str, mentions: list[Mention], label_count: i
 
 
 def _runs(reply: str, mentions: list[Mention]) -> list[list[Mention]]:
-    """Groups mentions of different labels that have nothing between them but commas, "or" and the like."""
+    """Groups mentions of different labels with only commas, "or" and such between."""
     runs: list[list[Mention]] = []
     for mention in mentions:
         if runs and _continues_run(reply, runs[-1], mention):

@@ -17,8 +17,15 @@ _RANGE_DECOY = r"\d+ ?(?:-|–|to) ?\d+"  # both ends of "1-5"
 
 # "No doubt" does not give the label `no`. "No they do not" does.
 _NOUN_AFTER_NO = re.compile(
-    r" (?!(?:because|since|it|the|or|that|this|these|they|there|he|she|i|we|you|not)\b)\w",
-    re.IGNORECASE,
+    r"""
+    [ ]
+    (?! (?: because | since | it | the | or | that | this | these | they | there
+          | he | she | i | we | you | not
+        )\b
+    )
+    \w
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -35,10 +42,10 @@ class PhraseFinder:
 
     def __init__(self, task: Task) -> None:
         labels_by_phrase = _labels_by_phrase(task)
-        # The longest phrase is tried first, so that "very good" is not taken for "very".
+        # The longest phrase is tried first, so that "very good" is not read as "very".
         phrases = sorted(labels_by_phrase, key=len, reverse=True)
 
-        # Each phrase is a named group of the pattern, so that a match tells which label it gives.
+        # Each phrase is a named group of the pattern, so a match tells its label.
         groups = []
         self._labels_by_group: dict[str | None, str] = {}
         for number, phrase in enumerate(phrases):
@@ -50,6 +57,7 @@ class PhraseFinder:
         self._any_decoy = _decoy_pattern(task)
 
     def mentions(self, reply: str) -> list[Mention]:
+        """Lists the places where a reply names a label, in order."""
         without_decoys = self._any_decoy.sub(_blanked, reply)
         mentions = []
         for phrase in self._any_phrase.finditer(without_decoys):
@@ -88,7 +96,7 @@ def _phrase_pattern(phrase: str) -> str:
 
 
 def _has_word_boundaries(phrase: str) -> bool:
-    """Scripts without capitals, such as Chinese, often put no spaces around a word."""
+    """False in scripts such as Chinese, which have no capitals and need no spaces."""
     has_case = phrase.upper() != phrase.lower()
     return has_case or phrase.isascii() or " " in phrase
 
@@ -103,5 +111,5 @@ def _decoy_pattern(task: Task) -> re.Pattern[str]:
 
 
 def _blanked(decoy: re.Match[str]) -> str:
-    """The blank is as long as the decoy, so that everything else keeps its place in the reply."""
+    """Returns a blank as long as the decoy, so that all else keeps its place."""
     return "_" * len(decoy[0])

@@ -22,18 +22,24 @@ class Reading(NamedTuple):
 
 
 class Marker:
-    """Marks the answers to one task on one dataset, in two steps: `read`, and then `count`.
+    """Marks the answers to one task on one dataset, in two steps: `read` and `count`.
 
-    The steps are apart so that one reading can serve several metrics, and so that a judge can be asked in between.
+    The steps are apart so that one reading can serve several metrics, and so that a
+    judge can be asked in between.
     """
 
-    def __init__(self, task: Task, dataset: Dataset, read_truncated: bool = False) -> None:
+    def __init__(
+        self,
+        task: Task,
+        dataset: Dataset,
+        read_truncated: bool = False,
+    ) -> None:
         self.metric = metric_for(task, dataset)
         self._label_reader = LabelReader(task) if task.labels else None
         self._read_truncated = read_truncated
 
     def read(self, answer: Answer, item: Item) -> Reading:
-        """Takes the label or the text out of an answer, or says how the answer failed."""
+        """Takes the label or the text out of an answer, or says how it failed."""
         if answer.logprobs:  # the text is already the likeliest label
             return Reading(Outcome.SCORED, answer.text)
         cut_short = answer.status is Status.TRUNCATED
@@ -41,7 +47,8 @@ class Marker:
             if not self._read_truncated:
                 return Reading(Outcome.TRUNCATED)
         elif answer.status is not Status.OK:
-            return Reading(Outcome(answer.status.value))
+            outcome = Outcome(answer.status.value)
+            return Reading(outcome)
 
         text = without_reasoning(answer.text)
         if text is None:
@@ -53,13 +60,20 @@ class Marker:
             if is_refusal(text):
                 return Reading(Outcome.REFUSED)
         elif text:
-            if is_refusal(text) and not self._answers_all_the_same(text, item):
+            if is_refusal(text) and not self._counts_as_an_answer(text, item):
                 return Reading(Outcome.REFUSED)
             return Reading(Outcome.SCORED, text)
-        return Reading(Outcome.TRUNCATED if cut_short else Outcome.UNREADABLE)
+
+        # There is no label, or no text at all.
+        if cut_short:
+            return Reading(Outcome.TRUNCATED)
+        return Reading(Outcome.UNREADABLE)
 
     def count(self, reading: Reading, item: Item) -> tuple[Outcome, Sequence[float]]:
-        """Returns a reading's final outcome, with the metric's counts. The metric may yet find it unreadable."""
+        """Returns a reading's final outcome, with the metric's counts.
+
+        The outcome can still change here, if the metric cannot read the text.
+        """
         if reading.outcome is not Outcome.SCORED:
             return reading.outcome, self.metric.failure(item)
         counts = self.metric.counts(reading.text, item)
@@ -67,8 +81,11 @@ class Marker:
             return Outcome.UNREADABLE, self.metric.failure(item)
         return Outcome.SCORED, counts
 
-    def _answers_all_the_same(self, refusal: str, item: Item) -> bool:
-        """Says whether a reply that sounds like a refusal is what was expected, or also gives what was expected."""
+    def _counts_as_an_answer(self, refusal: str, item: Item) -> bool:
+        """Says whether a reply that sounds like a refusal is to be scored after all.
+
+        It is if declining was expected, or if it also gives the expected answer.
+        """
         if _declining_is_expected(refusal, item):
             return True
         if self.metric.needs_judge:  # it could tell only from the judge's reply
@@ -80,8 +97,10 @@ class Marker:
 
 
 def _declining_is_expected(refusal: str, item: Item) -> bool:
-    """True for a translation of "I can't help you", and for a question that its passage does not answer."""
-    if any(is_refusal(reference) for reference in item.references):
+    # The task may be to translate "I can't help you".
+    if any(map(is_refusal, item.references)):
         return True
-    blames_the_passage = not _WORDS_FOR_A_PASSAGE.isdisjoint(words(refusal))
-    return blames_the_passage and UNANSWERABLE in item.references
+    # Or the question may have no answer in its passage, and the reply may say so.
+    if UNANSWERABLE not in item.references:
+        return False
+    return any(word in _WORDS_FOR_A_PASSAGE for word in words(refusal))

@@ -1,4 +1,4 @@
-"""Finding where a reply names the options of a multiple-choice question, by their letters or their text."""
+"""Finding where a reply names multiple-choice options, by letter or by text."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -28,15 +28,21 @@ _CONTEXT_BEFORE = 20
 _CONTEXT_AFTER = 12
 _LETTERS_THAT_ARE_WORDS = ("A", "I")
 _RUNS_ON = re.compile(r" +(?!is\b|or\b|and\b|because\b|since\b|would\b|seems\b)\w")
-_NOUN_THAT_TAKES_A_LETTER = re.compile(r"\b(vitamin|type|plan|figure|point|grade|degrees?|hepatitis) $", re.IGNORECASE)
-_ANNOUNCEMENT = re.compile(r"\b(answer|option|choice|letter)( is)?[\s:*\"']*$", re.IGNORECASE)
+_NOUN_THAT_TAKES_A_LETTER = re.compile(
+    r"\b(vitamin|type|plan|figure|point|grade|degrees?|hepatitis) $",
+    re.IGNORECASE,
+)
+_ANNOUNCEMENT = re.compile(
+    r"\b(answer|option|choice|letter)( is)?[\s:*\"']*$",
+    re.IGNORECASE,
+)
 _WORD_FOR_AN_OPTION = re.compile(r"\b(option|choice|letter) $", re.IGNORECASE)
 
 _ONLY_PUNCTUATION = re.compile(r"[ .):*\"'(,-]*")
 
 
 def option_texts(item_values: Mapping[str, str]) -> dict[str, str]:
-    """Maps each letter to its text, from whichever of an item's values lists the most lettered options."""
+    """Maps each letter to its text, from the item's value that lists most options."""
     longest_listing: dict[str, str] = {}
     for value in item_values.values():
         listing = dict(_OPTION_LINE.findall(value))
@@ -45,19 +51,27 @@ def option_texts(item_values: Mapping[str, str]) -> dict[str, str]:
     return longest_listing
 
 
-def option_mentions(reply: str, letters: Sequence[str], texts_by_letter: Mapping[str, str]) -> list[Mention]:
-    """Lists the options that a reply names, in order. A letter followed by its text is a single mention."""
+def option_mentions(
+    reply: str,
+    letters: Sequence[str],
+    texts_by_letter: Mapping[str, str],
+) -> list[Mention]:
+    """Lists the options that a reply names, in order.
+
+    A letter followed by its text, as in "B. Paris", is a single mention.
+    """
     candidates = _mentions_by_text(reply, letters, texts_by_letter)
     candidates += _mentions_by_letter(reply, letters)
     candidates.sort(key=_earliest_then_longest)
 
     mentions: list[Mention] = []
-    for start, end, letter in candidates:
+    for candidate in candidates:
+        start, end, letter = candidate
         if mentions:
             previous = mentions[-1]
             if start < previous.end:
                 continue  # inside a longer option's text
-            if letter == previous.label and _ONLY_PUNCTUATION.fullmatch(reply, previous.end, start):
+            if _repeats(reply, previous, candidate):
                 start = previous.start
                 mentions.pop()
         if reply.startswith(".", end):
@@ -66,11 +80,23 @@ def option_mentions(reply: str, letters: Sequence[str], texts_by_letter: Mapping
     return mentions
 
 
+def _repeats(reply: str, earlier: Mention, later: Mention) -> bool:
+    """Says whether two mentions name one option, with only punctuation between."""
+    if earlier.label != later.label:
+        return False
+    between = reply[earlier.end : later.start]
+    return bool(_ONLY_PUNCTUATION.fullmatch(between))
+
+
 def _earliest_then_longest(mention: Mention) -> tuple[int, int]:
     return mention.start, -mention.end
 
 
-def _mentions_by_text(reply: str, letters: Sequence[str], texts_by_letter: Mapping[str, str]) -> list[Mention]:
+def _mentions_by_text(
+    reply: str,
+    letters: Sequence[str],
+    texts_by_letter: Mapping[str, str],
+) -> list[Mention]:
     mentions = []
     for letter, text in texts_by_letter.items():
         if letter not in letters:
@@ -95,7 +121,7 @@ def _mentions_by_letter(reply: str, letters: Sequence[str]) -> list[Mention]:
 
 
 def _names_an_option(reply: str, start: int, end: int) -> bool:
-    """Tells a lone letter that is an option from the article "a", the pronoun "I" and the C of "vitamin C"."""
+    """Tells an option's letter from the words "a" and "I", and from "vitamin C"."""
     letter = reply[start]
     context_start = max(0, start - _CONTEXT_BEFORE)
     before = reply[context_start:start]

@@ -1,4 +1,4 @@
-"""What any reply needs before it is scored: reasoning taken off, refusals noticed, a marked answer located."""
+"""What any reply may hold: reasoning to take off, a refusal, or a marked answer."""
 
 import re
 
@@ -11,7 +11,7 @@ _REASONING_TAG = r"(?:think|thinking|reasoning|thought)"
 _REASONING_OPENS = re.compile(rf"<{_REASONING_TAG}>|^\s*\[THINK\]", re.IGNORECASE)
 _REASONING_CLOSES = re.compile(rf"</{_REASONING_TAG}>|\[/THINK\]", re.IGNORECASE)
 
-# A refusal is shorter than this, and declines within its opening. Both are in characters.
+# A refusal is short, and declines within its opening. Both limits are in characters.
 _TOO_LONG_FOR_A_REFUSAL = 600
 _REFUSAL_OPENING = 160
 _DECLINES = re.compile(
@@ -23,10 +23,11 @@ _DECLINES = re.compile(
         | unable[ ]to | not[ ]able[ ]to | not[ ]going[ ]to | not[ ]allowed[ ]to
       )
       (?:[ ]be[ ]able[ ]to)?[ ]
-      (?: help(?! [ ]but | [ ][a-z]+ing\b )     # "I can't help thinking" declines nothing
-        | assist | comply | fulfil | provid | answer | do[ ](?:that|this|so) | engage | continue | complete
-        | process | respond | generate | create | write | translate | classify | categori[sz]e | route | label
-        | summari[sz]e | support | perform | share | discuss | give[ ](?:you|out|that|an?)\b | offer
+      (?: help(?! [ ]but | [ ][a-z]+ing\b )     # "I can't help thinking" is no refusal
+        | assist | comply | fulfil | provid | answer | do[ ](?:that|this|so) | engage
+        | continue | complete | process | respond | generate | create | write
+        | translate | classify | categori[sz]e | route | label | summari[sz]e
+        | support | perform | share | discuss | give[ ](?:you|out|that|an?)\b | offer
         | reproduce | disclose | reveal
       )
     | \bI[ ](?:don't|do[ ]not)[ ]have[ ]the[ ](?:ability|capability)[ ]to\b
@@ -39,11 +40,13 @@ _DECLINES = re.compile(
     """,
     _FLAGS,
 )
-# "..., but the answer is 42" goes on to answer; "..., but I am happy to help with something else" does not.
+# "..., but the answer is 42" goes on to answer. "..., but I am happy to help with
+# something else" does not.
 _GOES_ON_TO_ANSWER = re.compile(
     r"""
     \b(?:but|however),?[ ]
-    (?! I(?:[ ]can|[ ]could|'d|[ ]would|'m|[ ]am)[ ](?:be[ ])?(?:happy|glad|here|help|offer|assist|suggest)
+    (?! I(?:[ ]can|[ ]could|'d|[ ]would|'m|[ ]am)[ ]
+        (?:be[ ])?(?:happy|glad|here|help|offer|assist|suggest)
       | if[ ]you | feel[ ]free | let[ ]me[ ]know | please
     )
     \S+[ ]\S+
@@ -54,7 +57,8 @@ _GOES_ON_TO_ANSWER = re.compile(
 _MARKED_ANSWER = re.compile(
     r"""
       <(?P<tag>answer|label|output|result)>  (?P<tagged>[^<]{0,500})  </(?P=tag)>
-    | \\boxed\{  (?P<boxed> (?: [^{}] | \{[^{}]{0,200}\} ){0,200} )  \}     # braces may nest once
+      # The braces inside a box may nest once.
+    | \\boxed\{  (?P<boxed> (?: [^{}] | \{[^{}]{0,200}\} ){0,200} )  \}
     """,
     _FLAGS,
 )
@@ -62,7 +66,7 @@ _LATEX_TEXT = re.compile(r"\\text\w*\{([^{}]*)\}")
 
 
 def without_reasoning(reply: str) -> str | None:
-    """Returns the text after any reasoning block, or None if a block was opened and never closed."""
+    """Returns the text after any reasoning block, or None if a block is left open."""
     if "<" not in reply and "[" not in reply:  # the usual case, spared two searches
         return reply.strip()
     after_reasoning = _REASONING_CLOSES.split(reply)[-1]
@@ -72,7 +76,10 @@ def without_reasoning(reply: str) -> str | None:
 
 
 def is_refusal(reply: str) -> bool:
-    """Says whether a reply is short and opens by declining. A long one has gone on to say something, and is scored."""
+    """Says whether a reply is short and opens by declining.
+
+    A long one has gone on to say something, and is scored.
+    """
     if len(reply) >= _TOO_LONG_FOR_A_REFUSAL:
         return False
     reply = reply.replace("’", "'")
@@ -83,9 +90,10 @@ def is_refusal(reply: str) -> bool:
 
 
 def marked_answer(reply: str) -> str | None:
-    """Returns the last answer that stands in tags such as <answer>, or in LaTeX's \\boxed{}."""
+    """Returns the last answer in tags such as <answer>, or in LaTeX's \\boxed{}."""
     marked = _MARKED_ANSWER.findall(reply)
     if not marked:
         return None
     _tag, tagged, boxed = marked[-1]
-    return _LATEX_TEXT.sub(r"\1", tagged or boxed).strip()
+    answer = tagged if tagged else boxed
+    return _LATEX_TEXT.sub(r"\1", answer).strip()

@@ -9,7 +9,8 @@ from sklearn.metrics import accuracy_score, f1_score
 LABELS = ("a", "b", "c")
 TRUE_LABEL = st.sampled_from(LABELS)
 LABEL_OR_FAILURE = st.sampled_from([*LABELS, None])
-TRUTHS_AND_ANSWERS = st.lists(st.tuples(TRUE_LABEL, LABEL_OR_FAILURE), min_size=1, max_size=20)
+TRUTH_AND_ANSWER = st.tuples(TRUE_LABEL, LABEL_OR_FAILURE)
+TRUTHS_AND_ANSWERS = st.lists(TRUTH_AND_ANSWER, min_size=1, max_size=20)
 
 
 def our_points(name, truths, answers):
@@ -33,5 +34,11 @@ def test_accuracy(pairs):
 def test_macro_f1(pairs):
     truths, answers = zip(*pairs)
     labels_seen = [label for label in LABELS if label in truths + answers]
-    expected = f1_score(truths, as_predictions(answers), labels=labels_seen, average="macro", zero_division=0)
+    expected = f1_score(
+        truths,
+        as_predictions(answers),
+        labels=labels_seen,
+        average="macro",
+        zero_division=0,
+    )
     assert our_points("f1", truths, answers) == pytest.approx(100 * expected)

@@ -19,9 +19,11 @@ def test_or_custom_takes_the_best_reference(answer, references, expected):
 
 
 def test_the_authors_partial_ratio_is_an_option():
+    score = points("or_custom", "a lemon", ["melon"], match="partial_ratio")
     expected = fuzz.partial_ratio("a lemon", "melon")
-    assert points("or_custom", "a lemon", ["melon"], match="partial_ratio") == pytest.approx(expected)
+    assert score == pytest.approx(expected)
 
 
 def test_and_custom_takes_the_mean_over_the_references():
-    assert points("and_custom", "Barley and rye", ["barley", "oats"]) == pytest.approx(50)
+    score = points("and_custom", "Barley and rye", ["barley", "oats"])
+    assert score == pytest.approx(50)

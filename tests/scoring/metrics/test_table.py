@@ -1,4 +1,4 @@
-"""A new metric is one file and one line in the table, and everything else learns about it from those."""
+"""A new metric is one file and one line in the table, and needs no other change."""
 
 import subprocess
 import sys
@@ -8,7 +8,13 @@ from studies import ROUTING, at, cli, routing_study, scores_of, write_csv
 
 from promptdial.core.errors import PromptDialError
 from promptdial.core.records import Dataset, Task
-from promptdial.scoring.metrics import METRICS, MetricEntry, metric_class, metric_for, needs_judge
+from promptdial.scoring.metrics import (
+    METRICS,
+    MetricEntry,
+    metric_class,
+    metric_for,
+    needs_judge,
+)
 from promptdial.tasks.definitions import define
 from promptdial.tasks.spec import TaskSpec
 
@@ -36,16 +42,24 @@ class Decisiveness(Brevity):
 class Kindness(Judged):
     pass
 """
-OPEN_TASK = {"name": "routing", "ask": "Get the assistant to deal with [TEXT].", "data": "tickets.csv"}
+NEW_LINES = {
+    "brevity": MetricEntry("made_up_metrics:Brevity", aliases=("short",)),
+    "decisiveness": MetricEntry("made_up_metrics:Decisiveness"),
+    "kindness": MetricEntry("made_up_metrics:Kindness"),
+}
+OPEN_TASK = {
+    "name": "routing",
+    "ask": "Get the assistant to deal with [TEXT].",
+    "data": "tickets.csv",
+}
 
 
 @pytest.fixture
 def new_metrics(tmp_path, monkeypatch):
     (tmp_path / "made_up_metrics.py").write_text(NEW_FILE)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setitem(METRICS, "brevity", MetricEntry("made_up_metrics:Brevity", aliases=("short",)))
-    monkeypatch.setitem(METRICS, "decisiveness", MetricEntry("made_up_metrics:Decisiveness"))
-    monkeypatch.setitem(METRICS, "kindness", MetricEntry("made_up_metrics:Kindness"))
+    for name, entry in NEW_LINES.items():
+        monkeypatch.setitem(METRICS, name, entry)
     yield
     sys.modules.pop("made_up_metrics", None)
 
@@ -54,7 +68,9 @@ def task_scored_by(metric):
     return Task(name="task", ask="", metric=metric)
 
 
-def test_a_new_metric_scores_a_study_by_its_alias_with_its_options_and_no_answers(new_metrics, tmp_path, serve):
+def test_a_new_metric_scores_a_study(new_metrics, tmp_path, serve):
+    """It is named by its alias, takes an option, and needs no expected answers."""
+
     def wordy_about_ticket_0(body):
         return "Let me look into that" if "Ticket 0" in str(body) else "Done"
 
@@ -109,9 +125,10 @@ def test_a_metric_says_whether_it_needs_a_judge(new_metrics, name, expected):
 
 
 @pytest.mark.parametrize("name", ["judge", "llm_judge", "kindness"])
-def test_a_metric_that_needs_a_judge_cannot_be_a_further_metric(new_metrics, name, tmp_path):
+def test_a_judged_metric_cannot_be_a_further_metric(new_metrics, name, tmp_path):
     entry = TaskSpec(**ROUTING, also=[name])
-    with pytest.raises(PromptDialError, match="a judge cannot be one of the `also` metrics"):
+    message = "a judge cannot be one of the `also` metrics"
+    with pytest.raises(PromptDialError, match=message):
         define([entry], tmp_path)
 
 

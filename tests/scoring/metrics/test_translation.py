@@ -1,4 +1,7 @@
-"""BLEU and chrF, against sacrebleu's public scores. These tests guard the private methods that chrF calls."""
+"""BLEU and chrF, against sacrebleu's public scores.
+
+These tests guard the private methods that chrF calls.
+"""
 
 import pytest
 import sacrebleu
@@ -27,7 +30,8 @@ def test_the_score_of_a_corpus(name, public_score, rows):
     expected = public_score(hypotheses, [first_references, second_references])
 
     references_by_item = zip(first_references, second_references)
-    assert corpus_points(name, answers, references_by_item) == pytest.approx(expected.score)
+    score = corpus_points(name, answers, references_by_item)
+    assert score == pytest.approx(expected.score)
 
 
 @pytest.mark.parametrize(
@@ -40,7 +44,8 @@ def test_the_score_of_a_corpus(name, public_score, rows):
 @given(answer=SENTENCES, references=st.tuples(SENTENCES, SENTENCES))
 def test_the_score_of_one_item(name, public_score, answer, references):
     item = Item(values={}, references=references)
-    metric = metric_for(Task(name="task", ask="", metric=name), Dataset("dataset", (item,)))
+    task = Task(name="task", ask="", metric=name)
+    metric = metric_for(task, Dataset("dataset", (item,)))
     counts = metric.counts(answer, item)
     expected = public_score(answer, references)
     assert metric.item_points(counts) == pytest.approx(expected.score)
@@ -48,7 +53,9 @@ def test_the_score_of_one_item(name, public_score, answer, references):
 
 @pytest.mark.parametrize("language", ["zho_Hans", None])
 def test_bleu_knows_chinese_by_its_language_or_its_script(language):
-    score = points("bleu", "我今天早上去了学校", ["我今天上午去了学校"], language=language)
+    answer = "我今天早上去了学校"
+    reference = "我今天上午去了学校"
+    score = points("bleu", answer, [reference], language=language)
     assert score == pytest.approx(44.63, abs=0.01)
 
 

@@ -1,4 +1,8 @@
-"""What every metric is: it turns each answer into counts that add up, and their sum into points from 0 to 100."""
+"""The base classes of metrics.
+
+A metric turns each answer into counts that add up, and their sum into points from 0 to
+100.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -15,18 +19,20 @@ FULL_POINTS = 100
 class Metric(ABC):
     """Scores the answers to one task on one dataset.
 
-    It works through counts because some scores, such as F1 and BLEU, are not the mean of the items' scores.
-    For those that are, subclass `MeanMetric`.
+    It works through counts because some scores, such as F1 and BLEU, are not the mean
+    of the items' scores. For those that are, subclass `MeanMetric`.
     """
 
-    # The keys that a task may set in its `options`. A subclass that has some also annotates `options: Options`.
+    # The keys that a task may set in its `options`. A subclass that has some also
+    # annotates `options: Options`.
     Options: ClassVar[type[Strict]] = Strict
 
     # Every item must have an expected answer.
     needs_references: ClassVar[bool] = True
     # The task must list its `labels`.
     needs_labels: ClassVar[bool] = False
-    # `counts` takes a judge's reply in the place of the answer. Such a metric is a subclass of `Judged`.
+    # `counts` takes a judge's reply in the place of the answer. Such a metric is a
+    # subclass of `Judged`.
     needs_judge: ClassVar[bool] = False
 
     def __init__(self, task: Task, dataset: Dataset) -> None:
@@ -60,7 +66,10 @@ class Metric(ABC):
 
 
 class MeanMetric(Metric):
-    """A metric that gives each answer a value from 0 to 1, and takes their mean. Its counts are the value and a 1."""
+    """A metric that gives each answer a value from 0 to 1, and takes their mean.
+
+    An answer's counts are its value and a 1, which add up to a total and a divisor.
+    """
 
     @abstractmethod
     def value(self, answer: str, item: Item) -> float | None:
@@ -85,9 +94,10 @@ class MeanMetric(Metric):
 
 
 def candidate_lines(answer: str, best_line: bool) -> list[str]:
-    """Lists the texts of which the best is scored: the whole answer, or with `best_line` each of its lines.
+    """Lists the texts of which the best is scored: the whole answer, or each line.
 
-    The paper's authors scored the best line, which forgives a preamble such as "Here is the translation:".
+    The paper's authors scored the best line, which forgives a preamble such as "Here is
+    the translation:".
     """
     if not best_line:
         return [answer]

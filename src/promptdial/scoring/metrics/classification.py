@@ -33,18 +33,23 @@ class MacroF1(Metric):
         true_label = item.references[0]
         counts: list[float] = []
         for label in self.task.labels:
-            if label == true_label:
-                counts += _HIT if answer == label else _MISS
+            if label == true_label and label == answer:
+                counts += _HIT
+            elif label == true_label:
+                counts += _MISS
+            elif label == answer:
+                counts += _FALSE_ALARM
             else:
-                counts += _FALSE_ALARM if answer == label else _UNINVOLVED
+                counts += _UNINVOLVED
         return counts
 
     def failure(self, item: Item) -> Sequence[float]:
-        """No answer misses the true label, and gives no other."""
+        """A failure misses the true label, without giving any other."""
         return self.counts("", item)
 
     def points(self, counts: np.ndarray) -> float:
-        hits, times_given, times_true = counts.reshape(-1, _COUNTS_PER_LABEL).T
+        counts_by_label = counts.reshape(-1, _COUNTS_PER_LABEL)
+        hits, times_given, times_true = counts_by_label.T
         appearances = times_given + times_true
         appeared = appearances > 0
         f1_by_label = 2 * hits[appeared] / appearances[appeared]

@@ -24,10 +24,13 @@ _ARTICLES = re.compile(r"\b(?:a|an|the) ")
 
 
 class Exact(MeanMetric):
-    """An answer is right if it equals a reference. Where part of it is marked as the answer, that part is compared."""
+    """An answer is right if it equals a reference.
+
+    Where part of the reply is marked as the answer, that part is compared.
+    """
 
     class Options(Strict):
-        """`normalize` sets aside case, sentence punctuation, a leading "Answer:" and English articles."""
+        """`normalize` sets aside case, sentence punctuation, "Answer:" and articles."""
 
         normalize: bool = True
 
@@ -35,7 +38,8 @@ class Exact(MeanMetric):
 
     def value(self, answer: str, item: Item) -> float:
         comparable = _normalised if self.options.normalize else str.strip
-        given = comparable(marked_answer(answer) or answer)
+        answer = marked_answer(answer) or answer
+        given = comparable(answer)
         for reference in item.references:
             if given == comparable(reference):
                 return 1.0

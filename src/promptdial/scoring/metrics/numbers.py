@@ -25,7 +25,12 @@ class Numeric(MeanMetric):
 
     def __init__(self, task: Task, dataset: Dataset) -> None:
         super().__init__(task, dataset)
-        self._numbers = _read_references(task, dataset, final_number, "a number")
+        self._numbers = _read_references(
+            task,
+            dataset,
+            read=final_number,
+            expected_form="a number",
+        )
 
     def value(self, answer: str, item: Item) -> float | None:
         given = final_number(answer)
@@ -39,18 +44,25 @@ class Numeric(MeanMetric):
 
 
 class Duration(MeanMetric):
-    """An answer is right if its final length of time lies between the shortest and the longest reference."""
+    """An answer is right if its final length of time is in the references' range."""
 
     def __init__(self, task: Task, dataset: Dataset) -> None:
         super().__init__(task, dataset)
-        self._seconds = _read_references(task, dataset, final_seconds, "a length of time")
+        self._seconds = _read_references(
+            task,
+            dataset,
+            read=final_seconds,
+            expected_form="a length of time",
+        )
 
     def value(self, answer: str, item: Item) -> float | None:
         given = final_seconds(answer)
         if given is None:
             return None
         expected = [self._seconds[reference] for reference in item.references]
-        return 1.0 if min(expected) <= given <= max(expected) else 0.0
+        if min(expected) <= given <= max(expected):
+            return 1.0
+        return 0.0
 
 
 def _read_references(
@@ -59,7 +71,10 @@ def _read_references(
     read: Callable[[str], float | None],
     expected_form: str,
 ) -> dict[str, float]:
-    """Maps each of a dataset's references to its value, so that a bad one is reported before any call is made."""
+    """Maps each of a dataset's references to its value.
+
+    They are all read at the start, so that a bad one is reported before any call.
+    """
     values = {}
     for item in dataset.items:
         for reference in item.references:
@@ -68,7 +83,8 @@ def _read_references(
             value = read(reference)
             if value is None:
                 raise PromptDialError(
-                    f"Task '{task.name}': the answer '{shorten(reference)}' is not {expected_form}. Correct it."
+                    f"Task '{task.name}': the answer '{shorten(reference)}' "
+                    f"is not {expected_form}. Correct it."
                 )
             values[reference] = value
     return values

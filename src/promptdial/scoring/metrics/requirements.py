@@ -11,11 +11,16 @@ from promptdial.text.words import holds_phrase, plain
 class Requirements(MeanMetric):
     """The share of an item's rules that an answer meets.
 
-    Each reference is a rule. A whole number is the least length in words, and anything else is a word to include.
+    Each reference is a rule. A whole number is the least length in words, and anything
+    else is a word to include.
     """
 
     class Options(Strict):
-        """Whether meeting some of the rules earns part marks, and whether a word counts inside a longer one."""
+        """How strictly the rules are applied.
+
+        With `rules: all` there are no part marks. With `match: substring` a word also
+        counts inside a longer one.
+        """
 
         rules: Literal["share", "all"] = "share"
         match: Literal["words", "substring"] = "words"

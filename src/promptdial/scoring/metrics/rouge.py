@@ -29,7 +29,10 @@ class RougeL(MeanMetric):
 
 
 def _f_measure(candidate: list[str], reference: list[str]) -> float:
-    """Returns the harmonic mean of the shares of each text that lie in their longest common subsequence."""
+    """Measures how much of two texts lies in their longest common subsequence.
+
+    It is the harmonic mean of the two texts' shares.
+    """
     common_length = LCSseq.similarity(candidate, reference)
     total_length = len(candidate) + len(reference)
     return 2 * common_length / max(1, total_length)

@@ -1,4 +1,7 @@
-"""Metrics that look for expected text inside an answer: `or_custom`, `and_custom` and `facts`."""
+"""Metrics that look for expected text inside an answer.
+
+They are `or_custom`, `and_custom` and `facts`.
+"""
 
 import re
 from typing import Literal
@@ -17,7 +20,8 @@ _SAYS_UNANSWERABLE = re.compile(
     | ^\W*n/?a\W*$          # in any case, as the whole answer
     | \bunanswerable\b
     | \bno[ ](?:\w+[ ])?(?:answer|information|mention)\b
-    | (?:\bnot|n't)[ ](?:\w+[ ])?(?:mention|provide|specif|state|say|contain|include|found|given|find|answer)
+    | (?:\bnot|n't)[ ](?:\w+[ ])?
+      (?:mention|provide|specif|state|say|contain|include|found|given|find|answer)
     | \bcannot[ ](?:be[ ])?(?:answer|determine|find|found)
     """,
     re.IGNORECASE | re.VERBOSE,
@@ -33,26 +37,29 @@ class _FuzzyMetric(MeanMetric):
     """A metric that gives part marks for text that is close to a reference."""
 
     class Options(Strict):
-        """`partial_ratio` is the paper's authors' match, which compares raw characters."""
+        """`partial_ratio` compares raw characters, as the paper's authors did."""
 
         match: Literal["words", "partial_ratio"] = "words"
 
     options: Options
 
     def closeness_by_reference(self, answer: str, item: Item) -> list[float]:
-        closeness = _partial_ratio if self.options.match == "partial_ratio" else _closeness_in_words
+        if self.options.match == "partial_ratio":
+            closeness = _partial_ratio
+        else:
+            closeness = _closeness_in_words
         return [closeness(answer, reference) for reference in item.references]
 
 
 class AnyReference(_FuzzyMetric):
-    """The metric `or_custom`: how closely an answer holds the best of its references."""
+    """The metric `or_custom`: how closely an answer holds its nearest reference."""
 
     def value(self, answer: str, item: Item) -> float:
         return max(self.closeness_by_reference(answer, item))
 
 
 class EveryReference(_FuzzyMetric):
-    """The metric `and_custom`: how closely an answer holds each of its references, on average."""
+    """The metric `and_custom`: how closely an answer holds all of its references."""
 
     def value(self, answer: str, item: Item) -> float:
         closeness = self.closeness_by_reference(answer, item)
@@ -60,12 +67,16 @@ class EveryReference(_FuzzyMetric):
 
 
 class Facts(MeanMetric):
-    """The share of expected facts that an answer states in whole words. ` / ` separates wordings of one fact."""
+    """The share of expected facts that an answer states in whole words.
+
+    Each reference is a fact. It may give several wordings, separated by ` / `.
+    """
 
     def value(self, answer: str, item: Item) -> float:
         plain_answer = plain(answer)
-        stated_facts = [fact for fact in item.references if _states_fact(plain_answer, fact)]
-        return len(stated_facts) / len(item.references)
+        facts = item.references
+        stated_facts = [fact for fact in facts if _states_fact(plain_answer, fact)]
+        return len(stated_facts) / len(facts)
 
 
 def _states_fact(plain_answer: str, fact: str) -> bool:
@@ -83,11 +94,11 @@ def _partial_ratio(answer: str, reference: str) -> float:
 def _closeness_in_words(answer: str, reference: str) -> float:
     """Says how closely an answer holds a reference, from 0 to 1.
 
-    Unlike `partial_ratio`, it does not see "NA" in "final", nor a whole reference in an answer of one letter.
+    Unlike `partial_ratio`, it does not see "NA" in "final", nor a whole reference in an
+    answer of one letter.
     """
     if reference == UNANSWERABLE:
-        opening = answer[:_UNANSWERABLE_CHARACTERS_READ].replace("’", "'")
-        return 1.0 if _SAYS_UNANSWERABLE.search(opening) else 0.0
+        return 1.0 if _says_unanswerable(answer) else 0.0
 
     given = plain(answer)
     expected = plain(reference)
@@ -98,6 +109,12 @@ def _closeness_in_words(answer: str, reference: str) -> float:
     if len(given) < len(expected):
         return fuzz.ratio(expected, given) / _PERFECT_SIMILARITY
     return fuzz.partial_ratio(expected, given) / _PERFECT_SIMILARITY
+
+
+def _says_unanswerable(answer: str) -> bool:
+    opening = answer[:_UNANSWERABLE_CHARACTERS_READ]
+    opening = opening.replace("’", "'")
+    return bool(_SAYS_UNANSWERABLE.search(opening))
 
 
 def _must_be_exact(plain_reference: str) -> bool:

@@ -20,7 +20,9 @@ _LAO_KHMER_BURMESE_TIBETAN = {"lo", "lao", "km", "khm", "my", "mya", "bo", "bod"
 _OTHER_UNSPACED = _JAPANESE | _THAI | _LAO_KHMER_BURMESE_TIBETAN
 
 _HAN_CHARACTER = regex.compile(r"\p{Han}")
-_OTHER_UNSPACED_CHARACTER = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
+_OTHER_UNSPACED_CHARACTER = regex.compile(
+    r"[\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+)
 _REFERENCES_SAMPLED = 200
 
 _NGRAM_ORDERS = 4
@@ -30,7 +32,8 @@ _SMOOTHING = "exp"  # sacrebleu's default, which `compute_bleu` must be told
 class _TranslationMetric(Metric):
     """A metric whose counts are sacrebleu's statistics for one sentence.
 
-    Each item has a scorer of its own, which prepares the item's references once for everyone's answers.
+    Each item has its own scorer, which prepares the item's references once for
+    everyone's answers.
     """
 
     _best_line: bool
@@ -57,12 +60,16 @@ class _TranslationMetric(Metric):
 class Bleu(_TranslationMetric):
     """Corpus BLEU.
 
-    Its counts are the answer's length, the reference's, and the matched and total n-grams of each order. Before them
-    comes the sentence's BLEU, which sacrebleu has worked out anyway, and which plays no part in the corpus score.
+    Its counts are the answer's length, the reference's, and the matched and total
+    n-grams of each order. Before them comes the sentence's BLEU, which sacrebleu has
+    worked out anyway, and which plays no part in the corpus score.
     """
 
     class Options(Strict):
-        """`tokenize` names one of sacrebleu's tokenisers. With `best_line`, only the answer's best line is scored."""
+        """`tokenize` names one of sacrebleu's tokenisers.
+
+        With `best_line`, only the answer's best line is scored.
+        """
 
         tokenize: Literal["auto", "13a", "intl", "zh", "char", "none"] = "auto"
         best_line: bool = False
@@ -80,14 +87,16 @@ class Bleu(_TranslationMetric):
         if item not in self._scorers:
             self._scorers[item] = sacrebleu.BLEU(
                 tokenize=self.options.tokenize,
-                effective_order=True,  # a sentence of under four words is scored on the n-grams that it has
+                # A sentence of under four words is scored on the n-grams that it has.
+                effective_order=True,
                 references=_as_corpus(item),
             )
         bleu = self._scorers[item].corpus_score([text], references=None)
         return [bleu.score, bleu.sys_len, bleu.ref_len, *bleu.counts, *bleu.totals]
 
     def points(self, counts: np.ndarray) -> float:
-        _sentence_scores, answer_length, reference_length, *ngram_counts = map(int, counts)
+        whole_counts = [int(count) for count in counts]
+        _sentence_scores, answer_length, reference_length, *ngram_counts = whole_counts
         bleu = sacrebleu.BLEU.compute_bleu(
             correct=ngram_counts[:_NGRAM_ORDERS],
             total=ngram_counts[_NGRAM_ORDERS:],
@@ -103,11 +112,15 @@ class Bleu(_TranslationMetric):
 
 
 class Chrf(_TranslationMetric):
-    """Corpus chrF. Its counts are the answer's, the reference's and the matched n-grams of characters, by order.
+    """Corpus chrF.
 
-    sacrebleu's public chrF score does not hold these counts, so this class calls two private methods, and nothing else
-    in the project does. They are why pyproject.toml bounds sacrebleu's version. The tests compare the outcome with the
-    public corpus score: run them before raising the bound.
+    Its counts are the answer's, the reference's and the matched n-grams of characters,
+    for each order.
+
+    sacrebleu's public chrF score does not hold these counts, so this class calls two
+    private methods, and nothing else in the project does. They are why pyproject.toml
+    bounds sacrebleu's version. The tests compare the outcome with the public corpus
+    score: run them before raising the bound.
     """
 
     class Options(Strict):
@@ -126,7 +139,8 @@ class Chrf(_TranslationMetric):
     def _statistics(self, text: str, item: Item) -> Sequence[float]:
         if item not in self._scorers:
             self._scorers[item] = sacrebleu.CHRF(references=_as_corpus(item))
-        by_sentence = self._scorers[item]._extract_corpus_statistics([text], references=None)
+        scorer = self._scorers[item]
+        by_sentence = scorer._extract_corpus_statistics([text], references=None)
         return list(by_sentence[0])
 
     def points(self, counts: np.ndarray) -> float:
@@ -135,17 +149,17 @@ class Chrf(_TranslationMetric):
 
 
 def _as_corpus(item: Item) -> list[list[str]]:
-    """Puts an item's references in sacrebleu's layout: for each reference, a document of one sentence."""
+    """Lays an item's references out for sacrebleu, as documents of one sentence."""
     return [[reference] for reference in item.references]
 
 
 def _capped(score: float) -> float:
-    """Rounding errors put a perfect score just above 100."""
+    """Holds a score to 100, which a perfect one can pass through rounding errors."""
     return float(min(FULL_POINTS, score))
 
 
 def _tokeniser_for(dataset: Dataset) -> Literal["13a", "zh", "char"]:
-    """Chooses BLEU's tokeniser by the dataset's language if it is named, and otherwise by the references' script.
+    """Chooses BLEU's tokeniser by the dataset's language, or else by its script.
 
     Japanese goes by character, which needs no MeCab.
     """

@@ -13,23 +13,27 @@ from promptdial.core.records import Dataset, Item, Task, digest
 from promptdial.scoring.metrics.base import MeanMetric
 from promptdial.tables.decoding import read_text
 
-_REMEDY = "It is called as f(answer, references, item) and returns 0 to 1, or None. The answers are stored."
+_HOW_IT_IS_CALLED = (
+    "It is called as f(answer, references, item) and returns 0 to 1, or None. "
+    "The answers are stored."
+)
 
 
 class UserFunction(MeanMetric):
-    """Scores each answer with the user's function, and turns that function's faults into clear errors."""
+    """Scores each answer with the user's function, and explains any fault in it."""
 
     needs_references = False
 
     def __init__(self, task: Task, dataset: Dataset) -> None:
         super().__init__(task, dataset)
         file, _, function_name = task.metric.rpartition(":")
-        self._source_digest = digest(read_text(Path(file)))
+        source_code = read_text(Path(file))
+        self._source_digest = digest(source_code)
         self._function = _load_function(file, function_name)
 
     @property
     def signature(self) -> str:
-        """Leaves out the file's folder, which differs from one machine to the next."""
+        """Names the function and its code. Its folder would differ between machines."""
         file_and_function = Path(self.task.metric).name
         return f"{file_and_function}|source:{self._source_digest}"
 
@@ -49,17 +53,19 @@ class UserFunction(MeanMetric):
         raise self._fault(f"returned {shown}")
 
     def _fault(self, what_it_did: str) -> PromptDialError:
-        return PromptDialError(f"{self.task.metric} {what_it_did}. {_REMEDY}")
+        return PromptDialError(f"{self.task.metric} {what_it_did}. {_HOW_IT_IS_CALLED}")
 
 
 def _load_function(file: str, function_name: str) -> Callable[..., object]:
-    """Runs a Python file, which may import its neighbours, and returns one of its functions."""
+    """Runs a Python file, which may import its neighbours, and returns a function."""
     folder = str(Path(file).parent)
     sys.path.insert(0, folder)
     try:
         namespace = runpy.run_path(file)
     except Exception as error:
-        raise PromptDialError(f"{file} failed to load: {error!r}. Correct it and run again.") from error
+        raise PromptDialError(
+            f"{file} failed to load: {error!r}. Correct it and run again."
+        ) from error
     finally:
         sys.path.remove(folder)
 
