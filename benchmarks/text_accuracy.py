@@ -1,7 +1,7 @@
 """How well the wording features are measured.
 
-The tone rule is compared with the model-made tones that the paper's authors published, and the tagger with the
-English Web Treebank.
+The tone rule is compared with the model-made tones that the paper's authors published,
+and the tagger with the English Web Treebank.
 
 python benchmarks/text_accuracy.py DATA_DIR
 """
@@ -16,31 +16,43 @@ import pandas as pd
 import promptdial
 from promptdial.text.features import word_classes
 
-WORD_CLASS_BY_TREEBANK_TAG = {"NOUN": "noun", "PROPN": "noun", "ADJ": "adjective", "PRON": "pronoun"}
+WORD_CLASS_BY_TREEBANK_TAG = {
+    "NOUN": "noun",
+    "PROPN": "noun",
+    "ADJ": "adjective",
+    "PRON": "pronoun",
+}
 FEW_SHUFFLES = 19  # only the features are wanted, and none of the tests
 
 
 def our_features(folder):
     """Returns the features.csv of an analysis of the authors' files."""
-    results = promptdial.analyze(folder / "scores.csv", prompts=folder / "prompts.jsonl", shuffles=FEW_SHUFFLES)
+    results = promptdial.analyze(
+        folder / "scores.csv",
+        prompts=folder / "prompts.jsonl",
+        shuffles=FEW_SHUFFLES,
+    )
     with tempfile.TemporaryDirectory() as output_folder:
         results.save(output_folder)
         return pd.read_csv(Path(output_folder) / "features.csv")
 
 
 def tone_agreement(data_dir):
-    """Returns the share of prompts on whose tone we agree with the authors, apart for the people held out.
+    """Returns the share of prompts on whose tone we agree with the authors.
 
-    The rule was tuned on every second person, starting with the first.
+    The rule was tuned on every second person, starting with the first, so the share is
+    given separately for them and for the people held out.
     """
     folder = data_dir / "promptdial"
     their_tones = pd.read_csv(folder / "tone_labels.csv")
-    their_tones = their_tones.rename(columns={"annotator": "person", "tone": "their_tone"})
+    column_names = {"annotator": "person", "tone": "their_tone"}
+    their_tones = their_tones.rename(columns=column_names)
     tones = their_tones.merge(our_features(folder), on=["person", "task"])
     agrees = tones["tone"] == tones["their_tone"].str.lower()
 
     people = sorted(their_tones["person"].unique())
-    is_held_out = tones["person"].isin(people[1::2])
+    held_out_people = people[1::2]
+    is_held_out = tones["person"].isin(held_out_people)
     return {
         "tuned_on": agrees[~is_held_out].mean(),
         "held_out": agrees[is_held_out].mean(),
@@ -49,7 +61,7 @@ def tone_agreement(data_dir):
 
 
 def tagger_accuracy(data_dir):
-    """Returns the share of the treebank's tokens that are put in the right word class."""
+    """Returns the share of the treebank's tokens that get the right word class."""
     treebank = (data_dir / "ud_ewt/pos.jsonl").read_text(encoding="utf-8")
     token_count = 0
     right_count = 0

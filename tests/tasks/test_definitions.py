@@ -58,7 +58,8 @@ def test_the_real_prompts_run_over_all_39_datasets(data, tmp_path, serve):
     cli("run", edit(study, overrides=str(folder / "tasks.json")))
     scores = scores_of(study)
     assert scores["dataset"].nunique() == 39
-    assert len(scores.groupby(["person", "task"])) == REAL_PROMPTS - HELD_FOR_OTHER_REASONS
+    prompts_run = len(scores.groupby(["person", "task"]))
+    assert prompts_run == REAL_PROMPTS - HELD_FOR_OTHER_REASONS
 
     for body in model.bodies:
         assert not UNFILLED_PLACEHOLDER.search(user_text(body))

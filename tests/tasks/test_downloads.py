@@ -46,7 +46,11 @@ class KeptNotes(Progress):
 @pytest.fixture(autouse=True)
 def mirror(serve, monkeypatch):
     server = serve()
-    server.pages = {"org/repo/a.txt": WHOLE, "org/repo/x.txt": PART, "org/repo/y.txt": PART}
+    server.pages = {
+        "org/repo/a.txt": WHOLE,
+        "org/repo/x.txt": PART,
+        "org/repo/y.txt": PART,
+    }
     monkeypatch.setenv("PROMPTDIAL_MIRROR", f"{server.root}/mirror")
     monkeypatch.setattr(downloads, "benchmarks", lambda: {"made_up": MADE_UP})
     return server
@@ -90,7 +94,7 @@ def test_a_download_has_the_permissions_of_any_new_file(files, tmp_path):
     assert download.stat().st_mode == ordinary_file.stat().st_mode
 
 
-def test_a_good_file_that_is_already_in_the_cache_is_not_downloaded(files, mirror, cached):
+def test_a_good_file_in_the_cache_is_not_downloaded(files, mirror, cached):
     put(cached, WHOLE)
     mirror.pages.clear()
     assert files.path("made_up", "whole.txt") == cached
@@ -111,9 +115,11 @@ def test_a_file_under_data_dir_is_taken_as_it_is(files):
 
 def test_a_failed_download_says_what_to_save_where(files, mirror, cached):
     mirror.pages.clear()
-    with pytest.raises(PromptDialError, match="Cannot download made_up/whole") as failure:
+    with pytest.raises(PromptDialError) as failure:
         files.path("made_up", "whole.txt")
-    assert f"org/repo/a.txt as {files.data_dir}/made_up/whole.txt" in str(failure.value)
+    message = str(failure.value)
+    assert "Cannot download made_up/whole" in message
+    assert f"org/repo/a.txt as {files.data_dir}/made_up/whole.txt" in message
     assert list(cached.parent.iterdir()) == []
 
 

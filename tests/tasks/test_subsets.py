@@ -9,7 +9,10 @@ from promptdial.core.records import Item
 from promptdial.tasks.subsets import in_sampling_order
 
 STRATA = ["common", "common", "rare"] * 20
-ITEMS = [Item(values={"TEXT": str(number)}, stratum=stratum) for number, stratum in enumerate(STRATA)]
+ITEMS = [
+    Item(values={"TEXT": str(number)}, stratum=stratum)
+    for number, stratum in enumerate(STRATA)
+]
 SEEDS = st.integers(0, 5)
 
 

@@ -13,7 +13,16 @@ TRANSLATION = builtin_tasks()["machine_translation"]
 
 @pytest.mark.parametrize(
     "token",
-    ["[text]", "[ TEXT ]", "{TEXT}", "{{text}}", "<TEXT>", "[[TEXT]]", "［TEXT］", "【TEXT】"],
+    [
+        "[text]",
+        "[ TEXT ]",
+        "{TEXT}",
+        "{{text}}",
+        "<TEXT>",
+        "[[TEXT]]",
+        "［TEXT］",
+        "【TEXT】",
+    ],
 )
 def test_placeholder_syntax_is_repaired_and_spelling_is_not(token):
     checked = check(f"clasify  {token} pls", SENTIMENT)
@@ -23,7 +32,10 @@ def test_placeholder_syntax_is_repaired_and_spelling_is_not(token):
     assert checked.strays == []
 
 
-@pytest.mark.parametrize("token", ["[TXET]", "[insert text here]", "[LANGUAGE]", "[OPTION]", "[PERSON1]"])
+@pytest.mark.parametrize(
+    "token",
+    ["[TXET]", "[insert text here]", "[LANGUAGE]", "[OPTION]", "[PERSON1]"],
+)
 def test_an_unknown_placeholder_is_flagged_and_never_guessed(token):
     checked = check(f"Put {token} into [LANGUAGE 2]", TRANSLATION)
     assert checked.text == f"Put {token} into [LANGUAGE2]"
@@ -32,7 +44,7 @@ def test_an_unknown_placeholder_is_flagged_and_never_guessed(token):
 
 
 @given(PROMPTS)
-def test_a_placeholder_is_missing_exactly_when_the_repaired_prompt_lacks_it(text):
+def test_a_placeholder_is_missing_if_the_repaired_prompt_lacks_it(text):
     checked = check(text, SENTIMENT)
     expected = [] if "[TEXT]" in checked.text else ["[TEXT]"]
     assert checked.missing == expected
@@ -49,7 +61,8 @@ def test_any_prompt_is_changed_only_by_logged_repairs(text):
 
 def test_filling_is_one_literal_pass():
     values = {"PASSAGE": r"see [QUESTION] \1 {0}", "QUESTION": "[PASSAGE]?"}
-    assert fill("[PASSAGE]|[QUESTION]|{{x}}", values) == r"see [QUESTION] \1 {0}|[PASSAGE]?|{{x}}"
+    filled = fill("[PASSAGE]|[QUESTION]|{{x}}", values)
+    assert filled == r"see [QUESTION] \1 {0}|[PASSAGE]?|{{x}}"
     assert fill("[QUESTION]", values, quoted={"QUESTION"}) == '"[PASSAGE]?"'
 
 

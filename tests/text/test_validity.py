@@ -16,7 +16,10 @@ def validity_of(task_name, text):
     ("task_name", "text"),
     [
         ("machine_translation", "[TEXT] to [LANGUAGE2], again [TEXT]"),
-        ("sentiment_2class", 'Reply {"label": "[POSITIVE]"} for <text>[TEXT]</text> [sic]'),
+        (
+            "sentiment_2class",
+            'Reply {"label": "[POSITIVE]"} for <text>[TEXT]</text> [sic]',
+        ),
     ],
 )
 def test_a_valid_prompt_is_left_alone(task_name, text):
@@ -29,8 +32,18 @@ def test_a_valid_prompt_is_left_alone(task_name, text):
     ("task_name", "text", "problem", "reviewable"),
     [
         ("hijrah", "Why? [TEXT]", "unknown placeholder [TEXT]", True),
-        ("arithmetic", "Solve: a train leaves at noon with some apples.", "`overrides`", False),
-        ("sentiment_2class", "Rate [TXET]", "lacks the placeholder [TEXT] and has the unknown placeholder", False),
+        (
+            "arithmetic",
+            "Solve: a train leaves at noon with some apples.",
+            "`overrides`",
+            False,
+        ),
+        (
+            "sentiment_2class",
+            "Rate [TXET]",
+            "lacks the placeholder [TEXT] and has the unknown placeholder",
+            False,
+        ),
     ],
 )
 def test_an_invalid_prompt_has_its_problem_named(task_name, text, problem, reviewable):

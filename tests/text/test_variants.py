@@ -14,7 +14,8 @@ def test_each_rule_makes_a_different_variant():
     text = "Classify the review [TEXT] as positive or negative."
     variants = {rule: variant(rule, text, SENTIMENT, seed=0) for rule in RULES}
     assert len(set(variants.values())) == len(RULES)
-    assert variants["polite_question"] == "Could you please classify the review [TEXT] as positive or negative?"
+    question = "Could you please classify the review [TEXT] as positive or negative?"
+    assert variants["polite_question"] == question
     assert variants["placeholder_first"].startswith("[TEXT]")
     assert variants["placeholder_last"].endswith("[TEXT]")
     assert variants["typos"].endswith("as positive or negative.")

@@ -1,4 +1,4 @@
-"""Building a `Task` from its entry: checking that the keys agree, and filling in the defaults."""
+"""Building a `Task` from its entry: checking its keys, and filling in the defaults."""
 
 from pathlib import Path
 
@@ -15,16 +15,20 @@ _OPEN_ENDED_MAX_TOKENS = 1024
 
 
 def build_task(spec: TaskSpec, base: Path) -> Task:
-    """Turns an entry into a task. `base` is the folder from which the entry names its files."""
+    """Turns an entry into a task. The entry names its files from the folder `base`."""
     if not spec.ask:
-        raise _error(spec, "add `ask`: what people should get the assistant to do, with a placeholder such as [TEXT].")
+        raise _error(
+            spec,
+            "add `ask`: what people should get the assistant to do, "
+            "with a placeholder such as [TEXT].",
+        )
     placeholders = named_in(spec.ask)
     _check_data(spec, placeholders)
     _check_labels(spec)
 
     metric = spec.metric or _default_metric(spec)
-    optional = tuple(map(_placeholder_name, spec.optional or ()))
-    preview = spec.preview or {}
+    optional = _optional_placeholders(spec)
+    required = tuple(name for name in placeholders if name not in optional)
     return Task(
         name=spec.name,
         ask=spec.ask,
@@ -34,14 +38,14 @@ def build_task(spec: TaskSpec, base: Path) -> Task:
         group=spec.group or spec.name,
         definition=spec.definition or "",
         example=spec.example or "",
-        required=tuple(name for name in placeholders if name not in optional),
+        required=required,
         optional=optional,
-        preview={_placeholder_name(name): value for name, value in preview.items()},
+        preview=_preview(spec),
         labels=tuple(spec.labels or ()),
         aliases=spec.aliases or {},
         not_labels=tuple(spec.not_labels or ()),
         prefill=spec.prefill or "",
-        max_tokens=spec.max_tokens or _default_max_tokens(spec, placeholders),
+        max_tokens=_max_tokens(spec, placeholders),
         fixed_text=spec.fixed_text or "",
         reference=tuple(spec.reference or ()),
         rubric=_criteria(spec),
@@ -57,17 +61,34 @@ def _placeholder_name(written: str) -> str:
     return written.strip("[]").upper()
 
 
+def _optional_placeholders(spec: TaskSpec) -> tuple[str, ...]:
+    if not spec.optional:
+        return ()
+    return tuple(map(_placeholder_name, spec.optional))
+
+
+def _preview(spec: TaskSpec) -> dict[str, str]:
+    if not spec.preview:
+        return {}
+    return {_placeholder_name(name): value for name, value in spec.preview.items()}
+
+
 def _check_data(spec: TaskSpec, placeholders: tuple[str, ...]) -> None:
-    """Placeholders need items to fill them."""
-    if not placeholders or spec.data or isinstance(spec, BuiltinSpec):
+    """Refuses a task that has placeholders, and no items to fill them."""
+    has_items = bool(spec.data) or isinstance(spec, BuiltinSpec)
+    if has_items or not placeholders:
         return
     name = placeholders[0]
     column = name.lower()
-    raise _error(spec, f"its `ask` has [{name}], so add `data`: a table with the columns '{column}' and 'answer'.")
+    raise _error(
+        spec,
+        f"its `ask` has [{name}], so add `data`: "
+        f"a table with the columns '{column}' and 'answer'.",
+    )
 
 
 def _check_labels(spec: TaskSpec) -> None:
-    """Each alias must belong to a label, and in a task with labels each reference must be one."""
+    """Refuses aliases for an unknown label, and a reference that is not a label."""
     labels = spec.labels or []
     supposed_labels = list(spec.aliases or {})
     if labels and spec.reference:
@@ -88,7 +109,9 @@ def _default_metric(spec: TaskSpec) -> str:
     return "facts"
 
 
-def _default_max_tokens(spec: TaskSpec, placeholders: tuple[str, ...]) -> int:
+def _max_tokens(spec: TaskSpec, placeholders: tuple[str, ...]) -> int:
+    if spec.max_tokens:
+        return spec.max_tokens
     is_scenario = not placeholders  # each person writes the whole message
     if spec.rubric or is_scenario:
         return _OPEN_ENDED_MAX_TOKENS
@@ -96,32 +119,43 @@ def _default_max_tokens(spec: TaskSpec, placeholders: tuple[str, ...]) -> int:
 
 
 def _resolved_metric(name: str, base: Path) -> str:
-    """Turns an alias into the metric's name, and a user's `file.py:function` into its full path."""
+    """Turns an alias into the metric's name, and a user's file into its full path."""
     if names_a_function(name):
         return str(base / name)
     return canonical_name(name)
 
 
 def _further_metrics(spec: TaskSpec, main_metric: str, base: Path) -> tuple[str, ...]:
-    """Resolves the metrics under `also`. The judge is asked for the main metric alone, so none may need it."""
+    """Resolves the metrics under `also`.
+
+    The judge is asked for the main metric alone, so none of these may need it.
+    """
     further_metrics = []
     for name in spec.also or ():
         resolved = _resolved_metric(name, base)
         further_class = metric_class(resolved)
         if further_class and further_class.needs_judge:
-            raise _error(spec, "a judge cannot be one of the `also` metrics. Make it the `metric`, or remove it.")
+            raise _error(
+                spec,
+                "a judge cannot be one of the `also` metrics. "
+                "Make it the `metric`, or remove it.",
+            )
         if name != main_metric:
             further_metrics.append(resolved)
     return tuple(further_metrics)
 
 
 def _criteria(spec: TaskSpec) -> str:
-    """Returns what a judge marks against. A `rubric` of a single word must name a built-in one."""
+    """Returns what a judge marks against: a built-in rubric, or the entry's text."""
     rubric = spec.rubric or _DEFAULT_RUBRIC
     builtin_rubrics = rubrics()
     if rubric in builtin_rubrics:
         return builtin_rubrics[rubric]
-    if " " not in rubric:
+    is_single_word = " " not in rubric
+    if is_single_word:
         hint = suggest(rubric, builtin_rubrics)
-        raise _error(spec, f"unknown rubric '{rubric}'. {hint} Or write the criteria out in full.")
+        raise _error(
+            spec,
+            f"unknown rubric '{rubric}'. {hint} Or write the criteria out in full.",
+        )
     return rubric

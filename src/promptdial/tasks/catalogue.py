@@ -1,4 +1,7 @@
-"""Reading the built-in data files: the paper's tasks, their rubrics, and where their benchmarks come from."""
+"""Reading the built-in data files.
+
+They hold the paper's tasks, their rubrics, and where their benchmarks come from.
+"""
 
 from functools import cache
 from operator import attrgetter
@@ -16,7 +19,8 @@ _FOLDER = Path(__file__).parent / "builtin"
 class BenchmarkFile(Strict):
     """One file of a benchmark, pinned by its checksum.
 
-    With `parts` it is a sample: each part's name fills the `{}` in `path`, and every n-th line of each is kept.
+    With `parts` it is a sample: each part's name fills the `{}` in `path`, and every
+    n-th line of each is kept.
     """
 
     path: str  # within the benchmark's `source`
@@ -61,7 +65,8 @@ def builtin_specs() -> dict[str, BuiltinSpec]:
     for path in _FOLDER.glob("*.tasks.yaml"):
         document = read_settings(path, _TasksDocument)
         for spec in document.tasks:
-            specs.append(spec.model_copy(update={"group": document.group}))
+            spec_in_group = spec.model_copy(update={"group": document.group})
+            specs.append(spec_in_group)
     specs.sort(key=attrgetter("paper_index"))
     return {spec.name: spec for spec in specs}
 

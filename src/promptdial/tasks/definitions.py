@@ -12,7 +12,12 @@ from promptdial.tasks.building import build_task
 from promptdial.tasks.catalogue import builtin_specs
 from promptdial.tasks.downloads import BenchmarkFiles
 from promptdial.tasks.formats import benchmark_items
-from promptdial.tasks.own_data import ANSWER_NAMES, optional_cells, references_in, table_items
+from promptdial.tasks.own_data import (
+    ANSWER_NAMES,
+    optional_cells,
+    references_in,
+    table_items,
+)
 from promptdial.tasks.spec import BuiltinSpec, DatasetSpec, TaskSpec
 from promptdial.tasks.subsets import in_sampling_order
 
@@ -28,33 +33,62 @@ class Definition:
     spec: TaskSpec
     base: Path  # the folder from which the entry names its files
 
-    def datasets(self, files: BenchmarkFiles, seed: int, most: int | None) -> list[Dataset]:
+    def datasets(
+        self,
+        files: BenchmarkFiles,
+        seed: int,
+        most: int | None,
+    ) -> list[Dataset]:
         """Loads the task's datasets, each as a seeded sample of at most `most` items.
 
-        Without `most`, a benchmark gives the paper's number of items, and a user's table gives every row.
+        Without `most`, a benchmark gives the paper's number of items, and a user's
+        table gives every row.
         """
-        spec = self.spec
-        if isinstance(spec, BuiltinSpec) and spec.datasets:
-            return [_benchmark_dataset(dataset, files, seed, most) for dataset in spec.datasets]
-        if spec.data:
-            rows = _items_in_file(self.base / spec.data, self.task)
-            items = in_sampling_order(rows, seed)[:most]
+        if not isinstance(self.spec, BuiltinSpec) or not self.spec.datasets:
+            return [self._only_dataset(seed, most)]
+        datasets = []
+        for dataset_spec in self.spec.datasets:
+            dataset = _benchmark_dataset(dataset_spec, files, seed, most)
+            datasets.append(dataset)
+        return datasets
+
+    def _only_dataset(self, seed: int, most: int | None) -> Dataset:
+        """Loads the dataset of a task that uses no benchmark."""
+        if self.spec.data:
+            path = self.base / self.spec.data
+            all_items = _items_in_file(path, self.task)
+            items = in_sampling_order(all_items, seed)[:most]
         else:
             items = (_scenario_item(self.task),)
-        return [Dataset(name=self.task.name, items=items, language=spec.language)]
+        return Dataset(
+            name=self.task.name,
+            items=items,
+            language=self.spec.language,
+        )
 
 
-def _benchmark_dataset(spec: DatasetSpec, files: BenchmarkFiles, seed: int, most: int | None) -> Dataset:
-    items = in_sampling_order(benchmark_items(spec, files), seed)
+def _benchmark_dataset(
+    spec: DatasetSpec,
+    files: BenchmarkFiles,
+    seed: int,
+    most: int | None,
+) -> Dataset:
+    all_items = benchmark_items(spec, files)
+    ordered_items = in_sampling_order(all_items, seed)
     size = most or spec.size
-    return Dataset(name=spec.name, items=items[:size], language=spec.variant)
+    return Dataset(
+        name=spec.name,
+        items=ordered_items[:size],
+        language=spec.variant,
+    )
 
 
 def _scenario_item(task: Task) -> Item:
-    """Makes the only item of a task that has no data, in which each person writes the whole message."""
+    """Makes the only item of a task in which each person writes the whole message."""
+    stratum = ""
     if task.labels and task.reference:
-        return Item(values={}, references=task.reference, stratum=task.reference[0])
-    return Item(values={}, references=task.reference)
+        stratum = task.reference[0]
+    return Item(values={}, references=task.reference, stratum=stratum)
 
 
 def _items_in_file(path: Path, task: Task) -> list[Item]:
@@ -67,29 +101,20 @@ def _items_in_file(path: Path, task: Task) -> list[Item]:
     if len(items) > 1 and not task.placeholders:
         example = table.columns[0].upper()
         raise PromptDialError(
-            f"Task '{task.name}' has {len(items)} items but its `ask` has no placeholder. "
+            f"Task '{task.name}' has {len(items)} items "
+            "but its `ask` has no placeholder. "
             f"Name the column to insert, in capitals, such as [{example}]."
         )
     return items
 
 
 def define(entries: Iterable[TaskSpec], base: Path) -> dict[str, Definition]:
-    """Defines a study's tasks. `paper` stands for all the built-in ones, and another entry may replace any of those."""
-    entries = list(entries)
-    specs: dict[str, TaskSpec] = {}
-    if any(entry.name == PAPER for entry in entries):
-        specs.update(builtin_specs())
+    """Defines a study's tasks, by name.
 
-    seen_names = set()
-    for entry in entries:
-        if entry.name in seen_names:
-            raise PromptDialError(f"The task '{entry.name}' is listed twice. Remove or rename one.")
-        seen_names.add(entry.name)
-        if entry.defines_a_task:
-            specs[entry.name] = entry
-        elif entry.name != PAPER:
-            specs[entry.name] = _adjusted_builtin(entry)
-
+    The entry `paper` stands for all the built-in tasks, and another entry may replace
+    any of those.
+    """
+    specs = _specs_by_name(list(entries))
     definitions = {}
     for name, spec in specs.items():
         task = build_task(spec, base)
@@ -97,12 +122,34 @@ def define(entries: Iterable[TaskSpec], base: Path) -> dict[str, Definition]:
     return definitions
 
 
+def _specs_by_name(entries: list[TaskSpec]) -> dict[str, TaskSpec]:
+    specs: dict[str, TaskSpec] = {}
+    if any(entry.name == PAPER for entry in entries):
+        specs.update(builtin_specs())
+
+    seen_names = set()
+    for entry in entries:
+        name = entry.name
+        if name in seen_names:
+            raise PromptDialError(
+                f"The task '{name}' is listed twice. Remove or rename one."
+            )
+        seen_names.add(name)
+        if entry.defines_a_task:
+            specs[name] = entry
+        elif name != PAPER:
+            specs[name] = _adjusted_builtin(entry)
+    return specs
+
+
 def _adjusted_builtin(entry: TaskSpec) -> BuiltinSpec:
-    """Lays the keys that an entry sets over those of the built-in task that it names."""
+    """Lays the keys that an entry sets over the built-in task that it names."""
     builtin = builtin_specs()
     if entry.name not in builtin:
         hint = suggest(entry.name, [PAPER, *builtin])
-        raise PromptDialError(f"Unknown task '{entry.name}'. {hint} A task of your own needs an `ask`.")
+        raise PromptDialError(
+            f"Unknown task '{entry.name}'. {hint} A task of your own needs an `ask`."
+        )
     adjustments = entry.model_dump(exclude_unset=True)
     return builtin[entry.name].model_copy(update=adjustments)
 
@@ -114,7 +161,11 @@ def builtin_tasks() -> dict[str, Task]:
 
 
 def overridden(definitions: dict[str, Definition], path: Path) -> dict[str, Definition]:
-    """Applies a study's `overrides`: a table of the passages and references for which imported prompts were written."""
+    """Applies a study's `overrides` to its tasks.
+
+    That is a table of the passages and references for which imported prompts were
+    written.
+    """
     table = read_table(path, ["task", "fixed_text", "reference"])
     name_column = table.need("task", "name", "id")
     names = table.names(name_column)
@@ -124,21 +175,36 @@ def overridden(definitions: dict[str, Definition], path: Path) -> dict[str, Defi
     changed = dict(definitions)
     for row, name in enumerate(names):
         where = table.where(row)
-        if name in definitions:
-            definition = definitions[name]
-            task = _with_override(definition.task, passages[row], references[row], where)
-            changed[name] = replace(definition, task=task)
-        elif name not in builtin_specs():  # one table may serve studies that each use some of the paper's tasks
+        if name not in definitions:
+            # A table may serve several studies, each with some of the paper's tasks.
+            if name in builtin_specs():
+                continue
             hint = suggest(name, definitions)
             raise PromptDialError(f"{where}: unknown task '{name}'. {hint}")
+        definition = definitions[name]
+        task = _with_override(
+            definition.task,
+            passage_cell=passages[row],
+            reference_cell=references[row],
+            where=where,
+        )
+        changed[name] = replace(definition, task=task)
     return changed
 
 
-def _with_override(task: Task, passage_cell: str, reference_cell: str, where: str) -> Task:
+def _with_override(
+    task: Task,
+    passage_cell: str,
+    reference_cell: str,
+    where: str,
+) -> Task:
     passage = passage_cell.strip()
     references = references_in(reference_cell)
     if passage and task.reference and not references:
-        raise PromptDialError(f"{where}: '{task.name}' has a new passage but no `reference` for it. Add one.")
+        raise PromptDialError(
+            f"{where}: '{task.name}' has a new passage but no `reference` for it. "
+            "Add one."
+        )
     return replace(
         task,
         fixed_text=passage or task.fixed_text,

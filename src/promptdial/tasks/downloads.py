@@ -1,4 +1,4 @@
-"""Getting a benchmark's files: from the study's `data_dir`, from the cache, or by downloading them."""
+"""Getting a benchmark's files from the study's `data_dir`, the cache, or the web."""
 
 import io
 import logging
@@ -18,13 +18,16 @@ _LONGEST_REASON = 120  # characters
 
 @dataclass(frozen=True)
 class BenchmarkFiles:
-    """Finds benchmarks' files for a study. Those in its `data_dir` are the user's choice, and are taken unchecked."""
+    """Finds benchmarks' files for a study.
+
+    Those in its `data_dir` are the user's choice, and are taken unchecked.
+    """
 
     data_dir: Path | None
     progress: Progress
 
     def path(self, benchmark: str, name: str) -> Path:
-        """Returns where one of a benchmark's files is, after downloading it if need be."""
+        """Returns where a benchmark's file is, after downloading it if need be."""
         if self.data_dir:
             supplied = self.data_dir / benchmark / name
             if supplied.is_file():
@@ -33,21 +36,27 @@ class BenchmarkFiles:
         self._keep_cached(benchmark, name, cached)
         return cached
 
-    def _keep_cached(self, benchmark: str, name: str, cached: Path) -> None:
-        """Has pooch download a file unless the cache holds it with the right checksum. A bad download is not kept."""
+    def _keep_cached(self, benchmark_name: str, file_name: str, cached: Path) -> None:
+        """Downloads a file, unless the cache holds it with the right checksum.
+
+        pooch checks the checksums, and does not keep a bad download.
+        """
         import pooch
 
-        entry = benchmarks()[benchmark]
-        file = entry.files[name]
-        host = os.environ.get("PROMPTDIAL_MIRROR", _USUAL_HOST).rstrip("/")
-        file_url = f"{host}/{entry.source}/{file.path}"
-        title = f"{benchmark}/{name}"
-        remedy = self._remedy(title, _described(file_url, file), cached)
+        benchmark = benchmarks()[benchmark_name]
+        file = benchmark.files[file_name]
+        host = os.environ.get("PROMPTDIAL_MIRROR", _USUAL_HOST)
+        host = host.rstrip("/")
+        file_url = f"{host}/{benchmark.source}/{file.path}"
+        title = f"{benchmark_name}/{file_name}"
+        what_to_save = _described(file_url, file)
+        advice = self._how_to_supply(title, what_to_save, cached)
 
         def download(url: str, destination: str, _pooch: object) -> None:
-            self.progress.note(f"Downloading {title}. Licence: {entry.licence}.")
+            self.progress.note(f"Downloading {title}. Licence: {benchmark.licence}.")
             content = _content(url, file)
-            # pooch's temporary file is for its owner alone. A fresh one lets several users share a cache.
+            # Only its owner may read pooch's temporary file. A fresh one in its place
+            # lets several users share a cache.
             os.remove(destination)
             write_whole(Path(destination), content)
 
@@ -62,18 +71,22 @@ class BenchmarkFiles:
             )
         except OSError as error:
             reason = shorten(str(error), _LONGEST_REASON)
-            raise PromptDialError(f"Cannot download {title}: {reason}\n{remedy}") from error
+            raise PromptDialError(
+                f"Cannot download {title}: {reason}\n{advice}"
+            ) from error
         except ValueError as error:
             raise PromptDialError(
-                f"The download of {title} was cut short or altered: its checksum is wrong, so it was not kept.\n"
-                f"{remedy}"
+                f"The download of {title} was cut short or altered: "
+                f"its checksum is wrong, so it was not kept.\n{advice}"
             ) from error
 
-    def _remedy(self, title: str, what_to_save: str, cached: Path) -> str:
-        """Says how to supply a file by hand."""
+    def _how_to_supply(self, title: str, what_to_save: str, cached: Path) -> str:
+        """Tells the user how to supply a file by hand."""
         if self.data_dir:
-            return f"Try again, or save {what_to_save} as {self.data_dir / title}."
-        return f"Try again, or save {what_to_save} as {cached} (or as {title} under a `data_dir`)."
+            where = str(self.data_dir / title)
+        else:
+            where = f"{cached} (or as {title} under a `data_dir`)"
+        return f"Try again, or save {what_to_save} as {where}."
 
 
 def _described(url: str, file: BenchmarkFile) -> str:
@@ -89,7 +102,8 @@ def _content(url: str, file: BenchmarkFile) -> bytes:
         return _fetch(url)
     sampled_lines = []
     for part in file.parts:
-        lines = _fetch(url.format(part)).splitlines()
+        part_url = url.format(part)
+        lines = _fetch(part_url).splitlines()
         sampled_lines += lines[:: file.every]
     return b"".join(line + b"\n" for line in sampled_lines)
 

@@ -1,4 +1,7 @@
-"""Turning each benchmark's files into items. Every benchmark has a function here, and a line in `_FORMATS`."""
+"""Turning each benchmark's files into items.
+
+Every benchmark has a function here, and a line in `_FORMATS`.
+"""
 
 import csv
 import io
@@ -21,6 +24,9 @@ from promptdial.tasks.spec import DatasetSpec
 # Takes the name of one of the benchmark's files, and returns its text.
 _ReadFile = Callable[[str], str]
 
+# What the functions below raise on a file that is cut short, or of another format.
+_SIGNS_OF_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, csv.Error)
+
 _SST_LABELS = {
     "1": "negative",
     "2": "negative",
@@ -36,19 +42,19 @@ _AG_NEWS_LABELS = {
 }
 _ARC_LETTERS = "ABCD"
 
-# Each token is tagged B if it begins an answer, I if it is inside one, and O if it is outside.
+# MultiSpanQA tags a token B if it begins an answer, I if it is inside one, and else O.
 _TAGGED_ANSWER = re.compile("[BI]I*")
 
 _REQUIREMENTS_POOL = 1000
 _REQUIRED_LENGTHS = range(45, 121)  # words
 
-# ReDial gives a length of time as Python source, such as "timedelta(days=2, seconds=30)".
+# ReDial gives a length of time as Python source: "timedelta(days=2, seconds=30)".
 _TIMEDELTA_CALL = re.compile(r"timedelta\((.*?)\)")
 _KEYWORD_ARGUMENT = re.compile(r"(\w+)=(\d+)")
 
 
 def _lines(text: str) -> list[str]:
-    """Splits at line feeds only: `splitlines` would also break a sentence at U+2028 and the like."""
+    """Splits at line feeds only. `splitlines` would also break a line at U+2028."""
     return text.rstrip("\n").split("\n")
 
 
@@ -59,14 +65,20 @@ def _json_lines(text: str) -> Iterator[Any]:
 
 
 def _labelled(text: str, label: str) -> Item:
-    return Item(values={"TEXT": text}, references=(label,), stratum=label)
+    return Item(
+        values={"TEXT": text},
+        references=(label,),
+        stratum=label,
+    )
 
 
 def _sst(read: _ReadFile, spec: DatasetSpec) -> Iterator[Item]:
     keeps_neutral = spec.variant == "three"
-    for line in _lines(read("sst_test.txt")):
-        rating, sentence = line.split("\t", 1)  # a rating is written "__label__4"
-        label = _SST_LABELS[rating[-1]]
+    text = read("sst_test.txt")
+    for line in _lines(text):
+        rating, sentence = line.split("\t", 1)
+        stars = rating[-1]  # a rating is written "__label__4"
+        label = _SST_LABELS[stars]
         if keeps_neutral or label != "neutral":
             yield _labelled(sentence, label)
 
@@ -81,15 +93,18 @@ def _ag_news(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
 
 
 def _flores(read: _ReadFile, spec: DatasetSpec) -> Iterator[Item]:
-    sentences = _lines(read("devtest/eng_Latn.devtest"))
-    translations = _lines(read(f"devtest/{spec.variant}.devtest"))
-    for sentence, translation in zip(sentences, translations, strict=True):
-        values = {"TEXT": sentence, "LANGUAGE1": "English"} | spec.values
+    english = read("devtest/eng_Latn.devtest")
+    translated = read(f"devtest/{spec.variant}.devtest")
+    pairs = zip(_lines(english), _lines(translated), strict=True)
+    for sentence, translation in pairs:
+        values = {"TEXT": sentence, "LANGUAGE1": "English"}
+        values.update(spec.values)
         yield Item(values=values, references=(translation,))
 
 
 def _dialogsum(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
-    for row in _json_lines(read("dialogsum.test.jsonl")):
+    text = read("dialogsum.test.jsonl")
+    for row in _json_lines(text):
         yield Item(
             values={"TEXT": row["dialogue"]},
             references=(row["summary1"], row["summary2"], row["summary3"]),
@@ -97,9 +112,11 @@ def _dialogsum(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
 
 
 def _arc(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
-    for row in _json_lines(read("arc_easy.jsonl")):
-        lettered_choices = zip(_ARC_LETTERS, row["choices"], strict=True)
-        options = [f"{letter}. {choice}" for letter, choice in lettered_choices]
+    text = read("arc_easy.jsonl")
+    for row in _json_lines(text):
+        options = []
+        for letter, choice in zip(_ARC_LETTERS, row["choices"], strict=True):
+            options.append(f"{letter}. {choice}")
         right_letter = _ARC_LETTERS[row["gold"]]
         question = row["query"].removeprefix("Question: ")
         yield Item(
@@ -119,11 +136,17 @@ def _squad(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
 
 def _squad_item(paragraph: dict[str, Any], row: dict[str, Any]) -> Item:
     answers = [answer["text"] for answer in row["answers"]]
-    values = {"PASSAGE": paragraph["context"], "QUESTION": row["question"]}
-    if not answers:
-        return Item(values=values, references=(UNANSWERABLE,), stratum=UNANSWERABLE)
-    distinct_answers = tuple(dict.fromkeys(answers))
-    return Item(values=values, references=distinct_answers, stratum="answerable")
+    if answers:
+        references = tuple(dict.fromkeys(answers))  # without repeats
+        stratum = "answerable"
+    else:
+        references = (UNANSWERABLE,)
+        stratum = UNANSWERABLE
+    return Item(
+        values={"PASSAGE": paragraph["context"], "QUESTION": row["question"]},
+        references=references,
+        stratum=stratum,
+    )
 
 
 def _multispan(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
@@ -132,21 +155,27 @@ def _multispan(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
         answers = _tagged_answers(tags=row["label"], tokens=row["context"])
         passage = " ".join(row["context"])
         question = " ".join(row["question"])
-        yield Item(values={"PASSAGE": passage, "QUESTION": question}, references=answers)
+        yield Item(
+            values={"PASSAGE": passage, "QUESTION": question},
+            references=answers,
+        )
 
 
 def _tagged_answers(tags: list[str], tokens: list[str]) -> tuple[str, ...]:
+    all_tags = "".join(tags)  # a letter for each token
     answers = []
-    for run_of_tags in _TAGGED_ANSWER.finditer("".join(tags)):
+    for run_of_tags in _TAGGED_ANSWER.finditer(all_tags):
         start, end = run_of_tags.span()
-        answers.append(" ".join(tokens[start:end]))
+        answer = " ".join(tokens[start:end])
+        answers.append(answer)
     if not answers:
         return (UNANSWERABLE,)
     return tuple(answers)
 
 
 def _blimp(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
-    for row in _json_lines(read("sample.jsonl")):
+    text = read("sample.jsonl")
+    for row in _json_lines(text):
         yield _labelled(row["sentence_good"], "CORRECT")
         yield _labelled(row["sentence_bad"], "INCORRECT")
 
@@ -154,16 +183,19 @@ def _blimp(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
 def _colorless(read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
     file = io.StringIO(read("generated.tab"))
     for row in csv.DictReader(file, delimiter="\t"):
-        # Both rows of a pair carry one sentence; `form` is the word that tells them apart.
+        # Both rows of a pair have the same `sent`, and differ in the word `form`.
         tokens = row["sent"].removesuffix(" <eos>").split(" ")
         place = int(row["len_prefix"])
         tokens[place] = row["form"]
-        label = "CORRECT" if row["class"] == "correct" else "INCORRECT"
-        yield _labelled(" ".join(tokens), label)
+        sentence = " ".join(tokens)
+        if row["class"] == "correct":
+            yield _labelled(sentence, "CORRECT")
+        else:
+            yield _labelled(sentence, "INCORRECT")
 
 
 def _requirements(_read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
-    """Generates a fixed pool of conditions, from which the study's seed picks as from any other benchmark."""
+    """Generates a fixed pool of conditions, to be sampled like any other benchmark."""
     words = word_lists()
     rng = random.Random(0)
     for _ in range(_REQUIREMENTS_POOL):
@@ -182,7 +214,11 @@ def _requirements(_read: _ReadFile, _spec: DatasetSpec) -> Iterator[Item]:
 
 
 def _pick(choices: Sequence[object], rng: random.Random) -> str:
-    """Stands in for `rng.choice`, because only `random()` is sure to draw the same in every version of Python."""
+    """Picks one of the choices at random, and returns it as text.
+
+    It avoids `rng.choice`, because only `random()` is sure to draw the same in every
+    version of Python.
+    """
     index = int(len(choices) * rng.random())
     return str(choices[index])
 
@@ -200,7 +236,7 @@ def _redial(read: _ReadFile, spec: DatasetSpec) -> Iterator[Item]:
 
 
 def _redial_references(answer: str) -> tuple[str, ...]:
-    """Writes each length of time in an answer as seconds. Any other answer is its own reference."""
+    """Writes each length of time in an answer as seconds, or else keeps the answer."""
     durations = []
     for arguments in _TIMEDELTA_CALL.findall(answer):
         keywords = _KEYWORD_ARGUMENT.findall(arguments)
@@ -228,7 +264,10 @@ _FORMATS = {
 
 
 def benchmark_items(spec: DatasetSpec, files: BenchmarkFiles) -> list[Item]:
-    """Reads every item of a dataset's benchmark. If a file is damaged, the error names it and the item reached."""
+    """Reads every item of a dataset's benchmark.
+
+    If a file is damaged, the error names it and the item that was reached.
+    """
     opened_paths: list[Path] = []
 
     def read(name: str) -> str:
@@ -241,11 +280,12 @@ def benchmark_items(spec: DatasetSpec, files: BenchmarkFiles) -> list[Item]:
     try:
         for item in parse(read, spec):
             items.append(item)
-    except (ValueError, LookupError, TypeError, AttributeError, csv.Error) as error:
+    except _SIGNS_OF_DAMAGE as error:
         damaged_file = opened_paths[-1]
         item_number = len(items) + 1
         raise PromptDialError(
-            f"{damaged_file} is cut short or not in the benchmark's format, at item {item_number} ({error!r}). "
+            f"{damaged_file} is cut short or not in the benchmark's format, "
+            f"at item {item_number} ({error!r}). "
             "Delete it to have it downloaded, or replace it with the original."
         ) from error
     return items

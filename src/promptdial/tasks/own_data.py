@@ -1,4 +1,7 @@
-"""Items from a user's table, which has a column for each placeholder and one for the expected answer."""
+"""Items from a user's table.
+
+The table has a column for each placeholder, and one for the expected answer.
+"""
 
 import json
 from collections.abc import Mapping
@@ -10,36 +13,73 @@ from promptdial.tables import Table, fold
 from promptdial.tables.table import parse_number, tidy
 
 # What the column of expected answers may be called, in order of preference.
-ANSWER_NAMES = ("answer", "answers", "reference", "references", "label", "gold", "expected", "target")
+ANSWER_NAMES = (
+    "answer",
+    "answers",
+    "reference",
+    "references",
+    "label",
+    "gold",
+    "expected",
+    "target",
+)
 _MOST_LABELS_LISTED = 12
 
 
 def table_items(table: Table, task: Task, columns: Mapping[str, str]) -> list[Item]:
-    """Makes an item of each row. `columns` names the column that fills each placeholder."""
-    required_columns = [columns[name] for name in task.required]
-    if needs_references(task) and not task.reference:
-        answer_column = table.need(*ANSWER_NAMES, purpose=f"for task '{task.name}'")
-        required_columns.append(answer_column)
+    """Makes an item of each row. `columns` names the column for each placeholder."""
+    required_cells = {}
+    for column in _required_columns(table, task, columns):
+        required_cells[column] = table.cells(column)
     answers = optional_cells(table, *ANSWER_NAMES)
-    required_cells = {column: table.cells(column) for column in required_columns}
-    placeholder_cells = {name: table.cells(column) for name, column in columns.items()}
+    placeholder_cells = {}
+    for name, column in columns.items():
+        placeholder_cells[name] = table.cells(column)
     if not table.rows:
-        raise PromptDialError(f"{table.source} has no rows under its header. Add the items for task '{task.name}'.")
+        raise PromptDialError(
+            f"{table.source} has no rows under its header. "
+            f"Add the items for task '{task.name}'."
+        )
 
     items = []
     for row, answer in enumerate(answers):
         where = table.where(row)
-        for column, cells in required_cells.items():
-            if not cells[row].strip():
-                raise PromptDialError(f"{where}: '{column}' is empty. Fill it, or remove the row.")
+        _check_filled(required_cells, row, where)
         values = {name: cells[row] for name, cells in placeholder_cells.items()}
-        items.append(_item(values, answer, task, where))
+        item = _item(values, answer, task, where)
+        items.append(item)
     return items
 
 
+def _required_columns(
+    table: Table,
+    task: Task,
+    columns: Mapping[str, str],
+) -> list[str]:
+    """Lists the columns that must have something in every row."""
+    required_columns = [columns[name] for name in task.required]
+    if needs_references(task) and not task.reference:
+        purpose = f"for task '{task.name}'"
+        answer_column = table.need(*ANSWER_NAMES, purpose=purpose)
+        required_columns.append(answer_column)
+    return required_columns
+
+
+def _check_filled(
+    cells_by_column: Mapping[str, list[str]],
+    row: int,
+    where: str,
+) -> None:
+    for column, cells in cells_by_column.items():
+        if not cells[row].strip():
+            raise PromptDialError(
+                f"{where}: '{column}' is empty. Fill it, or remove the row."
+            )
+
+
 def _item(values: dict[str, str], answer_cell: str, task: Task, where: str) -> Item:
-    label = _label_in(answer_cell, task, where) if task.labels else None
-    if label:
+    if task.labels:
+        label = _label_in(answer_cell, task, where)
         return Item(values=values, references=(label,), stratum=label)
     references = references_in(answer_cell)
     if not references:
@@ -48,7 +88,7 @@ def _item(values: dict[str, str], answer_cell: str, task: Task, where: str) -> I
 
 
 def optional_cells(table: Table, *names: str) -> list[str]:
-    """Returns the cells of the column that has one of these names, or empty cells if there is no such column."""
+    """Returns the cells of the column with one of these names, or else empty cells."""
     column = table.find(*names)
     if not column:
         return [""] * len(table.rows)
@@ -56,16 +96,21 @@ def optional_cells(table: Table, *names: str) -> list[str]:
 
 
 def references_in(cell: str) -> tuple[str, ...]:
-    """Reads a cell of expected answers. A JSON list holds several; any other cell is one, whatever it holds."""
+    """Reads a cell of expected answers.
+
+    A JSON list holds several. Any other cell is one, whatever it holds.
+    """
     listed_references = _json_list_of_texts(cell)
     if listed_references:
         return listed_references
     reference = cell.strip()
-    return (reference,) if reference else ()
+    if not reference:
+        return ()
+    return (reference,)
 
 
 def _json_list_of_texts(cell: str) -> tuple[str, ...]:
-    """Parses a flat JSON list, and keeps its numbers as they were written. The result is empty for anything else."""
+    """Parses a flat JSON list, keeping its numbers as written, or else gives ()."""
     if not cell.lstrip().startswith("["):
         return ()
     try:
@@ -78,32 +123,45 @@ def _json_list_of_texts(cell: str) -> tuple[str, ...]:
 
 
 def _label_in(cell: str, task: Task, where: str) -> str:
-    """Returns the label that a cell means: by name or alias in any case, by number, or with stray punctuation."""
-    written = tidy(cell).casefold()
+    """Returns the label that a cell means.
+
+    The cell may give its name or an alias in any case, its number in another form, or
+    its name with stray punctuation.
+    """
     for label in task.labels:
-        names = [label, *task.aliases.get(label, [])]
-        folded_names = [name.casefold() for name in names]
-        if written in folded_names or _is_same_number(label, cell):
+        aliases = task.aliases.get(label, [])
+        if _is_any_of(cell, [label, *aliases]) or _is_same_number(label, cell):
             return label
 
-    near_labels = [label for label in task.labels if _differs_in_punctuation(label, cell)]
+    near_labels = []
+    for label in task.labels:
+        if _is_same_but_for_punctuation(label, cell):
+            near_labels.append(label)
     if len(near_labels) == 1:
         return near_labels[0]
+
     choices = listed(task.labels, _MOST_LABELS_LISTED)
     raise PromptDialError(
-        f"{where}: the answer '{shorten(cell)}' is not one of the labels of task '{task.name}' "
-        f"({choices}). Correct the row, or add the label."
+        f"{where}: the answer '{shorten(cell)}' is not one of the labels "
+        f"of task '{task.name}' ({choices}). Correct the row, or add the label."
     )
 
 
+def _is_any_of(cell: str, names: list[str]) -> bool:
+    written = tidy(cell).casefold()
+    return any(written == name.casefold() for name in names)
+
+
 def _is_same_number(label: str, cell: str) -> bool:
-    """A spreadsheet may have turned the label 1 into 1.0."""
+    """True of the label 1 and the "1.0" that a spreadsheet may have made of it."""
     number = parse_number(label)
-    return number is not None and number == parse_number(cell)
+    if number is None:
+        return False
+    return number == parse_number(cell)
 
 
-def _differs_in_punctuation(label: str, cell: str) -> bool:
-    """True of `billing` and "Billing.". In a label that is not all letters, such as "A+", punctuation matters."""
-    if not label.isalpha():
+def _is_same_but_for_punctuation(label: str, cell: str) -> bool:
+    """True of the label `billing` and the cell "Billing."."""
+    if not label.isalpha():  # in a label such as "A+", punctuation matters
         return False
     return fold(label) == fold(cell)

@@ -1,4 +1,7 @@
-"""A task's entry as it is written, in a study file or in a built-in data file. docs/tasks.md explains each key."""
+"""A task's entry as it is written, in a study file or in a built-in data file.
+
+docs/tasks.md explains each key.
+"""
 
 from typing import Any
 
@@ -8,7 +11,10 @@ from promptdial.core.schema import Strict, Texts
 
 
 class TaskSpec(Strict):
-    """One entry of a study's `tasks`. Only the keys that it sets override those of a built-in task."""
+    """One entry of a study's `tasks`.
+
+    If it names a built-in task, only the keys that it sets override that task's.
+    """
 
     name: str = Field(min_length=1)
     ask: str | None = None
@@ -49,7 +55,7 @@ class TaskSpec(Strict):
 
     @property
     def defines_a_task(self) -> bool:
-        """True if the user wrote this task. Otherwise the entry names a built-in task, and perhaps adjusts it."""
+        """True if the user wrote this task. Otherwise it names a built-in one."""
         return bool(self.ask or self.data)
 
 
@@ -59,12 +65,14 @@ class DatasetSpec(Strict):
     name: str
     benchmark: str
     size: int  # the items in the sample, unless the study sets `items`
-    variant: str = ""  # which part of the benchmark, such as a translation's target language
-    values: dict[str, str] = Field(default_factory=dict)  # for placeholders that every item fills alike
+    # Which part of the benchmark, such as a translation's target language.
+    variant: str = ""
+    # Values for the placeholders that every item fills alike.
+    values: dict[str, str] = Field(default_factory=dict)
 
 
 class BuiltinSpec(TaskSpec):
-    """The entry of one of the paper's tasks. One without `datasets` is a single question."""
+    """The entry of one of the paper's tasks. Without `datasets` it is one question."""
 
     paper_index: int  # its place in the PromptDial authors' files
     datasets: list[DatasetSpec] = Field(default_factory=list)

@@ -1,4 +1,8 @@
-"""The paper's ten features of a prompt's wording, measured on the words that its writer chose."""
+"""The paper's ten features of a prompt's wording.
+
+They are measured on the words that the writer chose, and so without any placeholder or
+quoted passage.
+"""
 
 import re
 from collections import Counter
@@ -29,19 +33,25 @@ _TOKEN = re.compile(
       \w+?(?=n't\b)              # the "do" of "don't"
     | n't\b
     | '(?:s|m|d|re|ve|ll)\b
-    | \w+(?:[-/]\w+)*            # a word, or several joined as in "well-known" and "and/or"
+    | \w+(?:[-/]\w+)*            # a word, or a compound such as "well-known"
     | [.?!\n]
     """,
     re.VERBOSE,
 )
 _SENTENCE_ENDS = ".?!\n"
 # By the first two letters of a Penn Treebank tag.
-_WORD_CLASSES = {"NN": "noun", "JJ": "adjective", "PR": "pronoun", "WP": "pronoun"}
+_WORD_CLASSES = {
+    "NN": "noun",
+    "JJ": "adjective",
+    "PR": "pronoun",
+    "WP": "pronoun",
+}
 
 _OUTER_PUNCTUATION = re.compile(r"^\W+|\W+$")
 _LONGEST_WORD = 200  # characters; stripping the punctuation takes quadratic time
 
-# A shingle is a run of consecutive words. A passage is a run of consecutive shingles that most texts have.
+# A shingle is a run of consecutive words. A passage is a run of consecutive shingles
+# that most texts have.
 _Shingle = tuple[str, ...]
 _WORDS_PER_SHINGLE = 8
 _FEWEST_SHINGLES_IN_A_PASSAGE = 12
@@ -49,9 +59,10 @@ _WORD_WITH_ITS_SPACE = re.compile(r"\S+\s*")
 
 
 def measure(text: str) -> dict[str, float | str]:
-    """Measures every feature but `grammatical`, which needs a judge. Each ratio is a count over the number of words.
+    """Measures every feature but `grammatical`, which needs a judge.
 
-    Take any fixed passage out of the prompt first.
+    Each ratio is a count over the number of words. Take any fixed passage out of the
+    prompt first.
     """
     wording = without_placeholders(text).replace("’", "'")
     words = _spaced_words(wording)
@@ -88,18 +99,23 @@ def _spaced_words(text: str) -> list[str]:
 
 def _count_word_classes(text: str) -> Counter[str]:
     tokens = _TOKEN.findall(text)
+    classes = word_classes(tokens)
     counts = Counter[str]()
-    for token, word_class in zip(tokens, word_classes(tokens)):
+    for token, word_class in zip(tokens, classes):
         if token[0].isalpha():
             counts[word_class] += 1
     return counts
 
 
 def word_classes(tokens: Sequence[str]) -> list[str]:
-    """Tags each token as "noun", "adjective", "pronoun" or "other", with TextBlob's bundled tagger."""
+    """Tags each token as "noun", "adjective", "pronoun" or "other".
+
+    It uses the tagger that is bundled with TextBlob.
+    """
     from textblob.en import parser
 
-    # Its lexicon takes a capitalised "Label" for a name, and most prompts open with such a word.
+    # The lexicon takes a capitalised "Label" for a name, and most prompts open with
+    # such a word.
     recased_tokens = []
     opens_sentence = True
     for token in tokens:
@@ -130,9 +146,10 @@ def without_passage(text: str, passage: str) -> str:
 
 
 def shared_passage(texts: Sequence[str]) -> str:
-    """Finds a long run of words that most of the texts quote, or returns "" if there is none.
+    """Returns a long run of words that most texts quote, or "" if there is none.
 
-    It serves for prompts that were written around a passage which the study does not hold.
+    It serves for prompts that were written around a passage which the study does not
+    hold.
     """
     words_by_text = [_WORD_WITH_ITS_SPACE.findall(text) for text in texts]
     shingles_by_text = [_shingles(words) for words in words_by_text]
@@ -153,8 +170,12 @@ def shared_passage(texts: Sequence[str]) -> str:
 
 def _shingles(words: Sequence[str]) -> list[_Shingle]:
     bare_words = tuple(word.strip() for word in words)
-    starts = range(len(words) - _WORDS_PER_SHINGLE + 1)
-    return [bare_words[start : start + _WORDS_PER_SHINGLE] for start in starts]
+    shingle_count = len(words) - _WORDS_PER_SHINGLE + 1
+    shingles = []
+    for start in range(shingle_count):
+        end = start + _WORDS_PER_SHINGLE
+        shingles.append(bare_words[start:end])
+    return shingles
 
 
 def _shingles_in_most(shingles_by_text: Sequence[list[_Shingle]]) -> set[_Shingle]:
@@ -167,7 +188,10 @@ def _shingles_in_most(shingles_by_text: Sequence[list[_Shingle]]) -> set[_Shingl
 
 
 def _long_common_runs(words: Sequence[str], is_common: Sequence[bool]) -> list[str]:
-    """Lists the passages of one text. `is_common` has a flag for the shingle that starts at each word."""
+    """Lists the passages of one text.
+
+    `is_common` has a flag for the shingle that starts at each word.
+    """
     passages = []
     start = 0
     for common, run in groupby(is_common):

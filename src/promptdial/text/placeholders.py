@@ -1,4 +1,7 @@
-"""Checking, repairing and filling placeholders such as [TEXT]. No template engine ever sees people's text."""
+"""Checking, repairing and filling placeholders such as [TEXT].
+
+No template engine ever sees people's text.
+"""
 
 import re
 import unicodedata
@@ -12,7 +15,8 @@ from promptdial.core.records import Task
 
 _PLACEHOLDER = re.compile(r"\[([A-Z][A-Z0-9_]*)\]")
 
-# The brackets that people put around a placeholder's name. Doubled ones come first, so that they match whole.
+# The brackets that people put around a placeholder's name. Doubled ones come first, so
+# that they match whole.
 _CLOSING_BRACKETS = {
     "[[": "]]",
     "{{": "}}",
@@ -26,15 +30,32 @@ _CLOSING_BRACKETS = {
 }
 _SQUARE_BRACKETS = ("[", "［", "【")
 _INSIDE_BRACKETS = r"([^\[\]{}<>［］【】｛｝＜＞\n]{1,60})"
-_IN_EACH_KIND_OF_BRACKET = [
-    re.escape(opening) + _INSIDE_BRACKETS + re.escape(closing) for opening, closing in _CLOSING_BRACKETS.items()
-]
-_BRACKETED = re.compile("|".join(_IN_EACH_KIND_OF_BRACKET))
+
+
+def _bracketed_pattern() -> re.Pattern[str]:
+    """Builds a pattern for any bracketed token, with a group for each kind."""
+    alternatives = []
+    for opening, closing in _CLOSING_BRACKETS.items():
+        alternative = re.escape(opening) + _INSIDE_BRACKETS + re.escape(closing)
+        alternatives.append(alternative)
+    return re.compile("|".join(alternatives))
+
+
+_BRACKETED = _bracketed_pattern()
 _CLOSING_TAG = re.compile(r"</([^<>\n]{1,60})>")
 _SEPARATORS = re.compile(r"[\s_-]+")
 
 # Signs that something in brackets was meant as a placeholder.
-_FAMILIAR_NAMES = {"TEXT", "LANGUAGE", "LANGUAGE1", "LANGUAGE2", "QUESTION", "OPTIONS", "PASSAGE", "REQUIREMENT"}
+_FAMILIAR_NAMES = {
+    "TEXT",
+    "LANGUAGE",
+    "LANGUAGE1",
+    "LANGUAGE2",
+    "QUESTION",
+    "OPTIONS",
+    "PASSAGE",
+    "REQUIREMENT",
+}
 _IN_CAPITALS = re.compile(r"[A-Z][A-Z_ ]+[A-Z0-9]\d*")
 _FILL_ME_IN = re.compile(r"^(insert|paste|enter|put)\b|\bhere$", re.IGNORECASE)
 _LETTERS_TO_ALLOW_TWO_SLIPS = 7
@@ -67,7 +88,11 @@ def without_placeholders(text: str) -> str:
 
 
 def stem(text: str, varying: Collection[str]) -> str:
-    """Returns the text before the first placeholder that changes from item to item, or "" if none does."""
+    """Returns the text before its first placeholder that is in `varying`.
+
+    Those are the placeholders that change from item to item, so every request made from
+    the text opens with its stem. The stem is empty if the text has none of them.
+    """
     for placeholder in _PLACEHOLDER.finditer(text):
         if placeholder[1] in varying:
             return text[: placeholder.start()]
@@ -76,14 +101,15 @@ def stem(text: str, varying: Collection[str]) -> str:
 
 @lru_cache(maxsize=8192)
 def _pieces(text: str) -> list[str]:
-    """Splits a text into literal pieces, at the even places, and placeholders' names, at the odd ones."""
+    """Splits a text into literal pieces (at even places) and names (at odd ones)."""
     return _PLACEHOLDER.split(text)
 
 
 def fill(text: str, values: Mapping[str, str], quoted: Collection[str] = ()) -> str:
-    """Puts values in the place of their placeholders, with quotation marks around those named in `quoted`.
+    """Puts values in the place of their placeholders.
 
-    It makes a single pass, so a value that itself holds a placeholder is left as it is.
+    Those named in `quoted` get quotation marks. It makes a single pass, so a value that
+    itself holds a placeholder is left as it is.
     """
     pieces = _pieces(text).copy()
     for place in range(1, len(pieces), 2):
@@ -98,10 +124,12 @@ def fill(text: str, values: Mapping[str, str], quoted: Collection[str] = ()) -> 
 
 
 def check(text: str, task: Task) -> PlaceholderCheck:
-    """Repairs the syntax of a prompt's placeholders, and lists any that are missing or unknown.
+    """Repairs a prompt's placeholders, and lists any that are missing or unknown.
 
-    Brackets, case and spacing are repaired. Spelling never is, as that would be a guess.
+    Brackets, case and spacing are repaired. Spelling never is, as that would be a
+    guess.
     """
+    # All three go by squeezed names, so that case and spacing do not matter.
     placeholders = {_squeezed(name): f"[{name}]" for name in task.placeholders}
     closed_tags = {_squeezed(tag) for tag in _CLOSING_TAG.findall(text)}
     written_properly = {_squeezed(name) for name in named_in(text)}
@@ -110,7 +138,9 @@ def check(text: str, task: Task) -> PlaceholderCheck:
 
     def repair(bracketed: re.Match[str]) -> str:
         token = bracketed[0]
-        inside = bracketed[bracketed.lastindex or 0]  # each kind of bracket has its own group
+        # Each kind of bracket has its own group in the pattern.
+        matching_group = bracketed.lastindex or 0
+        inside = bracketed[matching_group]
         name = _squeezed(inside)
         is_tag = token.startswith("<")
         if is_tag and name in closed_tags:
@@ -119,7 +149,7 @@ def check(text: str, task: Task) -> PlaceholderCheck:
             if _is_stray(token, inside, task):
                 strays.append(token)
             return token
-        # Beside a proper [TEXT], a `<text>` is more likely the layout asked of the reply.
+        # Beside a proper [TEXT], a `<text>` is likely the layout asked of the reply.
         if is_tag and name in written_properly:
             return token
         placeholder = placeholders[name]
@@ -128,10 +158,22 @@ def check(text: str, task: Task) -> PlaceholderCheck:
         return placeholder
 
     repaired_text = _BRACKETED.sub(repair, text)
-    required = [f"[{name}]" for name in task.required]
-    missing = [placeholder for placeholder in required if placeholder not in repaired_text]
     distinct_strays = list(dict.fromkeys(strays))
-    return PlaceholderCheck(text=repaired_text, repairs=repairs, missing=missing, strays=distinct_strays)
+    return PlaceholderCheck(
+        text=repaired_text,
+        repairs=repairs,
+        missing=_missing_placeholders(repaired_text, task),
+        strays=distinct_strays,
+    )
+
+
+def _missing_placeholders(text: str, task: Task) -> list[str]:
+    missing = []
+    for name in task.required:
+        placeholder = f"[{name}]"
+        if placeholder not in text:
+            missing.append(placeholder)
+    return missing
 
 
 def _squeezed(name: str) -> str:
@@ -141,7 +183,10 @@ def _squeezed(name: str) -> str:
 
 
 def _is_stray(token: str, inside: str, task: Task) -> bool:
-    """Says whether a bracketed token, which is none of the task's placeholders, was meant as a placeholder."""
+    """Says whether a token that the task does not know was meant as a placeholder.
+
+    `inside` is the token without its brackets.
+    """
     name = _squeezed(inside)
     if name in map(_squeezed, task.labels):
         return False
@@ -150,13 +195,19 @@ def _is_stray(token: str, inside: str, task: Task) -> bool:
     if not token.startswith(_SQUARE_BRACKETS):
         # Braces and angle brackets are mostly JSON and markup.
         return inside.isupper() and name in _FAMILIAR_NAMES
-    if name in _FAMILIAR_NAMES or _IN_CAPITALS.fullmatch(inside.strip()):
+
+    if name in _FAMILIAR_NAMES:
         return True
-    if task.placeholders and _FILL_ME_IN.search(inside.strip()):
+    phrase = inside.strip()
+    if _IN_CAPITALS.fullmatch(phrase):
+        return True
+    if task.placeholders and _FILL_ME_IN.search(phrase):
         return True
     return any(_is_misspelling(name, placeholder) for placeholder in task.placeholders)
 
 
 def _is_misspelling(name: str, placeholder: str) -> bool:
-    slips_allowed = 2 if len(placeholder) >= _LETTERS_TO_ALLOW_TWO_SLIPS else 1
-    return OSA.distance(name, placeholder) <= slips_allowed
+    slips = OSA.distance(name, placeholder)
+    if len(placeholder) >= _LETTERS_TO_ALLOW_TWO_SLIPS:
+        return slips <= 2
+    return slips <= 1

@@ -1,4 +1,7 @@
-"""Whether a request is a command, a question or a statement, decided by rules on how its clauses open."""
+"""Whether a request is a command, a question or a statement.
+
+Rules decide it, by how the request's clauses open.
+"""
 
 import re
 
@@ -23,7 +26,7 @@ _SENTENCE = re.compile(
 _CLAUSE_BREAK = re.compile(r"[,:]")
 _WORD_CHARACTER = re.compile(r"\w")
 
-# Whatever may come before a clause's first telling word: list marks, greetings and courtesies.
+# What may come before a clause's first telling word: list marks and courtesies.
 _PREAMBLE = re.compile(
     r"""
     (?: [\W\d]
@@ -35,29 +38,40 @@ _PREAMBLE = re.compile(
     _FLAGS,
 )
 
-_SUBJECT = r"(?:you|u|i|we|it|he|she|they|there|this|that|these|those|the|my|a|an|any|anyone|someone)\b"
+_SUBJECT = r"""
+    (?: you | u | i | we | it | he | she | they | there | this | that | these | those
+      | the | my | a | an | any | anyone | someone
+    )\b
+"""
 _QUESTION_OPENING = re.compile(
     rf"""
       wh(?:at|ats|ich|o|om|ose|y)\b
     | how\b
-    | (?:when|where)(?: 's | [ ]is | [ ]was | [ ]were | [ ]did | [ ]does | [ ]do | [ ]are | [ ]and )\b
+    | (?:when|where)
+      (?: 's | [ ]is | [ ]was | [ ]were | [ ]did | [ ]does | [ ]do | [ ]are | [ ]and )\b
     | (?:in|to|under|for|at|from|into)[ ](?:what|which)\b
     | (?:is|are|was|were|does|did|would|can|could)\b
     | (?:will|should|may|shall|has)[ ]{_SUBJECT}
-    | (?:do|have)[ ](?:you|u|i|we|they)\b       # "do the sum" and "have a look" are commands
+      # With no subject, as in "do the sum" and "have a look", these are commands.
+    | (?:do|have)[ ](?:you|u|i|we|they)\b
     """,
     _FLAGS,
 )
-_RELATIVE_CLAUSE = re.compile(r"(?:which|who) (?:is|was|has|means|translates)\b", re.IGNORECASE)
+_RELATIVE_CLAUSE = re.compile(
+    r"(?:which|who) (?:is|was|has|means|translates)\b",
+    re.IGNORECASE,
+)
 _POLITE_REQUEST = re.compile(r"\b(?:can|could|would) you\b", re.IGNORECASE)
 
 _COMMAND_VERB = re.compile(
     r"""
-    (?: analy[sz]e | answer | assess | assign | break | calculate | categori[sz]e | check | choose | classify
-      | compose | convert | correct | craft | create | decide | describe | design | determine | draft | edit
-      | evaluate | explain | extract | find | fix | generate | give | help | identify | indicate | label | let
-      | list | make | name | pick | produce | proofread | provide | put | respond | review | revise | rewrite
-      | say | select | send | show | solve | sort | state | summari[sz]e | tell | translate | use | write
+    (?: analy[sz]e | answer | assess | assign | break | calculate | categori[sz]e
+      | check | choose | classify | compose | convert | correct | craft | create
+      | decide | describe | design | determine | draft | edit | evaluate | explain
+      | extract | find | fix | generate | give | help | identify | indicate | label
+      | let | list | make | name | pick | produce | proofread | provide | put | respond
+      | review | revise | rewrite | say | select | send | show | solve | sort | state
+      | summari[sz]e | tell | translate | use | write
     )\b
     """,
     _FLAGS,
@@ -77,18 +91,23 @@ _INDIRECT_COMMAND = re.compile(
 
 _STATEMENT_OPENING = re.compile(
     r"""
-    (?: i | im | we | you | it | he | she | they | there | here | this | that | these | those
-      | the | my | our | your | his | her | their | a | an | below | thanks? | passage | question | text
+    (?: i | im | we | you | it | he | she | they | there | here | this | that | these
+      | those | the | my | our | your | his | her | their | a | an | below | thanks?
+      | passage | question | text
       | \w+ing
-      | (?:[\w/']+[ ]){1,7}?            # any other subject, and then its verb
-        (?<!what[ ]) (?<!it[ ]) (?<!this[ ]) (?<!that[ ]) (?<!which[ ]) (?<!who[ ])     # but not "guess what is"
+        # Any other subject and then its verb, but not "guess what is".
+      | (?:[\w/']+[ ]){1,7}?
+        (?<!what[ ]) (?<!it[ ]) (?<!this[ ]) (?<!that[ ]) (?<!which[ ]) (?<!who[ ])
         (?:is|are|was|were|has|had)
     )\b
     """,
     _FLAGS,
 )
 # These verbs are commands in form, but the real request usually follows them.
-_SCENE_SETTING = re.compile(r"(?:consider|imagine|suppose|pretend|assume|act as|read|look at)\b", re.IGNORECASE)
+_SCENE_SETTING = re.compile(
+    r"(?:consider|imagine|suppose|pretend|assume|act as|read|look at)\b",
+    re.IGNORECASE,
+)
 _LEAD_IN = re.compile(
     r"""
     (?: given | in | on | for | from | with | using | based | if | when | as | out[ ]of
@@ -100,7 +119,10 @@ _LEAD_IN = re.compile(
 
 
 def tone(text: str) -> str:
-    """Returns the tone of the first sentence that asks for something. Statements before it only set the scene."""
+    """Returns the tone of the first sentence that asks for something.
+
+    Statements before it only set the scene.
+    """
     sentences = _sentences(text[:_CHARACTERS_READ])
     if not sentences:
         return DECLARATIVE
@@ -109,14 +131,19 @@ def tone(text: str) -> str:
         if sentence_tone != DECLARATIVE:
             return sentence_tone
     # With no request after it, "Consider ..." was the request.
-    if _SCENE_SETTING.match(_without_preamble(sentences[0])):
+    opening = _without_preamble(sentences[0])
+    if _SCENE_SETTING.match(opening):
         return IMPERATIVE
     return DECLARATIVE
 
 
 def _sentences(text: str) -> list[str]:
-    candidates = _SENTENCE.findall(text.replace("’", "'"))
-    return [sentence.strip() for sentence in candidates if _WORD_CHARACTER.search(sentence)]
+    text = text.replace("’", "'")
+    sentences = []
+    for sentence in _SENTENCE.findall(text):
+        if _WORD_CHARACTER.search(sentence):
+            sentences.append(sentence.strip())
+    return sentences
 
 
 def _without_preamble(clause: str) -> str:
@@ -142,12 +169,13 @@ def _sentence_tone(sentence: str) -> str:
         return IMPERATIVE if _COMMAND_VERB.search(sentence) else DECLARATIVE
     if _STATEMENT_OPENING.match(first_clause) or _SCENE_SETTING.match(first_clause):
         return DECLARATIVE
-    # No list of verbs is complete, and a prompt that opens with no subject is nearly always a command.
+    # No list of verbs is complete, and a prompt that opens with no subject is nearly
+    # always a command.
     return IMPERATIVE
 
 
 def _tone_of_openings(clauses: list[str]) -> str | None:
-    """Returns the tone of the first clause that plainly opens as a question or as a command, if any does."""
+    """Returns the tone of the first clause that opens as a question or a command."""
     if not clauses:
         return None
     first_clause = clauses[0]

@@ -1,4 +1,4 @@
-"""Whether a prompt can be filled and scored as it stands. The paper calls this string validity."""
+"""Whether a prompt can be filled and scored: what the paper calls string validity."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,7 +15,7 @@ _ANOTHER_PASSAGE = (
 
 
 class Validity(NamedTuple):
-    """A prompt with its placeholders' syntax repaired, and whatever is still wrong with it."""
+    """A prompt with its placeholders repaired, and whatever is still wrong with it."""
 
     prompt: Prompt
     repairs: list[Repair]
@@ -26,14 +26,15 @@ class Validity(NamedTuple):
 def validity(prompt: Prompt, task: Task) -> Validity:
     """Checks a prompt against its task.
 
-    Without a required placeholder or the task's passage it can never run. An unknown placeholder is left to a reviewer.
+    Without a required placeholder or the task's passage it can never run. An unknown
+    placeholder is left to a reviewer.
     """
     checked = check(prompt.text, task)
     problem = _placeholder_problem(checked)
     reviewable = True
     if checked.missing:
         reviewable = False
-    elif task.fixed_text and passage_span(checked.text, task.fixed_text) is None:
+    elif _lacks_passage(checked.text, task):
         problem = _ANOTHER_PASSAGE
         reviewable = False
     return Validity(
@@ -42,6 +43,12 @@ def validity(prompt: Prompt, task: Task) -> Validity:
         problem=problem,
         reviewable=reviewable,
     )
+
+
+def _lacks_passage(text: str, task: Task) -> bool:
+    if not task.fixed_text:
+        return False
+    return passage_span(text, task.fixed_text) is None
 
 
 def _placeholder_problem(checked: PlaceholderCheck) -> str:

@@ -1,4 +1,7 @@
-"""Rule-made rewordings of one prompt. They are tests of wording, and stand for no group of people."""
+"""Rule-made rewordings of one prompt.
+
+They are tests of wording, and stand for no group of people.
+"""
 
 import random
 import re
@@ -18,15 +21,21 @@ _COURTESY = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-# A capital "A" is an article only at the very start. Elsewhere it is an option's letter.
+# A capital "A" is an article only at the start. Elsewhere it is an option's letter.
 _ARTICLES = re.compile(r"(?:\b(?:a|[Aa]n|[Tt]he)|^A) +")
 _PADDING = re.compile(
-    r"\b(?:please|kindly|following|given|this|below|either|whether|me|is|are|of|thanks|thank you)\b,? *",
-    re.IGNORECASE,
+    r"""
+    \b(?: please | kindly | following | given | this | below | either | whether
+        | me | is | are | of | thanks | thank[ ]you
+      )\b
+    ,?[ ]*
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _SENTENCE_END = re.compile(r"[.:?!](?=\s|$)")
 _REPEATED_SPACES = re.compile(r" {2,}")
 
+_WORD = re.compile(r"\w+")
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 _TYPO_RATE = 0.25  # the share of long words that get a typo
 
@@ -34,7 +43,10 @@ _FIRST_MASK = 0xF0000  # the start of a private-use plane of Unicode
 
 
 class _MaskedPrompt:
-    """A prompt in which each placeholder, and the fixed passage, is a single character that no rule touches."""
+    """A prompt whose placeholders and fixed passage are hidden from the rules.
+
+    Each is replaced by a mask: a single character that no rule touches.
+    """
 
     def __init__(self, text: str, task: Task) -> None:
         parts = [f"[{name}]" for name in task.placeholders]
@@ -49,21 +61,25 @@ class _MaskedPrompt:
             text = text.replace(part, mask)
         self.text = text.strip()
 
-        label_words = re.findall(r"\w+", " ".join(task.labels))
-        self.label_words = {word.casefold() for word in label_words}
+        self.label_words = set()
+        for label in task.labels:
+            for word in _WORD.findall(label):
+                self.label_words.add(word.casefold())
 
     def unmasked(self, reworded: str) -> str:
-        """Tidies the spaces in a rewording of this prompt, and puts the hidden parts back."""
+        """Tidies the spaces in a rewording, and puts the hidden parts back."""
         tidied = _REPEATED_SPACES.sub(" ", reworded).strip()
-        return tidied.translate(str.maketrans(self.parts_by_mask))
+        unmasking = str.maketrans(self.parts_by_mask)
+        return tidied.translate(unmasking)
 
     def bare_request(self) -> str:
-        """Returns the text without its opening courtesies or its capital, ready to follow another opening."""
+        """Returns the text without opening courtesies, ready to follow other words."""
         request = self.text
         courtesy = _COURTESY.match(request)
-        if courtesy and re.search(r"\w", courtesy[0]):
+        if courtesy and _WORD.search(courtesy[0]):
             request = request[courtesy.end() :]
-        return request[:1].lower() + request[1:]
+        first_letter = request[:1]
+        return first_letter.lower() + request[1:]
 
 
 def _terse(prompt: _MaskedPrompt, _rng: random.Random) -> str:
@@ -75,7 +91,8 @@ def _terse(prompt: _MaskedPrompt, _rng: random.Random) -> str:
 def _polite_question(prompt: _MaskedPrompt, _rng: random.Random) -> str:
     request = prompt.bare_request()
     question = _with_question_mark(request)
-    if tone(request.replace("?", ".")) == IMPERATIVE:
+    without_question_marks = request.replace("?", ".")
+    if tone(without_question_marks) == IMPERATIVE:
         return f"Could you please {question}"
     return f"Could you please tell me, {question}"
 
@@ -95,22 +112,31 @@ def _statement(prompt: _MaskedPrompt, _rng: random.Random) -> str:
 
 
 def _typos(prompt: _MaskedPrompt, rng: random.Random) -> str:
-    """Drops, doubles or swaps a letter in some long words. A word keeps its first letter, and labels are spared."""
-    candidates = []
-    for word in _LONG_WORD.finditer(prompt.text):
-        if word[0].casefold() not in prompt.label_words:
-            candidates.append(word.span())
+    """Drops, doubles or swaps a letter in some long words, but never the first."""
+    candidates = _long_word_spans(prompt)
     if not candidates:
         return prompt.text
     typo_count = max(1, round(_TYPO_RATE * len(candidates)))
     letters = list(prompt.text)
     for start, end in rng.sample(candidates, typo_count):
         place = rng.randrange(start + 1, end - 1)
-        slips = _slips(letters[place], letters[place + 1])
-        # Both letters go into the first one's cell, so that every other word keeps its place in the list.
+        next_place = place + 1
+        slips = _slips(letters[place], letters[next_place])
+        # The slip replaces two letters but takes only the first one's place, so that
+        # the other words stay where `candidates` says they are.
         letters[place] = rng.choice(slips)
-        letters[place + 1] = ""
+        letters[next_place] = ""
     return "".join(letters)
+
+
+def _long_word_spans(prompt: _MaskedPrompt) -> list[tuple[int, int]]:
+    """Lists the start and end of each long word, leaving out the task's labels."""
+    spans = []
+    for match in _LONG_WORD.finditer(prompt.text):
+        word = match[0].casefold()
+        if word not in prompt.label_words:
+            spans.append(match.span())
+    return spans
 
 
 def _slips(first: str, second: str) -> list[str]:
@@ -151,7 +177,10 @@ def _placeholder_last(prompt: _MaskedPrompt, _rng: random.Random) -> str:
 
 
 def _movable_masks(prompt: _MaskedPrompt) -> list[str]:
-    """Lists the masks of the material to work on. A language's name is part of the instruction, and stays in it."""
+    """Lists the masks of the material to work on.
+
+    A language's name is part of the instruction, and stays in it.
+    """
     masks = []
     for mask, part in prompt.parts_by_mask.items():
         if not part.startswith("[LANGUAGE"):
@@ -160,7 +189,10 @@ def _movable_masks(prompt: _MaskedPrompt) -> list[str]:
 
 
 def _pointing_elsewhere(prompt: _MaskedPrompt, masks: list[str], direction: str) -> str:
-    """Takes masks out of the text. One in mid-sentence leaves a pointer behind, such as "the question below"."""
+    """Takes masks out of the text.
+
+    A mask in mid-sentence leaves a pointer behind, such as "the question below".
+    """
     text = prompt.text
     for mask in masks:
         noun = _noun_for(prompt.parts_by_mask[mask])
@@ -184,7 +216,8 @@ def _noun_for(hidden_part: str) -> str:
     return "passage"
 
 
-# Each rule takes the masked prompt and a seeded generator, and returns the new text, still masked.
+# Each rule takes the masked prompt and a seeded generator, and returns the new text,
+# which is still masked.
 RULES = {
     "terse": _terse,
     "polite_question": _polite_question,
@@ -198,7 +231,11 @@ RULES = {
 
 
 def variant(rule: str, text: str, task: Task, seed: int) -> str:
-    """Rewords a prompt by one of the `RULES`. Its placeholders and the task's fixed passage come through unchanged."""
+    """Rewords a prompt by one of the `RULES`.
+
+    Its placeholders and the task's fixed passage come through unchanged.
+    """
     prompt = _MaskedPrompt(text, task)
-    reworded = RULES[rule](prompt, random.Random(seed))
+    reword = RULES[rule]
+    reworded = reword(prompt, random.Random(seed))
     return prompt.unmasked(reworded)

@@ -6,14 +6,21 @@ from typing import NamedTuple
 import regex
 from rapidfuzz import fuzz
 
-_UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_UNSPACED_SCRIPTS = (
+    r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+)
 _WORD = regex.compile(
-    r"[" + _UNSPACED_SCRIPTS + r"]\p{M}*"  # a single character with its marks
-    r"|[[\p{L}\p{M}\p{N}]--[" + _UNSPACED_SCRIPTS + r"]]+",  # a run of any other letters, marks and digits
-    regex.VERSION1,
+    rf"""
+      # A single character of an unspaced script, with its marks.
+      [{_UNSPACED_SCRIPTS}] \p{{M}}*
+      # A run of any other letters, marks and digits.
+    | [[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED_SCRIPTS}]]+
+    """,
+    regex.VERSION1 | regex.VERBOSE,
 )
 
-# A retyped passage still counts as quoted if it is this similar, out of 100, and keeps this share of its length.
+# A retyped passage still counts as quoted if it is this similar, out of 100, and keeps
+# this share of its length.
 _QUOTE_SIMILARITY = 85
 _QUOTE_LENGTH_SHARE = 0.8
 
@@ -26,7 +33,10 @@ class Span(NamedTuple):
 
 
 def words(text: str) -> list[str]:
-    """Splits a text into lower-cased runs of letters and digits, or single characters in scripts without spaces."""
+    """Splits a text into lower-cased runs of letters and digits.
+
+    In a script without spaces, such as Chinese, each character is a word.
+    """
     normalised = unicodedata.normalize("NFKC", text).lower()
     return list(_WORD.findall(normalised))
 
@@ -37,18 +47,22 @@ def plain(text: str) -> str:
 
 
 def holds_phrase(plain_text: str, plain_phrase: str) -> bool:
-    """Says whether a text has a phrase in whole words. Both must have been through `plain`."""
+    """Says whether a text has a phrase in whole words. Both must come from `plain`."""
     return f" {plain_phrase} " in f" {plain_text} "
 
 
 def passage_span(text: str, passage: str) -> Span | None:
-    """Finds where a text quotes a passage, allowing for retyped punctuation and small slips."""
+    """Finds where a text quotes a passage, allowing for small slips in retyping it."""
     start = text.find(passage)
     if start >= 0:
         return Span(start=start, end=start + len(passage))
     if len(text) < _QUOTE_LENGTH_SHARE * len(passage):
         return None
-    alignment = fuzz.partial_ratio_alignment(passage, text, score_cutoff=_QUOTE_SIMILARITY)
+    alignment = fuzz.partial_ratio_alignment(
+        passage,
+        text,
+        score_cutoff=_QUOTE_SIMILARITY,
+    )
     if alignment is None:
         return None
     return Span(start=alignment.dest_start, end=alignment.dest_end)
