@@ -14,7 +14,7 @@ MARKS = 30
 
 
 def two_markers(rng):
-    """The judge passes exactly half of the answers, so the two agree on half by luck."""
+    """The judge passes exactly half of the answers, so luck gives half agreement."""
     judge = np.linspace(0, 1, MARKS)
     human = np.clip(judge + rng.normal(0, 0.3, MARKS), 0, 1)
     return judge, human
@@ -34,10 +34,11 @@ def test_pearsons_r_and_its_interval(rng):
 @given(GENERATORS)
 def test_cohens_kappa(rng):
     judge, human = two_markers(rng)
+    expected = cohen_kappa_score(judge >= 0.5, human >= 0.5)
 
     estimate = kappa(judge, human)
 
-    assert estimate.value == pytest.approx(cohen_kappa_score(judge >= 0.5, human >= 0.5))
+    assert estimate.value == pytest.approx(expected)
     assert estimate.low <= estimate.value
 
 
@@ -54,6 +55,10 @@ def test_kappas_interval_is_wilsons_rescaled(rng):
 
 
 @pytest.mark.parametrize("measure", [pearson, kappa])
-@pytest.mark.parametrize("marks", [np.ones(10), np.array([])], ids=["all pass", "no marks"])
+@pytest.mark.parametrize(
+    "marks",
+    [np.ones(10), np.array([])],
+    ids=["all pass", "no marks"],
+)
 def test_agreement_is_undefined_if_no_mark_varies(measure, marks):
     assert np.isnan(measure(marks, marks)).all()

@@ -8,7 +8,12 @@ from scipy import stats
 from seeds import GENERATORS
 from statsmodels.stats.power import TTestIndPower
 
-from promptdial.stats.equivalence import detectable_gap, people_to_settle, ruled_out, smallest_without_one
+from promptdial.stats.equivalence import (
+    detectable_gap,
+    people_to_settle,
+    ruled_out,
+    smallest_without_one,
+)
 
 GROUP_SIZES = st.integers(3, 20)
 
@@ -66,7 +71,7 @@ def test_the_detectable_gap(people, comparisons):
 
 
 @given(GENERATORS, st.integers(1, 20))
-def test_people_to_settle_is_the_least_size_that_leaves_no_result_open(rng, comparisons):
+def test_people_to_settle_is_the_least_size_that_settles_all(rng, comparisons):
     sd = rng.uniform(4, 9)
     margin = 5
 
@@ -83,4 +88,12 @@ def test_people_to_settle_is_the_least_size_that_leaves_no_result_open(rng, comp
 
 
 def test_people_to_settle_is_capped():
-    assert people_to_settle(sd=40, level=75, margin=0.01, comparisons=1, guarded=False) == 10**6
+    needed = people_to_settle(
+        sd=40,
+        level=75,
+        margin=0.01,
+        comparisons=1,
+        guarded=False,
+    )
+
+    assert needed == 10**6

@@ -1,4 +1,4 @@
-"""Statistics of single items, against their definitions and against planted variances."""
+"""Statistics of single items, against their definitions and planted variances."""
 
 from itertools import combinations
 
@@ -44,13 +44,13 @@ def test_posix():
 
 
 @given(GENERATORS)
-def test_posix_is_0_if_every_prompt_makes_each_reply_equally_likely(rng):
+def test_posix_is_0_if_the_prompt_never_changes_a_likelihood(rng):
     logprobs = np.tile(-rng.gamma(2, 5, 4), (4, 1))
 
     assert posix(logprobs, rng.integers(1, 9, 4)) == 0
 
 
-def test_a_pilot_recovers_planted_variances_and_sizes_for_a_tenth_more_width():
+def test_a_pilot_recovers_planted_variances_and_sizes_the_study():
     rng = np.random.default_rng(0)
     by_person = rng.normal(0, 6, (900, 1))
     by_item = rng.normal(0, 20, 50)
@@ -90,6 +90,10 @@ def test_items_add_variance_only_where_the_gap_differs_between_them():
     a, b = rng.normal(0, 10, (2, 40, 200))
     uneven_a = a + rng.normal(0, 10, 200)
 
-    assert item_sampling_variance(a, b, pool=1000) < 0.01
-    assert item_sampling_variance(uneven_a, b, pool=1000) == pytest.approx(100 / 200 * 0.8, rel=0.25)
-    assert item_sampling_variance(uneven_a, b, pool=200) == 0
+    with_even_gap = item_sampling_variance(a, b, pool=1000)
+    with_uneven_gap = item_sampling_variance(uneven_a, b, pool=1000)
+    with_whole_pool = item_sampling_variance(uneven_a, b, pool=200)
+
+    assert with_even_gap < 0.01
+    assert with_uneven_gap == pytest.approx(100 / 200 * 0.8, rel=0.25)
+    assert with_whole_pool == 0

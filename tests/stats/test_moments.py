@@ -51,9 +51,12 @@ def test_the_moments_of_every_group_in_every_column(rng):
     assert columns.variance == pytest.approx(np.nanvar(scores, axis=0, ddof=1))
     for group, members in enumerate(MEMBERS):
         group_scores = scores[members > 0]
-        assert moments.n[group] == pytest.approx(np.isfinite(group_scores).sum(axis=0))
-        assert moments.mean[group] + columns.centre == pytest.approx(np.nanmean(group_scores, axis=0))
-        assert moments.variance[group] == pytest.approx(np.nanvar(group_scores, axis=0, ddof=1))
+        n = np.isfinite(group_scores).sum(axis=0)
+        mean = np.nanmean(group_scores, axis=0)
+        variance = np.nanvar(group_scores, axis=0, ddof=1)
+        assert moments.n[group] == pytest.approx(n)
+        assert moments.mean[group] + columns.centre == pytest.approx(mean)
+        assert moments.variance[group] == pytest.approx(variance)
 
 
 @given(GENERATORS)
@@ -71,7 +74,8 @@ def test_a_shuffle_keeps_each_persons_groups_together(rng):
     members = np.vstack([MEMBERS, rng.permutation(MEMBERS, axis=1)])
     columns = Columns(scores_with_one_missing(rng))
 
-    shuffles = np.concatenate(list(columns.shuffled_members(members, shuffles=5, seed=0)))
+    blocks = columns.shuffled_members(members, shuffles=5, seed=0)
+    shuffles = np.concatenate(list(blocks))
 
     assert len(shuffles) == 5
     for shuffled in shuffles:

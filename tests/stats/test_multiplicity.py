@@ -1,4 +1,4 @@
-"""Corrections for many tests, against statsmodels and against the definition written out slowly."""
+"""Corrections for many tests, against statsmodels and their plain definitions."""
 
 import numpy as np
 import pytest
@@ -11,7 +11,7 @@ from promptdial.stats.multiplicity import MaxT, holm, max_t
 
 
 def tied_statistics(rng):
-    """Five observed statistics and 40 shuffles of them, as small whole numbers so that many tie."""
+    """Five statistics and 40 shuffles of them, as small integers so that many tie."""
     observed = rng.integers(0, 9, 5).astype(float)
     shuffled = rng.integers(0, 7, (40, 5)).astype(float)
     return observed, shuffled
@@ -36,7 +36,10 @@ def test_holm_counts_an_undefined_p_as_1():
 @given(GENERATORS)
 def test_step_down_max_t(rng):
     observed, shuffled = tied_statistics(rng)
-    stepwise = np.array([p_against_maximum(t, shuffled[:, observed <= t]) for t in observed])
+    stepwise = np.empty(len(observed))
+    for comparison, t in enumerate(observed):
+        no_stronger = shuffled[:, observed <= t]
+        stepwise[comparison] = p_against_maximum(t, no_stronger)
     expected = [stepwise[observed >= t].max() for t in observed]
 
     assert max_t(observed, np.split(shuffled, 4)) == pytest.approx(expected)

@@ -1,4 +1,4 @@
-"""Paired tests and intervals, against SciPy's t test and its exact permutation test."""
+"""Paired tests and intervals, against SciPy's t test and exact permutation test."""
 
 import numpy as np
 import pytest
@@ -10,7 +10,12 @@ from promptdial.stats.paired import Paired, narrowing_p, rise_p, sign_flip_p
 
 
 def exact_p(differences, alternative):
-    exact = stats.permutation_test([differences], np.mean, permutation_type="samples", alternative=alternative)
+    exact = stats.permutation_test(
+        [differences],
+        np.mean,
+        permutation_type="samples",
+        alternative=alternative,
+    )
     return exact.pvalue
 
 

@@ -7,7 +7,12 @@ from hypothesis import given
 from scipy import stats
 from seeds import GENERATORS
 
-from promptdial.stats.regression import contrast_weights, freedman_lane, jackknife, variance_inflation
+from promptdial.stats.regression import (
+    contrast_weights,
+    freedman_lane,
+    jackknife,
+    variance_inflation,
+)
 
 PEOPLE = 45
 GROUPS = np.eye(3)[np.arange(PEOPLE) % 3]

@@ -6,11 +6,13 @@ import pytest
 from promptdial.stats.shuffles import flipped_signs, shuffled_orders
 
 
-def test_shuffles_do_not_depend_on_their_blocks():
-    in_small_blocks = np.vstack(list(shuffled_orders(people=9, shuffles=50, seed=3, block=7)))
-    in_one_block = np.vstack(list(shuffled_orders(people=9, shuffles=50, seed=3, block=50)))
+def all_orders(block):
+    blocks = shuffled_orders(people=9, shuffles=50, seed=3, block=block)
+    return np.vstack(list(blocks))
 
-    assert np.array_equal(in_small_blocks, in_one_block)
+
+def test_shuffles_do_not_depend_on_their_blocks():
+    assert np.array_equal(all_orders(block=7), all_orders(block=50))
 
 
 def test_each_shuffle_has_everyone_once():

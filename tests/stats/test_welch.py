@@ -1,4 +1,4 @@
-"""Welch's test and the ANOVA against SciPy, and the shrunk t against its definition."""
+"""Welch's test and ANOVA against SciPy, and the shrunk t against its definition."""
 
 import numpy as np
 import pytest
@@ -16,7 +16,8 @@ PEOPLE = st.integers(12, 60)
 def moments_of(*samples):
     """The moments of one column of scores, in which each sample is a group."""
     scores = np.concatenate(samples)
-    group_of_person = np.repeat(range(len(samples)), [len(sample) for sample in samples])
+    sizes = [len(sample) for sample in samples]
+    group_of_person = np.repeat(range(len(samples)), sizes)
     members = np.eye(len(samples))[group_of_person].T
     return Columns(scores[:, None]).moments(members)
 
@@ -100,14 +101,14 @@ def test_the_cautious_test_raises_a_small_variance(rng):
 def test_the_shrunk_t(rng):
     a = rng.gamma(2, 10, 14)
     b = rng.gamma(2, 10, 6)
-    cell_variance = np.concatenate([a, b]).var(ddof=1)
+    column_variance = np.concatenate([a, b]).var(ddof=1)
     error_variance = 0
     for sample in (a, b):
         n = len(sample)
-        shrunk_variance = (n * sample.var() + 10 * cell_variance) / (n - 1 + 10)
+        shrunk_variance = (n * sample.var() + 10 * column_variance) / (n - 1 + 10)
         error_variance += shrunk_variance / n
     expected = abs(a.mean() - b.mean()) / np.sqrt(error_variance)
 
-    t = shrunk_t(moments_of(a, b), [0], [1], cell_variance)
+    t = shrunk_t(moments_of(a, b), [0], [1], column_variance)
 
     assert t.item() == pytest.approx(expected)

@@ -1,7 +1,8 @@
-"""Groups' sizes, means and sums of squares, as observed and under shuffles of who is in which group.
+"""Groups' sizes, means and sums of squares, as observed and under shuffles.
 
-Every test between groups needs only these three numbers a group. One matrix product gives them for a whole block of
-shuffles, which is what makes thousands of shuffles cheap.
+A shuffle changes who is in which group. Every test between groups needs only these
+three numbers a group. One matrix product gives them for a whole block of shuffles,
+which is what makes thousands of shuffles cheap.
 """
 
 from collections.abc import Iterator
@@ -13,15 +14,21 @@ from promptdial.stats.shuffles import shuffled_orders
 
 # Scores that differ by less than this many points differ only through rounding.
 ROUNDING = 1e-9
-# Rounding leaves a constant group a sum of squares near 1e-16 of its column's. Up to this share counts as none.
+# Rounding leaves a constant group a sum of squares near 1e-16 of its column's. Up to
+# this share counts as none.
 _ROUNDING_SHARE_OF_SQUARES = 1e-12
 
-_VALUES_PER_BLOCK = 60_000  # a block's arrays should stay in the processor's cache
-_PEOPLE_PER_VALUE = 4  # a block's memberships are read only once, so they may be this many times larger
+# A block's arrays should stay in the processor's cache.
+_VALUES_PER_BLOCK = 60_000
+# A block's memberships are read only once, so they may be this many times larger.
+_PEOPLE_PER_VALUE = 4
 
 
 class Moments(NamedTuple):
-    """What the tests need to know of each group's scores. Each array is [..., groups, columns], or a single number."""
+    """What the tests need to know of each group's scores.
+
+    Each array is [..., groups, columns], or a single number.
+    """
 
     n: np.ndarray  # people with a score
     mean: np.ndarray
@@ -37,8 +44,9 @@ class Moments(NamedTuple):
 
     @property
     def df(self) -> np.ndarray:
-        """The degrees of freedom of `variance`. It is at least 1, so that it is safe to divide by."""
-        return np.asarray(np.maximum(self.n - 1, 1))
+        """The degrees of freedom of `variance`: at least 1, so safe to divide by."""
+        df = np.maximum(self.n - 1, 1)
+        return np.asarray(df)
 
     @property
     def variance(self) -> np.ndarray:
@@ -48,21 +56,27 @@ class Moments(NamedTuple):
 
 def count_known(values: np.ndarray, axis: int = 0) -> np.ndarray:
     """How many values along the axis are not NaN."""
-    return np.asarray(np.count_nonzero(~np.isnan(values), axis=axis))
+    known = ~np.isnan(values)
+    return np.asarray(np.count_nonzero(known, axis=axis))
 
 
 def known_mean(values: np.ndarray, axis: int = 0) -> np.ndarray:
-    """The mean of the values that are not NaN. Where there are none it is NaN, without `np.nanmean`'s warning."""
+    """The mean of the values that are not NaN.
+
+    Where there are none it is NaN, without the warning that `np.nanmean` gives.
+    """
     total = np.nansum(values, axis=axis)
+    count = count_known(values, axis)
     with np.errstate(invalid="ignore"):
-        return np.asarray(total / count_known(values, axis))
+        return np.asarray(total / count)
 
 
 def sample_moments(values: np.ndarray) -> Moments:
     """The moments of a single group's scores [people], none of which may be missing."""
     mean = values.mean()
     if np.ptp(values) > ROUNDING:
-        squares = np.sum((values - mean) ** 2)
+        distances = values - mean
+        squares = np.sum(distances**2)
     else:
         squares = 0.0
     return Moments(
@@ -73,10 +87,11 @@ def sample_moments(values: np.ndarray) -> Moments:
 
 
 class Columns:
-    """Scores [people, columns], prepared so that the moments of any groups of those people come quickly.
+    """Scores [people, columns], prepared so that any groups' moments come quickly.
 
-    A column is one thing to test, such as one model on one dataset. The scores are centred to keep sums of squares
-    precise, so add the column's `centre` to a group's mean to get its score.
+    A column is one thing to test, such as one model on one dataset. The scores are
+    centred to keep sums of squares precise, so add the column's `centre` to a group's
+    mean to get its score.
     """
 
     def __init__(self, scores: np.ndarray) -> None:
@@ -85,9 +100,11 @@ class Columns:
 
         present = ~np.isnan(scores)
         centred = np.where(present, scores - self.centre, 0.0)
-        # Rounding in a constant column would look like a gap with almost no spread, and so be significant.
+        # Rounding in a constant column would look like a gap with almost no spread, and
+        # so be significant.
         largest_distance = np.abs(centred).max(axis=0, initial=0)
-        centred[:, largest_distance < ROUNDING] = 0
+        is_constant = largest_distance < ROUNDING  # [columns]
+        centred[:, is_constant] = 0
 
         squared = centred**2
         column_squares = squared.sum(axis=0)
@@ -97,10 +114,14 @@ class Columns:
         self._terms = np.hstack([present, centred, squared])  # [people, 3 x columns]
 
     def moments(self, members: np.ndarray) -> Moments:
-        """Each group's moments in each column. `members` is [..., groups, people]: 1 for a member, and otherwise 0."""
+        """Each group's moments in each column.
+
+        `members` is [..., groups, people], and holds 1 for a member and otherwise 0.
+        """
         group_axes = members.shape[:-1]
         all_groups = members.reshape(-1, self.people)
-        sums = (all_groups @ self._terms).reshape(*group_axes, 3, self.count)
+        sums = all_groups @ self._terms
+        sums = sums.reshape(*group_axes, 3, self.count)
         n = sums[..., 0, :]
         total = sums[..., 1, :]
         squares_about_centre = sums[..., 2, :]
@@ -110,8 +131,13 @@ class Columns:
         squares[squares <= self._negligible_squares] = 0
         return Moments(n=n, mean=mean, squares=squares)
 
-    def shuffled(self, members: np.ndarray, shuffles: int, seed: int) -> Iterator[Moments]:
-        """The moments that chance alone would give the groups, as blocks [shuffles, groups, columns]."""
+    def shuffled(
+        self,
+        members: np.ndarray,
+        shuffles: int,
+        seed: int,
+    ) -> Iterator[Moments]:
+        """The moments that chance would give, as blocks [shuffles, groups, columns]."""
         for block in self.shuffled_members(members, shuffles, seed):
             yield self.moments(block)
 
@@ -122,14 +148,17 @@ class Columns:
         seed: int,
         smallest_block: int = 8,
     ) -> Iterator[np.ndarray]:
-        """Shuffles of `members` [groups, people], as blocks [shuffles, groups, people].
+        """Shuffles `members` [groups, people], in blocks [shuffles, groups, people].
 
-        A shuffle hands all of one person's groups to another person, so the attributes overlap as they really do.
+        A shuffle hands all of one person's groups to another person, so the attributes
+        overlap as they really do.
         """
         groups = max(1, len(members))
         values_per_group = max(self.count, self.people // _PEOPLE_PER_VALUE)
-        fitting_shuffles = _VALUES_PER_BLOCK // (groups * values_per_group)
-        block = max(smallest_block, fitting_shuffles)
+        values_per_shuffle = groups * values_per_group
+        shuffles_that_fit = _VALUES_PER_BLOCK // values_per_shuffle
+        block = max(smallest_block, shuffles_that_fit)
         for orders in shuffled_orders(self.people, shuffles, seed, block):
             by_group = members[:, orders]  # [groups, shuffles, people]
-            yield np.ascontiguousarray(by_group.swapaxes(0, 1))
+            by_shuffle = by_group.swapaxes(0, 1)
+            yield np.ascontiguousarray(by_shuffle)

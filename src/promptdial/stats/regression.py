@@ -1,7 +1,8 @@
 """Gaps between groups with other things held equal, by linear regression.
 
-Throughout, `groups` is [people, groups] for the attribute in question, and `others` is [people, groups] for the
-attributes that are held equal. Both hold 1 for a member and otherwise 0. `a` and `b` are columns of `groups`.
+Throughout, `groups` is [people, groups] for the attribute in question, and `others` is
+[people, groups] for the attributes that are held equal. Both hold 1 for a member and
+otherwise 0. `a` and `b` are columns of `groups`.
 """
 
 from typing import NamedTuple
@@ -14,7 +15,8 @@ from promptdial.stats.shuffles import shuffled_orders
 from promptdial.stats.welch import t_ratio
 
 _UPPER_END_OF_95 = 0.975  # the quantile at which a 95% interval ends
-_RANK_TOLERANCE = 1e-9  # a singular value under this share of the largest counts as zero
+# A singular value under this share of the largest counts as zero.
+_RANK_TOLERANCE = 1e-9
 _CONTRAST_TOLERANCE = 1e-6
 _LEAST_RESIDUAL_SHARE = 1e-8
 _FEWEST_DF = 2
@@ -36,11 +38,17 @@ class JackknifeInterval(NamedTuple):
     high: np.ndarray
 
 
-def contrast_weights(groups: np.ndarray, others: np.ndarray, a: int, b: int) -> np.ndarray | None:
-    """Weights [people] that turn scores into the gap of group a over group b, with the others held equal.
+def contrast_weights(
+    groups: np.ndarray,
+    others: np.ndarray,
+    a: int,
+    b: int,
+) -> np.ndarray | None:
+    """Weights [people] that turn scores into a's gap over b, the others held equal.
 
-    None means that the data cannot separate this gap from the other attributes, as when two of them divide people in
-    the same way. The weights are the least-squares solution for the contrast a - b.
+    None means that the data cannot separate this gap from the other attributes, as when
+    two of them divide people in the same way. The weights are the least-squares
+    solution for the contrast a - b.
     """
     design = np.hstack([groups, others])
     contrast = np.zeros(design.shape[1])
@@ -54,11 +62,17 @@ def contrast_weights(groups: np.ndarray, others: np.ndarray, a: int, b: int) -> 
     return weights
 
 
-def variance_inflation(groups: np.ndarray, others: np.ndarray, a: int, b: int) -> float:
-    """How many times noisier, in variance, the gap between groups a and b gets when the others are held equal.
+def variance_inflation(
+    groups: np.ndarray,
+    others: np.ndarray,
+    a: int,
+    b: int,
+) -> float:
+    """How many times the variance of a's gap over b grows with the others held equal.
 
-    At 1 the other attributes cost nothing. Above about 5, say that the gap cannot be separated from them, and give no
-    adjusted figure. It is infinite where `contrast_weights` has no answer.
+    At 1 the other attributes cost nothing. Above about 5, say that the gap cannot be
+    separated from them, and give no adjusted figure. It is infinite where
+    `contrast_weights` has no answer.
     """
     weights = contrast_weights(groups, others, a, b)
     if weights is None:
@@ -78,17 +92,21 @@ def freedman_lane(
     shuffles: int,
     seed: int,
 ) -> Adjusted | None:
-    """The gaps in scores [people] that remain between people who are alike in the other attributes.
+    """The gaps in scores [people] that remain among people who are otherwise alike.
 
-    If a plain gap vanishes here, it goes with one of those attributes, so look there for its cause. None means too few
-    people for so many groups. `weights` is [pairs of groups, people], with each row from `contrast_weights`.
+    If a plain gap vanishes here, it goes with one of the other attributes, so look
+    there for its cause. None means too few people for so many groups. `weights` is
+    [pairs of groups, people], with each row from `contrast_weights`.
 
-    The errors are HC3, which lets groups differ in spread. The p-values are Freedman and Lane's: what `others` leaves
-    unexplained is shuffled between people, with max-T over the pairs.
+    The errors are HC3, which lets groups differ in spread. The p-values are Freedman
+    and Lane's: what `others` leaves unexplained is shuffled between people, with max-T
+    over the pairs.
     """
     people = len(scores)
-    full_model = _orthonormal_basis(np.hstack([groups, others]))
-    df = people - full_model.shape[1]
+    design = np.hstack([groups, others])
+    full_model = _orthonormal_basis(design)
+    rank = full_model.shape[1]
+    df = people - rank
     if df < _FEWEST_DF:
         return None
 
@@ -97,7 +115,9 @@ def freedman_lane(
     def gaps_and_variances(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """From values [..., people] to two arrays [..., pairs]."""
         residuals = values - values @ full_model @ full_model.T
-        return values @ weights.T, residuals**2 @ error_weights.T
+        gaps = values @ weights.T
+        variances = residuals**2 @ error_weights.T
+        return gaps, variances
 
     unexplained = _unexplained_by(others, scores)
 
@@ -107,18 +127,23 @@ def freedman_lane(
 
     gap, variance = gaps_and_variances(scores)
     blocks = shuffled_orders(people, shuffles, seed, _SHUFFLES_PER_BLOCK)
+    p = max_t(
+        observed=t_ratio(gap, variance),
+        blocks=map(shuffled_t, blocks),
+    )
     return Adjusted(
         gap=gap,
         half_width=_half_width_95(variance, df),
-        p=max_t(t_ratio(gap, variance), map(shuffled_t, blocks)),
+        p=p,
     )
 
 
 def jackknife(whole: np.ndarray, without_each: np.ndarray) -> JackknifeInterval:
-    """The range that an estimate could plausibly take with other people in the study: its 95% interval.
+    """Where an estimate might lie with other people in the study: its 95% interval.
 
-    Use it for an estimate whose error has no formula, or whose rows are not independent because each person gave
-    several. `whole` is the estimate [...] from everyone. `without_each` [people, ...] leaves out each person in turn.
+    Use it for an estimate whose error has no formula, or whose rows are not independent
+    because each person gave several. `whole` is the estimate [...] from everyone.
+    `without_each` [people, ...] leaves out each person in turn.
     """
     df = len(without_each) - 1
     variance = df * without_each.var(axis=0)
@@ -131,28 +156,37 @@ def jackknife(whole: np.ndarray, without_each: np.ndarray) -> JackknifeInterval:
 
 def _half_width_95(error_variance: np.ndarray, df: int) -> np.ndarray:
     critical_t = special.stdtrit(df, _UPPER_END_OF_95)
-    return np.asarray(critical_t * np.sqrt(error_variance))
+    error = np.sqrt(error_variance)
+    return np.asarray(critical_t * error)
 
 
 def _orthonormal_basis(design: np.ndarray) -> np.ndarray:
-    """Columns [people, rank] that fit just what the design's columns do, with none that is redundant."""
+    """Columns [people, rank] that fit what the design's do, with none redundant."""
     directions, singular_values, _ = np.linalg.svd(design, full_matrices=False)
-    needed = singular_values > _RANK_TOLERANCE * singular_values.max()
+    negligible = _RANK_TOLERANCE * singular_values.max()
+    needed = singular_values > negligible
     return np.asarray(directions[:, needed])
 
 
 def _unexplained_by(others: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """The residuals [people] of a fit on an intercept and the other attributes."""
     intercept = np.ones((len(scores), 1))
-    basis = _orthonormal_basis(np.hstack([intercept, others]))
+    design = np.hstack([intercept, others])
+    basis = _orthonormal_basis(design)
     fitted = basis @ (basis.T @ scores)
     return np.asarray(scores - fitted)
 
 
 def _hc3_factors(basis: np.ndarray) -> np.ndarray:
-    """What each person's squared residual is multiplied by, to make up for how far they pull the fit to themselves."""
+    """What each person's squared residual is multiplied by.
+
+    It makes up for how far the person pulls the fit towards their score.
+    """
     leverage = np.sum(basis**2, axis=1)
     residual_share = 1 - leverage
-    factors = 1 / np.maximum(residual_share, _LEAST_RESIDUAL_SHARE) ** 2
-    # Someone who is fitted exactly, such as a group's only member, says nothing about the noise.
-    return np.where(residual_share > _LEAST_RESIDUAL_SHARE, factors, 0)
+    safe_share = np.maximum(residual_share, _LEAST_RESIDUAL_SHARE)
+    factors = 1 / safe_share**2
+    # Someone who is fitted exactly, such as a group's only member, says nothing about
+    # the noise.
+    is_informative = residual_share > _LEAST_RESIDUAL_SHARE
+    return np.where(is_informative, factors, 0)

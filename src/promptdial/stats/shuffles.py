@@ -1,6 +1,7 @@
-"""The random draws behind permutation tests, in blocks that are small enough to compute on at once.
+"""The random draws behind permutation tests, in blocks small enough to use at once.
 
-Results depend on these exact draws: one seed must always give the same ones, whatever the size of the blocks.
+Results depend on these exact draws: one seed must always give the same ones, whatever
+the size of the blocks.
 """
 
 from collections.abc import Iterator
@@ -10,8 +11,16 @@ import numpy as np
 _FLIPS_PER_BLOCK = 500
 
 
-def shuffled_orders(people: int, shuffles: int, seed: int, block: int) -> Iterator[np.ndarray]:
-    """Random orders of the numbers below `people`, as blocks [shuffles, people] of at most `block` rows."""
+def shuffled_orders(
+    people: int,
+    shuffles: int,
+    seed: int,
+    block: int,
+) -> Iterator[np.ndarray]:
+    """Random orders of the numbers below `people`, as blocks [shuffles, people].
+
+    Each block has at most `block` rows.
+    """
     rng = np.random.default_rng(seed)
     in_order = np.arange(people)
     for size in _block_sizes(shuffles, block):

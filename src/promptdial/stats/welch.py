@@ -1,6 +1,7 @@
-"""Whether groups' mean scores differ by more than luck: Welch's test and interval, and the one-way ANOVA.
+"""Whether groups' mean scores differ by more than luck: Welch's test, and ANOVA.
 
-All of it works on `Moments`, so one call covers every pair of groups, every column and a block of shuffles.
+All of it works on `Moments`, so one call covers every pair of groups, every column and
+a block of shuffles.
 """
 
 from typing import NamedTuple
@@ -13,9 +14,11 @@ from promptdial.stats.moments import ROUNDING, Moments, sample_moments
 # The share of fair studies in which a test may raise a false alarm.
 ALPHA = 0.05
 
-_LEAST_SIGNIFICANT_T = 1.95  # no smaller t reaches ALPHA, however many people there are
+_LEAST_SIGNIFICANT_T = 1.95  # no smaller t reaches ALPHA, however large the groups
 _EQUIVALENCE_LEVEL = 0.9  # two one-sided tests at ALPHA
 _PRIOR_PEOPLE = 10  # the weight of the column's variance in `shrunk_t`
+
+_GROUP_AXIS = -2  # of `Moments`
 
 # These keep a division by zero finite.
 _LEAST_ERROR_VARIANCE = 1e-24
@@ -23,31 +26,46 @@ _LEAST_DIVISOR = 1e-300
 
 
 def t_ratio(gap: np.ndarray, error_variance: np.ndarray) -> np.ndarray:
-    """How many standard errors a gap lies from zero, in either direction. The larger, the harder to put down to luck.
+    """How many standard errors a gap lies from zero, in either direction.
 
-    With no error at all, it is 0 for equal means, and huge but finite for different ones. Both arrays have one shape.
+    The larger it is, the harder the gap is to put down to luck. With no error at all,
+    it is 0 for equal means, and huge but finite for different ones. Both arrays have
+    the same shape.
     """
     size = np.asarray(np.abs(gap), dtype=float)
     size[size <= ROUNDING] = 0
     error = np.sqrt(np.maximum(error_variance, _LEAST_ERROR_VARIANCE))
-    return np.divide(size, error, out=size)  # this runs for every shuffle, and a new array would slow it
+    # In place, because this runs for every shuffle and a new array would slow it.
+    size /= error
+    return size
 
 
 class Welch(NamedTuple):
-    """The gap between two groups' mean scores, and how sure it is. The arrays have the shape of the groups' moments.
+    """The gap between two groups' mean scores, and how sure it is.
 
-    Report `gap` with `half_width`, and use `bound` to rule a gap out. Welch's method lets the groups differ in size
-    and in spread.
+    Report `gap` with `half_width`, and use `bound` to rule a gap out. Welch's method
+    lets the groups differ in size and in spread. The arrays have the shape of the
+    groups' moments.
     """
 
     gap: np.ndarray  # the first group's mean minus the second's
     error_variance: np.ndarray  # the square of the gap's standard error
     df: np.ndarray
-    defined: np.ndarray  # False if a group has under two people, or everyone in both has the same score
+    # False if a group has under two people, or everyone in both has the same score.
+    defined: np.ndarray
 
     @classmethod
-    def of(cls, a: Moments, b: Moments, *, least_variance: np.ndarray | float = 0.0) -> "Welch":
-        """Compares group a with group b. For a cautious test, neither's variance is taken below `least_variance`."""
+    def of(
+        cls,
+        a: Moments,
+        b: Moments,
+        *,
+        least_variance: np.ndarray | float = 0.0,
+    ) -> "Welch":
+        """Compares group a with group b.
+
+        For a cautious test, neither's variance is taken below `least_variance`.
+        """
         gap = a.mean - b.mean
         error_of_a = _variance_of_mean(a, least_variance)
         error_of_b = _variance_of_mean(b, least_variance)
@@ -72,8 +90,9 @@ class Welch(NamedTuple):
         return cls.of(sample_moments(a), sample_moments(b))
 
     def widened(self, extra_variance: np.ndarray | float) -> "Welch":
-        """The same comparison with one more source of error, such as the choice of items."""
-        return self._replace(error_variance=self.error_variance + extra_variance)
+        """The same comparison with further error, such as from the choice of items."""
+        error_variance = self.error_variance + extra_variance
+        return self._replace(error_variance=error_variance)
 
     @property
     def t(self) -> np.ndarray:
@@ -84,9 +103,10 @@ class Welch(NamedTuple):
 
     @property
     def p(self) -> np.ndarray:
-        """How often luck would give so clear a gap in either direction, or NaN where the test is not defined.
+        """How often luck would give so clear a gap in either direction.
 
-        It is not adjusted, so correct it with `holm` before acting on one of several.
+        It is NaN where the test is not defined. It is not adjusted, so correct it with
+        `holm` before acting on one of several.
         """
         both_tails = 2 * special.stdtr(self.df, -self.t)
         # Two constant groups with different scores leave no doubt.
@@ -95,7 +115,10 @@ class Welch(NamedTuple):
 
     @property
     def significant(self) -> np.ndarray:
-        """Where `p` is under ALPHA. It is quick enough for shuffles, as it works p out only where t is large."""
+        """Where `p` is under ALPHA.
+
+        It is quick enough for shuffles, as it works p out only where t is large.
+        """
         t = self.t
         candidates = t > _LEAST_SIGNIFICANT_T
         lower_tail = special.stdtr(self.df[candidates], -t[candidates])
@@ -104,13 +127,20 @@ class Welch(NamedTuple):
         return significant
 
     def half_width(self, level: float) -> np.ndarray:
-        """How far the true gap may lie to either side of `gap`: half its interval, at a level such as 0.95."""
-        critical_t = special.stdtrit(self.df, (1 + level) / 2)
-        return np.asarray(critical_t * np.sqrt(self.error_variance))
+        """How far the true gap may lie to either side of `gap`.
+
+        It is half of the interval, at a level such as 0.95.
+        """
+        upper_end = (1 + level) / 2
+        critical_t = special.stdtrit(self.df, upper_end)
+        error = np.sqrt(self.error_variance)
+        return np.asarray(critical_t * error)
 
     def bound(self) -> np.ndarray:
-        """The size above which a gap is ruled out in either direction: the far end of the 90% interval."""
-        return np.asarray(np.abs(self.gap) + self.half_width(_EQUIVALENCE_LEVEL))
+        """The size above which a gap is ruled out: the far end of the 90% interval."""
+        size = np.abs(self.gap)
+        half_width = self.half_width(_EQUIVALENCE_LEVEL)
+        return np.asarray(size + half_width)
 
 
 def _variance_of_mean(group: Moments, least_variance: np.ndarray | float) -> np.ndarray:
@@ -119,15 +149,23 @@ def _variance_of_mean(group: Moments, least_variance: np.ndarray | float) -> np.
     return variance
 
 
-def shrunk_t(groups: Moments, first: np.ndarray, second: np.ndarray, cell_variance: np.ndarray) -> np.ndarray:
-    """How clear each gap is, by a t that a small group cannot inflate by happening to score alike.
+def shrunk_t(
+    groups: Moments,
+    first: np.ndarray,
+    second: np.ndarray,
+    column_variance: np.ndarray,
+) -> np.ndarray:
+    """How clear each gap is, by a t that a small, uniform group cannot inflate.
 
-    Shuffle it in place of Welch's t where scores are skewed, as on a single dataset. Each group's variance is pulled
-    towards `cell_variance` [columns], that of everyone, as if by ten more people. `first` and `second` [pairs] are
-    the groups to compare, and the result is [..., pairs, columns]. It is 0 where a group has under two people.
+    Shuffle it in place of Welch's t where scores are skewed, as on a single dataset.
+    Each group's variance is pulled towards `column_variance` [columns], that of
+    everyone, as if by ten more people.
+
+    `first` and `second` [pairs] are the groups to compare, and the result is [...,
+    pairs, columns]. It is 0 where a group has under two people.
     """
-    variance_of_mean = _shrunk_variance_of_mean(groups, cell_variance)
-    # Indexing copies, so these can be worked on in place. That saves much of the time of a shuffle.
+    variance_of_mean = _shrunk_variance_of_mean(groups, column_variance)
+    # Indexing copies, so these can be worked on in place, which is much quicker.
     gaps = groups.mean[..., first, :]
     gaps -= groups.mean[..., second, :]
     error_variance = variance_of_mean[..., first, :]
@@ -135,8 +173,11 @@ def shrunk_t(groups: Moments, first: np.ndarray, second: np.ndarray, cell_varian
     return t_ratio(gaps, error_variance)
 
 
-def _shrunk_variance_of_mean(groups: Moments, cell_variance: np.ndarray) -> np.ndarray:
-    squares = groups.squares + _PRIOR_PEOPLE * cell_variance
+def _shrunk_variance_of_mean(
+    groups: Moments,
+    column_variance: np.ndarray,
+) -> np.ndarray:
+    squares = groups.squares + _PRIOR_PEOPLE * column_variance
     df = groups.n + (_PRIOR_PEOPLE - 1)
     variance_of_mean = squares / (df * np.maximum(groups.n, 1))
     variance_of_mean[groups.n < 2] = np.inf
@@ -144,27 +185,32 @@ def _shrunk_variance_of_mean(groups: Moments, cell_variance: np.ndarray) -> np.n
 
 
 def anova_p(groups: Moments) -> np.ndarray:
-    """How often luck would spread the groups' means this widely, for each column [..., columns].
+    """How often luck would spread the groups' means this widely, as [..., columns].
 
-    A small p says that some group differs, but not which. It assumes that all groups are equally spread, so use it
-    only to repeat the paper. It is the classical one-way F test. It is NaN if under two groups have scores, if none
-    has two people, or if everyone has the same score.
+    A small p says that some group differs, but not which. It assumes that all groups
+    are equally spread, so use it only to repeat the paper.
+
+    It is the classical one-way F test. It is NaN if under two groups have scores, if
+    none has two people, or if everyone has the same score.
     """
-    people = groups.n.sum(axis=-2)
-    scored_groups = np.count_nonzero(groups.n, axis=-2)
+    people = groups.n.sum(axis=_GROUP_AXIS)
+    scored_groups = np.count_nonzero(groups.n, axis=_GROUP_AXIS)
     df_between = scored_groups - 1
     df_within = people - scored_groups
 
-    total = np.sum(groups.n * groups.mean, axis=-2)
+    total = np.sum(groups.n * groups.mean, axis=_GROUP_AXIS)
     grand_mean = total / np.maximum(people, 1)
     distances = groups.mean - grand_mean[..., None, :]
-    squares_between = np.sum(groups.n * distances**2, axis=-2)
-    squares_within = groups.squares.sum(axis=-2)
+    squares_between = np.sum(groups.n * distances**2, axis=_GROUP_AXIS)
+    squares_within = groups.squares.sum(axis=_GROUP_AXIS)
 
     with np.errstate(all="ignore"):
-        f = (squares_between / df_between) / (squares_within / df_within)
+        variance_between = squares_between / df_between
+        variance_within = squares_within / df_within
+        f = variance_between / variance_within
         p = special.fdtrc(df_between, df_within, f)
 
     enough_people = (df_between > 0) & (df_within > 0)
     scores_differ = (squares_within > 0) | (squares_between > ROUNDING**2)
-    return np.where(enough_people & scores_differ, p, np.nan)
+    defined = enough_people & scores_differ
+    return np.where(defined, p, np.nan)
