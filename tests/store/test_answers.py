@@ -1,13 +1,19 @@
-"""Answers, their keys, and open batches."""
+"""Answers and their keys."""
 
 import pytest
 
-from promptdial.core.calls import Answer, CallSettings, Request, Status
-from promptdial.store.answers import OpenBatch, RequestOwner, answer_key
+from promptdial.core.calls import Answer, CallSettings, Status
+from promptdial.store.answers import answer_key
 
 
 def test_the_key_of_a_reply_never_changes():
-    settings = CallSettings(system="Be brief", max_tokens=64, temperature=1.0, top_p=0.9, seed=7)
+    settings = CallSettings(
+        system="Be brief",
+        max_tokens=64,
+        temperature=1.0,
+        top_p=0.9,
+        seed=7,
+    )
 
     key = answer_key("server", settings, "Hello", person="007", repeat=2, epoch=1)
 
@@ -43,20 +49,3 @@ def test_half_a_surrogate_pair_does_not_lose_the_answer(store):
     store.answers.keep(b"key", "ann", "routing", Answer("cut \ud83d"))
 
     assert store.answers.get(b"key").text == "cut ?"
-
-
-def test_a_batch_is_open_from_its_upload_until_it_is_closed(store):
-    batches = store.batches
-    request = Request(b"key", "ann", "routing", "Hello", CallSettings())
-
-    batches.uploaded("model", "file-1", [request])
-    assert batches.open("model") == [OpenBatch(file="file-1", batch=None)]
-    assert b"key" in batches
-
-    batches.started("file-1", "batch-1")
-    assert batches.open("model") == [OpenBatch(file="file-1", batch="batch-1")]
-    assert batches.owners("file-1") == {b"key": RequestOwner(person="ann", task="routing")}
-
-    batches.close("file-1")
-    assert batches.open("model") == []
-    assert b"key" not in batches

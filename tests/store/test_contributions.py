@@ -4,7 +4,14 @@ from promptdial.core.calls import Answer
 from promptdial.core.records import Membership, Prompt
 from promptdial.store.contributions import StoredScore
 
-SCORE = StoredScore(person="ann", model="m", task="routing", dataset="tickets", metric="accuracy", score=75.0)
+SCORE = StoredScore(
+    person="ann",
+    model="m",
+    task="routing",
+    dataset="tickets",
+    metric="accuracy",
+    score=75.0,
+)
 
 
 def import_ann(store, source, text, group):
@@ -23,7 +30,8 @@ def test_a_file_replaces_what_it_said_before(store):
     assert import_ann(store, "a.csv", "edited", "old")
 
     assert store.contributions.prompts() == [Prompt("ann", "routing", "edited")]
-    assert store.contributions.memberships() == [Membership("ann", "age", "old", "a.csv")]
+    edited_membership = Membership("ann", "age", "old", "a.csv")
+    assert store.contributions.memberships() == [edited_membership]
     assert store.contributions.scores() == [SCORE]
 
 
@@ -35,7 +43,12 @@ def test_a_file_does_not_replace_what_another_said(store):
 
 def test_a_withdrawal_leaves_no_bytes_and_is_counted_once(store, tmp_path):
     contributions = store.contributions
-    store.participants.enrol("token", "consent", platform_id="platform-ann", submission="")
+    store.participants.enrol(
+        "token",
+        "consent",
+        platform_id="platform-ann",
+        submission="",
+    )
     person = store.participants.person_of("platform-ann")
     store.answers.keep(b"key", person, "routing", Answer("a private reply"))
 

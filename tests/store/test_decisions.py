@@ -8,8 +8,11 @@ BOBS = Prompt("bob", "routing", "queue? [TEXT]")
 
 
 def test_a_screening_replaces_all_earlier_flags(store):
-    store.decisions.replace_flags([ScreeningFlag(ANNS, "pasted")])
-    store.decisions.replace_flags([ScreeningFlag(BOBS, "quick"), ScreeningFlag(BOBS, "pasted")])
+    earlier_flags = [ScreeningFlag(ANNS, "pasted")]
+    later_flags = [ScreeningFlag(BOBS, "quick"), ScreeningFlag(BOBS, "pasted")]
+
+    store.decisions.replace_flags(earlier_flags)
+    store.decisions.replace_flags(later_flags)
 
     assert store.decisions.flags() == {BOBS.id: ["quick", "pasted"]}
 

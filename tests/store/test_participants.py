@@ -19,9 +19,15 @@ def enrol(store, token, submission):
         ("", "", None),
     ],
 )
-def test_only_the_same_submission_opens_earlier_answers(store, first_submission, second_submission, shown):
+def test_only_the_same_submission_opens_earlier_answers(
+    store,
+    first_submission,
+    second_submission,
+    shown,
+):
     first_visit = enrol(store, "laptop", first_submission)
-    store.participants.save(first_visit, "routing", "Route [TEXT]", Signal(pasted=0, seconds=30))
+    signal = Signal(pasted=0, seconds=30)
+    store.participants.save(first_visit, "routing", "Route [TEXT]", signal)
 
     second_visit = enrol(store, "phone", second_submission)
 
@@ -41,4 +47,5 @@ def test_a_prompt_counts_once_its_writer_has_finished(store):
 
     assert participants.started_and_finished() == Turnout(started=1, finished=1)
     assert [prompt.text for prompt in store.contributions.prompts()] == ["final"]
-    assert participants.signals() == {(visit.person, "routing"): Signal(pasted=6, seconds=40)}
+    summed = Signal(pasted=6, seconds=40)
+    assert participants.signals() == {(visit.person, "routing"): summed}

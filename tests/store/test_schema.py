@@ -7,15 +7,25 @@ from studies import ROOT, cli, stored
 
 
 def test_a_format_1_store_opens_whole_and_needs_no_call(tmp_path, monkeypatch):
-    """The fixture is what a release wrote. It is never written again: a later format must migrate it."""
-    monkeypatch.setattr("promptdial.models.endpoint.model.Endpoint.answer", lambda *_: pytest.fail("asked again"))
+    """The fixture is what a release wrote.
+
+    It is never written again: a later format must migrate it.
+    """
+    monkeypatch.setattr(
+        "promptdial.models.endpoint.model.Endpoint.answer",
+        lambda *_: pytest.fail("asked again"),
+    )
     folder = shutil.copytree(ROOT / "tests/fixtures/format-1", tmp_path / "study")
     study = folder / "study.yaml"
     assert stored(study, "PRAGMA user_version") == [(1,)]
 
     status = cli("status", study).text
 
-    assert "Collected: 12 prompts from 12 people. Survey: 1 started, 1 finished. Withdrawn: 1." in status
+    collected = (
+        "Collected: 12 prompts from 12 people. "
+        "Survey: 1 started, 1 finished. Withdrawn: 1."
+    )
+    assert collected in status
     assert "Reviewed: 2 of 12; 1 rejected" in status
     assert "0 left" in status
 

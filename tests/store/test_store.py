@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 import pytest
 from scripted import Scripted
-from studies import answers_stored, at, cli, right, routing_study, scores_of, spawn, wait_until
+from studies import (
+    answers_stored,
+    at,
+    cli,
+    right,
+    routing_study,
+    scores_of,
+    spawn,
+    wait_until,
+)
 
 ALL_CALLS = 72
 ANSWERED = 30
@@ -46,7 +55,7 @@ def stalled(tmp_path, serve):
             process.kill()
 
 
-def test_a_second_process_is_refused_and_after_a_kill_only_the_calls_in_flight_are_repeated(stalled):
+def test_a_run_is_exclusive_and_a_kill_loses_only_the_calls_in_flight(stalled):
     assert "already running" in cli("run", stalled.study, expect=2).text
     assert f"{ANSWERED} of {ALL_CALLS} answers" in cli("status", stalled.study).text
 

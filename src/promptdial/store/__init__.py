@@ -1,4 +1,4 @@
-"""A study's SQLite store, which keeps the models' answers and whatever people gave or decided."""
+"""A study's SQLite store: the models' answers, and what people gave or decided."""
 
 from promptdial.store.store import Store
 

@@ -1,4 +1,4 @@
-"""What people gave to the study, through the survey or an import, and how it is taken back when they withdraw."""
+"""What people gave to the study, and how it is taken back when they withdraw."""
 
 import hashlib
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from promptdial.core.errors import PromptDialError
 from promptdial.core.records import Membership, Prompt
 from promptdial.store.database import Database
 
-# The `source` of whatever was collected by PromptDial's survey. The other sources are imported files.
+# The `source` of what PromptDial's survey collected. Other sources are imported files.
 SURVEY = "the survey"
 
 _WITHDRAWALS_FACT = "withdrawals"
@@ -36,24 +36,30 @@ class _Snapshot(NamedTuple):
 
 
 class Contributions:
-    """People's prompts, groups and imported scores, and who is absent or has withdrawn."""
+    """People's prompts, groups and imported scores, and who is absent or withdrew."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def prompts(self) -> list[Prompt]:
-        """The prompts that count, by person and task. A survey participant's count once they have finished."""
+        """The prompts that count, sorted by person and task.
+
+        Those from the survey count only once their writer has finished it.
+        """
         rows = self._database.rows(
             "SELECT person, task, text, source FROM prompts "
-            "WHERE source != ? OR person IN (SELECT person FROM participants WHERE finished_at IS NOT NULL) "
+            "WHERE source != ? OR person IN "
+            "(SELECT person FROM participants WHERE finished_at IS NOT NULL) "
             "ORDER BY person, task",
             SURVEY,
         )
         return [Prompt(*row) for row in rows]
 
     def memberships(self) -> list[Membership]:
-        """Each person's group for each attribute, in the order in which they were stored."""
-        rows = self._database.rows("SELECT person, attribute, label, source FROM labels ORDER BY rowid")
+        """Each person's group for each attribute, in the order they were stored."""
+        rows = self._database.rows(
+            "SELECT person, attribute, label, source FROM labels ORDER BY rowid"
+        )
         return [Membership._make(row) for row in rows]
 
     def scores(self) -> list[StoredScore]:
@@ -70,7 +76,10 @@ class Contributions:
         memberships: Iterable[Membership],
         scores: Iterable[tuple[object, ...]] = (),
     ) -> None:
-        """Stores all of these or none, each in place of any earlier one. A score has the fields of `StoredScore`."""
+        """Stores all of these or none, each in place of any earlier one.
+
+        A score has the fields of `StoredScore`.
+        """
         with self._database.transaction():
             for prompt in prompts:
                 self._database.rows(
@@ -80,8 +89,14 @@ class Contributions:
                     prompt.text,
                     prompt.source,
                 )
-            self._database.each("INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?)", memberships)
-            self._database.each("INSERT OR REPLACE INTO imported_scores VALUES (?, ?, ?, ?, ?, ?)", scores)
+            self._database.each(
+                "INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?)",
+                memberships,
+            )
+            self._database.each(
+                "INSERT OR REPLACE INTO imported_scores VALUES (?, ?, ?, ?, ?, ?)",
+                scores,
+            )
 
     def replace_source(
         self,
@@ -91,15 +106,24 @@ class Contributions:
         memberships: list[Membership],
         scores: Iterable[tuple[object, ...]],
     ) -> bool:
-        """Replaces what one imported file says of these people, and returns whether that changed anything.
+        """Replaces what one imported file says of these people.
 
-        A prompt or a group that another source has already given stays as that source gave it.
+        It returns whether that changed anything. A prompt or a group that another
+        source has already given stays as that source gave it.
         """
         with self._database.transaction():
             before = self._snapshot()
             for person in people:
-                self._database.rows("DELETE FROM prompts WHERE source = ? AND person = ?", source, person)
-                self._database.rows("DELETE FROM labels WHERE source = ? AND person = ?", source, person)
+                self._database.rows(
+                    "DELETE FROM prompts WHERE source = ? AND person = ?",
+                    source,
+                    person,
+                )
+                self._database.rows(
+                    "DELETE FROM labels WHERE source = ? AND person = ?",
+                    source,
+                    person,
+                )
             self.add(
                 self._new_prompts(prompts),
                 self._new_memberships(memberships),
@@ -136,7 +160,10 @@ class Contributions:
         return new
 
     def set_aside(self, absent: set[str], present: set[str]) -> None:
-        """Records whom a recruitment platform's export says did not take part, and clears those it says did."""
+        """Records who did not take part, by a recruitment platform's export.
+
+        Those who are `present` in it are no longer set aside.
+        """
         self._database.each(
             "DELETE FROM absent WHERE person = ?",
             [(person,) for person in present],
@@ -148,14 +175,19 @@ class Contributions:
 
     def absent(self) -> set[str]:
         """The people who are set aside. What they gave is still stored."""
-        return set(self._database.column("SELECT person FROM absent"))
+        people = self._database.column("SELECT person FROM absent")
+        return set(people)
 
     def pseudonyms(self) -> dict[str, str]:
         """The person behind each id from a recruitment platform."""
-        return dict(self._database.rows("SELECT platform_id, person FROM platform_ids"))
+        rows = self._database.rows("SELECT platform_id, person FROM platform_ids")
+        return dict(rows)
 
     def disguise(self, name: str, purpose: str) -> str:
-        """A stand-in for a name, which nobody can link to it without this store. Each purpose gets a different one."""
+        """A stand-in for a name, which nobody can link to it without this store.
+
+        Each purpose gets a different one.
+        """
         salted = f"{self._salt}\0{purpose}\0{name}"
         return hashlib.sha256(salted.encode()).hexdigest()
 
@@ -164,19 +196,28 @@ class Contributions:
         return str(self._database.fact("salt"))
 
     def has_withdrawn(self, person: str) -> bool:
-        """Whether this person, or the person with this id on a recruitment platform, has withdrawn."""
-        person_hash = self.disguise(person, _WITHDRAWAL_PURPOSE)
-        return bool(self._database.rows("SELECT 1 FROM withdrawn WHERE person_hash = ?", person_hash))
+        """Whether the person with this id, in the study or on a platform, withdrew."""
+        rows = self._database.rows(
+            "SELECT 1 FROM withdrawn WHERE person_hash = ?",
+            self.disguise(person, _WITHDRAWAL_PURPOSE),
+        )
+        return bool(rows)
 
     def withdrawn_count(self) -> int:
-        """How many people have withdrawn. The stored hashes cannot say, since one person may have several ids."""
+        """How many people have withdrawn.
+
+        The stored hashes cannot say, since one person may have several ids.
+        """
         return int(self._database.fact(_WITHDRAWALS_FACT, 0))
 
     def rows_about(self, person: str) -> dict[str, int]:
         """How many rows a withdrawal would delete from each table that has any."""
         counts = {}
         for table in self._tables_about_people():
-            count = self._database.value(f"SELECT count(*) FROM {table} WHERE person = ?", person)
+            count = self._database.value(
+                f"SELECT count(*) FROM {table} WHERE person = ?",
+                person,
+            )
             if count:
                 counts[table] = count
         return counts
@@ -184,14 +225,18 @@ class Contributions:
     def withdraw(self, person: str) -> None:
         """Deletes everything about a person, down to the bytes in the file.
 
-        Only salted hashes of their ids stay, so that they are not imported or run again.
+        Only salted hashes of their ids stay, so that they are not imported or run
+        again.
         """
         with self._database.transaction():
             if not self.has_withdrawn(person):
-                self._database.set_fact(_WITHDRAWALS_FACT, self.withdrawn_count() + 1)
+                withdrawals = self.withdrawn_count() + 1
+                self._database.set_fact(_WITHDRAWALS_FACT, withdrawals)
             for name in self._ids_of(person):
-                person_hash = self.disguise(name, _WITHDRAWAL_PURPOSE)
-                self._database.rows("INSERT OR IGNORE INTO withdrawn VALUES (?)", person_hash)
+                self._database.rows(
+                    "INSERT OR IGNORE INTO withdrawn VALUES (?)",
+                    self.disguise(name, _WITHDRAWAL_PURPOSE),
+                )
             for table in self._tables_about_people():
                 self._database.rows(f"DELETE FROM {table} WHERE person = ?", person)
         self._erase_deleted_bytes()
@@ -205,17 +250,22 @@ class Contributions:
         return ids
 
     def _tables_about_people(self) -> list[str]:
-        """Every table with a `person` column. Asking the schema means that no new table can be overlooked."""
+        """Every table with a `person` column.
+
+        Asking the schema means that no new table can be overlooked.
+        """
         return self._database.column(
-            "SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE c.name = 'person'"
+            "SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c "
+            "WHERE c.name = 'person'"
         )
 
     def _erase_deleted_bytes(self) -> None:
-        """Rewrites the file and empties its write-ahead log, where old versions of rows linger."""
+        """Rewrites the file and empties its write-ahead log, where old rows linger."""
         self._database.rows("VACUUM")
         blocked_by_reader = self._database.value("PRAGMA wal_checkpoint(TRUNCATE)")
         if blocked_by_reader:
             raise PromptDialError(
-                f"The rows are deleted, but another program is reading {self._database.path}, so old bytes may remain. "
+                "The rows are deleted, but another program is reading "
+                f"{self._database.path}, so old bytes may remain. "
                 "Close it and run the same command again."
             )

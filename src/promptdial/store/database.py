@@ -1,4 +1,8 @@
-"""The connection to a store's file: opening and upgrading it, transactions, and SQLite's failures in plain words."""
+"""The connection to a store's file.
+
+It opens and upgrades the file, runs transactions, and puts SQLite's failures in plain
+words.
+"""
 
 import json
 import sqlite3
@@ -14,10 +18,14 @@ from promptdial.store.schema import APPLICATION_ID, MIGRATIONS
 
 _SECONDS_TO_WAIT_FOR_LOCK = 30
 _SETTINGS = (
-    "PRAGMA journal_mode = WAL",  # others can read while a run writes
-    "PRAGMA synchronous = NORMAL",  # a commit outlives the process, without waiting for the disk
-    "PRAGMA secure_delete = ON",  # deleted rows are overwritten
-    "PRAGMA cache_size = -32000",  # a negative size is in KiB
+    # Others can read while a run writes.
+    "PRAGMA journal_mode = WAL",
+    # A commit outlives the process, without waiting for the disk.
+    "PRAGMA synchronous = NORMAL",
+    # Deleted rows are overwritten.
+    "PRAGMA secure_delete = ON",
+    # A negative size is in KiB.
+    "PRAGMA cache_size = -32000",
 )
 
 _PRIMARY_CODE_BITS = 0xFF  # the higher bits of an error code only add detail
@@ -32,10 +40,10 @@ def timestamp() -> str:
 
 
 class Database:
-    """A store's SQLite file, which is created or upgraded to the current format on opening.
+    """A store's SQLite file, which is created or upgraded on opening.
 
-    It is safe to share between threads. Each statement outside a `transaction` commits at once. Every failure is
-    raised as a `PromptDialError` that says what to do.
+    It is safe to share between threads. Each statement outside a `transaction` commits
+    at once. Every failure is raised as a `PromptDialError` that says what to do.
     """
 
     def __init__(self, path: Path) -> None:
@@ -57,7 +65,7 @@ class Database:
             raise
 
     def rows(self, statement: str, *values: object) -> list[Any]:
-        """Runs a statement with values for its question marks, and returns any rows that it gives."""
+        """Runs a statement with values for its question marks, and returns any rows."""
         with self._thread_lock:
             try:
                 return self._connection.execute(statement, values).fetchall()
@@ -69,7 +77,7 @@ class Database:
         return [row[0] for row in self.rows(statement, *values)]
 
     def value(self, statement: str, *values: object) -> Any:
-        """The first value of the first row that a statement gives, or None if it gives no row."""
+        """The first value of a statement's first row, or None if it gives no row."""
         rows = self.rows(statement, *values)
         if not rows:
             return None
@@ -83,7 +91,10 @@ class Database:
 
     @contextmanager
     def transaction(self, mode: str = "IMMEDIATE") -> Iterator[None]:
-        """Commits all of the statements inside it, or none if an error escapes. Inside another, it joins that one."""
+        """Commits all of the statements inside it, or none if an error escapes.
+
+        Inside another transaction, it joins that one.
+        """
         with self._thread_lock:
             if self._connection.in_transaction:
                 yield
@@ -97,7 +108,10 @@ class Database:
                     self._connection.rollback()
 
     def fact(self, name: str, default: Any = None) -> Any:
-        """A small value that is kept between runs, such as a model's pace, or `default` if it was never set."""
+        """A small value that is kept between runs, such as a model's pace.
+
+        It is `default` if it was never set.
+        """
         stored = self.value("SELECT value FROM facts WHERE name = ?", name)
         if stored is None:
             return default
@@ -116,7 +130,7 @@ class Database:
             self._connection.close()
 
     def _prepare(self) -> None:
-        # The check comes first, because the settings would change a file that is not ours to change.
+        # The check comes first, as the settings would alter a file that is not ours.
         with self.transaction("DEFERRED"):
             version = self._checked_version()
         for setting in _SETTINGS:
@@ -125,24 +139,31 @@ class Database:
             self._upgrade()
 
     def _checked_version(self) -> int:
-        """The file's format, which is 0 for a new file. A newer format, or another program's file, is refused."""
+        """The file's format, which is 0 for a new file.
+
+        A newer format is refused, and so is another program's file.
+        """
         version = int(self.value("PRAGMA user_version"))
         if version > len(MIGRATIONS):
             raise PromptDialError(
-                f"{self.path} has format {version}, from a newer PromptDial; this one reads up to format "
-                f"{len(MIGRATIONS)}. Upgrade PromptDial. The store was not changed."
+                f"{self.path} has format {version}, from a newer PromptDial; "
+                f"this one reads up to format {len(MIGRATIONS)}. "
+                "Upgrade PromptDial. The store was not changed."
             )
         has_tables = bool(self.rows("SELECT 1 FROM sqlite_master"))
         if has_tables and self.value("PRAGMA application_id") != APPLICATION_ID:
-            raise PromptDialError(f"{self.path} is some other program's database. Move it, or rename the study file.")
+            raise PromptDialError(
+                f"{self.path} is some other program's database. "
+                "Move it, or rename the study file."
+            )
         return version
 
     def _upgrade(self) -> None:
         with self.transaction():
-            # Another process may have upgraded the file while this one waited for the lock.
+            # Another process may have upgraded it while this one waited for the lock.
             version = self._checked_version()
             for script in MIGRATIONS[version:]:
-                # `executescript` would commit, and a crash could then leave half a format.
+                # `executescript` would commit, so a crash could leave half a format.
                 for statement in script.split(";"):
                     self.rows(statement)
             self.rows(f"PRAGMA application_id = {APPLICATION_ID}")
@@ -153,14 +174,21 @@ class Database:
         code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE_BITS
         if code in _FULL_OR_FAILING:
             return RunStopped(
-                f"Cannot write to {self.path} ({error}). Free some disk space and run the same command: "
+                f"Cannot write to {self.path} ({error}). "
+                "Free some disk space and run the same command: "
                 "everything stored so far is safe."
             )
         if code in _IN_USE:
-            return PromptDialError(f"{self.path} is in use by another program. Close that, and try again.")
+            return PromptDialError(
+                f"{self.path} is in use by another program. Close that, and try again."
+            )
         if code in _NOT_WRITABLE:
-            return PromptDialError(f"Cannot open {self.path} for writing. Copy the study to a folder you can write to.")
+            return PromptDialError(
+                f"Cannot open {self.path} for writing. "
+                "Copy the study to a folder you can write to."
+            )
         return PromptDialError(
-            f"The store {self.path} is damaged ({error}); it was left as it is. Restore a backup, or move it aside to "
-            "start afresh. docs/study-file.md says how to rescue what is intact."
+            f"The store {self.path} is damaged ({error}); it was left as it is. "
+            "Restore a backup, or move it aside to start afresh. "
+            "docs/study-file.md says how to rescue what is intact."
         )

@@ -1,4 +1,7 @@
-"""What was decided about prompts and answers: screening flags, reviews, and people's marks for checking the judge."""
+"""What was decided about prompts and answers.
+
+That is screening flags, reviews, and people's marks for checking the judge.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -26,12 +29,17 @@ class HumanMark(NamedTuple):
     """The mark that a person gave to an answer which the judge also marked."""
 
     answer: str  # its id on the marking sheet
-    person: str  # who wrote the prompt, and not who marked: the mark is deleted if they withdraw
+    # Who wrote the prompt, and not who marked. The mark is deleted if they withdraw.
+    person: str
     mark: float  # from 0 to 1
 
 
 class Decisions:
-    """Flags and reviews by the id of their prompt, so that an edited prompt starts with none, and marks by answer."""
+    """Flags and reviews of prompts, and people's marks for answers.
+
+    Flags and reviews go by the id of their prompt, so an edited prompt starts with
+    none.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -45,7 +53,10 @@ class Decisions:
         return reasons
 
     def replace_flags(self, flags: Iterable[tuple[Prompt, str]]) -> None:
-        """Stores a screening's flags in place of all earlier ones. Each has the fields of `ScreeningFlag`."""
+        """Stores a screening's flags in place of all earlier ones.
+
+        Each has the fields of `ScreeningFlag`.
+        """
         with self._database.transaction():
             self._database.rows("DELETE FROM flags")
             for flag in map(ScreeningFlag._make, flags):
@@ -58,7 +69,9 @@ class Decisions:
 
     def reviews(self) -> dict[str, list[Review]]:
         """Each reviewed prompt's reviews, oldest first."""
-        rows = self._database.rows("SELECT prompt, reviewer, accepted, reason FROM reviews ORDER BY rowid")
+        rows = self._database.rows(
+            "SELECT prompt, reviewer, accepted, reason FROM reviews ORDER BY rowid"
+        )
         reviews: dict[str, list[Review]] = {}
         for prompt_id, reviewer, accepted, reason in rows:
             review = Review(reviewer=reviewer, accepted=bool(accepted), reason=reason)
@@ -66,7 +79,7 @@ class Decisions:
         return reviews
 
     def review(self, prompt: Prompt, review: Review) -> None:
-        """Stores a review, in place of any that the same reviewer gave this prompt."""
+        """Stores a review, in place of its reviewer's earlier one of this prompt."""
         self._database.rows(
             "INSERT OR REPLACE INTO reviews VALUES (?, ?, ?, ?, ?, ?)",
             prompt.id,
@@ -78,18 +91,27 @@ class Decisions:
         )
 
     def undo(self, reviewer: str) -> str | None:
-        """Takes back the reviewer's latest review. Returns the id of its prompt, or None if there was none."""
+        """Takes back the reviewer's latest review.
+
+        It returns the id of that review's prompt, or None if there was none.
+        """
         return self._database.value(
-            "DELETE FROM reviews WHERE rowid = (SELECT max(rowid) FROM reviews WHERE reviewer = ?) RETURNING prompt",
+            "DELETE FROM reviews "
+            "WHERE rowid = (SELECT max(rowid) FROM reviews WHERE reviewer = ?) "
+            "RETURNING prompt",
             reviewer,
         )
 
     def marks(self) -> dict[str, float]:
         """People's marks, by the id of the answer."""
-        return dict(self._database.rows("SELECT answer, mark FROM marks"))
+        rows = self._database.rows("SELECT answer, mark FROM marks")
+        return dict(rows)
 
     def add_marks(self, marks: Iterable[tuple[str, str, float]]) -> None:
-        """Stores marks, in place of any earlier ones for the same answers. Each has the fields of `HumanMark`."""
+        """Stores marks, in place of any earlier ones for the same answers.
+
+        Each has the fields of `HumanMark`.
+        """
         self._database.each(
             "INSERT OR REPLACE INTO marks VALUES (?, ?, ?)",
             map(HumanMark._make, marks),

@@ -1,4 +1,7 @@
-"""Which files were written from the store, so that a withdrawal can reach the copies of a person's data in them."""
+"""Which files were written from the store.
+
+A withdrawal needs to know, to reach the copies of a person's data in them.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -6,10 +9,12 @@ from typing import NamedTuple
 
 from promptdial.store.database import Database
 
-# The kinds of file. They are stored, so they never change.
-RESULTS = "results"  # can be made again, so a withdrawal deletes it
-SCORES = "scores"  # may be someone's baseline, so a withdrawal takes out only the person's rows
-SHEET = "sheet"  # holds a reviewer's or a marker's work, so likewise
+# The kinds of file. They are stored, so they never change. Results can be made again,
+# so a withdrawal deletes them. Scores may be someone's baseline, and a sheet holds a
+# reviewer's or a marker's work, so from those it takes out only the person's rows.
+RESULTS = "results"
+SCORES = "scores"
+SHEET = "sheet"
 
 
 class SheetRowOwner(NamedTuple):
@@ -20,21 +25,24 @@ class SheetRowOwner(NamedTuple):
 
 
 class Outputs:
-    """The paths of the files that PromptDial wrote for this study, each with its kind."""
+    """The paths of the files that were written for this study, each with its kind."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._study_folder = database.path.parent.resolve()
 
     def record(self, paths: Iterable[Path], kind: str) -> None:
-        """Remembers that these files were written. A file has one kind: the latest that it was recorded with."""
+        """Remembers that these files were written.
+
+        A file has one kind: the latest that it was recorded with.
+        """
         self._database.each(
             "INSERT OR REPLACE INTO outputs VALUES (?, ?)",
             [(self._stored_name(path), kind) for path in paths],
         )
 
     def _stored_name(self, path: Path) -> str:
-        """A path inside the study's folder is kept relative to it, so that the folder can be moved or copied."""
+        """Makes a path inside the study's folder relative, so the folder can move."""
         absolute = path.resolve()
         if absolute.is_relative_to(self._study_folder):
             return str(absolute.relative_to(self._study_folder))
@@ -42,16 +50,22 @@ class Outputs:
 
     def existing(self, kind: str) -> list[Path]:
         """The recorded files of one kind that are still there."""
-        names = self._database.column("SELECT path FROM outputs WHERE kind = ? ORDER BY path", kind)
+        names = self._database.column(
+            "SELECT path FROM outputs WHERE kind = ? ORDER BY path",
+            kind,
+        )
         paths = [self._study_folder / name for name in names]
         return [path for path in paths if path.is_file()]
 
     def written(self) -> list[Path]:
-        """The results, exports and saved scores that are still there: everything but the sheets."""
+        """The recorded files that are still there, of every kind but sheets."""
         return self.existing(RESULTS) + self.existing(SCORES)
 
     def record_sheet(self, path: Path, owners: Iterable[tuple[str, str]]) -> None:
-        """Remembers a sheet, and whom its rows are about. Each owner has the fields of `SheetRowOwner`."""
+        """Remembers a sheet, and whom its rows are about.
+
+        Each owner has the fields of `SheetRowOwner`.
+        """
         self.record([path], SHEET)
         self._database.each(
             "INSERT OR IGNORE INTO sheet_rows VALUES (?, ?)",
@@ -60,4 +74,8 @@ class Outputs:
 
     def sheet_rows(self, person: str) -> set[str]:
         """The ids of the rows about this person, in any sheet."""
-        return set(self._database.column("SELECT row FROM sheet_rows WHERE person = ?", person))
+        row_ids = self._database.column(
+            "SELECT row FROM sheet_rows WHERE person = ?",
+            person,
+        )
+        return set(row_ids)

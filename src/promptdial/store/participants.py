@@ -1,4 +1,7 @@
-"""The survey's records of its participants: their consent, their browsers' visits, and how they wrote each prompt."""
+"""The survey's records of its participants.
+
+It keeps their consent, their browsers' visits, and how they wrote each prompt.
+"""
 
 import hashlib
 import secrets
@@ -22,21 +25,24 @@ class Visit(NamedTuple):
 
 
 class Signal(NamedTuple):
-    """How a prompt was entered. Much pasting or little time suggests that the person did not write it."""
+    """How a prompt was entered.
+
+    Much pasting or little time suggests that the person did not write it.
+    """
 
     pasted: int  # characters
     seconds: float
 
 
 class Turnout(NamedTuple):
-    """How many people have consented to the survey, and how many of them have reached its end."""
+    """How many people have consented to the survey, and how many reached its end."""
 
     started: int
     finished: int
 
 
 def _hashed(secret: str) -> str:
-    """Secrets are stored only as hashes, so that a copy of the store opens nobody's survey."""
+    """Hashes a secret for storing, so that a copy of the store opens no survey."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -48,10 +54,11 @@ class Participants:
         self._contributions = Contributions(database)
 
     def visit(self, token: str) -> Visit | None:
-        """The visit of the browser with this token, or None if nobody has consented in it."""
+        """The visit of the browser with this token, or None if nobody consented."""
         visit_id = _hashed(token)
         rows = self._database.rows(
-            "SELECT person, trusted, finished_at FROM visits JOIN participants USING (person) WHERE token = ?",
+            "SELECT person, trusted, finished_at "
+            "FROM visits JOIN participants USING (person) WHERE token = ?",
             visit_id,
         )
         if not rows:
@@ -65,14 +72,25 @@ class Participants:
         )
 
     def person_of(self, platform_id: str) -> str | None:
-        """The participant with this id on a recruitment platform, or None if they have not enrolled."""
-        return self._database.value("SELECT person FROM platform_ids WHERE platform_id = ?", platform_id)
+        """The participant with this id on a recruitment platform, or None."""
+        return self._database.value(
+            "SELECT person FROM platform_ids WHERE platform_id = ?",
+            platform_id,
+        )
 
-    def enrol(self, token: str, consent: str, platform_id: str, submission: str) -> None:
-        """Starts a visit for the browser with this token, on behalf of someone who agreed to the text `consent`.
+    def enrol(
+        self,
+        token: str,
+        consent: str,
+        platform_id: str,
+        submission: str,
+    ) -> None:
+        """Starts a visit in the browser with this token, once someone has consented.
 
-        Someone whose platform id is known resumes their survey. That id is no secret, so the visit may see their
-        earlier answers only if it also brings the id of their submission. Either id may be empty.
+        `consent` is the text that they agreed to. Someone whose platform id is known
+        resumes their survey. That id is no secret, so the visit may see their earlier
+        answers only if it also brings the id of their submission. Either id may be
+        empty.
         """
         submission_hash = _hashed(submission) if submission else None
         with self._database.transaction():
@@ -89,7 +107,12 @@ class Participants:
                 trusted,
             )
 
-    def _add_participant(self, consent: str, platform_id: str, submission_hash: str | None) -> str:
+    def _add_participant(
+        self,
+        consent: str,
+        platform_id: str,
+        submission_hash: str | None,
+    ) -> str:
         """Stores a new participant under a random id, and returns that id."""
         person = f"p{secrets.token_hex(_PERSON_ID_BYTES)}"
         self._database.rows(
@@ -108,16 +131,23 @@ class Participants:
         return person
 
     def _enrolled_with(self, platform_id: str, submission_hash: str | None) -> bool:
-        """Whether this is the submission that the platform id first came with. Having none proves nothing."""
-        if submission_hash is None:
+        """Whether this is the submission that the platform id first came with."""
+        if submission_hash is None:  # having none proves nothing
             return False
-        first_hash = self._database.value("SELECT submission FROM platform_ids WHERE platform_id = ?", platform_id)
+        first_hash = self._database.value(
+            "SELECT submission FROM platform_ids WHERE platform_id = ?",
+            platform_id,
+        )
         return bool(submission_hash == first_hash)
 
     def written(self, visit: Visit) -> dict[str, str | None]:
-        """The person's prompt for each task that they have done. It is None where this visit may not see it."""
+        """The person's prompt for each task that they have done.
+
+        It is None where this visit may not see it.
+        """
         rows = self._database.rows(
-            "SELECT task, text, visit FROM prompts JOIN signals USING (person, task) WHERE person = ?",
+            "SELECT task, text, visit "
+            "FROM prompts JOIN signals USING (person, task) WHERE person = ?",
             visit.person,
         )
         texts: dict[str, str | None] = {}
@@ -127,13 +157,18 @@ class Participants:
         return texts
 
     def save(self, visit: Visit, task: str, text: str, signal: Signal) -> None:
-        """Stores a prompt in place of any earlier one for the task. The signals of all its versions add up."""
+        """Stores a prompt in place of any earlier one for the task.
+
+        The signals of all its versions add up.
+        """
         prompt = Prompt(person=visit.person, task=task, text=text, source=SURVEY)
         with self._database.transaction():
             self._contributions.add(prompts=[prompt], memberships=[])
             self._database.rows(
-                "INSERT INTO signals VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET visit = excluded.visit, "
-                "pasted = pasted + excluded.pasted, seconds = seconds + excluded.seconds",
+                "INSERT INTO signals VALUES (?, ?, ?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET visit = excluded.visit, "
+                "pasted = pasted + excluded.pasted, "
+                "seconds = seconds + excluded.seconds",
                 visit.person,
                 task,
                 visit.id,
@@ -142,11 +177,19 @@ class Participants:
             )
 
     def finish(self, person: str, groups: Mapping[str, str]) -> None:
-        """Ends a person's survey with their group for each attribute. From now on their prompts count."""
-        memberships = [
-            Membership(person=person, attribute=attribute, value=group, source=SURVEY)
-            for attribute, group in groups.items()
-        ]
+        """Ends a person's survey, and stores their group for each attribute.
+
+        From now on their prompts count.
+        """
+        memberships = []
+        for attribute, group in groups.items():
+            membership = Membership(
+                person=person,
+                attribute=attribute,
+                value=group,
+                source=SURVEY,
+            )
+            memberships.append(membership)
         with self._database.transaction():
             self._contributions.add(prompts=[], memberships=memberships)
             self._database.rows(
@@ -164,5 +207,7 @@ class Participants:
         return signals
 
     def started_and_finished(self) -> Turnout:
-        rows = self._database.rows("SELECT count(*), count(finished_at) FROM participants")
+        rows = self._database.rows(
+            "SELECT count(*), count(finished_at) FROM participants"
+        )
         return Turnout._make(rows[0])

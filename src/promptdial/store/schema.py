@@ -1,9 +1,13 @@
 """The store's format, as one SQL script for each version.
 
-To change the format, add a script: a released one never changes. Scripts are split at every semicolon, so none may
-stand inside a statement. A table that holds anything about a person must name them in a column called `person`,
-because that is how a withdrawal finds its rows.
+To change the format, add a script: a released one never changes. Scripts are split at
+every semicolon, so none may stand inside a statement. A table that holds anything about
+a person must name them in a column called `person`, because that is how a withdrawal
+finds its rows.
 """
+
+# SQLite keeps a script's text in the store's file, so a released one is not rewrapped.
+# ruff: noqa: E501
 
 # Written in the file's header, to tell a store from another program's database.
 APPLICATION_ID = 0x5044494C  # "PDIL"

@@ -7,7 +7,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from promptdial.core.errors import PromptDialError
-from promptdial.store.answers import Answers, Batches
+from promptdial.store.answers import Answers
+from promptdial.store.batches import Batches
 from promptdial.store.contributions import Contributions
 from promptdial.store.database import Database
 from promptdial.store.decisions import Decisions
@@ -16,7 +17,10 @@ from promptdial.store.participants import Participants
 
 
 class Store:
-    """Everything that a study keeps between commands, in one SQLite file, with an attribute for each kind of thing."""
+    """Everything that a study keeps between commands, in one SQLite file.
+
+    It has an attribute for each kind of thing that is kept.
+    """
 
     def __init__(self, path: Path) -> None:
         self.database = Database(path)
@@ -30,15 +34,17 @@ class Store:
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
-        """Keeps other processes from running the study meanwhile, or fails at once if one already is.
+        """Keeps other processes from running the study, or fails if one already is.
 
-        Whatever calls models or withdraws people holds this lock. The system frees it if the process dies.
+        Whatever calls models or withdraws people holds this lock. The system frees it
+        if the process dies.
         """
         try:
             self._lock.acquire()
         except Timeout:
             raise PromptDialError(
-                f"Another PromptDial process is already running this study ({self.database.path}). "
+                "Another PromptDial process is already running this study "
+                f"({self.database.path}). "
                 "Wait for it to end, then run the same command."
             ) from None
         try:
