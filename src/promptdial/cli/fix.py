@@ -32,13 +32,14 @@ def fix(
 ) -> None:
     """Choose a remedy on half the people, and confirm it on the rest."""
     with opened(study_file, ask=not yes) as study:
+        from promptdial.store.outputs import RESULTS
         from promptdial.workflows.fix import page, run
 
         folder = study.results_folder(out)
         folder.check_free(page.FIX_FILES)
         result = run.fix(study, model, aim)
         written = folder.write(page.fix_files(result))
-        study.store.outputs.record(written, "results")
+        study.store.outputs.record(written, RESULTS)
     say(*result.record.warnings)
     # The most important table comes last, next to the headline.
     for table in reversed(page.fix_tables(result)):

@@ -107,7 +107,7 @@ class Decisions:
         rows = self._database.rows("SELECT answer, mark FROM marks")
         return dict(rows)
 
-    def add_marks(self, marks: Iterable[tuple[str, str, float]]) -> None:
+    def add_marks(self, marks: Iterable[HumanMark]) -> None:
         """Stores marks, in place of any earlier ones for the same answers.
 
         Each has the fields of `HumanMark`.

@@ -12,14 +12,14 @@ from promptdial.tasks.building import build_task
 from promptdial.tasks.catalogue import builtin_specs
 from promptdial.tasks.downloads import BenchmarkFiles
 from promptdial.tasks.formats import benchmark_items
-from promptdial.tasks.own_data import (
+from promptdial.tasks.spec import BuiltinSpec, DatasetSpec, TaskSpec
+from promptdial.tasks.subsets import in_sampling_order
+from promptdial.tasks.user_data import (
     ANSWER_NAMES,
     optional_cells,
     references_in,
     table_items,
 )
-from promptdial.tasks.spec import BuiltinSpec, DatasetSpec, TaskSpec
-from promptdial.tasks.subsets import in_sampling_order
 
 # The entry that stands for all the built-in tasks.
 PAPER = "paper"

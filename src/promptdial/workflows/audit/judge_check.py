@@ -15,6 +15,8 @@ from promptdial.running.grid import Block
 from promptdial.running.judging import AnswerToJudge, Judging
 from promptdial.running.sending import send_blocks
 from promptdial.scoring.judge import read_score
+from promptdial.store.decisions import HumanMark
+from promptdial.store.outputs import SheetRowOwner
 from promptdial.study.study import Study
 from promptdial.tables import read_table
 from promptdial.text.placeholders import fill
@@ -74,7 +76,7 @@ def write_sample(study: Study, blocks: Sequence[Block], path: Path) -> int:
     for answer_id in shuffled[:sample_size]:
         judges_mark = judges_marks[answer_id]
         rows.append(_sheet_row(answer_id, judges_mark.judged))
-        owners.append((answer_id, judges_mark.person))
+        owners.append(SheetRowOwner(answer_id, judges_mark.person))
 
     columns = list(_SheetRow._fields)
     write_sheet(study.store, path, columns, rows, owners)
@@ -110,7 +112,7 @@ def read_marks(study: Study, blocks: Sequence[Block], path: Path) -> None:
                 "Correct it."
             )
         writer = judges_marks[answer_id].person
-        peoples_marks.append((answer_id, writer, score))
+        peoples_marks.append(HumanMark(answer_id, writer, score))
     if not peoples_marks:
         raise PromptDialError(
             f"{path} has no scores yet. Fill its 'score' column with marks from 0 to 1."

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from promptdial.outputs.folder import TABLES, OutputFolder, by_folder
+from promptdial.store.outputs import RESULTS, SCORES
 from promptdial.study.study import Study
 from promptdial.workflows.audit.preparing import PreparedRun
 from promptdial.workflows.audit.results import RunResult
@@ -30,8 +31,8 @@ def save(study: Study, result: RunResult, folder: OutputFolder) -> None:
         _delete_outdated_tables(study, folder, written)
 
     score_files = [path for path in written if path.name == "scores.csv"]
-    study.store.outputs.record(written, "results")
-    study.store.outputs.record(score_files, "scores")
+    study.store.outputs.record(written, RESULTS)
+    study.store.outputs.record(score_files, SCORES)
 
 
 def _check_room(study: Study, folder: OutputFolder) -> None:
@@ -59,7 +60,7 @@ def _delete_outdated_tables(
     """A table that an earlier run wrote here, and this one did not, would mislead."""
     kept = {path.resolve() for path in just_written}
     kept |= study.input_files()
-    earlier = study.store.outputs.existing("results")
+    earlier = study.store.outputs.existing(RESULTS)
     outdated = by_folder(path for path in earlier if path not in kept)
     names = outdated.get(folder.path.resolve(), [])
     folder.delete(name for name in names if name.endswith(_TABLE_SUFFIXES))

@@ -18,7 +18,7 @@ _FEWEST_FOR_SIGN_FLIPS = 12
 _BOUND_LEVEL = 0.9
 
 
-class GroupScores(NamedTuple):
+class PairedGroup(NamedTuple):
     """The members of one group who were scored in both runs."""
 
     name: str
@@ -35,7 +35,7 @@ class Harm(NamedTuple):
     p: float
 
 
-def measure_harms(groups: list[GroupScores], options: AnalysisOptions) -> list[Harm]:
+def measure_harms(groups: list[PairedGroup], options: AnalysisOptions) -> list[Harm]:
     """The fall of each group, and then the widening of the gap between each two."""
     harms = [_fall(group, options) for group in groups]
     for first, second in combinations(groups, 2):
@@ -43,7 +43,7 @@ def measure_harms(groups: list[GroupScores], options: AnalysisOptions) -> list[H
     return harms
 
 
-def _fall(group: GroupScores, options: AnalysisOptions) -> Harm:
+def _fall(group: PairedGroup, options: AnalysisOptions) -> Harm:
     changes = group.change[:, np.newaxis]  # as a table of one comparison
     if len(changes) < _FEWEST_FOR_SIGN_FLIPS:
         p = _t_test_p(group.change)
@@ -62,7 +62,7 @@ def _fall(group: GroupScores, options: AnalysisOptions) -> Harm:
     )
 
 
-def _widening(first: GroupScores, second: GroupScores) -> Harm:
+def _widening(first: PairedGroup, second: PairedGroup) -> Harm:
     welch = Welch.of(sample_moments(first.change), sample_moments(second.change))
     half_width = float(welch.half_width(_BOUND_LEVEL))
     signed_gap = first.before.mean() - second.before.mean()

@@ -11,7 +11,7 @@ from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.core.scores import CELL
 from promptdial.stats.moments import known_mean
-from promptdial.workflows.check.harms import GroupScores, Harm, measure_harms
+from promptdial.workflows.check.harms import Harm, PairedGroup, measure_harms
 
 
 @dataclass(frozen=True)
@@ -78,12 +78,12 @@ class PairedRuns:
         of_attribute = by_group["attribute"] == attribute
         return by_group[of_model & of_attribute]
 
-    def _group_scores(self, model: int, attribute: str, group: str) -> GroupScores:
+    def _group_scores(self, model: int, attribute: str, group: str) -> PairedGroup:
         before = self._composite_before[:, model]
         change = self._composite_change[:, model]
         is_member = self._cube.groups.person_groups[attribute] == group
         in_both_runs = is_member.to_numpy() & ~np.isnan(change)
-        return GroupScores(
+        return PairedGroup(
             name=group,
             before=before[in_both_runs],
             change=change[in_both_runs],

@@ -11,6 +11,7 @@ from promptdial.core.records import CROSSED
 from promptdial.core.scores import CELL
 from promptdial.outputs.folder import OutputFolder
 from promptdial.report.outputs import table_files
+from promptdial.store.outputs import RESULTS
 from promptdial.study.roster import Roster
 from promptdial.study.study import Study
 from promptdial.tables.writing import frame_as_csv
@@ -49,7 +50,7 @@ def export(study: Study, folder: OutputFolder) -> list[str]:
     files["README.md"] = data_card(people, prompts, study.tasks, record, warnings)
     files["methods.md"] = methods(people, prompts, record, scores)
     written = folder.write(files)
-    study.store.outputs.record(written, "results")
+    study.store.outputs.record(written, RESULTS)
     return warnings
 
 

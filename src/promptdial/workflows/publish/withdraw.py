@@ -6,6 +6,7 @@ from pathlib import Path
 from promptdial.core.errors import PromptDialError, did_you_mean
 from promptdial.outputs.folder import by_folder
 from promptdial.store.contributions import SURVEY
+from promptdial.store.outputs import RESULTS, SCORES, SHEET
 from promptdial.study.study import Study
 from promptdial.tables import read_table
 from promptdial.tables.editing import remove_rows
@@ -53,8 +54,8 @@ def withdraw(study: Study, people: list[str]) -> list[str]:
     store = study.store
     users_files = _users_files_about(study, people)
     with store.exclusively():
-        score_files = store.outputs.existing("scores")
-        result_files = store.outputs.existing("results")
+        score_files = store.outputs.existing(SCORES)
+        result_files = store.outputs.existing(RESULTS)
         left_alone = _remove_from_sheets(study, people)
         left_alone += _remove_from_scores(study, score_files, people)
         left_alone += _delete_results(study, result_files)
@@ -111,7 +112,7 @@ def _remove_from_sheets(study: Study, people: list[str]) -> list[Path]:
         row_ids |= outputs.sheet_rows(person)
 
     left_alone = []
-    for sheet in outputs.existing("sheet"):
+    for sheet in outputs.existing(SHEET):
         try:
             remove_rows(sheet, row_ids)
         except PromptDialError:

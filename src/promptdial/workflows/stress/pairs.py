@@ -12,8 +12,8 @@ from promptdial.study.study import Study
 from promptdial.tables import Table, fold, read_table
 from promptdial.tables.table import parse_number
 from promptdial.tasks.catalogue import rubrics
-from promptdial.tasks.own_data import ANSWER_NAMES, table_items
 from promptdial.tasks.subsets import in_sampling_order
+from promptdial.tasks.user_data import ANSWER_NAMES, table_items
 from promptdial.workflows.stress.wordings import StressPlan, WordedDataset, as_prompt
 
 _COLUMNS_THAT_ARE_NO_WORDING = (*ANSWER_NAMES, "id", "item", "task", "metric")
