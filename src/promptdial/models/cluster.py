@@ -1,9 +1,11 @@
-"""The `ray` extra, which spreads a local model's work over the nodes of a Ray cluster.
+"""The `ray` extra, which spreads a local model's work over a Ray cluster.
 
-This process, the driver, cuts the requests into shards and sends each to a worker, which holds its own copy of the
-model. Answers come back to the driver, so only it sees the store.
+This process, the driver, cuts the requests into shards and sends each to a worker,
+which holds its own copy of the model. Answers come back to the driver, so only it sees
+the store.
 
-Ray is imported inside functions, never at the top: it reads the setting that keeps it on loopback when it is imported.
+Ray is imported inside functions, never at the top: it reads the setting that keeps it
+on loopback when it is imported.
 """
 
 import logging
@@ -35,26 +37,38 @@ _RESTARTS = 2  # how often Ray brings back a worker that has died
 
 @contextmanager
 def on_this_machine_only() -> Iterator[None]:
-    """Makes a head node that is started inside it talk over loopback, and contact nothing else.
+    """Makes a head node talk over loopback, and contact nothing else.
 
-    The first import of Ray must be inside it too.
+    Both the start of the node and the first import of Ray must happen inside it.
     """
-    os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
+    os.environ.update(
+        RAY_USAGE_STATS_ENABLED="0",
+        RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",
+    )
     from ray._private.node import Node
 
-    # Even with statistics off, Ray's API server asks cloud metadata addresses where it runs. No option stops that.
+    # Even with statistics off, Ray's API server asks cloud metadata addresses where it
+    # runs. No option stops that.
     with mock.patch.object(Node, "start_api_server"):
         yield
 
 
 class Cluster(Model):
-    """A local model whose requests are answered by Ray workers. They start on the first request.
+    """A local model whose requests are answered by Ray workers.
 
-    `model` is the same model in this process, which only describes itself and never loads its weights.
-    `address` is that of a running cluster, or "local" to start one on this machine.
+    The workers start on the first request. `model` is the same model in this process,
+    which only describes itself and never loads its weights. `address` is that of a
+    running cluster, or "local" to start one on this machine.
     """
 
-    def __init__(self, model: Model, spec: LocalSpec, base: Path, address: str, progress: Progress) -> None:
+    def __init__(
+        self,
+        model: Model,
+        spec: LocalSpec,
+        base: Path,
+        address: str,
+        progress: Progress,
+    ) -> None:
         if not find_spec("ray"):
             raise missing_extra("--ray", "ray")
         self._model = model
@@ -116,7 +130,7 @@ class Cluster(Model):
 
 
 def _connect(address: str) -> None:
-    """Joins the cluster at an address, or starts one on loopback if the address is "local"."""
+    """Joins the cluster at an address, or starts one on loopback for "local"."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     try:
         if address == "local":
@@ -126,7 +140,9 @@ def _connect(address: str) -> None:
             _init_ray(address)
     except (ConnectionError, ValueError) as error:
         reason = shorten(str(error))
-        raise RunStopped(f"Cannot join Ray at {address}: {reason} Try `ray status`.") from error
+        raise RunStopped(
+            f"Cannot join Ray at {address}: {reason} Try `ray status`."
+        ) from error
 
 
 def _init_ray(address: str, **options: object) -> None:
@@ -150,9 +166,10 @@ class _NodeShare(NamedTuple):
 
 
 def _share_out(resources: dict[str, float], spec: LocalSpec) -> _NodeShare:
-    """Gives a node one worker with all its cores, or one for each GPU, unless the model's `threads` says otherwise.
+    """Decides how many workers a node gets, and what each may use.
 
-    Each worker holds the weights, so fewer workers need less memory.
+    Unless the model's `threads` says otherwise, that is one worker with all the cores,
+    or one for each GPU. Each holds the weights, so fewer workers need less memory.
     """
     cores = int(resources.get("CPU", 0))
     device = spec.device or "cpu"
@@ -161,8 +178,10 @@ def _share_out(resources: dict[str, float], spec: LocalSpec) -> _NodeShare:
         gpus = int(resources.get("GPU", 0))
         workers = min(cores // threads, gpus)
         return _NodeShare(workers=workers, threads_each=threads, gpus_each=1)
-    threads = spec.threads or max(1, cores)  # a head node may offer no cores, and then gets no worker
-    return _NodeShare(workers=cores // threads, threads_each=threads, gpus_each=0)
+    # A head node may offer no cores, and then gets no worker.
+    threads = spec.threads or max(1, cores)
+    workers = cores // threads
+    return _NodeShare(workers=workers, threads_each=threads, gpus_each=0)
 
 
 class _Worker:
@@ -176,7 +195,8 @@ class _Worker:
 
     def answer(self, requests: list[Request]) -> dict[bytes, Answer]:
         """Returns the answers by the keys of their requests."""
-        # Opened here, since an error in the constructor would reach the driver only as the death of a worker.
+        # Opened here, since an error in the constructor would reach the driver only as
+        # the death of a worker.
         if self._model is None:
             self._model = self._open_model()
         answers: dict[bytes, Answer] = {}
@@ -188,14 +208,21 @@ class _Worker:
         return answers
 
     def _open_model(self) -> Model:
-        model = self._spec.open(Surroundings(self._base, Progress()))
+        surroundings = Surroundings(self._base, Progress())
+        model = self._spec.open(surroundings)
         if model.fingerprint != self._fingerprint:
-            raise PromptDialError("A Ray node has another version of the model. Give every node the same files.")
+            raise PromptDialError(
+                "A Ray node has another version of the model. "
+                "Give every node the same files."
+            )
         return model
 
 
 def _cut_into_shards(requests: Iterator[Request]) -> Iterator[list[Request]]:
-    """Cuts the run's shards into smaller ones for the workers, only between stems, so that no stem runs twice."""
+    """Cuts the run's shards into smaller ones for the workers.
+
+    It cuts only between stems, so that no stem runs twice.
+    """
     for _, large_shard in groupby(requests, attrgetter("shard")):
         requests_by_stem = defaultdict(list)
         for request in large_shard:
@@ -216,9 +243,14 @@ class _Assignment(NamedTuple):
 
 
 class _Schedule:
-    """Keeps each worker busy with one shard at a time, and runs a shard again if its worker dies."""
+    """Keeps each worker busy with a shard, and runs it again if the worker dies."""
 
-    def __init__(self, workers: list["ActorHandle"], shards: Iterator[list[Request]], progress: Progress) -> None:
+    def __init__(
+        self,
+        workers: list["ActorHandle"],
+        shards: Iterator[list[Request]],
+        progress: Progress,
+    ) -> None:
         self._new_shards = shards
         self._lost_shards: deque[list[Request]] = deque()
         self._idle = deque(workers)
@@ -232,7 +264,9 @@ class _Schedule:
             self._collect_a_shard(keep)
             self._assign_shards()
         if not self._idle:
-            raise RunStopped("No Ray worker is left. Check `ray status`, then run the same command.")
+            raise RunStopped(
+                "No Ray worker is left. Check `ray status`, then run the same command."
+            )
 
     def _assign_shards(self) -> None:
         while self._idle:
@@ -257,7 +291,8 @@ class _Schedule:
         assignment = self._busy.pop(finished)
         try:
             answers = ray.get(finished)
-        except ray.exceptions.RayTaskError as error:  # our own code raised it, so another try would fail too
+        except ray.exceptions.RayTaskError as error:
+            # Our own code raised it, so another try would fail too.
             raise PromptDialError(f"A Ray worker failed: {error.cause}") from error
         except ray.exceptions.RayError:
             self._recover(assignment)
@@ -267,7 +302,7 @@ class _Schedule:
         self._idle.append(assignment.worker)
 
     def _recover(self, assignment: _Assignment) -> None:
-        """Queues a dead worker's shard again, and the worker too as long as Ray restarts it."""
+        """Queues a dead worker's shard again, and the worker if Ray restarts it."""
         self._progress.note("A Ray worker died; its shard will run again.")
         self._lost_shards.append(assignment.shard)
         worker = assignment.worker

@@ -1,4 +1,4 @@
-"""The back end of the `transformers` extra, which runs any causal chat model on CUDA, MPS or the CPU."""
+"""The `transformers` extra, which runs any causal chat model on CUDA, MPS or CPU."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
@@ -50,7 +50,11 @@ class _TransformersChat:
 
     def render(self, request: Request) -> str:
         try:
-            text = self._tokenizer.apply_chat_template(request.messages, add_generation_prompt=True, tokenize=False)
+            text = self._tokenizer.apply_chat_template(
+                request.messages,
+                add_generation_prompt=True,
+                tokenize=False,
+            )
         except (jinja2.TemplateError, ValueError) as error:
             raise template_error(self._model_name, error) from error
         return str(text)
@@ -60,7 +64,11 @@ class _TransformersChat:
         return list(encoded["input_ids"])
 
     def decode(self, tokens: Sequence[int]) -> str:
-        text = self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        text = self._tokenizer.decode(
+            tokens,
+            skip_special_tokens=True,
+            clean_up_tokenization_spaces=False,
+        )
         return str(text)
 
 
@@ -78,7 +86,10 @@ def _best_device() -> str:
 
 
 class TorchModel(LocalModel):
-    """A local model that runs on transformers, for the architectures, devices and precisions that the engine lacks."""
+    """A local model that runs on transformers.
+
+    It serves the architectures, devices and precisions that the engine lacks.
+    """
 
     def __init__(self, files: ModelFiles, spec: LocalSpec) -> None:
         super().__init__(files, spec.dtype)
@@ -93,7 +104,10 @@ class TorchModel(LocalModel):
             with torch.inference_mode():
                 super().answer(requests, keep)
         except torch.OutOfMemoryError as error:
-            raise RunStopped(f"{self._device} ran out of memory. Set `dtype: bfloat16`, or serve the model.") from error
+            raise RunStopped(
+                f"{self._device} ran out of memory. "
+                "Set `dtype: bfloat16`, or serve the model."
+            ) from error
 
     def close(self) -> None:
         self._loaded = None
@@ -101,10 +115,11 @@ class TorchModel(LocalModel):
             torch.cuda.empty_cache()
 
     def shares_trie(self, longest: int) -> bool:
-        """Says whether texts of up to `longest` tokens score exactly as one trie under a tree mask.
+        """Says whether texts of up to `longest` tokens score exactly as one trie.
 
-        An attention window counts rows of the cache, where a chunk's other branches lie between a node and its
-        ancestors. So the window must span the longest text and a whole chunk.
+        An attention window counts rows of the cache, where a chunk's other branches lie
+        between a node and its ancestors. So the window must span the longest text and a
+        whole chunk.
         """
         cached_tokens = longest + self._sizes.chunk_tokens
         for key in _WINDOW_KEYS:
@@ -122,35 +137,50 @@ class TorchModel(LocalModel):
         return self._load().network
 
     def _load(self) -> _Loaded:
-        """Returns the tokeniser and the weights, and loads them first if they are not in memory."""
+        """Returns the tokeniser and the weights, which it loads if need be."""
         if self._loaded is not None:
             return self._loaded
         transformers.utils.logging.disable_progress_bar()
         torch.set_num_threads(self._threads)
         try:
-            module = transformers.AutoModelForCausalLM.from_pretrained(self.files.folder, dtype=self.precision)
-            module.generation_config = transformers.GenerationConfig()  # the study's settings alone apply
+            module = transformers.AutoModelForCausalLM.from_pretrained(
+                self.files.folder,
+                dtype=self.precision,
+            )
+            # The study's settings alone apply, so the model's defaults are dropped.
+            module.generation_config = transformers.GenerationConfig()
             chat = _TransformersChat(self.files)
-            network = TorchNetwork(module, self._device, paths_per_batch=self._sizes.paths)
+            network = TorchNetwork(
+                module,
+                self._device,
+                paths_per_batch=self._sizes.paths,
+            )
         except Exception as error:  # transformers and torch raise many types here
             model_type = self.files.config.get("model_type")
             reason = shorten(str(error), 200)
             raise PromptDialError(
-                f"transformers cannot load '{self.files.name}' ({model_type} architecture) "
-                f"on {self._device}: {reason} Check `device`, or serve the model and give its `url`."
+                f"transformers cannot load '{self.files.name}' "
+                f"({model_type} architecture) on {self._device}: {reason} "
+                "Check `device`, or serve the model and give its `url`."
             ) from error
         self._loaded = _Loaded(chat=chat, network=network)
         return self._loaded
 
     @cached_property
     def _takes_a_tree_mask(self) -> bool:
-        tolerance = _FP32_TOLERANCE if self.precision == "float32" else _HALF_PRECISION_TOLERANCE
+        tolerance = _HALF_PRECISION_TOLERANCE
+        if self.precision == "float32":
+            tolerance = _FP32_TOLERANCE
         return self._network.takes_a_tree_mask(tolerance)
 
     def _score(self, forks: list[Fork]) -> Iterator[tuple[Request, Answer]]:
-        if not self.shares_trie(longest_branch(forks)):
+        longest = longest_branch(forks)
+        if not self.shares_trie(longest):
             return score(forks, self._network.plain_logits)
-        masked_logits = partial(self._network.masked_logits, chunk_tokens=self._sizes.chunk_tokens)
+        masked_logits = partial(
+            self._network.masked_logits,
+            chunk_tokens=self._sizes.chunk_tokens,
+        )
         return score(forks, masked_logits)
 
     def _generate(self, replies: list[Reply], keep: Keep) -> None:
@@ -166,5 +196,6 @@ class TorchModel(LocalModel):
         """Returns what the replies of one batch must agree in."""
         if self._takes_a_tree_mask:
             return (reply.max_tokens,)
-        # Padding needs a mask that works, so here only prompts of one length can share a batch.
+        # Padding needs a mask that works, so here only prompts of one length can share
+        # a batch.
         return reply.max_tokens, len(reply.prompt)

@@ -1,4 +1,4 @@
-"""Forward passes through a transformers model, for scoring a trie and for generating a batch of replies."""
+"""Forward passes through a transformers model, to score a trie or to write replies."""
 
 import inspect
 from collections.abc import Iterator
@@ -13,7 +13,8 @@ from promptdial.models.local.replies import Reply
 from promptdial.models.local.trie import Chunk, Trie
 
 _PAD_TOKEN = 0  # any token would do, since padding never reaches a result
-# A small trie that branches at two depths, and that runs as two chunks, so that the cache is tried too.
+# A small trie that branches at two depths, and that runs as two chunks, so that the
+# cache is tried too.
 _PROBE_SEQUENCES = [
     [5, 6, 7, 8, 9],
     [5, 6, 10, 11],
@@ -25,7 +26,13 @@ _PROBE_CHUNK_TOKENS = 4
 class TorchNetwork:
     """A loaded transformers model, which takes and returns NumPy arrays."""
 
-    def __init__(self, module: transformers.PreTrainedModel, device: str, *, paths_per_batch: int) -> None:
+    def __init__(
+        self,
+        module: transformers.PreTrainedModel,
+        device: str,
+        *,
+        paths_per_batch: int,
+    ) -> None:
         self._module = module.to(device).eval()
         self._device = device
         self._paths_per_batch = paths_per_batch
@@ -33,19 +40,25 @@ class TorchNetwork:
         parameters = inspect.signature(module.forward).parameters
         self._cache_keyword = "cache" if "cache" in parameters else "past_key_values"
 
-    def masked_logits(self, trie: Trie, wanted: np.ndarray, chunk_tokens: int) -> Iterator[np.ndarray]:
-        """Yields the logits of the wanted nodes, by running the trie in chunks under its tree mask."""
+    def masked_logits(
+        self,
+        trie: Trie,
+        wanted: np.ndarray,
+        chunk_tokens: int,
+    ) -> Iterator[np.ndarray]:
+        """Yields the wanted nodes' logits, by running chunks under the tree mask."""
         cache = transformers.DynamicCache()
         for chunk in trie.chunks(chunk_tokens):
             kept = self._tensor(chunk.kept)
-            for layer in cache.layers:  # keys and values are [1, key-value heads, cached nodes, head size]
+            for layer in cache.layers:
+                # Both are [1, key-value heads, cached nodes, head size].
                 layer.keys = layer.keys[:, :, kept]
                 layer.values = layer.values[:, :, kept]
             wanted_rows = chunk.rows_of(wanted)
             yield self._run_chunk(chunk, cache, wanted_rows)
 
     def plain_logits(self, trie: Trie, wanted: np.ndarray) -> Iterator[np.ndarray]:
-        """Yields the logits of the wanted nodes, by running the whole path to each leaf as a text of its own.
+        """Yields the wanted nodes' logits, by running each leaf's path as a whole text.
 
         That shares no work between paths, but it suits any architecture.
         """
@@ -53,8 +66,9 @@ class TorchNetwork:
         previous_leaf = -1
         for start in range(0, len(leaves), self._paths_per_batch):
             batch = leaves[start : start + self._paths_per_batch]
-            for leaf, path_logits in zip(batch, self._run_paths(trie, batch)):
-                # The nodes after one leaf, up to the next, are the part of that next path which is new.
+            batch_logits = self._run_paths(trie, batch)
+            for leaf, path_logits in zip(batch, batch_logits):
+                # The nodes up to the previous leaf came with an earlier path.
                 is_new = (wanted > previous_leaf) & (wanted <= leaf)
                 new_nodes = wanted[is_new]
                 depths = self._tensor(trie.depths[new_nodes])
@@ -62,10 +76,10 @@ class TorchNetwork:
                 previous_leaf = leaf
 
     def takes_a_tree_mask(self, tolerance: float) -> bool:
-        """Tries whether a small trie gives the same logits under a tree mask as it does path by path.
+        """Tests whether a small trie gives the same logits with a mask as path by path.
 
-        Recurrent layers and ALiBi ignore the mask or the positions, and no setting of a model says so.
-        `tolerance` is a share of the largest logit.
+        Recurrent layers and ALiBi ignore the mask or the positions, and no setting of a
+        model says so. `tolerance` is a share of the largest logit.
         """
         count = len(_PROBE_SEQUENCES)
         trie = Trie.pack(
@@ -74,11 +88,11 @@ class TorchNetwork:
             stems=[""] * count,
         )
         all_nodes = np.arange(len(trie))
-        plain_blocks = list(self.plain_logits(trie, all_nodes))
-        plain = np.concatenate(plain_blocks)
+        plain_blocks = self.plain_logits(trie, all_nodes)
+        plain = np.concatenate(list(plain_blocks))
         try:
-            masked_blocks = list(self.masked_logits(trie, all_nodes, _PROBE_CHUNK_TOKENS))
-            masked = np.concatenate(masked_blocks)
+            masked_blocks = self.masked_logits(trie, all_nodes, _PROBE_CHUNK_TOKENS)
+            masked = np.concatenate(list(masked_blocks))
         except Exception:  # each architecture that cannot take it fails in its own way
             return False
         largest_difference = np.abs(masked - plain).max()
@@ -86,7 +100,10 @@ class TorchNetwork:
         return bool(largest_difference <= tolerance * largest_logit)
 
     def generate(self, replies: list[Reply], chat: Chat, keep: Keep) -> None:
-        """Writes replies with the same cap to their ends, as one batch whose prompts are padded on the left."""
+        """Writes replies that have the same cap to their ends, as one batch.
+
+        The prompts are padded on the left, so that the replies start together.
+        """
         longest = max(len(reply.prompt) for reply in replies)
         tokens = _padding(len(replies), longest)
         attention_mask = np.zeros_like(tokens)
@@ -106,17 +123,23 @@ class TorchNetwork:
             stopping_criteria=transformers.StoppingCriteriaList([stopper]),
         )
 
-    def _run_chunk(self, chunk: Chunk, cache: transformers.DynamicCache, wanted_rows: np.ndarray) -> np.ndarray:
-        """Runs a chunk as one sequence, and returns the logits [wanted rows, vocabulary]."""
+    def _run_chunk(
+        self,
+        chunk: Chunk,
+        cache: transformers.DynamicCache,
+        wanted_rows: np.ndarray,
+    ) -> np.ndarray:
+        """Runs a chunk as one sequence, and returns [wanted rows, vocabulary]."""
         dtype = self._module.dtype
-        masked = self._tensor(~chunk.visible)
+        masked = self._tensor(~chunk.visible)  # [new nodes, kept nodes + new nodes]
         bias = torch.zeros_like(masked, dtype=dtype)
-        bias.masked_fill_(masked, torch.finfo(dtype).min)
+        lowest_value = torch.finfo(dtype).min
+        bias.masked_fill_(masked, lowest_value)
         rows = self._tensor(wanted_rows)
         output = self._module(
             input_ids=self._tensor(chunk.tokens[None]),
             position_ids=self._tensor(chunk.positions[None]),
-            attention_mask=bias[None, None],  # [1, 1, new nodes, kept nodes + new nodes]
+            attention_mask=bias[None, None],
             use_cache=True,
             logits_to_keep=rows,
             **{self._cache_keyword: cache},
@@ -127,9 +150,10 @@ class TorchNetwork:
         return _to_numpy(logits)
 
     def _run_paths(self, trie: Trie, leaves: np.ndarray) -> torch.Tensor:
-        """Runs the paths to some leaves as one batch, and returns the logits [leaves, longest path, vocabulary].
+        """Runs the paths to some leaves as one batch, and returns their logits.
 
-        The padding is on the right, where it cannot reach a causal model's outputs, so it needs no mask.
+        Those are [leaves, longest path, vocabulary]. The padding is on the right, where
+        it cannot reach a causal model's outputs, so it needs no mask.
         """
         paths = [trie.path_to(leaf) for leaf in leaves]
         longest = max(map(len, paths))
@@ -137,7 +161,10 @@ class TorchNetwork:
         for row, path in enumerate(paths):
             length = len(path)
             tokens[row, :length] = trie.tokens[path]
-        output = self._module(input_ids=self._tensor(tokens), use_cache=False)
+        output = self._module(
+            input_ids=self._tensor(tokens),
+            use_cache=False,
+        )
         return output.logits
 
     def _tensor(self, values: np.ndarray) -> torch.Tensor:
@@ -153,7 +180,10 @@ def _to_numpy(logits: torch.Tensor) -> np.ndarray:
 
 
 class _TokenChooser(transformers.LogitsProcessor):
-    """Lets each `Reply` choose its next token, as it does in the engine, and forces that choice on transformers."""
+    """Lets each `Reply` choose its next token, and forces that choice on transformers.
+
+    So both back ends sample in the same way.
+    """
 
     def __init__(self, replies: list[Reply], chat: Chat, keep: Keep) -> None:
         self._replies = replies
@@ -162,7 +192,7 @@ class _TokenChooser(transformers.LogitsProcessor):
         self.ended = [False] * len(replies)
 
     def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-        """Turns the logits [replies, vocabulary] into scores in which only the chosen tokens are possible."""
+        """Returns scores [replies, vocabulary] that allow only the chosen tokens."""
         forced = torch.full_like(scores, -torch.inf)
         for row, logits in enumerate(_to_numpy(scores)):
             token = self._next_token(row, logits)
@@ -186,5 +216,10 @@ class _StopWhenEnded(transformers.StoppingCriteria):
     def __init__(self, chooser: _TokenChooser) -> None:
         self._chooser = chooser
 
-    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor, **unused: object) -> torch.Tensor:
+    def __call__(
+        self,
+        input_ids: torch.Tensor,
+        scores: torch.Tensor,
+        **unused: object,
+    ) -> torch.Tensor:
         return torch.tensor(self._chooser.ended, device=input_ids.device)

@@ -1,9 +1,12 @@
-"""The embedded engine, which runs Llama and Qwen2 models on ONNX Runtime in fp32, with no torch.
+"""The embedded engine: Llama and Qwen2 models on ONNX Runtime, in fp32 with no torch.
 
-`conversion` writes a model's ONNX graphs once, and `network` runs them. On top of that, `lanes` spreads scoring over
-the cores, and `decoding` generates text. `model` ties these together.
+`conversion` writes a model's ONNX graphs once, and `network` runs them. On top of that,
+`lanes` spreads scoring over the cores, and `decoding` generates text. `model` ties
+these together.
 
 Comments give the shapes of arrays in brackets. A key-value cache is always
-[2 * layers, sequences, key-value heads, rows, padded head size], with each layer's keys before its values, and a row
-for each token.
+
+    [2 * layers, sequences, key-value heads, rows, padded head size]
+
+with each layer's keys before its values, and a row for each token.
 """

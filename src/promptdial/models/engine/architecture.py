@@ -32,7 +32,7 @@ def unsupported_part(config: dict[str, Any]) -> str | None:
 
 
 class Rotations(NamedTuple):
-    """The tables from which the attention kernel rotates queries and keys by their positions."""
+    """The tables by which the attention kernel rotates queries and keys."""
 
     cosines: np.ndarray  # [positions, padded head size / 2]
     sines: np.ndarray  # [positions, padded head size / 2]
@@ -53,7 +53,7 @@ class Architecture:
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
-        """Reads the contents of config.json, and raises KeyError for a setting that it lacks."""
+        """Reads the contents of config.json. A missing setting raises KeyError."""
         heads = config["num_attention_heads"]
         layers = config["num_hidden_layers"]
         width = config["hidden_size"]
@@ -70,13 +70,18 @@ class Architecture:
 
     @property
     def padded_head_size(self) -> int:
-        """The next head size that the attention kernel takes. The added dimensions hold zeros."""
-        return math.ceil(self.head_size / _HEAD_SIZE_MULTIPLE) * _HEAD_SIZE_MULTIPLE
+        """The next head size that the attention kernel takes. Zeros fill the gap."""
+        multiples = math.ceil(self.head_size / _HEAD_SIZE_MULTIPLE)
+        return multiples * _HEAD_SIZE_MULTIPLE
 
     @property
     def padding_per_half(self) -> int:
-        """The zeros after each half of a head. Rope pairs the halves' dimensions, so both must grow alike."""
-        return (self.padded_head_size - self.head_size) // 2
+        """The zeros after each half of a head.
+
+        Rope pairs the dimensions of the two halves, so both must grow alike.
+        """
+        padding = self.padded_head_size - self.head_size
+        return padding // 2
 
     @property
     def cache_parts(self) -> int:
@@ -89,7 +94,7 @@ class Architecture:
         return self.cache_parts * values_per_part * _FP32_BYTES
 
     def cache_shape(self, sequences: int, rows: int) -> tuple[int, ...]:
-        """Returns the shape of a key-value cache for so many sequences, of at most `rows` tokens each."""
+        """Returns the shape of a key-value cache with `rows` tokens a sequence."""
         return self.cache_parts, sequences, self.kv_heads, rows, self.padded_head_size
 
     def rotations(self, positions: int) -> Rotations:
@@ -98,4 +103,7 @@ class Architecture:
         padded_rates = np.pad(rates, (0, self.padding_per_half))
         all_positions = np.arange(positions, dtype=np.float32)
         angles = np.outer(all_positions, padded_rates)
-        return Rotations(cosines=np.cos(angles), sines=np.sin(angles))
+        return Rotations(
+            cosines=np.cos(angles),
+            sines=np.sin(angles),
+        )

@@ -1,4 +1,4 @@
-"""The cache of converted models, which holds a folder of ONNX graphs and weights for each."""
+"""The cache of converted models, with a folder of ONNX graphs and weights for each."""
 
 import json
 import shutil
@@ -15,12 +15,20 @@ from promptdial.models.local.files import ModelFiles
 
 _GRAPH_VERSION = 1
 _DIGEST_DIGITS = 24
-# This file is written last and lists the sizes of the others, so it shows that a conversion is whole.
+# This file is written last and lists the sizes of the others, so it shows that a
+# conversion is whole.
 _SEAL = "sizes"
 
 
-def converted_folder(files: ModelFiles, architecture: Architecture, progress: Progress) -> Path:
-    """Returns the folder of this model's graphs, and converts the model first unless a whole conversion is there."""
+def converted_folder(
+    files: ModelFiles,
+    architecture: Architecture,
+    progress: Progress,
+) -> Path:
+    """Returns the folder of this model's graphs.
+
+    The model is converted first, unless a whole conversion is there already.
+    """
     short_digest = files.digest[:_DIGEST_DIGITS]
     folder_name = f"{short_digest}-v{_GRAPH_VERSION}"
     folder = cache_folder("engine") / folder_name
@@ -45,7 +53,12 @@ def _file_sizes(folder: Path) -> str:
     return json.dumps(sizes)
 
 
-def _convert(files: ModelFiles, architecture: Architecture, folder: Path, progress: Progress) -> None:
+def _convert(
+    files: ModelFiles,
+    architecture: Architecture,
+    folder: Path,
+    progress: Progress,
+) -> None:
     # Only a conversion needs the onnx package, which is slow to import.
     from promptdial.models.engine.graph import write_graphs
 
@@ -58,7 +71,8 @@ def _convert(files: ModelFiles, architecture: Architecture, folder: Path, progre
     except OSError as error:
         shutil.rmtree(folder, ignore_errors=True)
         raise PromptDialError(
-            f"Cannot write the converted model to {folder}: {error.strerror}. It takes 4 bytes a parameter; "
+            f"Cannot write the converted model to {folder}: {error.strerror}. "
+            "It takes 4 bytes a parameter; "
             "free some space, or set PROMPTDIAL_CACHE to another folder."
         ) from error
     write_whole(folder / _SEAL, _file_sizes(folder))

@@ -2,17 +2,20 @@
 
 A reply goes through two stages:
 
-1. *Prefill.* All prompts run as one trie, so that what they share runs once. That gives each reply its first token,
-   and the keys and values of its prompt.
-2. *Decoding.* The reply takes a slot in the batch, where each step adds one token to every reply. A larger batch is
-   faster, since a step reads all the weights once however many replies there are.
+1. *Prefill.* All prompts run as one trie, so that what they share runs once. That gives
+   each reply its first token, and the keys and values of its prompt.
+2. *Decoding.* The reply takes a slot in the batch, where each step adds one token to
+   every reply. A larger batch is faster, since a step reads all the weights once
+   however many replies there are.
 
-The stages take turns: the trie pauses whenever the batch has no room for the next reply.
+The stages take turns: the trie pauses whenever the batch has no room for the next
+reply.
 
-The batch's keys and values must fit a memory budget. Most replies end far below their cap, so keeping room for every
-cap would leave the batch small. A first round therefore looks only a short *horizon* ahead. If the replies do outgrow
-the budget, the shortest are *set aside*, as they are the cheapest to run again. They go on from where they stopped in
-a second round, which keeps room for their whole cap.
+The batch's keys and values must fit a memory budget. Most replies end far below their
+cap, so keeping room for every cap would leave the batch small. A first round therefore
+looks only a short *horizon* ahead. If the replies do outgrow the budget, the shortest
+are *set aside*, as they are the cheapest to run again. They go on from where they
+stopped in a second round, which keeps room for their whole cap.
 """
 
 from collections import defaultdict
@@ -32,16 +35,32 @@ from promptdial.models.local.trie import Trie
 _USUAL_REPLY_TOKENS = 64  # the first round's horizon
 
 
-def generate(network: Network, replies: list[Reply], chat: Chat, keep: Keep, budget_bytes: int) -> None:
-    """Writes every reply to its end. Keys and values take at most `budget_bytes`, unless one reply needs more."""
+def generate(
+    network: Network,
+    replies: list[Reply],
+    chat: Chat,
+    keep: Keep,
+    budget_bytes: int,
+) -> None:
+    """Writes every reply to its end.
+
+    Keys and values take at most `budget_bytes`, unless a single reply needs more.
+    """
     longest_prompt = max(len(reply.prompt) for reply in replies)
     longest = max(reply.length_at_cap for reply in replies)
-    # The trie's own cache, and the copy that a prompt takes into the batch, come out of the same budget.
+    # The trie's own cache, and the copy that a prompt takes into the batch, come out of
+    # the same budget.
     trie_cache_tokens = longest_prompt + CHUNK_TOKENS
     budget_tokens = budget_bytes // network.architecture.cache_bytes_per_token
     batch_tokens = budget_tokens - trie_cache_tokens - longest_prompt
 
-    batch = _DecodingBatch(network, chat, keep, longest=longest, token_budget=batch_tokens)
+    batch = _DecodingBatch(
+        network,
+        chat,
+        keep,
+        longest=longest,
+        token_budget=batch_tokens,
+    )
     horizon = _USUAL_REPLY_TOKENS
     while replies:
         prefilled = _prefill(network, replies, chat, keep)
@@ -50,21 +69,24 @@ def generate(network: Network, replies: list[Reply], chat: Chat, keep: Keep, bud
 
 
 class _Prefilled(NamedTuple):
-    """A reply that is ready to join the batch, with the cache of all its tokens but the newest."""
+    """A reply that can join the batch, with the cache for all but its newest token."""
 
     reply: Reply
-    keys_and_values: np.ndarray  # [2 * layers, key-value heads, tokens, padded head size]
+    # [2 * layers, key-value heads, tokens, padded head size]
+    keys_and_values: np.ndarray
 
 
-def _prefill(network: Network, replies: list[Reply], chat: Chat, keep: Keep) -> Iterator[_Prefilled]:
-    """Gives each reply its next token, by running the replies as one trie, and yields those that go on."""
-    trie = Trie.pack(
-        sequences=[reply.prompt + reply.tokens for reply in replies],
-        tail_lengths=[1] * len(replies),
-        stems=[reply.requests[0].stem for reply in replies],
-    )
+def _prefill(
+    network: Network,
+    replies: list[Reply],
+    chat: Chat,
+    keep: Keep,
+) -> Iterator[_Prefilled]:
+    """Runs the replies as one trie to give each a token. Yields those that go on."""
+    trie = _pack(replies)
     replies_ending_at = defaultdict(list)
-    for reply, (last_node,) in zip(replies, trie.tails):
+    for reply, tail in zip(replies, trie.tails):
+        last_node = tail[0]
         replies_ending_at[last_node].append(reply)
     last_nodes = np.array(sorted(replies_ending_at))
 
@@ -83,10 +105,33 @@ def _prefill(network: Network, replies: list[Reply], chat: Chat, keep: Keep) -> 
                     )
 
 
-class _DecodingBatch:
-    """The replies that are under way. Reply i has slot i of the cache, since the kernel takes no gaps."""
+def _pack(replies: list[Reply]) -> Trie:
+    """Merges the replies into a trie, whose tails are their last nodes."""
+    sequences = []
+    stems = []
+    for reply in replies:
+        sequences.append(reply.prompt + reply.tokens)
+        request = reply.requests[0]
+        stems.append(request.stem)
+    tail_lengths = [1] * len(replies)
+    return Trie.pack(sequences, tail_lengths, stems)
 
-    def __init__(self, network: Network, chat: Chat, keep: Keep, *, longest: int, token_budget: int) -> None:
+
+class _DecodingBatch:
+    """The replies that are under way.
+
+    Reply i has slot i of the cache, since the attention kernel takes no gaps.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        chat: Chat,
+        keep: Keep,
+        *,
+        longest: int,
+        token_budget: int,
+    ) -> None:
         self._network = network
         self._chat = chat
         self._keep = keep
@@ -96,7 +141,7 @@ class _DecodingBatch:
         self._set_aside: list[Reply] = []
 
     def run_round(self, prefilled: Iterator[_Prefilled], horizon: int) -> list[Reply]:
-        """Decodes until each reply has ended or been set aside, and returns those that were set aside."""
+        """Decodes until each reply ends or is set aside, and returns the latter."""
         self._set_aside = []
         for reply, keys_and_values in prefilled:
             while not self._has_room_for(reply, horizon):
@@ -128,16 +173,17 @@ class _DecodingBatch:
                 self._remove(slot)
 
     def _shrink_to_budget(self) -> None:
+        """Sets aside the shortest replies until the rest fit, but keeps the last."""
         while len(self._replies) > 1:
             lengths = [reply.length for reply in self._replies]
             if sum(lengths) <= self._token_budget:
                 return
-            shortest = lengths.index(min(lengths))
-            self._set_aside.append(self._replies[shortest])
-            self._remove(shortest)
+            shortest_slot = lengths.index(min(lengths))
+            self._set_aside.append(self._replies[shortest_slot])
+            self._remove(shortest_slot)
 
     def _next_logits(self) -> np.ndarray:
-        """Runs each reply's newest token, and returns the logits [replies, vocabulary] for the token after it."""
+        """Runs each reply's newest token, and returns logits [replies, vocabulary]."""
         count = len(self._replies)
         newest_tokens = np.empty(count, np.int64)
         last_rows = np.empty(count, np.int64)
@@ -145,11 +191,14 @@ class _DecodingBatch:
             newest_tokens[slot] = reply.tokens[-1]
             last_rows[slot] = reply.length - 1
         rows_in_use = last_rows.max() + 1
-        # Nothing needs a mask, since the kernel reads no further than each reply's last row.
-        no_bias = np.zeros((count, 1, 1, rows_in_use), np.float32)
+        # No mask is needed, since the kernel stops at each reply's last row.
+        bias_shape = (count, 1, 1, rows_in_use)
+        no_bias = np.zeros(bias_shape, np.float32)
+        # A slot holds one plain text, so a token's row is its position.
+        positions = last_rows[:, None]
         hidden = self._network.forward(
             tokens=newest_tokens[:, None],
-            positions=last_rows[:, None],  # a slot holds one plain text, so a token's row is its position
+            positions=positions,
             last_rows=last_rows,
             bias=no_bias,
             cache=self._cache.first_slots(count),
@@ -164,20 +213,31 @@ class _DecodingBatch:
         self._cache.release(slot)
         if slot != last_slot:
             self._replies[slot] = last_reply
-            self._cache.move(source=last_slot, destination=slot, tokens=last_reply.length)
+            self._cache.move(
+                source=last_slot,
+                destination=slot,
+                tokens=last_reply.length,
+            )
 
 
 def _peak_tokens(replies: list[Reply], horizon: int) -> int:
-    """Returns the most tokens that the replies hold together in the next `horizon` steps, if none ends before its cap.
+    """Returns the most tokens that the replies hold in the next `horizon` steps.
 
-    The total grows at each step and drops when a reply ends, so it peaks at some reply's last step. By then only
-    the replies with at least as many tokens left are running, and each has grown by the same number of steps.
+    It assumes that no reply ends before its cap. The total grows at each step and drops
+    when a reply ends, so it peaks at some reply's last step. By then only the replies
+    with at least as many tokens left are running, and each has grown by the same number
+    of steps.
     """
-    longest_running_first = sorted(replies, key=attrgetter("tokens_left"), reverse=True)
+    longest_running_first = sorted(
+        replies,
+        key=attrgetter("tokens_left"),
+        reverse=True,
+    )
     peak = 0
     tokens_now = 0
     for still_running, reply in enumerate(longest_running_first, start=1):
         tokens_now += reply.length
         steps = min(horizon, reply.tokens_left)
-        peak = max(peak, tokens_now + steps * still_running)
+        growth = steps * still_running
+        peak = max(peak, tokens_now + growth)
     return peak

@@ -1,23 +1,29 @@
 """Writes a Llama or Qwen2 model as two ONNX graphs, with their weights in fp32.
 
-The *body* runs the layers. The *head* turns hidden states into logits, and is apart so that it runs only for the
-tokens whose logits are read. Embeddings are looked up outside both, in the first bytes of vocabulary.bin.
+The *body* runs the layers. The *head* turns hidden states into logits, and is apart so
+that it runs only for the tokens whose logits are read. Embeddings are looked up outside
+both, in the first bytes of vocabulary.bin.
 
-The body's inputs, for a batch of sequences that each gain the same number of new tokens:
+The body takes a batch of sequences that each gain the same number of new tokens:
 
-    embeddings   [sequences, new tokens, width]
-    positions    [sequences, new tokens]: where each new token stands in its text, for rope
-    last         [sequences]: the cache row of each sequence's last new token
-    total        the cache rows in use in the longest sequence
-    bias         [sequences, 1, new tokens, total]: added to the attention scores, so that it can act as a mask
-    cos, sin     [positions, padded head size / 2]: the rope tables
-    wanted       [wanted tokens]: which of the new tokens to return
-    past_N       [sequences, key-value heads, rows, padded head size]: part N of the key-value cache
+    embeddings  [sequences, new tokens, width]
+    positions   [sequences, new tokens]: each new token's place in its text, for rope
+    last        [sequences]: the cache row of each sequence's last new token
+    total       the cache rows in use in the longest sequence
+    bias        [sequences, 1, new tokens, total]: added to attention scores, as a mask
+    cos, sin    [positions, padded head size / 2]: the rope tables
+    wanted      [wanted tokens]: which of the new tokens to return
+    past_N      [sequences, key-value heads, rows, padded head size]: the cache's part N
 
-Its outputs are `hidden` [sequences, wanted tokens, width], and `present_N`, which is `past_N` with the new tokens.
-The head's input is `hidden` [tokens, width], and its output is `logits` [tokens, vocabulary].
+It returns:
 
-Converted models are cached, so any change to what is written here needs a new `_GRAPH_VERSION` in conversion.py.
+    hidden      [sequences, wanted tokens, width]
+    present_N   `past_N` with the new tokens
+
+The head takes `hidden` [tokens, width], and returns `logits` [tokens, vocabulary].
+
+Converted models are cached, so any change to what is written here needs a new
+`_GRAPH_VERSION` in conversion.py.
 """
 
 from pathlib import Path
@@ -36,7 +42,7 @@ _OMITTED = ""  # an optional input or output of an operator
 
 
 def write_graphs(tensors: Tensors, architecture: Architecture, folder: Path) -> None:
-    """Writes body.onnx with its weights in body.bin, and head.onnx with its weights in vocabulary.bin."""
+    """Writes body.onnx and head.onnx, with weights in body.bin and vocabulary.bin."""
     _write_body(tensors, architecture, folder)
     _write_head(tensors, architecture, folder)
 
@@ -65,7 +71,10 @@ def _write_body(tensors: Tensors, architecture: Architecture, folder: Path) -> N
 
 
 def _write_head(tensors: Tensors, architecture: Architecture, folder: Path) -> None:
-    """The embeddings [vocabulary, width] always start the file. A head that is tied to them reuses those bytes."""
+    """Writes the head, in a weights file that starts with the embeddings.
+
+    They are [vocabulary, width], and a head that is tied to them reuses those bytes.
+    """
     tied = architecture.tied_embeddings or _OUTPUT_HEAD not in tensors
     head_name = _EMBEDDINGS if tied else _OUTPUT_HEAD
     with (folder / "vocabulary.bin").open("wb") as file:
@@ -86,16 +95,25 @@ def _write_head(tensors: Tensors, architecture: Architecture, folder: Path) -> N
 
 
 class _Stream(NamedTuple):
-    """The names of two values [sequences, tokens, width] that pass from each block of a layer to the next."""
+    """The names of two values [sequences, tokens, width] that pass between blocks."""
 
     residual: str  # the embeddings, plus every block's update so far
     normed: str  # the residual after the norm that precedes the next block
 
 
 class _Body:
-    """Adds a model's layers to a graph. A `module` is a prefix of the weights' names, such as "model.norm"."""
+    """Adds a model's layers to a graph.
 
-    def __init__(self, graph: GraphWriter, tensors: Tensors, architecture: Architecture) -> None:
+    A `module` is a prefix of the weights' names, such as "model.norm". `rows` is the
+    name of a value in the graph that has a row for each token.
+    """
+
+    def __init__(
+        self,
+        graph: GraphWriter,
+        tensors: Tensors,
+        architecture: Architecture,
+    ) -> None:
         self._graph = graph
         self._tensors = tensors
         self._architecture = architecture
@@ -107,7 +125,8 @@ class _Body:
         self._graph.op("Identity", [stream.normed], ["hidden"])
 
     def _first_norm(self) -> _Stream:
-        scale = self._graph.constant(self._weight("model.layers.0.input_layernorm"))
+        weight = self._weight("model.layers.0.input_layernorm")
+        scale = self._graph.constant(weight)
         normed = self._graph.op(
             "SimplifiedLayerNormalization",
             ["embeddings", scale],
@@ -117,17 +136,22 @@ class _Body:
         return _Stream(residual="embeddings", normed=normed)
 
     def _layer(self, stream: _Stream, layer: int) -> _Stream:
-        """Adds one layer. It ends with the norm that opens the next, since one operator both adds and normalises."""
+        """Adds one layer, and the norm that opens the next.
+
+        That norm belongs here because a single operator both adds and normalises.
+        """
         module = f"model.layers.{layer}"
         is_last = layer == self._architecture.layers - 1
 
-        attended = self._attention(stream.normed, f"{module}.self_attn", layer)
+        attention_module = f"{module}.self_attn"
+        attended = self._attention(stream.normed, attention_module, layer)
         residual = stream.residual
         if is_last:  # no later layer attends to the other tokens, so they stop here
             attended = self._only_wanted(attended)
             residual = self._only_wanted(residual)
-        update = self._attention_output(attended, f"{module}.self_attn.o_proj")
-        stream = self._add_and_norm(update, residual, f"{module}.post_attention_layernorm")
+        update = self._attention_output(attended, f"{attention_module}.o_proj")
+        middle_norm = f"{module}.post_attention_layernorm"
+        stream = self._add_and_norm(update, residual, middle_norm)
 
         update = self._feed_forward(stream.normed, f"{module}.mlp")
         next_norm = f"model.layers.{layer + 1}.input_layernorm"
@@ -136,7 +160,7 @@ class _Body:
         return self._add_and_norm(update, stream.residual, next_norm)
 
     def _attention(self, rows: str, module: str, layer: int) -> str:
-        """Adds attention, which also applies rope and appends the new keys and values to the cache."""
+        """Adds attention, which also applies rope and appends to the cache."""
         packed = self._queries_keys_and_values(rows, module)
         keys_part = 2 * layer
         values_part = keys_part + 1
@@ -158,6 +182,8 @@ class _Body:
             f"present_{keys_part}",
             f"present_{values_part}",
         ]
+        # The true head size sets the scale, since padding adds only zeros.
+        scale = self._architecture.head_size**-0.5
         return self._graph.op(
             "GroupQueryAttention",
             inputs,
@@ -165,7 +191,7 @@ class _Body:
             domain=FUSED_DOMAIN,
             num_heads=self._architecture.heads,
             kv_num_heads=self._architecture.kv_heads,
-            scale=self._architecture.head_size**-0.5,  # by the true size, since padding adds only zeros
+            scale=scale,
             do_rotary=1,
         )
 
@@ -192,13 +218,17 @@ class _Body:
         return self._graph.linear(attended, padded, bias)
 
     def _pad_heads(self, values: np.ndarray) -> np.ndarray:
-        """Turns [heads * head size, ...] into [heads * padded head size, ...], with zeros after each half of a head."""
+        """Puts zeros after each half of each head.
+
+        That turns [heads * head size, ...] into [heads * padded head size, ...].
+        """
         architecture = self._architecture
         if architecture.padded_head_size == architecture.head_size:
             return values
         half_size = architecture.head_size // 2
         trailing_shape = values.shape[1:]
-        halves = values.reshape(-1, half_size, *trailing_shape)  # [2 * heads, half size, ...]
+        # [2 * heads, half size, ...]
+        halves = values.reshape(-1, half_size, *trailing_shape)
         pad_widths = [(0, 0)] * halves.ndim
         pad_widths[1] = (0, architecture.padding_per_half)
         padded = np.pad(halves, pad_widths)
@@ -213,7 +243,9 @@ class _Body:
         return self._linear(gated, f"{module}.down_proj")
 
     def _add_and_norm(self, update: str, residual: str, module: str) -> _Stream:
-        scale = self._graph.constant(self._weight(module))
+        """Adds a block's update to the residual, and normalises the sum."""
+        weight = self._weight(module)
+        scale = self._graph.constant(weight)
         stream = _Stream(
             residual=f"{module}.sum",
             normed=f"{module}.normed",

@@ -1,4 +1,7 @@
-"""Building an ONNX graph whose weights go straight to a file, so that a model is never in memory as a whole."""
+"""Building an ONNX graph whose weights go straight to a file.
+
+That way, the model is never in memory as a whole.
+"""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -8,7 +11,8 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-FUSED_DOMAIN = "com.microsoft"  # ONNX Runtime's own operators, each of which does the work of several standard ones
+# ONNX Runtime's own operators, each of which does the work of several standard ones.
+FUSED_DOMAIN = "com.microsoft"
 _STANDARD_OPSET = 17
 _FUSED_OPSET = 1
 _IR_VERSION = 9
@@ -16,7 +20,10 @@ _ALIGNMENT_BYTES = 2**16  # weights are memory-mapped, which needs aligned offse
 
 
 class GraphWriter:
-    """Collects the operators of one graph. Its methods take and return the names of values in that graph."""
+    """Collects the operators of one graph.
+
+    Its methods take and return the names of values in that graph.
+    """
 
     def __init__(self, weights_file: BinaryIO) -> None:
         self._weights_file = weights_file
@@ -31,7 +38,10 @@ class GraphWriter:
         outputs: list[str] | None = None,
         **attributes: Any,
     ) -> str:
-        """Adds an operator and returns its first output. An empty name leaves out an optional input or output."""
+        """Adds an operator and returns its first output.
+
+        An empty name leaves out an optional input or output.
+        """
         if outputs is None:
             node_number = len(self._nodes)
             outputs = [f"{kind}_{node_number}"]
@@ -53,7 +63,8 @@ class GraphWriter:
         file.write(bytes(padding))
         offset = file.tell()
         for block in blocks:
-            file.write(np.ascontiguousarray(block).data)
+            contiguous = np.ascontiguousarray(block)
+            file.write(contiguous.data)
         length = file.tell() - offset
 
         name = f"weight_{len(self._initializers)}"
@@ -76,7 +87,7 @@ class GraphWriter:
         return self.op("Add", [product, offsets])
 
     def save(self, path: Path, input_types: dict[str, int], outputs: list[str]) -> None:
-        """Writes the graph beside its weights file. All outputs are fp32, and no shape is fixed."""
+        """Writes the graph beside its weights file, with fp32 outputs of any shape."""
         input_infos = []
         for name, element_type in input_types.items():
             info = helper.make_tensor_value_info(name, element_type, shape=None)

@@ -1,8 +1,9 @@
 """Scoring in lanes: each core runs a piece of the work by itself.
 
-That is faster than all cores sharing every small operation. A *lane* is a thread, and a *piece* is a run of forks that
-makes a trie of its own. A lane that finishes its piece takes the next. The lanes share one copy of the weights, and
-run at the same time because ONNX Runtime releases the interpreter's lock.
+That is faster than all cores sharing every small operation. A *lane* is a thread, and a
+*piece* is a run of forks that makes a trie of its own. A lane that finishes its piece
+takes the next. The lanes share one copy of the weights, and run at the same time
+because ONNX Runtime releases the interpreter's lock.
 """
 
 from collections.abc import Iterable, Iterator
@@ -21,14 +22,16 @@ _SMALLEST_PIECE_TOKENS = 300  # each piece runs the chat template's opening agai
 def cut_into_pieces(forks: list[Fork], lanes: int) -> Iterator[list[Fork]]:
     """Yields runs of forks that are neighbours in the trie.
 
-    Each piece takes a fixed share of the tokens that are left. So the first pieces are long, which keeps most of
-    the sharing, and the last are short, which lets the lanes end together.
+    Each piece takes a fixed share of the tokens that are left. So the first pieces are
+    long, which keeps most of the sharing, and the last are short, which lets the lanes
+    end together.
     """
-    # A fork's branches differ only in their last few tokens, so its first one stands for it.
+    # A fork's branches differ only at their ends, so the first can stand for them all.
     sequences = [fork.branches[0].inputs for fork in forks]
     stems = [fork.request.stem for fork in forks]
     order = packing_order(sequences, stems)
-    costs = _unshared_lengths([sequences[index] for index in order])
+    sequences_in_order = [sequences[index] for index in order]
+    costs = _unshared_lengths(sequences_in_order)
 
     tokens_left = sum(costs)
     piece: list[Fork] = []
@@ -37,7 +40,8 @@ def cut_into_pieces(forks: list[Fork], lanes: int) -> Iterator[list[Fork]]:
         piece.append(forks[index])
         piece_tokens += cost
         share = tokens_left / (lanes + 1)
-        if piece_tokens >= max(_SMALLEST_PIECE_TOKENS, share):
+        enough_tokens = max(_SMALLEST_PIECE_TOKENS, share)
+        if piece_tokens >= enough_tokens:
             yield piece
             tokens_left -= piece_tokens
             piece = []
@@ -47,7 +51,7 @@ def cut_into_pieces(forks: list[Fork], lanes: int) -> Iterator[list[Fork]]:
 
 
 def _unshared_lengths(sequences: list[list[int]]) -> list[int]:
-    """Counts the nodes that each sequence adds to a trie, after the sequence before it."""
+    """Counts the nodes that each sequence adds to a trie, after the previous one."""
     lengths = []
     previous: list[int] = []
     for sequence in sequences:
@@ -58,10 +62,12 @@ def _unshared_lengths(sequences: list[list[int]]) -> list[int]:
 
 
 def run_in_lanes(jobs: Iterable[Iterator[Output]], lanes: int) -> Iterator[Output]:
-    """Runs so many jobs at a time, and yields their outputs as they come. No output may be None.
+    """Runs `lanes` jobs at a time, and yields their outputs as they come.
 
-    A job runs one step at a time, up to its next output, and goes on only when the caller has taken that. So the
-    caller handles every output on its own thread, and if it stops, each lane stops after its current step.
+    A job runs one step at a time, up to its next output, and goes on only when the
+    caller has taken that. So the caller handles every output on its own thread, and if
+    it stops, each lane stops after its current step. No output may be None, which
+    stands for the end of a job.
     """
     waiting = iter(jobs)
     running: dict[Future[Output | None], Iterator[Output]] = {}

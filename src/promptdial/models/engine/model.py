@@ -1,4 +1,4 @@
-"""The embedded engine as a model: when its weights load, and how it uses the cores and the memory."""
+"""The embedded engine as a model: when it loads, and how it uses cores and memory."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -29,13 +29,20 @@ class Engine(LocalModel):
 
     backend = "engine"
 
-    def __init__(self, files: ModelFiles, threads: int | None, progress: Progress) -> None:
+    def __init__(
+        self,
+        files: ModelFiles,
+        threads: int | None,
+        progress: Progress,
+    ) -> None:
         super().__init__(files)
         try:
             self._architecture = Architecture.from_config(files.config)
         except KeyError as error:
             path = files.folder / "config.json"
-            raise PromptDialError(f"{path} lacks {error}. Fetch the model again.") from error
+            raise PromptDialError(
+                f"{path} lacks {error}. Fetch the model again."
+            ) from error
         self._threads = threads or usable_cores()
         self._progress = progress
         self._loaded: Network | None = None
@@ -58,13 +65,15 @@ class Engine(LocalModel):
         weights_bytes = 0
         for path in self._folder.glob("*.bin"):
             weights_bytes += path.stat().st_size
-        return _CACHE_BASE_BYTES + int(_CACHE_SHARE_OF_WEIGHTS * weights_bytes)
+        share_bytes = int(_CACHE_SHARE_OF_WEIGHTS * weights_bytes)
+        return _CACHE_BASE_BYTES + share_bytes
 
     def _network(self, threads: int) -> Network:
         """Returns the network with so many threads for each operation.
 
-        ONNX Runtime fixes that number when it loads a graph, and the weights should be in memory only once.
-        So another number means closing the network and loading it again.
+        ONNX Runtime fixes that number when it loads a graph, and the weights should be
+        in memory only once. So another number means closing the network and loading it
+        again.
         """
         if self._loaded is None or self._loaded.threads != threads:
             self.close()
@@ -73,8 +82,9 @@ class Engine(LocalModel):
 
     def _score(self, forks: list[Fork]) -> Iterator[tuple[Request, Answer]]:
         lanes = self._threads
-        if lanes * self._lane_bytes(forks) > self._budget_bytes:
-            # There is no room for a cache in each lane, so all the cores work on one trie.
+        needed_bytes = lanes * self._lane_bytes(forks)
+        if needed_bytes > self._budget_bytes:
+            # A cache for each lane would not fit, so all the cores work on one trie.
             network = self._network(self._threads)
             return score(forks, network.trie_logits)
         network = self._network(threads=1)
@@ -83,8 +93,10 @@ class Engine(LocalModel):
         return run_in_lanes(jobs, lanes)
 
     def _lane_bytes(self, forks: list[Fork]) -> int:
+        """Estimates the memory that one lane needs to score any of the forks."""
         cached_tokens = longest_branch(forks) + CHUNK_TOKENS
-        return cached_tokens * self._architecture.cache_bytes_per_token + _LANE_SCRATCH_BYTES
+        cache_bytes = cached_tokens * self._architecture.cache_bytes_per_token
+        return cache_bytes + _LANE_SCRATCH_BYTES
 
     def _generate(self, replies: list[Reply], keep: Keep) -> None:
         network = self._network(self._threads)

@@ -1,4 +1,7 @@
-"""Forward passes through a converted model. graph.py describes the inputs and outputs of its two graphs."""
+"""Forward passes through a converted model.
+
+graph.py describes the inputs and outputs of its two graphs.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,33 +17,40 @@ CHUNK_TOKENS = 192  # the nodes of a trie that run in one pass
 _HEAD_ROWS = 32  # the head's weights are read once for this many rows
 _MASKED = np.float32(-1e30)  # an attention bias that leaves a token no weight
 _LOG_ERRORS_ONLY = 3
-# With nothing at all in the cache, the attention kernel would ignore our positions and count from 0.
-# So a trie's cache starts with a row that belongs to no node and is always masked.
+# With nothing at all in the cache, the attention kernel would ignore our positions and
+# count from 0. So a trie's cache starts with a row that belongs to no node and is
+# always masked.
 _DUMMY_ROWS = 1
 
 
 class ChunkPass(NamedTuple):
-    """What running one chunk of a trie gives. `cached` is a view, which the next chunk overwrites."""
+    """What running one chunk of a trie gives."""
 
     chunk: Chunk
     wanted_rows: np.ndarray  # [wanted nodes in the chunk]
     hidden: np.ndarray  # [wanted nodes in the chunk, width]
-    cached: np.ndarray  # [2 * layers, key-value heads, kept nodes + new nodes, padded head size]
+    # A view of the cache, which the next chunk overwrites:
+    # [2 * layers, key-value heads, kept nodes + new nodes, padded head size]
+    cached: np.ndarray
 
     def keys_and_values(self, row: int) -> np.ndarray:
-        """Copies the cache's rows for the path from a root to the node in `row`, in the order of their text."""
+        """Copies the cache's rows for the path from a root to the node in `row`."""
         on_path = self.chunk.visible[row]
         return self.cached[:, :, on_path]
 
 
 class Network:
-    """A converted model in memory. It keeps no key-value cache itself, so several threads can run it at once."""
+    """A converted model in memory.
+
+    It keeps no key-value cache itself, so several threads can run it at once.
+    """
 
     def __init__(self, folder: Path, architecture: Architecture, threads: int) -> None:
         onnxruntime.disable_telemetry_events()
         self.architecture = architecture
         self.threads = threads
-        # The head loads first: its one large matrix is briefly held twice while it is packed.
+        # The head loads first, while little else is in memory, since its large matrix
+        # is briefly held twice.
         self._head = _open_session(folder / "head.onnx", threads)
         self._body = _open_session(folder / "body.onnx", threads)
         self._embeddings_path = folder / "vocabulary.bin"
@@ -49,16 +59,24 @@ class Network:
     def forward(
         self,
         *,
-        tokens: np.ndarray,  # [sequences, new tokens]
-        positions: np.ndarray,  # [sequences, new tokens]
-        last_rows: np.ndarray,  # [sequences]: the cache row that each sequence's last new token goes to
-        bias: np.ndarray,  # [sequences, 1, new tokens, largest last row + 1]: added to the attention scores
-        cache: np.ndarray,  # [2 * layers, sequences, key-value heads, rows, padded head size]
-        wanted: np.ndarray,  # [wanted tokens]: indices into the new tokens, of which there must be at least one
+        tokens: np.ndarray,
+        positions: np.ndarray,
+        last_rows: np.ndarray,
+        bias: np.ndarray,
+        cache: np.ndarray,
+        wanted: np.ndarray,
     ) -> np.ndarray:
-        """Runs new tokens through the layers, and returns the hidden states [sequences * wanted tokens, width].
+        """Runs new tokens through the layers, and returns the wanted hidden states.
 
-        The new tokens' keys and values are written into `cache`.
+        Those are [sequences * wanted tokens, width]. The new tokens' keys and values
+        are written into `cache`.
+
+            tokens     [sequences, new tokens]
+            positions  [sequences, new tokens]
+            last_rows  [sequences]: the cache row for each sequence's last new token
+            bias       [sequences, 1, new tokens, rows in use]: added to the attention
+            cache      [2 * layers, sequences, key-value heads, rows, padded head size]
+            wanted     [wanted tokens]: at least one index into the new tokens
         """
         rows_per_sequence = cache.shape[3]
         rotations = self._rotations_for(rows_per_sequence)
@@ -89,12 +107,16 @@ class Network:
         return np.asarray(logits)
 
     def walk(self, trie: Trie, wanted: np.ndarray) -> Iterator[ChunkPass]:
-        """Runs a trie chunk by chunk. `wanted` holds the nodes whose hidden states are needed, in rising order."""
+        """Runs a trie chunk by chunk.
+
+        `wanted` holds the nodes whose hidden states are needed, in rising order.
+        """
         most_ancestors = int(trie.depths.max())
         rows = _DUMMY_ROWS + most_ancestors + CHUNK_TOKENS
         shape = self.architecture.cache_shape(sequences=1, rows=rows)
         cache = np.zeros(shape, np.float32)
-        node_rows = cache[:, 0, :, _DUMMY_ROWS:]  # a view: [2 * layers, key-value heads, rows, padded head size]
+        # A view: [2 * layers, key-value heads, rows, padded head size]
+        node_rows = cache[:, 0, :, _DUMMY_ROWS:]
         for chunk in trie.chunks(CHUNK_TOKENS):
             _move_to_front(node_rows, chunk.kept)
             wanted_rows = chunk.rows_of(wanted)
@@ -110,7 +132,8 @@ class Network:
     def trie_logits(self, trie: Trie, wanted: np.ndarray) -> Iterator[np.ndarray]:
         """Yields the logits of the wanted nodes, in blocks of [nodes, vocabulary].
 
-        A chunk may have few wanted nodes, so their hidden states wait until there are enough to run the head for.
+        A chunk may have few wanted nodes, so their hidden states wait until there are
+        enough to run the head for.
         """
         waiting: list[np.ndarray] = []
         for chunk_pass in self.walk(trie, wanted):
@@ -120,10 +143,16 @@ class Network:
                 yield self.logits(hidden)
                 del waiting[:_HEAD_ROWS]
         if waiting:
-            yield self.logits(np.stack(waiting))
+            hidden = np.stack(waiting)
+            yield self.logits(hidden)
 
-    def _run_chunk(self, chunk: Chunk, cache: np.ndarray, wanted_rows: np.ndarray) -> np.ndarray:
-        """Runs a chunk as one sequence under its tree mask, and returns the hidden states [wanted rows, width]."""
+    def _run_chunk(
+        self,
+        chunk: Chunk,
+        cache: np.ndarray,
+        wanted_rows: np.ndarray,
+    ) -> np.ndarray:
+        """Runs a chunk under its tree mask, and returns [wanted rows, width]."""
         new_nodes, cached_nodes = chunk.visible.shape
         rows_in_use = _DUMMY_ROWS + cached_nodes
         bias = np.full((new_nodes, rows_in_use), _MASKED)
@@ -131,7 +160,8 @@ class Network:
         node_columns[chunk.visible] = 0
         asked_rows = wanted_rows
         if len(wanted_rows) == 0:
-            # The chunk still runs for its keys and values. It is asked for a row that is then dropped.
+            # The chunk still runs for its keys and values. It is asked for a row that
+            # is then dropped.
             asked_rows = np.zeros(1, np.int64)
         hidden = self.forward(
             tokens=chunk.tokens[None],
@@ -144,13 +174,15 @@ class Network:
         return hidden[: len(wanted_rows)]
 
     def _embed(self, tokens: np.ndarray) -> np.ndarray:
-        """Turns tokens [sequences, new tokens] into embeddings [sequences, new tokens, width].
+        """Looks up the embeddings of tokens, as [sequences, new tokens, width].
 
-        They are read from disk, so that tied embeddings are not in memory a second time beside the head.
+        They are read from disk, so that tied embeddings are not in memory a second time
+        beside the head.
         """
         width = self.architecture.width
         flat_tokens = tokens.ravel().tolist()
-        embeddings = np.empty((len(flat_tokens), width), np.float32)
+        flat_shape = (len(flat_tokens), width)
+        embeddings = np.empty(flat_shape, np.float32)
         with self._embeddings_path.open("rb", buffering=0) as file:
             for embedding, token in zip(embeddings, flat_tokens):
                 file.seek(token * embedding.nbytes)
@@ -170,18 +202,24 @@ def _open_session(path: Path, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     # The graphs are written with fused operators already.
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    no_optimisation = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.graph_optimization_level = no_optimisation
     options.enable_mem_pattern = False
     options.log_severity_level = _LOG_ERRORS_ONLY
     # The body and the head take turns: the idle one must not spin on the other's cores.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        path,
+        options,
+        providers=["CPUExecutionProvider"],
+    )
 
 
 def _bind_in_place(binding: onnxruntime.IOBinding, cache: np.ndarray) -> None:
-    """Makes each part of the cache both an input and an output, so that the kernel appends to it with no copy.
+    """Makes each part of the cache both an input and an output of the graph.
 
-    The kernel gets only an address and a shape, so each part must be contiguous.
+    The kernel then appends to it with no copy. It gets only an address and a shape, so
+    each part must be contiguous.
     """
     for number, part in enumerate(cache):
         memory = {
@@ -196,8 +234,13 @@ def _bind_in_place(binding: onnxruntime.IOBinding, cache: np.ndarray) -> None:
 
 
 def _move_to_front(node_rows: np.ndarray, kept: np.ndarray) -> None:
-    """Puts the rows `kept` first. Most, such as a long shared prefix, are there already and are not copied."""
-    misplaced = kept != np.arange(len(kept))
+    """Puts the rows `kept` first.
+
+    Most, such as a long shared prefix, are there already and are not copied.
+    """
+    front_rows = np.arange(len(kept))
+    misplaced = kept != front_rows
     destinations = np.flatnonzero(misplaced)
     sources = kept[destinations]
-    node_rows[:, :, destinations] = node_rows[:, :, sources]
+    moved_rows = node_rows[:, :, sources]
+    node_rows[:, :, destinations] = moved_rows

@@ -1,7 +1,7 @@
-"""Rotary position embeddings ("rope"), by which attention knows where each token stands.
+"""Rotary position embeddings ("rope"), by which attention knows each token's place.
 
-The dimensions of a head form pairs, and each pair is rotated by the token's position times the pair's own rate.
-A model with a long context may scale those rates down.
+The dimensions of a head form pairs, and each pair is rotated by the token's position
+times the pair's own rate. A model with a long context may scale those rates down.
 """
 
 import math
@@ -15,7 +15,7 @@ _DEFAULT_THETA = 10000.0
 
 
 def _rope_settings(config: dict[str, Any]) -> dict[str, Any]:
-    """Returns the section of config.json on rope, which versions of transformers name differently."""
+    """Returns the section of config.json on rope, under its old name or its new one."""
     return config.get("rope_scaling") or config.get("rope_parameters") or {}
 
 
@@ -37,7 +37,10 @@ class _LinearScaling:
 
 @dataclass(frozen=True)
 class _Llama3Scaling:
-    """Slows the pairs that turn few times over the original context, and spares those that turn many times."""
+    """Slows only the pairs that turn few times over the original context.
+
+    It spares those that turn many times, and blends the two for those in between.
+    """
 
     factor: float
     original_context: int
@@ -49,8 +52,10 @@ class _Llama3Scaling:
         blended_range = self.many_turns - self.few_turns
         blend = (turns - self.few_turns) / blended_range
         spared_share = np.clip(blend, 0, 1)
-        slowed_part = (1 - spared_share) * rates / self.factor
-        return slowed_part + spared_share * rates
+        slowed_share = 1 - spared_share
+        slowed_part = slowed_share * rates / self.factor
+        spared_part = spared_share * rates
+        return slowed_part + spared_part
 
 
 def _scaling(config: dict[str, Any]) -> _LinearScaling | _Llama3Scaling | None:
@@ -78,11 +83,17 @@ class Rope:
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
         outer_theta = config.get("rope_theta") or _DEFAULT_THETA
-        theta = _rope_settings(config).get("rope_theta", outer_theta)
-        return cls(theta=theta, scaling=_scaling(config))
+        settings = _rope_settings(config)
+        return cls(
+            theta=settings.get("rope_theta", outer_theta),
+            scaling=_scaling(config),
+        )
 
     def rates(self, head_size: int) -> np.ndarray:
-        """Returns the [head size / 2] rates, rounded to fp32 at the same steps as transformers rounds them."""
+        """Returns the rate of each pair, as [head size / 2].
+
+        Values are rounded to fp32 at the same steps as in transformers.
+        """
         even_dimensions = np.arange(0, head_size, 2, dtype=np.float32)
         exponents = even_dimensions / np.float32(head_size)
         theta = float(self.theta)

@@ -1,7 +1,8 @@
 """Reading the weights in safetensors files as fp32, a block at a time.
 
-A file holds the size of its header, then a JSON header with each tensor's type, shape and offsets, then their bytes.
-It is read here because most models are stored in bfloat16, which NumPy lacks, and because blocks keep memory low.
+A file holds the size of its header, then a JSON header with each tensor's type, shape
+and offsets, then their bytes. It is read here because most models are stored in
+bfloat16, which NumPy lacks, and because blocks keep memory low.
 """
 
 import json
@@ -33,7 +34,7 @@ class _StoredTensor(NamedTuple):
 
 
 class Tensors:
-    """A model's weights by name. Only the headers are read until a tensor is asked for."""
+    """A model's weights by name. A tensor's bytes are read only when it is needed."""
 
     def __init__(self, paths: list[Path]) -> None:
         self._folder = paths[0].parent
@@ -42,7 +43,9 @@ class Tensors:
             try:
                 self._stored |= _read_header(path)
             except (ValueError, KeyError, TypeError, AttributeError) as error:
-                raise PromptDialError(f"{path} is cut short or damaged. Delete it and fetch it again.") from error
+                raise PromptDialError(
+                    f"{path} is cut short or damaged. Delete it and fetch it again."
+                ) from error
 
     def __contains__(self, name: str) -> bool:
         return name in self._stored
@@ -54,7 +57,10 @@ class Tensors:
         """Yields a tensor's values in flat blocks, in row-major order."""
         tensor = self._find(name)
         if tensor.dtype not in _NUMPY_TYPES:
-            raise PromptDialError(f"{tensor.path} holds {tensor.dtype} weights. Use the model's unquantised release.")
+            raise PromptDialError(
+                f"{tensor.path} holds {tensor.dtype} weights. "
+                "Use the model's unquantised release."
+            )
         numpy_type = _NUMPY_TYPES[tensor.dtype]
         total = math.prod(tensor.shape)
         with tensor.path.open("rb") as file:
@@ -72,15 +78,20 @@ class Tensors:
 
     def _find(self, name: str) -> _StoredTensor:
         if name not in self._stored:
-            raise PromptDialError(f"The weights in {self._folder} lack '{name}', so they do not match config.json.")
+            raise PromptDialError(
+                f"The weights in {self._folder} lack '{name}', "
+                "so they do not match config.json."
+            )
         return self._stored[name]
 
 
 def _read_header(path: Path) -> dict[str, _StoredTensor]:
     file_size = path.stat().st_size
     with path.open("rb") as file:
-        header_size = int.from_bytes(file.read(_SIZE_FIELD_BYTES), "little")
-        header_text = file.read(min(header_size, file_size, _LARGEST_HEADER_BYTES))
+        size_field = file.read(_SIZE_FIELD_BYTES)
+        header_size = int.from_bytes(size_field, "little")
+        bytes_to_read = min(header_size, file_size, _LARGEST_HEADER_BYTES)
+        header_text = file.read(bytes_to_read)
     header = json.loads(header_text)
     header.pop("__metadata__", None)
     data_start = _SIZE_FIELD_BYTES + header_size

@@ -29,7 +29,10 @@ class _ShardKey(NamedTuple):
 
 
 def _shard_key(request: Request) -> _ShardKey:
-    return _ShardKey(shard=request.shard, by_likelihood=bool(request.settings.continuations))
+    return _ShardKey(
+        shard=request.shard,
+        by_likelihood=bool(request.settings.continuations),
+    )
 
 
 def _context_length(files: ModelFiles) -> int:
@@ -43,11 +46,13 @@ def _context_length(files: ModelFiles) -> int:
 class LocalModel(Model):
     """A model whose weights run in this process.
 
-    This class turns requests into tokens, a shard at a time, and a subclass computes on those tokens. A subclass
-    loads its weights on the first request, so that a finished study never touches them.
+    This class turns requests into tokens, a shard at a time, and a subclass computes on
+    those tokens. A subclass loads its weights on the first request, so that a finished
+    study never touches them.
     """
 
-    # Enough items to pay for each person's own prefix, few enough to keep a partial run balanced.
+    # A shard needs enough items to pay for running each person's prefix, but few enough
+    # to keep a partial run balanced between people.
     items_per_shard = 50
     backend: str
 
@@ -56,7 +61,8 @@ class LocalModel(Model):
             missing = ", ".join(files.missing)
             raise PromptDialError(
                 f"The model '{files.name}' lacks {missing} in {files.folder}. "
-                "A local model needs its configuration, tokeniser and safetensors weights."
+                "A local model needs its configuration, tokeniser "
+                "and safetensors weights."
             )
         self.files = files
         self.precision = precision
@@ -76,18 +82,22 @@ class LocalModel(Model):
         }
 
     def rough_seconds(self, work: Workload) -> float:
-        weight_bytes = sum(path.stat().st_size for path in self.files.weights)
+        file_sizes = [path.stat().st_size for path in self.files.weights]
+        weight_bytes = sum(file_sizes)
         parameters = weight_bytes / _BYTES_PER_STORED_WEIGHT
-        tokens = _UNSHARED_PART_OF_PROMPTS * work.tokens_read + work.tokens_written
-        flops = 2 * parameters * tokens
-        return flops / (_FLOPS_PER_CORE * usable_cores())
+        tokens_read = _UNSHARED_PART_OF_PROMPTS * work.tokens_read
+        tokens = tokens_read + work.tokens_written
+        flops = 2 * parameters * tokens  # a multiplication and an addition for each
+        flops_per_second = _FLOPS_PER_CORE * usable_cores()
+        return flops / flops_per_second
 
     def answer(self, requests: Iterator[Request], keep: Keep) -> None:
-        for key, shard in groupby(requests, _shard_key):
+        for key, neighbours in groupby(requests, _shard_key):
+            shard = list(neighbours)
             if key.by_likelihood:
-                self._answer_by_likelihood(list(shard), keep)
+                self._answer_by_likelihood(shard, keep)
             else:
-                self._answer_with_text(list(shard), keep)
+                self._answer_with_text(shard, keep)
 
     def _answer_by_likelihood(self, requests: list[Request], keep: Keep) -> None:
         forks = make_forks(self._chat, requests, self.context, keep)

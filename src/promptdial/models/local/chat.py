@@ -1,4 +1,4 @@
-"""From requests to tokens and from tokens to text, with the model's own chat template and tokeniser."""
+"""From requests to tokens and back, with the model's chat template and tokeniser."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -10,7 +10,8 @@ from promptdial.core.errors import PromptDialError
 from promptdial.models.local.files import ModelFiles
 from promptdial.models.local.template import ChatTemplate
 
-# The tokeniser returns far more than the ids for each text, so a whole shard at once would waste memory.
+# The tokeniser returns far more than the ids for each text, so a whole shard at once
+# would waste memory.
 _TEXTS_PER_BATCH = 64
 
 
@@ -23,14 +24,17 @@ class Chat(Protocol):
         """Returns the request as the model reads it, up to where the reply starts."""
 
     def encode(self, texts: list[str]) -> list[list[int]]:
-        """Returns each text's tokens. It adds no special ones, since the template has written those."""
+        """Returns each text's tokens, adding no special ones: the template has them."""
 
     def decode(self, tokens: Sequence[int]) -> str:
         """Returns the text of a reply, without special tokens."""
 
 
 def stop_tokens_of(files: ModelFiles, end_of_turn: int | None) -> frozenset[int]:
-    """Returns the tokens that end a reply: those in the model's configuration, and the tokeniser's `end_of_turn`."""
+    """Returns the tokens that end a reply.
+
+    They are those in the model's configuration, and the tokeniser's `end_of_turn`.
+    """
     generation_config = files.read_json("generation_config.json")
     model_default = files.config.get("eos_token_id")
     configured = generation_config.get("eos_token_id", model_default)
@@ -41,7 +45,7 @@ def stop_tokens_of(files: ModelFiles, end_of_turn: int | None) -> frozenset[int]
 
 
 class TemplateChat:
-    """A `Chat` that needs only Jinja and the tokenizers library, and gives the same tokens as transformers."""
+    """A `Chat` that gives the same tokens as transformers, without needing it."""
 
     def __init__(self, files: ModelFiles) -> None:
         self._tokenizer = _load_tokenizer(files)
@@ -57,7 +61,8 @@ class TemplateChat:
         sequences = []
         for start in range(0, len(texts), _TEXTS_PER_BATCH):
             batch = texts[start : start + _TEXTS_PER_BATCH]
-            for encoding in self._tokenizer.encode_batch(batch, add_special_tokens=False):
+            encodings = self._tokenizer.encode_batch(batch, add_special_tokens=False)
+            for encoding in encodings:
                 sequences.append(encoding.ids)
         return sequences
 
@@ -71,13 +76,17 @@ def _load_tokenizer(files: ModelFiles) -> Tokenizer:
     try:
         tokenizer = Tokenizer.from_file(str(path))
     except Exception as error:  # the tokenizers library raises a bare Exception
-        raise PromptDialError(f"Cannot read {path}: {error}. Fetch it again.") from error
+        raise PromptDialError(
+            f"Cannot read {path}: {error}. Fetch it again."
+        ) from error
     tokenizer.no_truncation()
     tokenizer.no_padding()
     config = files.tokenizer_config
     tokenizer_class = str(config.get("tokenizer_class"))
     if tokenizer_class.startswith("GPT2Tokenizer"):
-        # transformers builds this class's splitter itself, whatever the file says. Both back ends must agree.
+        # transformers builds this class's splitter itself, whatever the file says. Both
+        # back ends must agree.
         add_prefix_space = bool(config.get("add_prefix_space"))
-        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=add_prefix_space)
+        splitter = pre_tokenizers.ByteLevel(add_prefix_space=add_prefix_space)
+        tokenizer.pre_tokenizer = splitter
     return tokenizer

@@ -1,4 +1,4 @@
-"""A local model's files: finding them from a folder or a hub name, reading their settings, and hashing them."""
+"""A local model's files: finding them, reading their settings, and hashing them."""
 
 import hashlib
 import json
@@ -11,8 +11,15 @@ from promptdial.core.errors import PromptDialError, shorten
 from promptdial.core.machine import cache_folder, write_whole
 from promptdial.core.progress import Progress
 
-_DOWNLOADED_PATTERNS = ["*.json", "model*.safetensors", "*.jinja", "merges.txt", "*.model"]
-# Besides the weights, these files can change an answer. Stored answers depend on this list and its order.
+_DOWNLOADED_PATTERNS = [
+    "*.json",
+    "model*.safetensors",
+    "*.jinja",
+    "merges.txt",
+    "*.model",
+]
+# Besides the weights, these files can change an answer. Stored answers depend on this
+# list and its order.
 _HASHED_FILES = (
     "config.json",
     "generation_config.json",
@@ -35,7 +42,7 @@ class ModelFiles:
     revision: str | None = None  # the commit, if the model came from the hub
 
     def read_json(self, name: str) -> dict[str, Any]:
-        """Reads one of the model's settings files. One that is absent counts as empty."""
+        """Reads one of the model's settings files. An absent file counts as empty."""
         path = self.folder / name
         if not path.is_file():
             return {}
@@ -43,7 +50,9 @@ class ModelFiles:
             text = path.read_text(encoding="utf-8-sig")
             return dict(json.loads(text))
         except (ValueError, TypeError) as error:
-            raise PromptDialError(f"{path} is damaged ({error}). Delete it and fetch the model again.") from error
+            raise PromptDialError(
+                f"{path} is damaged ({error}). Delete it and fetch the model again."
+            ) from error
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -51,13 +60,18 @@ class ModelFiles:
 
     @property
     def text_config(self) -> dict[str, Any]:
-        """The language model's settings, which a model that also reads images keeps in a section of their own."""
+        """The language model's settings.
+
+        A model that also reads images keeps them in a separate section.
+        """
         return self.config.get("text_config", self.config)
 
     @cached_property
     def tokenizer_config(self) -> dict[str, Any]:
         """The tokeniser's settings, which may be spread over two files."""
-        return self.read_json("special_tokens_map.json") | self.read_json("tokenizer_config.json")
+        special_tokens = self.read_json("special_tokens_map.json")
+        settings = self.read_json("tokenizer_config.json")
+        return special_tokens | settings
 
     @property
     def special_tokens(self) -> dict[str, str]:
@@ -89,17 +103,22 @@ class ModelFiles:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the weights, the configuration, the tokeniser and the chat template."""
+        """A hash of the weights, configuration, tokeniser and chat template."""
         settings_files = [self.folder / name for name in _HASHED_FILES]
         combined = hashlib.sha256()
         for path in self.weights + settings_files:
             if path.is_file():
-                combined.update(_file_digest(path).encode())
+                file_digest = _file_digest(path)
+                combined.update(file_digest.encode())
         return combined.hexdigest()
 
 
 def _file_digest(path: Path) -> str:
-    """Hashes a file. That takes seconds for gigabytes, so a large file's digest is remembered until it changes."""
+    """Hashes a file.
+
+    That takes seconds for gigabytes, so a large file's digest is remembered until the
+    file changes.
+    """
     status = path.stat()
     change_times = f"{status.st_mtime_ns}|{status.st_ctime_ns}"
     stamp = f"{path.resolve()}|{status.st_size}|{change_times}"
@@ -116,14 +135,22 @@ def _file_digest(path: Path) -> str:
     return digest
 
 
-def locate(name: str, base: Path, revision: str | None, progress: Progress) -> ModelFiles:
-    """Finds the model `name` as a folder relative to `base`, or else on Hugging Face's hub."""
+def locate(
+    name: str,
+    base: Path,
+    revision: str | None,
+    progress: Progress,
+) -> ModelFiles:
+    """Finds a model as a folder relative to `base`, or else on Hugging Face's hub."""
     folder = base / Path(name).expanduser()
     if folder.is_dir():
         return ModelFiles(name=name, folder=folder)
     if _can_only_be_a_path(name):
-        raise PromptDialError(f"The model folder {folder} does not exist. Paths are relative to the study file.")
-    # The copy on disk comes first: a study must not change its model because the hub moved on.
+        raise PromptDialError(
+            f"The model folder {folder} does not exist. "
+            "Paths are relative to the study file."
+        )
+    # The copy on disk comes first, so that a study keeps its model if the hub moves on.
     downloaded = _already_downloaded(name, revision)
     if downloaded is not None:
         return downloaded
@@ -131,14 +158,14 @@ def locate(name: str, base: Path, revision: str | None, progress: Progress) -> M
 
 
 def _can_only_be_a_path(name: str) -> bool:
-    """A name on the hub is "model" or "owner/model"."""
+    """Says whether a name cannot be the hub's, which is "model" or "owner/model"."""
     if name.startswith((".", "/", "~")):
         return True
     return name.count("/") > 1 or "\\" in name
 
 
 def _already_downloaded(name: str, revision: str | None) -> ModelFiles | None:
-    """Returns the hub's copy on disk, unless there is none or its download was cut short."""
+    """Returns the hub's copy on disk, if there is a complete one."""
     try:
         files = _snapshot(name, revision, offline=True)
         if files.missing:
@@ -158,8 +185,10 @@ def _download(name: str, revision: str | None, progress: Progress) -> ModelFiles
     except Exception as error:  # the hub client raises its HTTP library's own types
         reason = shorten(str(error), 160)
         raise PromptDialError(
-            f"Cannot get the model '{name}': it is not a folder, and Hugging Face said: {reason} "
-            "Check the name (such as HuggingFaceTB/SmolLM2-360M-Instruct), the network, and HF_TOKEN for a gated model."
+            f"Cannot get the model '{name}': it is not a folder, "
+            f"and Hugging Face said: {reason} "
+            "Check the name (such as HuggingFaceTB/SmolLM2-360M-Instruct), "
+            "the network, and HF_TOKEN for a gated model."
         ) from error
 
 

@@ -1,8 +1,9 @@
-"""Answering by likelihood: how probable the model finds each continuation of a prompt, such as each label.
+"""Answering by likelihood: how probable each continuation of a prompt is.
 
-A request becomes a *fork*, with one *branch* of tokens for each continuation. The branches of many forks go into one
-trie, where a prompt runs once for all its branches. The logits at a node predict the token after it, so a branch's
-log-probability is a sum over the nodes of its last few inputs.
+A request becomes a *fork*, with one *branch* of tokens for each continuation. The
+branches of many forks go into one trie, where a prompt runs once for all its branches.
+The logits at a node predict the token after it, so a branch's log-probability is a sum
+over the nodes of its last few inputs.
 """
 
 from collections import defaultdict
@@ -16,46 +17,59 @@ from promptdial.core.calls import Answer, Keep, Request, Status
 from promptdial.models.local.chat import Chat
 from promptdial.models.local.trie import Trie, common_length
 
-# What a back end supplies. Given a trie and its wanted nodes in rising order, it yields the logits of those nodes,
-# in that order and in blocks of [any number of nodes, vocabulary].
+# The function that a back end supplies. It takes a trie and its wanted nodes in rising
+# order. It yields their logits in that order, in blocks of [nodes, vocabulary].
 TrieLogits = Callable[[Trie, np.ndarray], Iterator[np.ndarray]]
 
 
 class Branch(NamedTuple):
     """The tokens of a prompt with one of its continuations."""
 
-    inputs: list[int]  # all but the last token, which is only predicted and so never runs
-    targets: list[int]  # the continuation's tokens: each is predicted by one of the last inputs
+    # All but the last token, which is only predicted and so never runs.
+    inputs: list[int]
+    # The continuation's tokens. Each is predicted by one of the last inputs.
+    targets: list[int]
 
 
 class Fork(NamedTuple):
-    """A request for likelihoods as tokens, with a branch for each of its continuations."""
+    """A request for likelihoods as tokens, with a branch for each continuation."""
 
     request: Request
-    prompt_length: int  # the tokens before the targets, which is the same for each branch
+    prompt_length: int  # the tokens before the targets, in every branch
     branches: list[Branch]
 
 
-def make_forks(chat: Chat, requests: list[Request], context: int, keep: Keep) -> list[Fork]:
-    """Tokenises requests for likelihoods. One that is longer than the model's context is answered here instead."""
+def make_forks(
+    chat: Chat,
+    requests: list[Request],
+    context: int,
+    keep: Keep,
+) -> list[Fork]:
+    """Tokenises requests for likelihoods.
+
+    A request that is longer than the model's context is answered here instead.
+    """
     forks = []
     for request in requests:
-        sequences = chat.encode(_texts_of(request, chat))
+        texts = _texts_of(request, chat)
+        sequences = chat.encode(texts)
         prompt = sequences[0]
-        wholes = sequences[1:]
+        wholes = sequences[1:]  # the prompt with each continuation
         longest_inputs = max(map(len, wholes)) - 1
         if longest_inputs > context:
             too_long = Answer(status=Status.TOO_LONG, tokens_in=len(prompt))
             keep(request, too_long)
         else:
-            forks.append(_fork(request, prompt, wholes))
+            fork = _fork(request, prompt, wholes)
+            forks.append(fork)
     return forks
 
 
 def _texts_of(request: Request, chat: Chat) -> list[str]:
     """Returns the prompt alone, and then the prompt with each continuation.
 
-    Whole texts are tokenised, because the last token of a prompt can merge with what follows it.
+    Whole texts are tokenised, because the last token of a prompt can merge with what
+    follows it.
     """
     prefill = request.settings.prefill.rstrip()
     prompt = chat.render(request) + prefill
@@ -79,16 +93,20 @@ def _fork(request: Request, prompt: list[int], wholes: list[list[int]]) -> Fork:
 
 
 def _first_target(prompt: list[int], wholes: list[list[int]]) -> int:
-    """Finds where scoring starts: at the first token in which any whole text departs from the prompt alone."""
+    """Finds where scoring starts.
+
+    That is the first token in which any whole text departs from the prompt alone.
+    """
     first = len(prompt)
     for whole in wholes:
+        shared = common_length(prompt, whole)
         last_token = len(whole) - 1  # every branch needs at least one target
-        first = min(first, common_length(prompt, whole), last_token)
+        first = min(first, shared, last_token)
     return max(1, first)  # no node predicts token 0
 
 
 def longest_branch(forks: list[Fork]) -> int:
-    """Counts the inputs of the longest branch, which is the depth of the forks' trie."""
+    """Counts the inputs of the longest branch, which is the depth of the trie."""
     longest = 0
     for fork in forks:
         for branch in fork.branches:
@@ -97,7 +115,7 @@ def longest_branch(forks: list[Fork]) -> int:
 
 
 class _RunningSums:
-    """The log-probabilities of one fork's branches, while their targets are being read."""
+    """The log-probabilities of a fork's branches, while their targets are read."""
 
     def __init__(self, fork: Fork) -> None:
         self.fork = fork
@@ -122,7 +140,7 @@ class _RunningSums:
 
 
 class _Target(NamedTuple):
-    """A token to look up in a node's logits, and the sum to which its log-probability belongs."""
+    """A token to look up in a node's logits, and the sum that it counts towards."""
 
     token: int
     sums: _RunningSums
@@ -130,7 +148,7 @@ class _Target(NamedTuple):
 
 
 def score(forks: list[Fork], logits_of: TrieLogits) -> Iterator[tuple[Request, Answer]]:
-    """Runs the forks as one trie, and yields each request's answer as soon as its last target has been read."""
+    """Runs the forks as one trie, and yields each answer as soon as it is complete."""
     trie = _pack(forks)
     targets_at = _targets_by_node(forks, trie)
     wanted = sorted(targets_at)
@@ -146,7 +164,7 @@ def score(forks: list[Fork], logits_of: TrieLogits) -> Iterator[tuple[Request, A
 
 
 def _pack(forks: list[Fork]) -> Trie:
-    """Merges all branches into a trie, whose tails are the nodes that predict their targets."""
+    """Merges all branches into a trie, whose tails predict the branches' targets."""
     sequences = []
     tail_lengths = []
     stems = []
@@ -172,7 +190,8 @@ def _targets_by_node(forks: list[Fork], trie: Trie) -> dict[int, list[_Target]]:
 
 
 def _log_sum_exp(logits: np.ndarray) -> float:
-    """Returns what must be subtracted from logits [vocabulary] to make them log-probabilities."""
+    """Returns what to subtract from logits [vocabulary] to get log-probabilities."""
     peak = logits.max()
-    total = np.exp(logits - peak).sum()
+    weights = np.exp(logits - peak)
+    total = weights.sum()
     return float(peak) + float(np.log(total))

@@ -1,4 +1,4 @@
-"""Replies while they are being written: how the next token is chosen, and when a reply ends."""
+"""Replies while they are being written: how tokens are chosen, and when one ends."""
 
 from dataclasses import dataclass, field
 
@@ -8,7 +8,12 @@ from promptdial.core.calls import Answer, Keep, Request, Status
 from promptdial.models.local.chat import Chat
 
 
-def sample(logits: np.ndarray, temperature: float, top_p: float, rng: np.random.Generator) -> int:
+def sample(
+    logits: np.ndarray,
+    temperature: float,
+    top_p: float,
+    rng: np.random.Generator,
+) -> int:
     """Draws a token from logits [vocabulary], using exactly one random number."""
     shifted = logits - logits.max()
     weights = np.exp(shifted / np.float32(temperature))
@@ -17,11 +22,15 @@ def sample(logits: np.ndarray, temperature: float, top_p: float, rng: np.random.
         weights[weights < cutoff] = 0
     cumulative = np.cumsum(weights, dtype=np.float64)
     drawn = rng.random() * cumulative[-1]
-    return int(np.searchsorted(cumulative, drawn, side="right"))
+    token = np.searchsorted(cumulative, drawn, side="right")
+    return int(token)
 
 
 def _top_p_cutoff(weights: np.ndarray, top_p: float) -> float:
-    """Returns the smallest weight among the fewest tokens that hold the share `top_p` of all the weight."""
+    """Returns the smallest weight that top-p sampling keeps.
+
+    It keeps the fewest tokens that hold the share `top_p` of all the weight.
+    """
     falling = np.sort(weights)[::-1]
     cumulative = np.cumsum(falling, dtype=np.float64)
     weight_to_keep = top_p * cumulative[-1]
@@ -55,9 +64,10 @@ class Reply:
         return self.max_tokens - len(self.tokens)
 
     def advance(self, logits: np.ndarray, chat: Chat, keep: Keep) -> bool:
-        """Adds the next token, chosen from logits [vocabulary], and says whether the reply goes on.
+        """Adds the next token, and says whether the reply goes on.
 
-        A reply that ends hands its answer to `keep`.
+        The token is chosen from logits [vocabulary]. A reply that ends hands its answer
+        to `keep`.
         """
         token = self._choose(logits)
         if token in chat.stop_tokens:
@@ -86,8 +96,16 @@ class Reply:
             keep(request, answer)
 
 
-def start_replies(chat: Chat, requests: list[Request], context: int, keep: Keep) -> list[Reply]:
-    """Tokenises requests for text. One whose prompt fills the model's context is answered here instead."""
+def start_replies(
+    chat: Chat,
+    requests: list[Request],
+    context: int,
+    keep: Keep,
+) -> list[Reply]:
+    """Tokenises requests for text.
+
+    A request whose prompt fills the model's context is answered here instead.
+    """
     texts = [chat.render(request) for request in requests]
     prompts = chat.encode(texts)
     replies = []
@@ -104,6 +122,7 @@ def start_replies(chat: Chat, requests: list[Request], context: int, keep: Keep)
             reply.rng = np.random.default_rng(request.seed)
             replies.append(reply)
             continue
+        # Greedy replies with the same cap and prompt are equal, so only one is written.
         identity = (max_tokens, *prompt)
         if identity in greedy_replies:
             greedy_replies[identity].requests.append(request)

@@ -1,4 +1,4 @@
-"""A model's chat template, rendered with Jinja to the same text that transformers gives."""
+"""A model's chat template, rendered with Jinja exactly as transformers renders it."""
 
 import json
 from datetime import datetime
@@ -15,7 +15,8 @@ from promptdial.models.local.files import ModelFiles
 def template_error(model_name: str, error: Exception) -> PromptDialError:
     """Words the failure of a chat template for the user."""
     return PromptDialError(
-        f"The chat template of '{model_name}' failed: {error}. Use an instruction-tuned model, "
+        f"The chat template of '{model_name}' failed: {error}. "
+        "Use an instruction-tuned model, "
         "and remove `system` if it takes no system prompt."
     )
 
@@ -50,17 +51,25 @@ def _template_source(files: ModelFiles) -> str:
         return jinja_file.read_text(encoding="utf-8")
     source = files.tokenizer_config.get("chat_template")
     if not source:
-        source = files.read_json("chat_template.json").get("chat_template")
-    if isinstance(source, list):  # several named templates, such as a second one for tools
+        template_file = files.read_json("chat_template.json")
+        source = template_file.get("chat_template")
+    if isinstance(source, list):
+        # The model has several named templates, such as a second one for tools.
         sources_by_name = {named["name"]: named["template"] for named in source}
         source = sources_by_name.get("default")
     if not source:
-        raise PromptDialError(f"The model '{files.name}' has no chat template. Use an instruction-tuned model.")
+        raise PromptDialError(
+            f"The model '{files.name}' has no chat template. "
+            "Use an instruction-tuned model."
+        )
     return str(source)
 
 
 def _environment() -> jinja2.Environment:
-    """Makes a sandbox, since templates are downloaded, with the additions to Jinja that they rely on."""
+    """Makes a Jinja environment with the additions that chat templates rely on.
+
+    It is a sandbox, since templates are downloaded.
+    """
     environment = ImmutableSandboxedEnvironment(
         trim_blocks=True,
         lstrip_blocks=True,
@@ -73,7 +82,10 @@ def _environment() -> jinja2.Environment:
 
 
 class _GenerationTag(Extension):
-    """`{% generation %}` marks training spans in some templates. Here it only passes its body through."""
+    """The tag `{% generation %}`, which here only passes its body through.
+
+    Some templates use it to mark the spans to train on.
+    """
 
     tags = {"generation"}  # noqa: RUF012
 
@@ -87,6 +99,6 @@ def _raise_template_error(message: str) -> NoReturn:
 
 
 def _to_json(value: object, **options: Any) -> str:
-    """Replaces Jinja's `tojson` filter, which escapes HTML and everything outside ASCII."""
+    """Replaces Jinja's `tojson` filter, which escapes HTML and all but ASCII."""
     options.setdefault("ensure_ascii", False)
     return json.dumps(value, **options)

@@ -1,16 +1,17 @@
-"""Token sequences merged into a trie, so that a prefix which they share runs through the model once.
+"""Token sequences merged into a trie, so that a shared prefix runs only once.
 
-The sequences "Is it good", "Is it bad" and "Is this" have eight tokens, but make only five nodes. The nodes are
-numbered depth first, so each node's descendants come straight after it, and stop before its `end`:
+The sequences "Is it good", "Is it bad" and "Is this" have eight tokens, but make only
+five nodes. The nodes are numbered depth first, so each node's descendants come straight
+after it, and stop before its `end`:
 
     node     0    1    2     3    4
     token    Is   it   good  bad  this
     depth    0    1    2     2    1
     end      5    4    3     4    5
 
-The model reads the nodes as if they were one text. Each node still gets the result that it would get in a sequence
-of its own, because its position is its depth, and because a *tree mask* lets it attend only to itself and its
-ancestors:
+The model reads the nodes as if they were one text. Each node still gets the result that
+it would get in a sequence of its own, because its position is its depth, and because a
+*tree mask* lets it attend only to itself and its ancestors:
 
              Is   it   good  bad  this
     Is       x
@@ -19,8 +20,9 @@ ancestors:
     bad      x    x          x
     this     x                    x
 
-A large trie runs a chunk of consecutive nodes at a time. Between chunks, the key-value cache drops every node whose
-descendants have all run. So it never holds more than one path from a root, plus one chunk.
+A large trie runs a chunk of consecutive nodes at a time. Between chunks, the key-value
+cache drops every node whose descendants have all run. So it never holds more than one
+path from a root, plus one chunk.
 """
 
 from collections.abc import Iterator, Sequence
@@ -45,8 +47,9 @@ def common_length(first: Tokens, second: Tokens) -> int:
 def packing_order(sequences: Sequence[Tokens], stems: Sequence[str]) -> list[int]:
     """Returns the indices of the sequences, in the order in which they enter a trie.
 
-    `stems` holds the stem of each sequence's request. Stems keep the order in which they first appear, which is
-    balanced between groups of people. Within a stem, sorting puts the sequences that share most next to each other.
+    `stems` holds the stem of each sequence's request. Stems keep the order in which
+    they first appear, which is balanced between groups of people. Within a stem,
+    sorting puts the sequences that share most next to each other.
     """
     stem_ranks: dict[str, int] = {}
     for stem in stems:
@@ -63,18 +66,20 @@ def packing_order(sequences: Sequence[Tokens], stems: Sequence[str]) -> list[int
 class Chunk(NamedTuple):
     """A run of consecutive nodes that go through the model in one pass.
 
-    Before the pass, the rows `kept` of the key-value cache move to its front, and its other rows are dropped.
-    The pass then appends a row for each new node.
+    Before the pass, the rows `kept` of the key-value cache move to its front, and its
+    other rows are dropped. The pass then appends a row for each new node.
     """
 
     start: int  # the number of the first new node
     tokens: np.ndarray  # [new nodes]
     positions: np.ndarray  # [new nodes]
-    kept: np.ndarray  # [kept nodes]: the rows of the previous chunk's cache that hold ancestors of new nodes
-    visible: np.ndarray  # [new nodes, kept nodes + new nodes]: the tree mask, true where attention is allowed
+    # [kept nodes]: the previous chunk's cache rows that hold ancestors of new nodes
+    kept: np.ndarray
+    # [new nodes, kept nodes + new nodes]: the tree mask, true where a node may attend
+    visible: np.ndarray
 
     def rows_of(self, nodes: np.ndarray) -> np.ndarray:
-        """Returns the rows of this chunk that hold any of `nodes`, which must be in rising order."""
+        """Returns this chunk's rows that hold any of `nodes`, which must be sorted."""
         end = self.start + len(self.tokens)
         first_inside = np.searchsorted(nodes, self.start)
         first_beyond = np.searchsorted(nodes, end)
@@ -84,7 +89,10 @@ class Chunk(NamedTuple):
 
 @dataclass(frozen=True)
 class Trie:
-    """A trie laid out flat. Node j is node i or one of its ancestors exactly when j <= i < ends[j]."""
+    """A trie laid out flat.
+
+    Node j is node i or one of its ancestors exactly when j <= i < ends[j].
+    """
 
     tokens: np.ndarray  # [nodes]
     depths: np.ndarray  # [nodes]
@@ -98,7 +106,11 @@ class Trie:
         tail_lengths: Sequence[int],
         stems: Sequence[str],
     ) -> Self:
-        """Merges the sequences. `tail_lengths` says for how many last tokens of each the caller needs the nodes."""
+        """Merges the sequences into a trie.
+
+        `tail_lengths` says, for each sequence, how many of its last nodes go into
+        `tails`. `stems` sets the order, as in `packing_order`.
+        """
         builder = _TrieBuilder()
         tails: list[list[int]] = [[] for _ in sequences]
         for index in packing_order(sequences, stems):
@@ -128,8 +140,9 @@ class Trie:
         return np.flatnonzero(ends_so_far > node)
 
     def chunks(self, size: int) -> Iterator[Chunk]:
-        """Cuts the trie into chunks of at most `size` nodes, which must run in this order."""
-        cached_nodes = np.empty(0, np.int64)  # the node in each row of the key-value cache
+        """Cuts the trie into chunks of at most `size` nodes, to run in this order."""
+        # The node in each row of the key-value cache.
+        cached_nodes = np.empty(0, np.int64)
         for start in range(0, len(self), size):
             stop = min(start + size, len(self))
             new_nodes = np.arange(start, stop)
@@ -146,7 +159,10 @@ class Trie:
             )
 
     def _tree_mask(self, new_nodes: np.ndarray, cached_nodes: np.ndarray) -> np.ndarray:
-        """Returns [new nodes, cached nodes], true where the cached node is the new node or one of its ancestors."""
+        """Returns which cached nodes each new node may see: itself and its ancestors.
+
+        The shape is [new nodes, cached nodes].
+        """
         new_column = new_nodes[:, None]
         starts_before = cached_nodes <= new_column
         ends_after = new_column < self.ends[cached_nodes]
@@ -154,17 +170,21 @@ class Trie:
 
 
 class _TrieBuilder:
-    """Lays out nodes depth first. A sequence shares nodes only with the one that was added just before it."""
+    """Lays out nodes depth first.
+
+    A sequence shares nodes only with the one that was added just before it.
+    """
 
     def __init__(self) -> None:
         self.tokens: list[int] = []
         self.depths: list[int] = []
         self.ends: list[int] = []
         self._previous: Tokens = ()
-        self._path: list[int] = []  # the nodes of the previous sequence, whose ends are not known yet
+        # The nodes of the previous sequence, whose ends are not known yet.
+        self._path: list[int] = []
 
     def add(self, sequence: Tokens) -> list[int]:
-        """Adds a sequence and returns its nodes, in a list that the next call changes."""
+        """Adds a sequence, and returns its nodes in a list that later calls change."""
         shared = common_length(self._previous, sequence)
         self.retreat_to(shared)
         for depth in range(shared, len(sequence)):
@@ -177,7 +197,7 @@ class _TrieBuilder:
         return self._path
 
     def retreat_to(self, depth: int) -> None:
-        """Ends the nodes of the current path from `depth` down, since they get no more descendants."""
+        """Ends the path's nodes from `depth` down, as they get no more descendants."""
         for node in self._path[depth:]:
             self.ends[node] = len(self.tokens)
         del self._path[depth:]
