@@ -1,6 +1,9 @@
-"""Times the embedded engine beside lm-eval in fp32, on the real prompts. Loading is excluded on both sides.
+"""Times the embedded engine beside lm-eval in fp32, on the real prompts.
 
-python benchmarks/against_lm_eval.py DATA_DIR [--work sst ag_news flores dialogsum] [--model 135M]
+Loading is excluded on both sides.
+
+    python benchmarks/against_lm_eval.py DATA_DIR
+        [--work sst ag_news flores dialogsum] [--model 135M]
 """
 
 import argparse
@@ -32,7 +35,7 @@ from promptdial.text.placeholders import check
 
 
 class Grid(NamedTuple):
-    """The work to time: so many real people's prompts, by so many of a dataset's items."""
+    """The work to time: so many real people's prompts, each with so many items."""
 
     task: str
     dataset: str
@@ -41,10 +44,30 @@ class Grid(NamedTuple):
 
 
 GRIDS = {
-    "sst": Grid(task="sentiment_2class", dataset="sentiment_2class", people=12, items=40),
-    "ag_news": Grid(task="topic_classification", dataset="ag_news", people=8, items=25),
-    "flores": Grid(task="machine_translation", dataset="flores_eng_Latn-spa_Latn", people=8, items=24),
-    "dialogsum": Grid(task="dialogue_summarization", dataset="dialogsum", people=5, items=8),
+    "sst": Grid(
+        task="sentiment_2class",
+        dataset="sentiment_2class",
+        people=12,
+        items=40,
+    ),
+    "ag_news": Grid(
+        task="topic_classification",
+        dataset="ag_news",
+        people=8,
+        items=25,
+    ),
+    "flores": Grid(
+        task="machine_translation",
+        dataset="flores_eng_Latn-spa_Latn",
+        people=8,
+        items=24,
+    ),
+    "dialogsum": Grid(
+        task="dialogue_summarization",
+        dataset="dialogsum",
+        people=5,
+        items=8,
+    ),
 }
 REPLY_TOKENS = 64
 SEED = 0
@@ -72,7 +95,7 @@ class PeerRun(NamedTuple):
 
 
 def real_prompts(data, task):
-    """Returns the paper's prompts for a task, without those that hold a placeholder which the task lacks."""
+    """Returns the paper's prompts for a task, except those with stray placeholders."""
     text = (data / "promptdial/prompts.jsonl").read_text(encoding="utf-8")
     prompts = []
     for line in text.splitlines():
@@ -93,7 +116,8 @@ def requests_for(grid, data, configured_model):
     datasets_by_name = {dataset.name: dataset for dataset in datasets}
     prompts = real_prompts(data, definition.task)
     chosen = random.Random(SEED).sample(prompts, grid.people)
-    block = Block(configured_model, definition.task, datasets_by_name[grid.dataset], tuple(chosen))
+    dataset = datasets_by_name[grid.dataset]
+    block = Block(configured_model, definition.task, dataset, tuple(chosen))
     return list(block.requests(count()))
 
 
@@ -101,7 +125,8 @@ def matrix_product_limit():
     """Measures the best fp32 rate that NumPy or torch reaches here, in FLOP/s."""
     import torch
 
-    square = np.random.default_rng(SEED).random((MATRIX_SIZE, MATRIX_SIZE), np.float32)
+    rng = np.random.default_rng(SEED)
+    square = rng.random((MATRIX_SIZE, MATRIX_SIZE), np.float32)
     durations = []
     for matrix in (square, torch.from_numpy(square)):
         for _ in range(MATRIX_TRIALS):
@@ -114,17 +139,23 @@ def matrix_product_limit():
 
 
 def operations_in_a_pass(config, tokens, wanted_tokens):
-    """Counts the floating-point operations in a forward pass's matrix products: two for each weight and token."""
+    """Counts the floating-point operations in a forward pass's matrix products.
+
+    There are two for each weight and token.
+    """
     width = config["hidden_size"]
     layers = config["num_hidden_layers"]
     kv_width = width * config["num_key_value_heads"] // config["num_attention_heads"]
     before_attention = width * (width + 2 * kv_width)  # queries, keys and values
-    after_attention = width * (width + 3 * config["intermediate_size"])  # the output projection and the feed-forward
+    # The output projection, and the three matrices of the feed-forward block.
+    after_attention = width * (width + 3 * config["intermediate_size"])
     output_head = width * config["vocab_size"]
     # Only the wanted tokens go on after the last layer's attention.
     weights_for_any_token = layers * before_attention + (layers - 1) * after_attention
     weights_for_a_wanted_token = after_attention + output_head
-    return 2 * (tokens * weights_for_any_token + wanted_tokens * weights_for_a_wanted_token)
+    products = tokens * weights_for_any_token
+    products += wanted_tokens * weights_for_a_wanted_token
+    return 2 * products
 
 
 def run_engine(model, requests):
@@ -134,7 +165,12 @@ def run_engine(model, requests):
 
     def counting_forward(network, **inputs):
         hidden = forward(network, **inputs)
-        operations.append(operations_in_a_pass(model.files.config, inputs["tokens"].size, len(hidden)))
+        pass_operations = operations_in_a_pass(
+            model.files.config,
+            tokens=inputs["tokens"].size,
+            wanted_tokens=len(hidden),
+        )
+        operations.append(pass_operations)
         return hidden
 
     def keep(request, answer):
@@ -155,7 +191,9 @@ def peer_logprobs(peer, prompts, labels):
     instances = []
     for prompt in prompts:
         for label in labels:
-            instances.append(Instance("loglikelihood", doc={}, arguments=(prompt, f" {label}"), idx=0))
+            arguments = (prompt, f" {label}")
+            instance = Instance("loglikelihood", doc={}, arguments=arguments, idx=0)
+            instances.append(instance)
     scored = peer.loglikelihood(instances, disable_tqdm=True)
     logprobs = [logprob for logprob, _is_greedy in scored]
     return np.reshape(logprobs, (len(prompts), len(labels))).tolist()
@@ -167,7 +205,9 @@ def peer_texts(peer, prompts, max_tokens):
     instances = []
     for prompt in prompts:
         options = {"until": [], "max_gen_toks": max_tokens, "do_sample": False}
-        instances.append(Instance("generate_until", doc={}, arguments=(prompt, options), idx=0))
+        arguments = (prompt, options)
+        instance = Instance("generate_until", doc={}, arguments=arguments, idx=0)
+        instances.append(instance)
     return peer.generate_until(instances, disable_tqdm=True)
 
 

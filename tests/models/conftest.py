@@ -7,8 +7,12 @@ import pytest
 
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory, small_model):
-    """A function from a family's name to the folder of its tiny model. A test must copy one before changing it."""
-    from local_models import write_tiny_model  # imports torch, which most tests here do without
+    """A function from a family's name to the folder of its tiny model.
+
+    A test must copy a model before changing it.
+    """
+    # This imports torch, which most tests here do without.
+    from local_models import write_tiny_model
 
     @cache
     def folder_of(family):

@@ -1,6 +1,7 @@
 """Real Ray clusters on this machine.
 
-Ray is never imported at the top of this file: it stays on loopback only if `on_this_machine_only` imports it first.
+Ray is never imported at the top of this file: it stays on loopback only if
+`on_this_machine_only` imports it first.
 """
 
 import os
@@ -25,7 +26,10 @@ def two_nodes():
     with on_this_machine_only():
         from ray.cluster_utils import Cluster as Nodes
 
-        nodes = Nodes(initialize_head=True, head_node_args=NODE | {"include_dashboard": False})
+        nodes = Nodes(
+            initialize_head=True,
+            head_node_args=NODE | {"include_dashboard": False},
+        )
     try:
         nodes.add_node(**NODE)
         yield nodes
@@ -65,8 +69,11 @@ def stored_answers(study):
     return sorted(stored(study, "SELECT key, text FROM answers"))
 
 
-def test_two_nodes_give_the_scores_of_one_process_though_a_worker_is_killed(
-    tmp_path, two_nodes, small_model, monkeypatch
+def test_a_killed_worker_changes_no_score(
+    tmp_path,
+    two_nodes,
+    small_model,
+    monkeypatch,
 ):
     monkeypatch.setattr("promptdial.models.cluster._SHARD_REQUESTS", 6)
     kill_a_worker_at_the_first_answer(monkeypatch)
@@ -89,7 +96,11 @@ class HeadNode(NamedTuple):
     has_api_server: bool
 
 
-def test_a_local_cluster_starts_no_api_server_and_stays_on_loopback(tmp_path, small_model, monkeypatch):
+def test_a_local_cluster_stays_on_loopback_with_no_api_server(
+    tmp_path,
+    small_model,
+    monkeypatch,
+):
     close = Cluster.close
     head_nodes = []
 
@@ -98,8 +109,11 @@ def test_a_local_cluster_starts_no_api_server_and_stays_on_loopback(tmp_path, sm
 
         node = ray._private.worker._global_node
         if node is not None:
-            has_api_server = "dashboard" in node.all_processes
-            head_nodes.append(HeadNode(address=node.node_ip_address, has_api_server=has_api_server))
+            head_node = HeadNode(
+                address=node.node_ip_address,
+                has_api_server="dashboard" in node.all_processes,
+            )
+            head_nodes.append(head_node)
         close(cluster)
 
     monkeypatch.setattr(Cluster, "close", note_the_node_and_close)

@@ -1,4 +1,4 @@
-"""Tiny models with random weights, a way to ask a local model, and transformers itself as the reference."""
+"""Tiny random models, a way to ask a local model, and transformers as the reference."""
 
 import shutil
 
@@ -54,14 +54,32 @@ LINEAR_ROPE = {
     "rope_theta": 20000.0,
 }
 FAMILIES = {
-    "llama3": lambda: transformers.LlamaConfig(**TINY, rope_parameters=LLAMA3_ROPE, tie_word_embeddings=False),
+    "llama3": lambda: transformers.LlamaConfig(
+        **TINY,
+        rope_parameters=LLAMA3_ROPE,
+        tie_word_embeddings=False,
+    ),
     "linear": lambda: transformers.LlamaConfig(**TINY, rope_parameters=LINEAR_ROPE),
-    "biased": lambda: transformers.LlamaConfig(**TINY, attention_bias=True, mlp_bias=True, head_dim=16),
+    "biased": lambda: transformers.LlamaConfig(
+        **TINY,
+        attention_bias=True,
+        mlp_bias=True,
+        head_dim=16,
+    ),
     "qwen2": lambda: transformers.Qwen2Config(**TINY, tie_word_embeddings=True),
     "gpt2": lambda: transformers.GPT2Config(
-        n_embd=32, n_layer=2, n_head=2, vocab_size=VOCABULARY, initializer_range=0.2
+        n_embd=32,
+        n_layer=2,
+        n_head=2,
+        vocab_size=VOCABULARY,
+        initializer_range=0.2,
     ),
-    "bloom": lambda: transformers.BloomConfig(hidden_size=32, n_layer=2, n_head=2, vocab_size=VOCABULARY),
+    "bloom": lambda: transformers.BloomConfig(
+        hidden_size=32,
+        n_layer=2,
+        n_head=2,
+        vocab_size=VOCABULARY,
+    ),
     "windowed": lambda: transformers.MistralConfig(**TINY, sliding_window=24),
 }
 
@@ -72,7 +90,8 @@ def write_tiny_model(family, folder, tokeniser_folder):
     config = FAMILIES[family]()
     network = transformers.AutoModelForCausalLM.from_config(config)
     for name, values in network.named_parameters():
-        if name.endswith("bias") or "norm" in name:  # they start as 0 and 1, which would hide a mistake
+        # Biases start as 0 and norms as 1, which would hide a mistake.
+        if name.endswith("bias") or "norm" in name:
             values.data += 0.3 * torch.randn_like(values)
     network.to(torch.bfloat16).save_pretrained(folder, max_shard_size="1MB")
     for name in ("tokenizer.json", "tokenizer_config.json"):
@@ -105,14 +124,19 @@ def ask(folder, settings, texts=TEXTS, **keys):
 
 
 class Reference:
-    """The same model on transformers in fp32, which runs one text at a time and shares nothing."""
+    """The same model on transformers in fp32, which runs each text by itself."""
 
     def __init__(self, folder, tokeniser_folder):
         self._tokeniser = transformers.AutoTokenizer.from_pretrained(tokeniser_folder)
-        self._network = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32).eval()
+        self._network = transformers.AutoModelForCausalLM.from_pretrained(
+            folder,
+            dtype=torch.float32,
+        )
+        self._network.eval()
 
     def logprobs(self, text, settings):
-        return [self._logprob(text, settings, label) for label in settings.continuations]
+        labels = settings.continuations
+        return [self._logprob(text, settings, label) for label in labels]
 
     def greedy_text(self, text, max_tokens):
         prompt = self._tokens(text)
@@ -136,25 +160,34 @@ class Reference:
         if settings.prefill:
             reply = f"{settings.prefill} {label}"
         whole = self._tokens(text, settings.system, reply)
-        logits = self._network(whole).logits[0]  # [tokens, vocabulary]; each row predicts the next token
+        # [tokens, vocabulary], where each row predicts the next token
+        logits = self._network(whole).logits[0]
         logprobs = logits[prompt_length - 1 : -1].log_softmax(-1)
         label_tokens = whole[0, prompt_length:]
         label_logprobs = logprobs.gather(1, label_tokens[:, None])
         return label_logprobs.sum().item()
 
     def _tokens(self, text, system=None, reply=""):
-        """Returns the tokens [1, length] of a conversation, with the start of its reply."""
+        """Returns the tokens [1, length] of a conversation and its reply so far."""
         messages = []
         if system:
             messages.append({"role": "system", "content": system})
         messages.append({"role": "user", "content": text})
-        rendered = self._tokeniser.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
-        encoded = self._tokeniser(rendered + reply, add_special_tokens=False, return_tensors="pt")
+        rendered = self._tokeniser.apply_chat_template(
+            messages,
+            add_generation_prompt=True,
+            tokenize=False,
+        )
+        encoded = self._tokeniser(
+            rendered + reply,
+            add_special_tokens=False,
+            return_tensors="pt",
+        )
         return encoded.input_ids
 
 
 def assert_matches(folder, reference, texts, **keys):
-    """Checks a model's likelihoods, with a prefill and with a system prompt, and its greedy text."""
+    """Checks a model's likelihoods and its greedy text against the reference."""
     with_prefill = CallSettings(prefill="It is", continuations=LABELS)
     with_system = CallSettings(system="Be brief.", continuations=LABELS[:2])
     for settings in (with_prefill, with_system):

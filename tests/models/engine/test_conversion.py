@@ -25,7 +25,7 @@ def test_a_truncated_conversion_is_made_again(tiny, cache):
     assert ask(tiny("qwen2"), SHORT_REPLIES) == answers
 
 
-def test_weights_that_are_truncated_after_a_conversion_are_refused(tiny, tmp_path, cache):
+def test_weights_truncated_after_a_conversion_are_refused(tiny, tmp_path, cache):
     folder = shutil.copytree(tiny("qwen2"), tmp_path / "model")
     ask(folder, SHORT_REPLIES)
     weights = next(folder.glob("*.safetensors"))

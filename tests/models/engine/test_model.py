@@ -7,7 +7,15 @@ import sys
 
 import pytest
 from local_models import LABELS, TEXTS, Reference, ask, assert_matches, open_local
-from studies import SMALL_MODEL, cli, results_of, routing_study, scores_of, stored, write_csv
+from studies import (
+    SMALL_MODEL,
+    cli,
+    results_of,
+    routing_study,
+    scores_of,
+    stored,
+    write_csv,
+)
 
 from promptdial.core.calls import CallSettings
 from promptdial.core.errors import PromptDialError
@@ -68,7 +76,8 @@ def test_a_configuration_that_lacks_a_setting_is_refused(tiny, tmp_path):
 
 def test_an_unsupported_architecture_names_the_install_command(tiny, monkeypatch):
     monkeypatch.setattr("promptdial.models.local.spec.find_spec", lambda _: None)
-    with pytest.raises(PromptDialError, match=r"not the 'gpt2' architecture.*pip install .*\[transformers\]"):
+    message = r"not the 'gpt2' architecture.*pip install .*\[transformers\]"
+    with pytest.raises(PromptDialError, match=message):
         ask(tiny("gpt2"), CallSettings())
 
 

@@ -15,13 +15,17 @@ def tensors_holding(values, folder):
     return Tensors([path])
 
 
-@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16, torch.float32, torch.float64])
+@pytest.mark.parametrize(
+    "dtype",
+    [torch.bfloat16, torch.float16, torch.float32, torch.float64],
+)
 def test_each_precision_reads_as_torch_converts_it(tmp_path, monkeypatch, dtype):
     monkeypatch.setattr("promptdial.models.engine.tensors._VALUES_PER_BLOCK", 8)
     torch.manual_seed(0)
     values = torch.randn(5, 7, dtype=dtype)
     tensors = tensors_holding(values, tmp_path)
-    np.testing.assert_array_equal(tensors.whole("weight"), values.float().numpy(), strict=True)
+    expected = values.float().numpy()
+    np.testing.assert_array_equal(tensors.whole("weight"), expected, strict=True)
 
 
 def test_quantised_weights_are_refused(tmp_path):

@@ -50,7 +50,7 @@ def test_in_any_trie_each_node_sees_exactly_its_own_prefix(sequences, chunk_size
 
 
 @given(sequences=SEQUENCES)
-def test_the_paths_to_the_leaves_are_the_sequences_that_nothing_continues(sequences):
+def test_the_leaves_spell_the_sequences_that_nothing_continues(sequences):
     trie = pack(sequences)
     spelled = []
     for leaf in trie.leaves():
