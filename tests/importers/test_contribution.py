@@ -13,9 +13,34 @@ from promptdial.importers.mapping import Context
 from promptdial.tables import Table
 from promptdial.tasks.definitions import builtin_tasks
 
-HEADERS = ["id", "task", "prompt", "Age", "Status", "Participant id", "Nationality", SENTIMENT, "Why?"]
-CELLS = ["", "a", "31", "nan", "1e999", "CONSENT_REVOKED", "RETURNED", "Chad", GOOD_OR_BAD, "hijrah"]
-FULL_ROWS = st.lists(st.sampled_from(CELLS), min_size=len(HEADERS), max_size=len(HEADERS))
+HEADERS = [
+    "id",
+    "task",
+    "prompt",
+    "Age",
+    "Status",
+    "Participant id",
+    "Nationality",
+    SENTIMENT,
+    "Why?",
+]
+CELLS = [
+    "",
+    "a",
+    "31",
+    "nan",
+    "1e999",
+    "CONSENT_REVOKED",
+    "RETURNED",
+    "Chad",
+    GOOD_OR_BAD,
+    "hijrah",
+]
+FULL_ROWS = st.lists(
+    st.sampled_from(CELLS),
+    min_size=len(HEADERS),
+    max_size=len(HEADERS),
+)
 
 
 def test_a_conflict_between_sources_imports_nothing(tmp_path):
@@ -49,7 +74,7 @@ def test_a_prompt_past_the_limit_is_refused(tmp_path):
     columns=st.lists(st.sampled_from(HEADERS), min_size=1, unique=True),
     full_rows=st.lists(FULL_ROWS, max_size=4),
 )
-def test_any_table_gives_its_own_words_unchanged_or_a_clear_error(columns, full_rows):
+def test_any_table_gives_exact_prompts_or_a_clear_error(columns, full_rows):
     table = Table(
         source="table",
         columns=columns,

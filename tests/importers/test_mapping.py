@@ -1,6 +1,12 @@
 """The mapping file that an import leaves for the user to edit."""
 
-from imports import GOOD_OR_BAD, SUMMARISATION, empty_study, stored_groups, stored_prompts
+from imports import (
+    GOOD_OR_BAD,
+    SUMMARISATION,
+    empty_study,
+    stored_groups,
+    stored_prompts,
+)
 from studies import cli, write_csv
 
 CORRECTED_MAPPING = """\

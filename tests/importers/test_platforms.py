@@ -2,13 +2,22 @@
 
 import json
 
-from imports import GOOD_OR_BAD, SENTIMENT, SUMMARISATION, empty_study, stored_groups, stored_prompts
+from imports import (
+    GOOD_OR_BAD,
+    SENTIMENT,
+    SUMMARISATION,
+    empty_study,
+    stored_groups,
+    stored_prompts,
+)
 from studies import cli, write_csv
 
 PROLIFIC_EXPORT = """\
-Submission id,Participant id,Status,Age,Sex,Ethnicity simplified,Nationality,Highest education level completed
+Submission id,Participant id,Status,Age,Sex,Ethnicity simplified,Nationality,\
+Highest education level completed
 s1,a,APPROVED,34,Female,DATA_EXPIRED,United Kingdom,Graduate degree (MA/MSc/MPhil/other)
-s2,b,APPROVED,CONSENT_REVOKED,CONSENT_REVOKED,CONSENT_REVOKED,CONSENT_REVOKED,CONSENT_REVOKED
+s2,b,APPROVED,CONSENT_REVOKED,CONSENT_REVOKED,CONSENT_REVOKED,CONSENT_REVOKED,\
+CONSENT_REVOKED
 s3,c,RETURNED,22,Male,Asian,India,Undergraduate degree (BA/BSc/other)
 s4,d,AWAITING REVIEW,22,Prefer not to say,Black,Atlantis,
 """
@@ -17,10 +26,11 @@ QUESTION = "How would you phrase your request?"
 FORM_HEADER = ["Timestamp", "Email Address", QUESTION, QUESTION, "How old are you?"]
 
 
-def test_a_prolific_export_is_joined_recoded_and_its_revocations_honoured(tmp_path):
+def test_prolific_is_joined_and_recoded_and_honours_revocations(tmp_path):
     study = empty_study(tmp_path)
     answers = [(person, GOOD_OR_BAD) for person in "abcd"]
-    answers_file = write_csv(tmp_path / "answers.csv", [("PROLIFIC_PID", SENTIMENT), *answers])
+    header = ("PROLIFIC_PID", SENTIMENT)
+    answers_file = write_csv(tmp_path / "answers.csv", [header, *answers])
     export = tmp_path / "prolific.csv"
     export.write_text(PROLIFIC_EXPORT)
 

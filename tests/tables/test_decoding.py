@@ -1,4 +1,7 @@
-"""Bytes to text. A changed character would change a prompt, so a file is read exactly or refused."""
+"""Bytes to text.
+
+A changed character would change a prompt, so a file is read exactly or refused.
+"""
 
 import gzip
 
@@ -15,12 +18,32 @@ CHINESE = "请把下面这段对话总结成一句话，不要加入你自己的
 JAPANESE = "次の会話を一つの文にまとめてください。\n"
 KOREAN = "다음 대화를 한 문장으로 요약해 주세요.\n"
 
-WESTERN_WORDS = ["£5", "5 €", "José", "don’t", "18–30", "España", "Müller", "Straße", "più", "Søren", "São Paulo"]
-SCORES = "person,task,score\n" + "a17f,t3,0.25\n" * 30_000  # more than chardet examines by default
+WESTERN_WORDS = [
+    "£5",
+    "5 €",
+    "José",
+    "don’t",
+    "18–30",
+    "España",
+    "Müller",
+    "Straße",
+    "più",
+    "Søren",
+    "São Paulo",
+]
+
+# This is more than chardet examines by default.
+SCORES = "person,task,score\n" + "a17f,t3,0.25\n" * 30_000
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"])
-@pytest.mark.parametrize("text", [ENGLISH, FRENCH, ENGLISH + RUSSIAN, ENGLISH + CHINESE, ENGLISH + "🙂"])
+@pytest.mark.parametrize(
+    "encoding",
+    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"],
+)
+@pytest.mark.parametrize(
+    "text",
+    [ENGLISH, FRENCH, ENGLISH + RUSSIAN, ENGLISH + CHINESE, ENGLISH + "🙂"],
+)
 def test_unicode_reads_with_or_without_a_mark(text, encoding):
     assert decode(text.encode(encoding), "file") == text
 
@@ -28,7 +51,13 @@ def test_unicode_reads_with_or_without_a_mark(text, encoding):
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("word", WESTERN_WORDS)
 def test_a_single_western_character_survives_anywhere(word, encoding):
-    for text in (word, f"id,group\na,{word}\n", f"{word}\n{SCORES}", f"{SCORES}{word}\n"):
+    texts = [
+        word,
+        f"id,group\na,{word}\n",
+        f"{word}\n{SCORES}",
+        f"{SCORES}{word}\n",
+    ]
+    for text in texts:
         assert decode(text.encode(encoding), "file") == text
 
 
@@ -62,11 +91,15 @@ def test_an_empty_file_is_empty_text():
     assert decode(b"", "file") == ""
 
 
-@pytest.mark.parametrize("text", [FRENCH, RUSSIAN, CHINESE, JAPANESE, "é\n", "\ufeff" + ENGLISH])
+@pytest.mark.parametrize(
+    "text",
+    [FRENCH, RUSSIAN, CHINESE, JAPANESE, "é\n", "\ufeff" + ENGLISH],
+)
 @pytest.mark.parametrize("damage", [b"\xff", b"it\x92s", b"\xe2\x80"])
 def test_damaged_utf8_is_refused_by_line(text, damage):
     content = text.encode() + damage + b" and more\n"
-    with pytest.raises(PromptDialError, match="file, line 2: this is not readable text"):
+    message = "file, line 2: this is not readable text"
+    with pytest.raises(PromptDialError, match=message):
         decode(content, "file")
 
 
@@ -79,7 +112,11 @@ def test_a_tiny_archive_is_not_taken_for_utf16():
 
 @pytest.mark.parametrize(
     "content",
-    [gzip.compress(SCORES.encode(), mtime=0), bytes(range(256)), FRENCH.replace(" ", "\0", 1).encode()],
+    [
+        gzip.compress(SCORES.encode(), mtime=0),
+        bytes(range(256)),
+        FRENCH.replace(" ", "\0", 1).encode(),
+    ],
     ids=["gzip", "every byte", "nul inside"],
 )
 def test_a_binary_file_is_refused(content):

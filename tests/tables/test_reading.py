@@ -109,7 +109,7 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     length=st.integers(0, 40),
     filler=st.binary(max_size=6),
 )
-def test_a_damaged_file_gives_a_rectangle_or_a_clear_error(path, form, start, length, filler):
+def test_damage_gives_even_rows_or_a_clear_error(path, form, start, length, filler):
     content = bytearray(FILES[form])
     content[start : start + length] = filler
     path.write_bytes(content)

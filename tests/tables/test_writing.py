@@ -27,7 +27,7 @@ def with_ids(pairs):
 
 
 @given(PAIRS_OF_CELLS)
-def test_text_in_a_csv_file_is_no_formula_and_reads_back_unchanged(folder, pairs):
+def test_a_csv_file_has_no_formulas_and_reads_back(folder, pairs):
     rows = with_ids(pairs)
     written = write_table(folder / "table.csv", HEADER, rows, for_excel=True)
     assert read_table(written, HEADER).rows == rows
@@ -38,7 +38,7 @@ def test_text_in_a_csv_file_is_no_formula_and_reads_back_unchanged(folder, pairs
 
 
 @given(PAIRS_OF_CELLS)
-def test_text_in_a_workbook_is_no_formula_and_reads_back_unchanged(folder, pairs):
+def test_a_workbook_has_no_formulas_and_reads_back(folder, pairs):
     rows = with_ids(pairs)
     written = write_table(folder / "table.xlsx", HEADER, rows, for_excel=True)
     assert read_table(written, HEADER).rows == rows

@@ -57,7 +57,10 @@ def test_only_a_body_gets_numbers_and_booleans(tmp_path):
     ("text", "words"),
     [
         ("seed: 1\nseed: 2\n", "line 2: the key 'seed' is given twice"),
-        ("<<: {margin: 1}\nseed: 1\nseed: 2\n", "line 3: the key 'seed' is given twice"),
+        (
+            "<<: {margin: 1}\nseed: 1\nseed: 2\n",
+            "line 3: the key 'seed' is given twice",
+        ),
         ("seed: 1\n<<: text\n", "line 2 is not valid YAML: expected a mapping"),
         ("seed: 1\nmodels:\n  a:\n    locl: x\n", "line 4.*Did you mean 'local'"),
         ("tasks:\n\t- a\n", "line 2 is not valid YAML"),

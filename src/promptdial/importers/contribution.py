@@ -9,7 +9,13 @@ from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, listed
 from promptdial.core.records import Membership, Prompt, digest
 from promptdial.importers import folders, task_matching
-from promptdial.importers.mapping import ColumnMapping, Context, distinct_answers, propose, recoding_rule
+from promptdial.importers.mapping import (
+    ColumnMapping,
+    Context,
+    distinct_answers,
+    propose,
+    recoding_rule,
+)
 from promptdial.importers.platforms import answer_columns, attendance
 from promptdial.tables import Table, TableSource, read_table
 
@@ -19,14 +25,17 @@ _MOST_LISTED = 20
 
 @dataclass
 class Contribution:
-    """What one table adds to a study: prompts, people's groups, and news of who has left."""
+    """What one table adds to a study: prompts, groups, and news of who has left."""
 
     mapping: ColumnMapping
     prompts: list[Prompt] = field(default_factory=list)
     memberships: list[Membership] = field(default_factory=list)
-    revoked: set[str] = field(default_factory=set)  # they took back their consent
-    absent: set[str] = field(default_factory=set)  # they returned the study, or were turned away
-    vouched_for: set[str] = field(default_factory=set)  # Prolific's status says that they took part
+    # The people who took back their consent.
+    revoked: set[str] = field(default_factory=set)
+    # Those who returned the study, or were turned away.
+    absent: set[str] = field(default_factory=set)
+    # Those whose status on Prolific says that they took part.
+    vouched_for: set[str] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
 
 
@@ -38,14 +47,20 @@ def open_table(source: TableSource, context: Context, name: str) -> Table:
 
 
 def _mapped_column(table: Table, header: str) -> str:
-    """The column that a mapping names. A form may ask one question twice, which `Table.need` would refuse."""
+    """The column that a mapping names.
+
+    A form may ask one question twice, which `Table.need` would refuse.
+    """
     if header in table.columns:
         return header
     return table.need(header)
 
 
 def _ids_from_answers(table: Table) -> list[str]:
-    """Ids for a table that has none, as from Google Forms. They stay the same in a later download."""
+    """Ids for a table that has none, as from Google Forms.
+
+    They are made from the answers, so they stay the same in a later download.
+    """
     columns = [table.names(column) for column in answer_columns(table)]
     rows_seen: Counter[str] = Counter()
     ids = []
@@ -59,35 +74,53 @@ def _ids_from_answers(table: Table) -> list[str]:
 
 
 def _ids(table: Table, mapping: ColumnMapping) -> list[str]:
-    """Whose each row is."""
+    """The id of the person in each row."""
     if not mapping.person:
         if mapping.task:  # a person has several rows, which only an id can join
             table.need("person", purpose="to say who wrote each prompt")
         return _ids_from_answers(table)
-    ids = table.names(table.need(mapping.person))
+    id_column = table.need(mapping.person)
+    ids = table.names(id_column)
     if "" in ids:
         where = table.where(ids.index(""))
-        raise PromptDialError(f"{where}: '{mapping.person}' is empty. Fill it, or remove the row.")
+        raise PromptDialError(
+            f"{where}: '{mapping.person}' is empty. Fill it, or remove the row."
+        )
     return ids
 
 
-def _tasks_of_rows(table: Table, task_column: str, mapping: ColumnMapping, context: Context) -> list[str]:
+def _tasks_of_rows(
+    table: Table,
+    task_column: str,
+    mapping: ColumnMapping,
+    context: Context,
+) -> list[str]:
+    """The task in each row. A name that fits no known task stays as it is."""
     names = table.names(task_column)
     tasks = {}
     for name in set(names):
         task = mapping.tasks.get(name)
         if not task:
             task = task_matching.by_name(name, context.tasks)
-        tasks[name] = task or name
+        if not task:
+            task = name
+        tasks[name] = task
     return [tasks[name] for name in names]
 
 
-def _prompt_cells(table: Table, ids: list[str], mapping: ColumnMapping, context: Context) -> Iterator[Prompt]:
+def _prompt_cells(
+    table: Table,
+    ids: list[str],
+    mapping: ColumnMapping,
+    context: Context,
+) -> Iterator[Prompt]:
     """A prompt for every cell that may hold one, even if it is blank."""
     columns = []  # each has the task and the text of every row
     if mapping.task and mapping.prompt:
-        tasks = _tasks_of_rows(table, table.need(mapping.task), mapping, context)
-        texts = table.cells(table.need(mapping.prompt))
+        task_column = table.need(mapping.task)
+        tasks = _tasks_of_rows(table, task_column, mapping, context)
+        prompt_column = table.need(mapping.prompt)
+        texts = table.cells(prompt_column)
         columns.append(zip(tasks, texts))
     else:
         for header, task in mapping.tasks.items():
@@ -105,19 +138,28 @@ def _prompt_cells(table: Table, ids: list[str], mapping: ColumnMapping, context:
             )
 
 
-def _prompts(table: Table, ids: list[str], mapping: ColumnMapping, context: Context) -> list[Prompt]:
+def _prompts(
+    table: Table,
+    ids: list[str],
+    mapping: ColumnMapping,
+    context: Context,
+) -> list[Prompt]:
     prompts = []
     for prompt in _prompt_cells(table, ids, mapping, context):
         length = len(prompt.text)
         if length > limits.PROMPT_CHARACTERS:
             raise PromptDialError(
-                f"{prompt.source}: the prompt has {length:,} characters, over the limit of "
-                f"{limits.PROMPT_CHARACTERS:,}. Shorten it, or remove the row."
+                f"{prompt.source}: the prompt has {length:,} characters, "
+                f"over the limit of {limits.PROMPT_CHARACTERS:,}. "
+                "Shorten it, or remove the row."
             )
         if not prompt.text.strip():
             continue
         if not prompt.task:
-            raise PromptDialError(f"{prompt.source}: '{mapping.task}' is empty. Name the task, or remove the row.")
+            raise PromptDialError(
+                f"{prompt.source}: '{mapping.task}' is empty. "
+                "Name the task, or remove the row."
+            )
         prompts.append(prompt)
     return prompts
 
@@ -128,7 +170,10 @@ def _groups_of_answers(
     mapping: ColumnMapping,
     context: Context,
 ) -> dict[str, str | None]:
-    """The group for each answer in a column. It is empty for no group, and None if the answer cannot be recoded."""
+    """The group for each answer in a column.
+
+    It is empty for no group, and None if the answer cannot be recoded.
+    """
     attribute = mapping.attributes[header]
     if attribute not in mapping.recode:
         return {answer: answer for answer in answers}
@@ -145,17 +190,40 @@ def _groups_of_answers(
     return groups
 
 
-def _add_memberships(contribution: Contribution, table: Table, ids: list[str], context: Context) -> None:
+def _note_on_unmapped(
+    groups: dict[str, str | None],
+    header: str,
+    source: str,
+) -> str | None:
+    unmapped = [answer for answer, group in groups.items() if group is None]
+    if not unmapped:
+        return None
+    answers = listed(sorted(unmapped), _MOST_LISTED)
+    return (
+        f"{source}: could not map these values of '{header}', "
+        f"so each stays a group of its own: {answers}."
+    )
+
+
+def _add_memberships(
+    contribution: Contribution,
+    table: Table,
+    ids: list[str],
+    context: Context,
+) -> None:
     mapping = contribution.mapping
     for header, attribute in mapping.attributes.items():
-        answers = table.names(_mapped_column(table, header))
-        groups = _groups_of_answers(distinct_answers(answers), header, mapping, context)
-        unmapped = sorted(answer for answer, group in groups.items() if group is None)
-        if unmapped:
-            contribution.notes.append(
-                f"{table.source}: could not map these values of '{header}', so each stays a group of its own: "
-                f"{listed(unmapped, _MOST_LISTED)}."
-            )
+        column = _mapped_column(table, header)
+        answers = table.names(column)
+        groups = _groups_of_answers(
+            answers=distinct_answers(answers),
+            header=header,
+            mapping=mapping,
+            context=context,
+        )
+        note = _note_on_unmapped(groups, header, table.source)
+        if note:
+            contribution.notes.append(note)
         for index, answer in enumerate(answers):
             group = groups.get(answer, "")
             if group is None:  # dropping these people could hide the worst served
@@ -169,7 +237,11 @@ def _add_memberships(contribution: Contribution, table: Table, ids: list[str], c
             contribution.memberships.append(membership)
 
 
-def extract(table: Table, context: Context, mapping: ColumnMapping | None = None) -> Contribution:
+def extract(
+    table: Table,
+    context: Context,
+    mapping: ColumnMapping | None = None,
+) -> Contribution:
     """What a table holds, by the given mapping or else by a proposed one."""
     if mapping is None:
         mapping = propose(table, context)
@@ -193,9 +265,13 @@ def extract(table: Table, context: Context, mapping: ColumnMapping | None = None
 def read_people(source: TableSource, context: Context) -> Contribution:
     """Reads a table that must have at least one attribute."""
     table = open_table(source, context, "people")
-    mapping = propose(table, replace(context, people_only=True))
+    people_context = replace(context, people_only=True)
+    mapping = propose(table, people_context)
     if not mapping.attributes:
-        raise PromptDialError(f"{table.source} has no column of groups. Add one beside the ids, such as 'language'.")
+        raise PromptDialError(
+            f"{table.source} has no column of groups. "
+            "Add one beside the ids, such as 'language'."
+        )
     contribution = extract(table, context, mapping)
     if mapping.ignored:
         ignored = listed(mapping.ignored, _MOST_LISTED)

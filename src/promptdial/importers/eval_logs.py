@@ -1,4 +1,4 @@
-"""What the logs of evaluation tools have in common: whose prompt a sample had, and the score that it got."""
+"""What all evaluation tools' logs give: a sample's author, and its score."""
 
 import math
 import re
@@ -50,7 +50,8 @@ def _template_as_regex(template: str) -> str:
     regex = ""
     for piece in _PATTERN_FIELD.split(template):
         if piece == "{person}":
-            # Ids hold the separator less often than task names do, so they take as little as they can.
+            # Ids hold the separator less often than task names do, so they take as
+            # little as they can.
             regex += "(?P<person>.+?)"
         elif _PATTERN_FIELD.fullmatch(piece):
             name = piece.strip("{}")
@@ -67,18 +68,31 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     try:
         compiled = re.compile(regex)
     except re.error as error:
-        raise PromptDialError(f"--task-pattern '{pattern}' is not valid ({error}). Try '{_EXAMPLE_PATTERN}'.") from None
+        raise PromptDialError(
+            f"--task-pattern '{pattern}' is not valid ({error}). "
+            f"Try '{_EXAMPLE_PATTERN}'."
+        ) from None
     if not compiled.groups:
-        raise PromptDialError(f"--task-pattern '{pattern}' does not mark the person. Try '{_EXAMPLE_PATTERN}'.")
+        raise PromptDialError(
+            f"--task-pattern '{pattern}' does not mark the person. "
+            f"Try '{_EXAMPLE_PATTERN}'."
+        )
     return compiled
 
 
 def _from_task_name(logged: Origin, pattern: str, where: str) -> Origin:
-    """The person is the pattern's group of that name, or else its first. By default, the task is all the rest."""
+    """Finds the person in a task's name, by the user's pattern.
+
+    The person is the pattern's group of that name, or else its first group. Unless the
+    pattern marks the task too, the task is all the rest of the name.
+    """
     name = logged.task
     match = _compiled(pattern).search(name)
     if not match:
-        raise PromptDialError(f"{where}: the task name '{name}' does not fit --task-pattern '{pattern}'. Adjust it.")
+        raise PromptDialError(
+            f"{where}: the task name '{name}' does not fit --task-pattern '{pattern}'. "
+            "Adjust it."
+        )
     named_parts = match.groupdict()
     person_part = "person" if "person" in named_parts else 1
     start, end = match.span(person_part)
@@ -103,40 +117,54 @@ def _look_up(value: object, dotted_path: str) -> object:
 
 def _from_field(logged: Origin, field: str, places: list[object], where: str) -> Origin:
     for place in places:
-        person = tidy(as_cell(_look_up(place, field)))
+        value = _look_up(place, field)
+        person = tidy(as_cell(value))
         if person:
             return logged._replace(person=person)
     raise PromptDialError(
-        f"{where} has nothing in the field '{field}'. Fill it, or name the one that holds the author in --person-field."
+        f"{where} has nothing in the field '{field}'. "
+        "Fill it, or name the one that holds the author in --person-field."
     )
 
 
 @dataclass(frozen=True)
 class Authorship:
-    """Where a log says who wrote each prompt. No tool has a place for that, so the user tells us."""
+    """Where a log says who wrote each prompt.
+
+    No tool has a place for that, so the user tells us.
+    """
 
     field: str | None = None  # its name, with dots for a nested one
-    pattern: str | None = None  # of the task's name: a template such as "{task}_{person}", or a regular expression
+    # Of the task's name: a template such as "{task}_{person}", or a regular expression.
+    pattern: str | None = None
 
     def identify(self, logged: Origin, places: list[object], where: str) -> Origin:
-        """Adds the person to what the tool logged. The field is sought in each of the JSON `places` in turn."""
+        """Adds the person to what the tool logged.
+
+        The field is sought in each of the JSON `places` in turn.
+        """
         if self.field:
             return _from_field(logged, self.field, places, where)
         if self.pattern:
             return _from_task_name(logged, self.pattern, where)
         raise PromptDialError(
-            f"{where}: this log does not say who wrote the prompt. Name the field that does (--person-field author), "
-            f"or the part of the task name '{logged.task}' that does (--task-pattern '{_EXAMPLE_PATTERN}')."
+            f"{where}: this log does not say who wrote the prompt. "
+            "Name the field that does (--person-field author), "
+            f"or the part of the task name '{logged.task}' that does "
+            f"(--task-pattern '{_EXAMPLE_PATTERN}')."
         )
 
 
 def parse_score(value: object, where: str) -> float:
-    """A logged number, grade or truth value as a number. It is NaN if it is missing."""
+    """A logged number, grade or truth value as a number, or NaN if it is missing."""
     text = as_cell(value)
     lowered = text.strip().casefold()
     if lowered in _GRADES:
         return _GRADES[lowered]
     number = parse_number(lowered)
     if number is None:
-        raise PromptDialError(f"{where}: the score '{shorten(text)}' is not a number. Choose another --metric.")
+        raise PromptDialError(
+            f"{where}: the score '{shorten(text)}' is not a number. "
+            "Choose another --metric."
+        )
     return number

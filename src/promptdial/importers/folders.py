@@ -1,4 +1,7 @@
-"""Reading folders with files for each person: Potato's output, and the JSON of the PromptDial paper's authors."""
+"""Reading folders with files for each person.
+
+These are Potato's output, and the JSON of the PromptDial paper's authors.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -6,27 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptdial.core.errors import PromptDialError
+from promptdial.importers import potato
+from promptdial.importers.respondent import Respondent
 from promptdial.tables import Table
-from promptdial.tables.json_files import WRONG_SHAPE_ERRORS, as_cell, json_records, read_json
+from promptdial.tables.json_files import WRONG_SHAPE_ERRORS, as_cell, read_json
 from promptdial.tasks.catalogue import builtin_specs
 
-_TEXT_BOX = "text_box"
-_WIDGETS_WITH_A_VALUE = (_TEXT_BOX, "select-one")
-_UNTICKED = (False, "false", None)
-
-
-class _Respondent(NamedTuple):
-    id: str
-    prompts: dict[str, str]  # by task
-    groups: dict[str, str]  # by attribute
-
-
-class _Widget(NamedTuple):
-    """A text box, a menu, a radio button or a check box on one of Potato's pages."""
-
-    question: str
-    name: str  # its kind or, for a radio button or a check box, the choice that it stands for
-    value: Any
+_POTATO_TASK_COLUMN = "instance_id"
 
 
 class AuthorsScore(NamedTuple):
@@ -53,91 +42,24 @@ def _expecting_its_layout(path: Path) -> Iterator[None]:
         yield
     except WRONG_SHAPE_ERRORS as error:
         raise PromptDialError(
-            f"{path} is not laid out as its tool writes it ({error!r}). Export it again, or remove it."
+            f"{path} is not laid out as its tool writes it ({error!r}). "
+            "Export it again, or remove it."
         ) from error
 
 
-def _answers(widgets: list[_Widget]) -> dict[str, str]:
-    """What a person answered to each question."""
-    answers = {}
-    for widget in widgets:
-        if widget.value in _UNTICKED:
-            continue
-        if widget.name in _WIDGETS_WITH_A_VALUE:
-            answers[widget.question] = as_cell(widget.value)
-        else:
-            answers[widget.question] = widget.name
-    return answers
-
-
-def _text_boxes(widgets: list[_Widget]) -> list[_Widget]:
-    return [widget for widget in widgets if widget.name == _TEXT_BOX]
-
-
-def _prompt(widgets: list[_Widget]) -> str:
-    """The text in a page's box named `prompt`, or else in its fullest box."""
-    texts = _answers(_text_boxes(widgets))
-    if texts.get("prompt"):
-        return texts["prompt"]
-    return max(texts.values(), key=len, default="")
-
-
-def _potato_2_widgets(page: list[Any]) -> list[_Widget]:
-    widgets = []
-    for key, value in page:
-        widget = _Widget(
-            question=key["schema"],
-            name=key["name"],
-            value=value,
-        )
-        widgets.append(widget)
-    return widgets
-
-
-def _read_potato_2(path: Path) -> _Respondent:
-    state = read_json(path)
-    prompts = {}
-    for instance, page in state["instance_id_to_label_to_value"].items():
-        prompts[instance] = _prompt(_potato_2_widgets(page))
-    groups = {}
-    survey_phases = state.get("phase_to_page_to_label_to_value", {})
-    for pages in survey_phases.values():
-        for page in pages.values():
-            groups.update(_answers(_potato_2_widgets(page)))
-    person = state.get("user_id") or path.parent.name
-    return _Respondent(person, prompts, groups)
-
-
-def _potato_1_widgets(annotations: dict[str, Any]) -> list[_Widget]:
-    widgets = []
-    for question, values in annotations.items():
-        for name, value in values.items():
-            widgets.append(_Widget(question, name, value))
-    return widgets
-
-
-def _read_potato_1(path: Path) -> _Respondent:
-    prompts = {}
-    groups = {}
-    for record in json_records(path):
-        page = record.value
-        instance = as_cell(page.get("id", page.get("instance_id")))
-        widgets = _potato_1_widgets(page["label_annotations"])
-        is_survey_page = instance.endswith(".html")  # it goes by its file's name
-        if _text_boxes(widgets) and not is_survey_page:
-            prompts[instance] = _prompt(widgets)
-        else:
-            groups.update(_answers(widgets))
-    return _Respondent(path.parent.name, prompts, groups)
-
-
 def authors_files(folder: Path) -> list[Path]:
+    """The files in a folder that are named as the paper's authors name theirs."""
     return sorted(folder.rglob("annotator*.json"))
 
 
 def _authors_answers(record: Any) -> dict[str, Any]:
-    """A person's answers by task. They stand in the authors' order of tasks, four of which are not in the paper."""
-    tasks = {spec.paper_index: name for name, spec in builtin_specs().items()}
+    """A person's answers by task.
+
+    They stand in the authors' order of tasks, four of which are not in the paper.
+    """
+    tasks = {}
+    for name, spec in builtin_specs().items():
+        tasks[spec.paper_index] = name
     answers = {}
     for index, answer in enumerate(record["answers"].values()):
         if index in tasks and answer:
@@ -145,7 +67,7 @@ def _authors_answers(record: Any) -> dict[str, Any]:
     return answers
 
 
-def _read_authors_file(path: Path) -> _Respondent:
+def _read_authors_file(path: Path) -> Respondent:
     record = read_json(path)
     prompts = {}
     for task, answer in _authors_answers(record).items():
@@ -154,13 +76,13 @@ def _read_authors_file(path: Path) -> _Respondent:
     groups = {}
     for attribute, group in record["profile"].items():
         groups[attribute] = as_cell(group)
-    return _Respondent(person, prompts, groups)
+    return Respondent(person, prompts, groups)
 
 
 def _as_table(
     folder: Path,
     paths: list[Path],
-    read: Callable[[Path], _Respondent],
+    read: Callable[[Path], Respondent],
     task_column: str,
 ) -> Table:
     """A row for each prompt in the files, which also gives its writer's groups."""
@@ -170,7 +92,9 @@ def _as_table(
         with _expecting_its_layout(path):
             respondent = read(path)
         respondents.append(respondent)
-        attributes += [name for name in respondent.groups if name not in attributes]
+        for attribute in respondent.groups:
+            if attribute not in attributes:
+                attributes.append(attribute)
 
     rows = []
     for respondent in respondents:
@@ -188,22 +112,24 @@ def _as_table(
 
 
 def folder_table(folder: Path) -> Table:
-    """The people and prompts in a folder that Potato 2, Potato 1 or the authors' code wrote."""
+    """The people and prompts in a folder from Potato 2, Potato 1 or the authors."""
     paths = sorted(folder.rglob("user_state.json"))
     if paths:
-        return _as_table(folder, paths, _read_potato_2, task_column="instance_id")
+        return _as_table(folder, paths, potato.read_version_2, _POTATO_TASK_COLUMN)
 
+    # Each person has a folder, named by their id.
     paths = sorted(folder.rglob("annotated_instances.jsonl"))
-    paths = [path for path in paths if path.parent != folder]  # each person has a folder, named by their id
+    paths = [path for path in paths if path.parent != folder]
     if paths:
-        return _as_table(folder, paths, _read_potato_1, task_column="instance_id")
+        return _as_table(folder, paths, potato.read_version_1, _POTATO_TASK_COLUMN)
 
     paths = authors_files(folder)
     if paths:
         return _as_table(folder, paths, _read_authors_file, task_column="task")
     raise PromptDialError(
-        f"{folder} is a folder with no user_state.json or annotated_instances.jsonl (Potato) and no annotator*.json "
-        "(PromptDial) in it. Name a table, or such a folder."
+        f"{folder} is a folder with no user_state.json or annotated_instances.jsonl "
+        "(Potato) and no annotator*.json (PromptDial) in it. "
+        "Name a table, or such a folder."
     )
 
 
@@ -214,25 +140,33 @@ def _items(mapping: Any) -> Any:
     return mapping.items()
 
 
+def _score_in_points(metric: str, value: Any) -> float:
+    """The authors give BLEU in points, and every other metric from 0 to 1."""
+    if "bleu" in metric:
+        return float(value)
+    return float(value) * 100
+
+
 def _scores_of_answer(person: str, task: str, answer: Any) -> Iterator[AuthorsScore]:
-    """They are nested as in {model: {"1_0": {"sentiment-1_0-f1_score": 0.75}}}."""
-    for model, datasets in _items(answer.get("downstream_scores")):
+    """The scores that one prompt got.
+
+    They are nested as in {model: {"1_0": {"sentiment-1_0-f1_score": 0.75}}}.
+    """
+    scores_by_model = answer.get("downstream_scores")
+    for model, datasets in _items(scores_by_model):
         for dataset_key, scores in _items(datasets):
             for name, value in _items(scores):
                 if value is None:
                     continue
                 name = name.removesuffix("_score")
                 dataset, _, metric = name.partition(f"-{dataset_key}-")
-                points = float(value)
-                if "bleu" not in metric:  # the others lie from 0 to 1
-                    points *= 100
                 yield AuthorsScore(
                     person=person,
                     model=model,
                     task=task,
                     dataset=f"{dataset}-{dataset_key}",
                     metric=metric,
-                    score=points,
+                    score=_score_in_points(metric, value),
                 )
 
 
@@ -244,6 +178,7 @@ def authors_scores(folder: Path) -> AuthorsScores:
         with _expecting_its_layout(path):
             for task, answer in _authors_answers(record).items():
                 if answer["answer"]:
-                    scores += _scores_of_answer(as_cell(record["id"]), task, answer)
+                    person = as_cell(record["id"])
+                    scores += _scores_of_answer(person, task, answer)
     rows = [row for row in scores if 0 <= row.score <= 100]
     return AuthorsScores(rows, off_scale=len(scores) - len(rows))

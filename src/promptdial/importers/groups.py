@@ -1,11 +1,9 @@
-"""From everyone's memberships, out of any number of sources, to the groups that are compared."""
+"""From everyone's memberships, out of any sources, to the groups that are compared."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -13,8 +11,9 @@ from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, listed, suggest
 from promptdial.core.records import CROSSED, Membership
 from promptdial.core.schema import Strict, Texts
+from promptdial.importers.bands import as_numbers, in_bands
 from promptdial.importers.mapping import MOST_GROUPS
-from promptdial.importers.recoding import band, standard_name
+from promptdial.importers.recoding import standard_name
 from promptdial.importers.spelling import commonest_spellings
 from promptdial.tables import fold
 from promptdial.tables.table import parse_number
@@ -25,8 +24,7 @@ GroupByPerson = dict[str, str]
 GroupsByAttribute = dict[str, GroupByPerson]
 
 _MOST_NUMBERS_AS_GROUPS = 6
-_THIRDS = (1 / 3, 2 / 3)
-_MOST_GROUPS_OF_ONE = 4  # more values, all different, are names or ids
+_MOST_GROUPS_OF_ONE = 4  # more values than this, all different, are names or ids
 _ID_ENDINGS = (" id", "_id")
 _MOST_LISTED = 20
 _ONE_VALUE = "one value"
@@ -35,14 +33,16 @@ _ONE_VALUE = "one value"
 class Grouping(Strict):
     """The user's choice of which attributes to compare, and how."""
 
-    attributes: Texts | None = None  # by default, all that divide the people into a few groups
+    # By default, all that divide the people into a few groups.
+    attributes: Texts | None = None
     primary: str | None = None
     intersections: list[tuple[str, str]] = Field(default_factory=list)
-    bands: dict[str, list[float]] = Field(default_factory=dict)  # the edges at which to cut a numeric attribute
+    # The edges at which to cut each numeric attribute.
+    bands: dict[str, list[float]] = Field(default_factory=dict)
 
 
 class GroupTable(NamedTuple):
-    """The groups that are compared, with notes for the user on how they were chosen."""
+    """The groups that are compared, with notes on how they were chosen."""
 
     person_groups: pd.DataFrame  # a row per person and a column per attribute
     notes: list[str]
@@ -52,7 +52,8 @@ def _check_agreement(earlier: Membership, later: Membership) -> None:
     if earlier.value.casefold() != later.value.casefold():
         raise PromptDialError(
             f"{later.source}: '{later.person}' has {later.attribute} '{later.value}', "
-            f"but '{earlier.value}' in {earlier.source}. Correct one, or give different people different ids."
+            f"but '{earlier.value}' in {earlier.source}. "
+            "Correct one, or give different people different ids."
         )
 
 
@@ -66,9 +67,10 @@ def _in_commonest_spelling(memberships: Mapping[str, Membership]) -> GroupByPers
 
 
 def merged(memberships: Iterable[Membership]) -> GroupsByAttribute:
-    """Everyone's group for each attribute. Two sources that disagree about a person are an error.
+    """Everyone's group for each attribute.
 
-    An attribute keeps its first spelling, and a group its commonest.
+    Two sources that disagree about a person are an error. An attribute keeps its first
+    spelling, and a group its commonest.
     """
     first_spellings: dict[str, str] = {}
     by_attribute: dict[str, dict[str, Membership]] = {}
@@ -90,10 +92,14 @@ def _group_of(membership: Membership) -> tuple[str, str]:
     return membership.attribute, membership.value.casefold()
 
 
-def of_those_taking_part(memberships: list[Membership], people: set[str]) -> list[Membership]:
+def of_those_taking_part(
+    memberships: list[Membership],
+    people: set[str],
+) -> list[Membership]:
     """These people's memberships, and those of any group that has none of them.
 
-    A group that is wholly missing must block a pass. A number is no such group, as it will be put in a band.
+    A group that is wholly missing must block a pass, so it is kept. A number is no such
+    group, as it will be put in a band.
     """
     represented = set()
     for membership in memberships:
@@ -112,7 +118,10 @@ def of_those_taking_part(memberships: list[Membership], people: set[str]) -> lis
 
 
 def resolve(name: str, known: Iterable[str], where: str) -> str:
-    """The known attribute that the user means by `name`. `where` is the setting that gave it."""
+    """The known attribute that the user means by `name`.
+
+    `where` is the setting that gave the name, for the message if there is none.
+    """
     attributes = list(known)
     for attribute in attributes:
         if fold(attribute) == fold(name):
@@ -123,50 +132,33 @@ def resolve(name: str, known: Iterable[str], where: str) -> str:
             if standard_name(attribute) == standard:
                 return attribute
     raise PromptDialError(
-        f"{where} names the attribute '{name}', which the people do not have. {suggest(name, attributes)}"
+        f"{where} names the attribute '{name}', which the people do not have. "
+        f"{suggest(name, attributes)}"
     )
 
 
-def _as_numbers(values: GroupByPerson) -> dict[str, float] | None:
-    """Each person's number, which is NaN if it is marked as missing. None unless all the values are numbers."""
-    numbers = {}
-    for person, value in values.items():
-        number = parse_number(value)
-        if number is None:
-            return None
-        numbers[person] = number
-    return numbers
+def _banded_attributes(
+    groups: GroupsByAttribute,
+    grouping: Grouping,
+) -> GroupsByAttribute:
+    """The numeric attributes that need bands, cut into them.
 
-
-def _in_bands(numbers: dict[str, float], edges: list[float] | None) -> GroupByPerson:
-    """The numbers cut at the given edges, or else into thirds."""
-    known = [number for number in numbers.values() if not math.isnan(number)]
-    if not edges:
-        edges = np.quantile(known, _THIRDS, method="lower").tolist()
-    cuts = sorted(set(edges))
-    whole = all(float(number).is_integer() for number in known + cuts)
-    bands = {}
-    for person, number in numbers.items():
-        if not math.isnan(number):
-            bands[person] = band(number, cuts, whole)
-    return bands
-
-
-def _banded_attributes(groups: GroupsByAttribute, grouping: Grouping) -> GroupsByAttribute:
-    """The numeric attributes that the user gave edges for, or that have many different numbers, in bands."""
+    These are those that the user gave edges for, or that have many different numbers.
+    """
     edges = {}
     for name, chosen_edges in grouping.bands.items():
         attribute = resolve(name, groups, "`bands`")
         edges[attribute] = chosen_edges
     banded = {}
     for attribute, values in groups.items():
-        numbers = _as_numbers(values)
+        numbers = as_numbers(values)
         if not numbers:
             continue
         attribute_edges = edges.get(attribute)
         distinct_numbers = set(numbers.values())
-        if attribute_edges or len(distinct_numbers) > _MOST_NUMBERS_AS_GROUPS:
-            banded[attribute] = _in_bands(numbers, attribute_edges)
+        has_many_numbers = len(distinct_numbers) > _MOST_NUMBERS_AS_GROUPS
+        if attribute_edges or has_many_numbers:
+            banded[attribute] = in_bands(numbers, attribute_edges)
     return banded
 
 
@@ -186,16 +178,23 @@ def _why_not_compared(attribute: str, groups: GroupByPerson) -> str | None:
 
 
 def _left_out(groups: GroupsByAttribute, primary: str | None) -> dict[str, str]:
-    """The attributes that are not compared unless the user names them, each with the reason."""
+    """The attributes that are not compared by default, each with the reason."""
     reasons = {}
     for attribute, by_person in groups.items():
         reason = _why_not_compared(attribute, by_person)
         if reason:
             reasons[attribute] = reason
-    if len(reasons) == len(groups):  # one group so far is too little data, not a mistake
-        reasons = {attribute: reason for attribute, reason in reasons.items() if reason != _ONE_VALUE}
-    if primary:  # it gets a verdict, however few have given it so far
-        reasons.pop(resolve(primary, groups, "`primary`"), None)
+
+    # If nothing else is left, a single group means too little data, not a mistake.
+    if len(reasons) == len(groups):
+        for attribute in groups:
+            if reasons[attribute] == _ONE_VALUE:
+                del reasons[attribute]
+
+    # The primary attribute gets a verdict, however few have given it so far.
+    if primary:
+        primary_attribute = resolve(primary, groups, "`primary`")
+        reasons.pop(primary_attribute, None)
     return reasons
 
 
@@ -203,17 +202,29 @@ def _note_on_choice(chosen: Iterable[str], left_out: Mapping[str, str]) -> str:
     names = listed(chosen, _MOST_LISTED) or "none"
     note = f"Attributes: {names}."
     if left_out:
-        reasons = [f"{attribute} ({reason})" for attribute, reason in left_out.items()]
+        reasons = []
+        for attribute, reason in left_out.items():
+            reasons.append(f"{attribute} ({reason})")
         note += f" Left out: {listed(reasons, _MOST_LISTED)}."
     return note
 
 
-def _choose(groups: GroupsByAttribute, grouping: Grouping, notes: list[str]) -> dict[str, str]:
+def _choose(
+    groups: GroupsByAttribute,
+    grouping: Grouping,
+    notes: list[str],
+) -> dict[str, str]:
     """The attributes to compare, by the names that the results will give them."""
+    chosen = {}
     if grouping.attributes is not None:
-        return {name: resolve(name, groups, "`attributes`") for name in grouping.attributes}
+        for name in grouping.attributes:
+            chosen[name] = resolve(name, groups, "`attributes`")
+        return chosen
+
     left_out = _left_out(groups, grouping.primary)
-    chosen = {attribute: attribute for attribute in groups if attribute not in left_out}
+    for attribute in groups:
+        if attribute not in left_out:
+            chosen[attribute] = attribute
     if groups:
         notes.append(_note_on_choice(chosen, left_out))
     return chosen
@@ -223,8 +234,9 @@ def _check_group_count(attribute: str, groups: GroupByPerson) -> None:
     group_count = len(set(groups.values()))
     if group_count > limits.LABELS_PER_ATTRIBUTE:
         raise PromptDialError(
-            f"The attribute '{attribute}' has {group_count} different labels, over the limit of "
-            f"{limits.LABELS_PER_ATTRIBUTE}. Merge them into fewer groups."
+            f"The attribute '{attribute}' has {group_count} different labels, "
+            f"over the limit of {limits.LABELS_PER_ATTRIBUTE}. "
+            "Merge them into fewer groups."
         )
 
 
@@ -244,18 +256,26 @@ def _as_frame(groups: GroupsByAttribute) -> pd.DataFrame:
 
 
 def group_table(memberships: Iterable[Membership], grouping: Grouping) -> GroupTable:
-    """Merges everyone's memberships, cuts numbers into bands, chooses the attributes and adds their intersections."""
+    """The groups to compare, from everyone's memberships.
+
+    It merges the memberships, cuts numbers into bands, chooses the attributes and adds
+    their intersections.
+    """
     groups = merged(memberships)
     banded = _banded_attributes(groups, grouping)
     groups.update(banded)
 
     notes: list[str] = []
     compared = {}
-    for name, attribute in _choose(groups, grouping, notes).items():
+    chosen = _choose(groups, grouping, notes)
+    for name, attribute in chosen.items():
         _check_group_count(name, groups[attribute])
         compared[name] = groups[attribute]
         if attribute in banded:
-            notes.append(f"'{name}' is numeric, so it was cut into bands. Set `bands` to choose their edges.")
+            notes.append(
+                f"'{name}' is numeric, so it was cut into bands. "
+                "Set `bands` to choose their edges."
+            )
 
     for first_name, second_name in grouping.intersections:
         available = compared | groups

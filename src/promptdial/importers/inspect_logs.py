@@ -9,11 +9,16 @@ from promptdial.importers.eval_logs import Authorship, LoggedScore, Origin, pars
 
 
 def is_log(first_record: dict[str, Any]) -> bool:
+    """Whether a JSON file that starts with this record is one of Inspect's logs."""
     return isinstance(first_record.get("eval"), dict)
 
 
 def _values_by_metric(sample: dict[str, Any]) -> Iterator[tuple[str, object]]:
-    """A scorer gives either one value, which goes by the scorer's name, or several with names."""
+    """A sample's value for each metric.
+
+    A scorer gives either one value, which goes by the scorer's name, or several with
+    names.
+    """
     scores = sample.get("scores") or {}
     for scorer, score in scores.items():
         value = score["value"]
@@ -23,11 +28,18 @@ def _values_by_metric(sample: dict[str, Any]) -> Iterator[tuple[str, object]]:
             yield scorer, value
 
 
-def read(log: dict[str, Any], path: Path, authorship: Authorship) -> Iterator[LoggedScore]:
+def read(
+    log: dict[str, Any],
+    path: Path,
+    authorship: Authorship,
+) -> Iterator[LoggedScore]:
     """A score for each sample and metric."""
     status = log.get("status", "success")
     if status != "success":
-        raise PromptDialError(f"{path} is of a run that ended as '{status}'. Finish that run, or remove its log.")
+        raise PromptDialError(
+            f"{path} is of a run that ended as '{status}'. "
+            "Finish that run, or remove its log."
+        )
     run = log["eval"]
     for sample in log["samples"]:
         item = str(sample["id"])

@@ -33,13 +33,14 @@ _Pair = list[Any]  # an item's right answer, then the model's; either may be a l
 
 
 def is_log(first_record: dict[str, Any]) -> bool:
+    """Whether a JSON file that starts with this record is one of lm-eval's logs."""
     if "doc_id" not in first_record:
         return False
     return "doc" in first_record or "filtered_resps" in first_record
 
 
 def _origin_of_file(path: Path) -> Origin:
-    """lm-eval saves a log as ORGANISATION__MODEL/samples_TASK_TIME.jsonl."""
+    """The model and task in a path: ORGANISATION__MODEL/samples_TASK_TIME.jsonl."""
     folder_name = path.resolve().parent.name
     task_and_time = path.stem.removeprefix("samples_")
     return Origin(
@@ -72,7 +73,8 @@ def _our_name_for(metric: str) -> str | None:
 def _corpus_score(metric: str, pairs: list[_Pair]) -> float | None:
     """The points for all items together, or None for a metric that we lack.
 
-    F1 and BLEU are not means over items, so lm-eval logs a pair of answers for each item in place of a score.
+    F1 and BLEU are not means over items, so lm-eval logs a pair of answers for each
+    item in place of a score.
     """
     our_metric = _our_name_for(metric)
     if our_metric is None:
@@ -89,17 +91,31 @@ def _corpus_score(metric: str, pairs: list[_Pair]) -> float | None:
     if our_metric == "f1":
         labels.update(answers)
         labels.update(item.references[0] for item in items)
-    task = Task(name=metric, ask="", metric=our_metric, labels=tuple(labels))
-    scorer = metric_for(task, Dataset(name=metric, items=tuple(items)))
+    task = Task(
+        name=metric,
+        ask="",
+        metric=our_metric,
+        labels=tuple(labels),
+    )
+    dataset = Dataset(name=metric, items=tuple(items))
+    scorer = metric_for(task, dataset)
     counts = []
     for answer, item in zip(answers, items):
         item_counts = scorer.counts(answer, item)
         counts.append(np.array(item_counts))
-    return scorer.points(np.sum(counts, axis=0))
+    total_counts = np.sum(counts, axis=0)
+    return scorer.points(total_counts)
 
 
-def read(records: list[JsonRecord], path: Path, authorship: Authorship) -> Iterator[LoggedScore]:
-    """A score for each sample and metric, except that a metric such as BLEU has one for each person."""
+def read(
+    records: list[JsonRecord],
+    path: Path,
+    authorship: Authorship,
+) -> Iterator[LoggedScore]:
+    """A score for each sample and metric.
+
+    A metric that is not a mean over items, such as BLEU, has one for each person.
+    """
     logged = _origin_of_file(path)
     filters = {record.value.get("filter") for record in records}
     corpora: dict[tuple[Origin, str], list[_Pair]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Telling which evaluation tool wrote a file, and gathering the scores in a folder of its logs."""
+"""Telling which evaluation tool wrote a file, and gathering the scores in its logs."""
 
 from pathlib import Path
 
@@ -14,7 +14,10 @@ def _scores_in_file(path: Path, authorship: Authorship) -> list[LoggedScore] | N
     """The scores in a log, or None if the file is not one."""
     ending = path.suffix.lower()
     if ending == ".eval":
-        raise PromptDialError(f"{path} is in Inspect's binary format. Convert it: inspect log convert --to json.")
+        raise PromptDialError(
+            f"{path} is in Inspect's binary format. "
+            "Convert it: inspect log convert --to json."
+        )
     if ending not in (".json", ".jsonl"):
         return None
     records = json_records(path)
@@ -29,7 +32,9 @@ def _scores_in_file(path: Path, authorship: Authorship) -> list[LoggedScore] | N
         if lm_eval_logs.is_log(first_record):
             return list(lm_eval_logs.read(records, path, authorship))
     except WRONG_SHAPE_ERRORS as error:
-        raise PromptDialError(f"{path} is not a whole log with its samples ({error!r}). Write it again.") from error
+        raise PromptDialError(
+            f"{path} is not a whole log with its samples ({error!r}). Write it again."
+        ) from error
     return None
 
 
@@ -43,7 +48,10 @@ def _scores_in_folder(folder: Path, authorship: Authorship) -> list[LoggedScore]
 
 
 def rows_of_logs(path: Path, authorship: Authorship) -> pd.DataFrame | None:
-    """A row for each score in a log or a folder of logs. None for any other file, which may be a table."""
+    """A row for each score in a log or a folder of logs.
+
+    Any other file gives None, as it may be a table.
+    """
     scores: list[LoggedScore] | None
     if path.is_dir():
         scores = _scores_in_folder(path, authorship)
@@ -52,7 +60,10 @@ def rows_of_logs(path: Path, authorship: Authorship) -> pd.DataFrame | None:
     if scores is None:
         return None
     if not scores:
-        raise PromptDialError(f"{path} holds no scored samples from lm-eval or Inspect. Name a table or a log.")
+        raise PromptDialError(
+            f"{path} holds no scored samples from lm-eval or Inspect. "
+            "Name a table or a log."
+        )
 
     origins = pd.DataFrame([score.origin for score in scores])
     other_fields = pd.DataFrame(scores).drop(columns="origin")

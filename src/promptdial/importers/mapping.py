@@ -1,4 +1,7 @@
-"""What each column of a table means. A mapping is proposed from the table, and the user may then edit it."""
+"""What each column of a table means.
+
+A mapping is proposed from the table, and the user may then edit it.
+"""
 
 import io
 from collections import defaultdict
@@ -16,11 +19,19 @@ from promptdial.importers import recoding, task_matching
 from promptdial.importers.platforms import PERSON_NAMES, answer_columns, person_column
 from promptdial.tables import Table, fold
 
-# A column with more different values is taken for an attribute only if the user names it.
+# A column with more different values is an attribute only if the user names it.
 MOST_GROUPS = 12
 
 _TASK_NAMES = ("task", "task name", "task id", "instance_id")
-_PROMPT_NAMES = ("prompt", "prompt text", "request", "message", "text", "answer", "response")
+_PROMPT_NAMES = (
+    "prompt",
+    "prompt text",
+    "request",
+    "message",
+    "text",
+    "answer",
+    "response",
+)
 _POTATO_TEXT_BOX = ".text_box"  # the ending of its header
 _LONGEST_GROUP_NAME = 100
 _MOST_COLUMNS_LISTED = 12
@@ -31,21 +42,29 @@ RecodingRule = Callable[[str], str | None]
 
 
 class ColumnMapping(Strict):
-    """Which columns of a table hold ids, prompts and attributes. Its fields are the keys of a mapping file."""
+    """Which columns of a table hold ids, prompts and attributes.
+
+    Its fields are the keys of a mapping file.
+    """
 
     person: str | None = None
     task: str | None = None  # with `prompt`, for a table with a row per prompt
     prompt: str | None = None
-    tasks: dict[str, str] = Field(default_factory=dict)  # a column, or a value in the `task` column, to its task
-    attributes: dict[str, str] = Field(default_factory=dict)  # a column to its attribute
-    recode: dict[str, dict[str, str | None]] = Field(default_factory=dict)  # per attribute, an answer to its group
+    # The task of each column, or of each value in the `task` column.
+    tasks: dict[str, str] = Field(default_factory=dict)
+    # The attribute of each column.
+    attributes: dict[str, str] = Field(default_factory=dict)
+    # For each attribute, the group of each answer.
+    recode: dict[str, dict[str, str | None]] = Field(default_factory=dict)
     ignored: list[str] = Field(default_factory=list)
 
     def as_yaml(self) -> str:
+        """The text of a mapping file."""
         yaml = YAML()
         yaml.width = _YAML_LINE_WIDTH
         text = io.StringIO()
-        yaml.dump(self.model_dump(exclude_defaults=True), text)
+        settings = self.model_dump(exclude_defaults=True)
+        yaml.dump(settings, text)
         return text.getvalue()
 
 
@@ -53,11 +72,16 @@ class ColumnMapping(Strict):
 class Context:
     """What the study already knows, which helps to read a table."""
 
-    tasks: Mapping[str, Task] = field(default_factory=dict)  # the study's and the built-in ones
-    wanted: tuple[str, ...] = ()  # the names of the study's
-    bands: Mapping[str, list[float]] = field(default_factory=dict)  # their edges, by attribute
-    standardise: bool = False  # use the paper's attribute names and continents, as `import` does
-    people_only: bool = False  # the table's prompts, if any, will not be used
+    # The study's tasks and the built-in ones.
+    tasks: Mapping[str, Task] = field(default_factory=dict)
+    # The names of the study's tasks.
+    wanted: tuple[str, ...] = ()
+    # The edges of each attribute's bands.
+    bands: Mapping[str, list[float]] = field(default_factory=dict)
+    # Whether to use the paper's attribute names and continents, as `import` does.
+    standardise: bool = False
+    # Whether the table's prompts, if it has any, will go unused.
+    people_only: bool = False
 
     @property
     def expected_headers(self) -> list[str]:
@@ -65,7 +89,7 @@ class Context:
 
 
 def distinct_answers(cells: list[str]) -> set[str]:
-    """The different answers in an attribute's column, without those that give no group."""
+    """The different answers in a column, without those that give no group."""
     return {cell for cell in set(cells) if not recoding.is_no_group(cell)}
 
 
@@ -87,15 +111,22 @@ def recoding_rule(
     answers: set[str],
     context: Context,
 ) -> RecodingRule | None:
-    """The rule for a column of ages, degrees or countries. Any other column's answers are groups as they stand."""
-    kind = recoding.standard_name(column) or recoding.standard_name(attribute)
+    """The rule for a column of ages, degrees or countries.
+
+    Any other column has none, and its answers are groups as they stand.
+    """
+    kind = recoding.standard_name(column)
+    if kind is None:
+        kind = recoding.standard_name(attribute)
     if kind == "age" and _knows_any(recoding.age_band, answers):
         return _age_rule(attribute, context)
     if kind == "education" and _knows_any(recoding.degree, answers):
         return recoding.degree
     holds_countries = kind == "nationality_group" or "country" in fold(column)
     wants_continents = context.standardise or len(answers) > MOST_GROUPS
-    if holds_countries and wants_continents and _knows_any(recoding.continent, answers):
+    if not holds_countries or not wants_continents:
+        return None
+    if _knows_any(recoding.continent, answers):
         return recoding.continent
     return None
 
@@ -110,8 +141,15 @@ def _prompt_column(table: Table, free_columns: list[str]) -> str | None:
     return None
 
 
-def _match_tasks(prompts: Mapping[str, list[str]], context: Context, guess: bool) -> dict[str, str]:
-    """The task for each name that prompts stand under. With `guess`, their wording decides where the name does not."""
+def _match_tasks(
+    prompts: Mapping[str, list[str]],
+    context: Context,
+    guess: bool,
+) -> dict[str, str]:
+    """The task for each name that prompts stand under.
+
+    With `guess`, the prompts' wording decides where the name does not.
+    """
     matched = {}
     unmatched = {}
     for name, texts in prompts.items():
@@ -130,7 +168,11 @@ def _match_tasks(prompts: Mapping[str, list[str]], context: Context, guess: bool
     return matched | guessed
 
 
-def _prompts_by_task_cell(table: Table, task_column: str, prompt_column: str) -> dict[str, list[str]]:
+def _prompts_by_task_cell(
+    table: Table,
+    task_column: str,
+    prompt_column: str,
+) -> dict[str, list[str]]:
     prompts = defaultdict(list)
     names = table.names(task_column)
     texts = table.cells(prompt_column)
@@ -140,7 +182,7 @@ def _prompts_by_task_cell(table: Table, task_column: str, prompt_column: str) ->
 
 
 def _only_task(table: Table, prompt_column: str, context: Context) -> str:
-    """The task of a table that has a `prompt` column and does not say what the prompts are for."""
+    """The task of a table that has a `prompt` column but does not name a task."""
     if len(context.wanted) != 1 and not context.people_only:
         table.need("task", purpose="to say which task each prompt is for")
     if context.wanted:
@@ -148,26 +190,36 @@ def _only_task(table: Table, prompt_column: str, context: Context) -> str:
     return prompt_column
 
 
-def _map_prompts(mapping: ColumnMapping, table: Table, free_columns: list[str], context: Context) -> None:
-    """Fills in where the prompts are. A table has a row for each prompt, or a column for each task."""
+def _map_prompts(
+    mapping: ColumnMapping,
+    table: Table,
+    free_columns: list[str],
+    context: Context,
+) -> None:
+    """Fills in where the prompts are: in a row each, or in a column for each task."""
     task_column = table.find(*_TASK_NAMES)
     prompt_column = _prompt_column(table, free_columns)
     if task_column and prompt_column:
         mapping.task = task_column
         mapping.prompt = prompt_column
         prompts = _prompts_by_task_cell(table, task_column, prompt_column)
-        # An unknown name is the user's word for some other task. Only Potato's opaque ids are worth a guess.
+        # An unknown name is the user's word for some other task. Only Potato's opaque
+        # ids are worth a guess.
         holds_opaque_ids = fold(task_column) == "instanceid"
         mapping.tasks = _match_tasks(prompts, context, guess=holds_opaque_ids)
     elif prompt_column and fold(prompt_column) == "prompt":
-        mapping.tasks = {prompt_column: _only_task(table, prompt_column, context)}
+        task = _only_task(table, prompt_column, context)
+        mapping.tasks = {prompt_column: task}
     else:
         prompts = {column: table.cells(column) for column in free_columns}
         mapping.tasks = _match_tasks(prompts, context, guess=True)
 
 
 def _could_be_group(answer: str) -> bool:
-    """Free text and e-mail addresses could identify someone, so their columns are never read."""
+    """Whether an answer is neither free text nor an e-mail address.
+
+    Those could identify someone, so their columns are never read.
+    """
     return len(answer) <= _LONGEST_GROUP_NAME and "@" not in answer
 
 
@@ -189,7 +241,12 @@ def _changed_answers(answers: set[str], rule: RecodingRule) -> dict[str, str | N
     return changes
 
 
-def _map_attribute(mapping: ColumnMapping, table: Table, column: str, context: Context) -> None:
+def _map_attribute(
+    mapping: ColumnMapping,
+    table: Table,
+    column: str,
+    context: Context,
+) -> None:
     """Adds a column to the attributes, if its answers could be groups."""
     answers = distinct_answers(table.names(column))
     if not all(_could_be_group(answer) for answer in answers):
@@ -204,7 +261,8 @@ def _map_attribute(mapping: ColumnMapping, table: Table, column: str, context: C
 def propose(table: Table, context: Context) -> ColumnMapping:
     """A mapping for a table, from its headers and what its cells hold."""
     mapping = ColumnMapping(person=person_column(table))
-    free_columns = [column for column in answer_columns(table) if column != mapping.person]
+    answered = answer_columns(table)
+    free_columns = [column for column in answered if column != mapping.person]
     _map_prompts(mapping, table, free_columns, context)
     if not mapping.person and not mapping.tasks:
         columns = ", ".join(table.columns[:_MOST_COLUMNS_LISTED])

@@ -1,4 +1,4 @@
-"""What Prolific, Qualtrics and Google Forms put in their exports, besides the answers."""
+"""What Prolific, Qualtrics and Google Forms put in exports besides the answers."""
 
 import re
 from dataclasses import dataclass
@@ -38,7 +38,8 @@ _IDENTIFYING_HEADER = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_LONGEST_IDENTIFYING_HEADER = 39  # a longer one is a question that merely mentions e-mail or phones
+# A longer header is a question that merely mentions e-mail or phones.
+_LONGEST_IDENTIFYING_HEADER = 39
 
 # From here on, headers and values are given as `fold` leaves them.
 UNNAMED_INDEX = {"column1", "unnamed0"}  # the row numbers that pandas writes
@@ -75,7 +76,8 @@ _BOOKKEEPING = UNNAMED_INDEX | {
     "comments",
 }
 _MARKS_OF_A_PLATFORM = {"submissionid", "participantid", "prolificpid", "responseid"}
-_BOOKKEEPING_ON_A_PLATFORM = {"status", "progress", "finished", "userlanguage"}  # elsewhere they may be attributes
+# In a table that is not a platform's export, these may be attributes.
+_BOOKKEEPING_ON_A_PLATFORM = {"status", "progress", "finished", "userlanguage"}
 
 _PROLIFIC_ID_HEADERS = {"participantid", "prolificpid"}
 _ABSENT_STATUSES = {"returned", "rejected", "timedout", "screenedout"}
@@ -109,12 +111,14 @@ def answer_columns(table: Table) -> list[str]:
 def person_column(table: Table) -> str | None:
     """The column of ids.
 
-    A question that asks for the Prolific id is better than Qualtrics' response id, as it joins Prolific's export.
+    A question that asks for the Prolific id is better than Qualtrics' response id, as
+    it joins Prolific's export.
     """
     named_column = table.find(*PERSON_NAMES)
     if named_column is not None and fold(named_column) != "responseid":
         return named_column
-    question = next(filter(_ASKS_FOR_PROLIFIC_ID.search, table.columns), None)
+    questions = filter(_ASKS_FOR_PROLIFIC_ID.search, table.columns)
+    question = next(questions, None)
     if question and any(table.cells(question)):
         return question
     return named_column
@@ -164,7 +168,7 @@ def _left_out_notes(source: str, rows_by_reason: dict[str, set[int]]) -> list[st
 
 
 def attendance(table: Table, id_column: str | None) -> Attendance:
-    """Sets aside previews, and the rows of people who revoked their consent or did not take part."""
+    """Sets aside previews, and people who revoked consent or did not take part."""
     if id_column:
         ids = table.names(id_column)
     else:

@@ -1,12 +1,16 @@
-"""From people's answers to groups: ages to bands, countries to continents, and the many ways of saying nothing."""
+"""From people's answers to groups.
+
+Ages become bands, countries become continents, and the many ways of saying nothing
+become no group.
+"""
 
 import math
 from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 
 from promptdial.core.schema import Strict
+from promptdial.importers.bands import band
 from promptdial.tables import fold
 from promptdial.tables.table import parse_number
 from promptdial.tables.yaml_files import read_settings
@@ -60,11 +64,12 @@ _PROLIFIC_DEGREES = {
     "secondaryeducation": "Highschool",
 }
 
-_COUNTRY_NAME_FIELDS = ("alpha_2", "alpha_3", "name", "official_name", "common_name")  # in pycountry
+# The fields in which pycountry keeps a country's codes and names.
+_COUNTRY_NAME_FIELDS = ("alpha_2", "alpha_3", "name", "official_name", "common_name")
 
 
 def standard_name(header: str) -> str | None:
-    """The paper's name for the attribute that a header names, or that a question asks about."""
+    """The paper's name for the attribute that a header names or asks about."""
     folded = fold(header)
     question = ""
     if "?" in header or ":" in header:
@@ -85,25 +90,6 @@ def is_no_group(answer: str) -> bool:
     return fold(answer) in _NON_ANSWERS
 
 
-def band(value: float, edges: Sequence[float], whole: bool, first_prefix: str = "up to ") -> str:
-    """The name of the band that a number falls in. Each edge is the top of a band, and they are in order.
-
-    Bands of `whole` numbers are named "31-40" and "41+", and others "over 30 to 40" and "over 40".
-    """
-    if value <= edges[0]:
-        return f"{first_prefix}{edges[0]:g}"
-    for bottom, top in pairwise(edges):
-        if value > top:
-            continue
-        if whole:
-            return f"{bottom + 1:g}-{top:g}"
-        return f"over {bottom:g} to {top:g}"
-    highest = edges[-1]
-    if whole:
-        return f"{highest + 1:g}+"
-    return f"over {highest:g}"
-
-
 def age_band(answer: str, edges: Sequence[float] = AGE_BANDS) -> str | None:
     """The band of an age in years, or None if the answer is not one."""
     years = parse_number(answer)
@@ -113,7 +99,12 @@ def age_band(answer: str, edges: Sequence[float] = AGE_BANDS) -> str | None:
         return None
     if years < _ADULT_AGE:
         return f"under {_ADULT_AGE}"
-    return band(math.floor(years), edges, whole=True, first_prefix=f"{_ADULT_AGE}-")
+    return band(
+        math.floor(years),
+        edges,
+        whole=True,
+        first_prefix=f"{_ADULT_AGE}-",
+    )
 
 
 def degree(answer: str) -> str | None:
@@ -126,12 +117,14 @@ def degree(answer: str) -> str | None:
 
 
 class _ContinentsFile(Strict):
-    continents: dict[str, str]  # each one's two-letter country codes, with spaces between them
-    names: dict[str, str]  # more names for countries, each with its code
+    # Each continent's two-letter country codes, with spaces between them.
+    continents: dict[str, str]
+    # More names for countries, each with its code.
+    names: dict[str, str]
 
 
 def _country_codes() -> dict[str, str]:
-    """The two-letter code for each of the names and codes that ISO 3166 gives a country."""
+    """The two-letter code for each name and code that ISO 3166 gives a country."""
     import pycountry
 
     codes = {}
@@ -145,7 +138,8 @@ def _country_codes() -> dict[str, str]:
 
 @cache
 def _continents_by_folded_name() -> dict[str, str]:
-    file = read_settings(Path(__file__).with_name("continents.yaml"), _ContinentsFile)
+    path = Path(__file__).with_name("continents.yaml")
+    file = read_settings(path, _ContinentsFile)
     by_code = {}
     for continent_name, codes in file.continents.items():
         for code in codes.split():
@@ -163,7 +157,7 @@ def _continents_by_folded_name() -> dict[str, str]:
 
 
 def continent(answer: str) -> str | None:
-    """The continent of a country, which may be written as in "The Gambia" or "Korea, South"."""
+    """The continent of a country, even one written "The Gambia" or "Korea, South"."""
     continents = _continents_by_folded_name()
     before_comma = answer.partition(",")[0]
     for name in (answer, before_comma.removeprefix("The ")):

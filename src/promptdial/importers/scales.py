@@ -1,4 +1,7 @@
-"""Putting scores from any source on 0 to 100 points. Where their scale is in doubt, the user is asked for it."""
+"""Putting scores from any source on 0 to 100 points.
+
+Where their scale is in doubt, the user is asked for it.
+"""
 
 import math
 import re
@@ -13,8 +16,8 @@ from promptdial.core.errors import PromptDialError
 _BETTER_WHEN_LOWER = re.compile(
     r"""
     (?<![a-z])
-    ( wer | cer | ter | mse | mae | rmse | brier | loss | errors? | perplexity | ppl | bits
-    | latency | cost | toxicity | distance | rank )
+    ( wer | cer | ter | mse | mae | rmse | brier | loss | errors? | perplexity | ppl
+    | bits | latency | cost | toxicity | distance | rank )
     (?![a-z])
     """,
     re.VERBOSE,
@@ -26,7 +29,7 @@ _WRITTEN_SCALE = re.compile(rf"(?P<worst>{_NUMBER}) ?(?:-|to) ?(?P<best>{_NUMBER
 _ROUNDING = 1e-6  # how far a score may lie off its scale
 _ROUNDING_IN_POINTS = 1e-4
 _HIGHEST_RATING = 10
-_ONE_STRAY_IN = 10  # scores; with more, they are no strays
+_ONE_STRAY_IN = 10  # if more than one score in this many is off, they are no mistakes
 
 
 class _Scale(NamedTuple):
@@ -42,7 +45,11 @@ _HOW_GUESSED = {
 }
 
 
-def _outside(scores: pd.Series, scale: _Scale, rounding: float = _ROUNDING) -> pd.Series:
+def _outside(
+    scores: pd.Series,
+    scale: _Scale,
+    rounding: float = _ROUNDING,
+) -> pd.Series:
     """Which of the scores lie off a scale. A missing one does not."""
     too_low = scores < scale.worst - rounding
     too_high = scores > scale.best + rounding
@@ -50,6 +57,7 @@ def _outside(scores: pd.Series, scale: _Scale, rounding: float = _ROUNDING) -> p
 
 
 def _refusal(faulty_rows: pd.DataFrame, name: str, problem: str) -> PromptDialError:
+    """An error that points to the first faulty row, and asks for the scale."""
     row = faulty_rows.iloc[0]
     return PromptDialError(
         f"{row['where']}: the score {row['score']:g} {problem}. "
@@ -58,7 +66,7 @@ def _refusal(faulty_rows: pd.DataFrame, name: str, problem: str) -> PromptDialEr
 
 
 def _are_fractions_with_strays(scores: pd.Series) -> bool:
-    """Whether all but a few of the scores lie from 0 to 1, so that those few are likely to be mistakes."""
+    """Whether all but a few scores lie from 0 to 1. Those few are likely mistakes."""
     known = scores.dropna()
     is_stray = _outside(known, _FRACTIONS)
     most_strays = max(1, len(known) / _ONE_STRAY_IN)
@@ -66,29 +74,39 @@ def _are_fractions_with_strays(scores: pd.Series) -> bool:
         return False
     if len(known) <= most_strays + 1:  # too few to tell
         return False
-    return known[~is_stray].max() > 0  # zeros fit any scale
+    fractions = known[~is_stray]
+    return fractions.max() > 0  # zeros fit any scale
 
 
 def _guessed_scale(rows: pd.DataFrame, name: str) -> _Scale:
     """Fractions or points, if the scores can be nothing else."""
     scores = rows["score"]
     first_row = rows.iloc[0]
-    metric = first_row["metric"] or first_row["header"]
+    metric = first_row["metric"]
+    if not metric:
+        metric = first_row["header"]
     if _BETTER_WHEN_LOWER.search(metric.casefold()):
         scored_rows = rows[scores.notna()]
-        raise _refusal(scored_rows, name, f"is of '{metric}', which looks better when lower")
+        problem = f"is of '{metric}', which looks better when lower"
+        raise _refusal(scored_rows, name, problem)
 
     not_fractions = rows[_outside(scores, _FRACTIONS)]
     if not_fractions.empty:
         return _FRACTIONS
+
     may_not_be_points = not _ALWAYS_IN_POINTS.search(metric.casefold())
     if may_not_be_points and _are_fractions_with_strays(scores):
-        raise _refusal(not_fractions, name, "stands among scores that lie from 0 to 1")
+        problem = "stands among scores that lie from 0 to 1"
+        raise _refusal(not_fractions, name, problem)
+
     not_points = rows[_outside(scores, _POINTS)]
     if not not_points.empty:
-        raise _refusal(not_points, name, "lies outside both 0 to 1 and 0 to 100")
+        problem = "lies outside both 0 to 1 and 0 to 100"
+        raise _refusal(not_points, name, problem)
+
     if may_not_be_points and scores.max() <= _HIGHEST_RATING:
-        raise _refusal(not_fractions, name, "and the others look like ratings (such as 1 to 5)")
+        problem = "and the others look like ratings (such as 1 to 5)"
+        raise _refusal(not_fractions, name, problem)
     return _POINTS
 
 
@@ -114,7 +132,9 @@ def _chosen_scale(ends: tuple[float, float]) -> _Scale:
     values = np.ravel(ends).tolist()
     numbers = {value for value in values if _is_finite_number(value)}
     if len(values) != 2 or len(numbers) != 2:
-        raise PromptDialError("--scale needs two different numbers: the worst score, then the best.")
+        raise PromptDialError(
+            "--scale needs two different numbers: the worst score, then the best."
+        )
     worst, best = values
     return _Scale(worst, best)
 
@@ -131,10 +151,16 @@ def _in_points(rows: pd.DataFrame, scale: _Scale, name: str) -> pd.Series:
     return points
 
 
-def to_points(rows: pd.DataFrame, ends: tuple[float, float] | None, notes: list[str]) -> pd.Series:
-    """The rows' scores in points. Their scale is the user's `ends`, or else is in the `scale` column, or is guessed.
+def to_points(
+    rows: pd.DataFrame,
+    ends: tuple[float, float] | None,
+    notes: list[str],
+) -> pd.Series:
+    """The rows' scores in points.
 
-    A guess is made for each metric, or for each task if no metric is named, and is added to `notes`.
+    Their scale is the user's `ends`, or else is in the `scale` column, or is guessed. A
+    guess is made for each metric, or for each task if no metric is named, and is added
+    to `notes`.
     """
     chosen_scale = None
     if ends is not None:
@@ -144,10 +170,13 @@ def to_points(rows: pd.DataFrame, ends: tuple[float, float] | None, notes: list[
 
     points = rows["score"].copy()
     names_by_guess = defaultdict(list)
-    for (name, scale_cell), alike_rows in rows.groupby([names, "scale"]):
+    by_name_and_scale = rows.groupby([names, "scale"])
+    for (name, scale_cell), alike_rows in by_name_and_scale:
         if alike_rows["score"].isna().all():
             continue
-        scale = chosen_scale or _written_scale(scale_cell)
+        scale = chosen_scale
+        if scale is None:
+            scale = _written_scale(scale_cell)
         if scale is None:
             scale = _guessed_scale(alike_rows, name)
             names_by_guess[scale].append(name)

@@ -1,4 +1,7 @@
-"""The scores in a table, whether it has a row for each score, or a column for each task, model or metric."""
+"""The scores in a table.
+
+It may have a row for each score, or a column for each task, model or metric.
+"""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +19,8 @@ from promptdial.tables.table import parse_number
 EXPECTED_HEADERS = (*PERSON_NAMES, "task", "score")
 
 # The numbers that may stand beside a score, such as how many items it is over.
-DETAIL_COLUMNS = SCORE_COLUMNS[SCORE_COLUMNS.index("n") :]
+_FIRST_DETAIL = SCORE_COLUMNS.index("n")
+DETAIL_COLUMNS = SCORE_COLUMNS[_FIRST_DETAIL:]
 
 # The columns that say what a score is of, and the headers that each goes by.
 _KEY_HEADERS = {
@@ -25,7 +29,16 @@ _KEY_HEADERS = {
     "dataset": ("dataset", "benchmark"),
     "metric": ("metric",),
     "scale": ("scale",),
-    "item": ("item", "item id", "doc id", "sample id", "question id", "example id", "instance id", "question"),
+    "item": (
+        "item",
+        "item id",
+        "doc id",
+        "sample id",
+        "question id",
+        "example id",
+        "instance id",
+        "question",
+    ),
     "repeat": ("repeat", "epoch", "trial", "run"),
 }
 _SCORE_HEADERS = ("score", "value", "result", "correct")
@@ -60,7 +73,9 @@ def _keys(table: Table, key_columns: dict[str, str]) -> _Columns:
         names = keys.get(key, ())
         if "" in names:
             where = table.where(names.index(""))
-            raise PromptDialError(f"{where}: the {key} is empty. Fill it, or remove the row.")
+            raise PromptDialError(
+                f"{where}: the {key} is empty. Fill it, or remove the row."
+            )
     indices = range(len(table.rows))
     keys["where"] = [table.where(index) for index in indices]
     return keys
@@ -71,7 +86,8 @@ def _details(table: Table) -> _Columns:
     for name in DETAIL_COLUMNS:
         column = table.find(name)
         if column:
-            details[name] = table.numbers(column, whole=name == "n")
+            is_count = name == "n"
+            details[name] = table.numbers(column, whole=is_count)
     return details
 
 
@@ -102,7 +118,8 @@ def _is_mostly_numbers(table: Table, column: str) -> bool:
 
 def _wide_score_columns(table: Table, taken_headers: list[str]) -> list[str]:
     """The columns of numbers that have no other meaning."""
-    taken = {fold(header) for header in taken_headers} | UNNAMED_INDEX
+    taken = {fold(header) for header in taken_headers}
+    taken.update(UNNAMED_INDEX)
     columns = []
     for column in table.columns:
         if fold(column) in taken:
@@ -114,8 +131,16 @@ def _wide_score_columns(table: Table, taken_headers: list[str]) -> list[str]:
     return columns
 
 
-def _stacked(keys: _Columns, table: Table, score_columns: list[str], role: str) -> pd.DataFrame:
-    """The rows of each score column in turn. Its header is their task, model or metric, as `role` says."""
+def _stacked(
+    keys: _Columns,
+    table: Table,
+    score_columns: list[str],
+    role: str,
+) -> pd.DataFrame:
+    """The rows of each score column in turn.
+
+    The column's header is their task, model or metric, as `role` says.
+    """
     parts = []
     for column in score_columns:
         rows = _with_scores(keys, table, column)
@@ -132,7 +157,10 @@ def rows_of_table(
     attributes: Sequence[str],
     notes: list[str],
 ) -> pd.DataFrame:
-    """A row for each score, with those keys and details that the table has. Guesses are added to `notes`."""
+    """A row for each score, with those keys and details that the table has.
+
+    Guesses are added to `notes`.
+    """
     person_column: str | None
     if person_header:
         person_column = table.need(person_header)

@@ -13,7 +13,11 @@ from promptdial.importers import folders
 from promptdial.importers.eval_logs import Authorship
 from promptdial.importers.log_files import rows_of_logs
 from promptdial.importers.scales import to_points
-from promptdial.importers.score_tables import DETAIL_COLUMNS, EXPECTED_HEADERS, rows_of_table
+from promptdial.importers.score_tables import (
+    DETAIL_COLUMNS,
+    EXPECTED_HEADERS,
+    rows_of_table,
+)
 from promptdial.importers.spelling import commonest_spellings
 from promptdial.tables import TableSource, read_table
 
@@ -35,13 +39,17 @@ _DEFAULTS = {
 
 @dataclass(frozen=True)
 class ScoreLayout:
-    """What the user has said about their scores, where the source itself does not tell."""
+    """What the user has said about their scores, where the source does not tell."""
 
-    scale: tuple[float, float] | None = None  # the worst score and the best
-    metric: tuple[str, ...] = ()  # where a dataset has several, the first of these that it has decides
-    columns_are_models: bool = False  # in a wide table; otherwise they are tasks
+    # The worst score and the best.
+    scale: tuple[float, float] | None = None
+    # Where a dataset has several metrics, the first of these that it has decides.
+    metric: tuple[str, ...] = ()
+    # Whether the columns of a wide table are models. Otherwise they are tasks.
+    columns_are_models: bool = False
     authorship: Authorship = field(default_factory=Authorship)
-    attributes: tuple[str, ...] = ()  # columns that hold people's groups, and so no scores
+    # The columns that hold people's groups, and so no scores.
+    attributes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -62,8 +70,15 @@ def _authors_rows(folder: Path, notes: list[str]) -> pd.DataFrame:
     return rows.assign(where=str(folder), scale=POINTS)
 
 
-def _raw_rows(source: TableSource, layout: ScoreLayout, notes: list[str]) -> pd.DataFrame:
-    """A row for each score in the source. Each has a `person`, a `score`, and `where` it stands."""
+def _raw_rows(
+    source: TableSource,
+    layout: ScoreLayout,
+    notes: list[str],
+) -> pd.DataFrame:
+    """A row for each score in the source.
+
+    Each has at least a `person`, a `score`, and `where` it stands.
+    """
     if isinstance(source, str | os.PathLike):
         path = Path(source)
         if path.is_dir() and folders.authors_files(path):
@@ -89,11 +104,16 @@ def _check_not_empty(rows: pd.DataFrame, source: TableSource) -> None:
     name = "The table of scores"
     if isinstance(source, str | os.PathLike):
         name = str(source)
-    raise PromptDialError(f"{name} holds no scores. It needs rows with a person, a task and a score.")
+    raise PromptDialError(
+        f"{name} holds no scores. It needs rows with a person, a task and a score."
+    )
 
 
 def _fill_in_names(rows: pd.DataFrame) -> None:
-    """Adds the columns that the source lacks. A task and a dataset stand in for each other."""
+    """Adds the columns that the source lacks.
+
+    A task and a dataset stand in for each other.
+    """
     if "task" not in rows and "dataset" in rows:
         rows["task"] = rows["dataset"]
     for column, default in _DEFAULTS.items():
@@ -109,10 +129,12 @@ def _unify_spellings(rows: pd.DataFrame) -> None:
     for column in ("model", "task", "dataset", "metric"):
         names = rows[column]
         uses = names.value_counts().to_dict()
-        rows[column] = names.map(commonest_spellings(uses))
+        spellings = commonest_spellings(uses)
+        rows[column] = names.map(spellings)
 
 
 def _deciding_metric(dataset_rows: pd.DataFrame, wanted: tuple[str, ...]) -> str:
+    """A dataset's only metric, or else the first of the wanted ones that it has."""
     metrics = sorted(dataset_rows["metric"].unique())
     if len(metrics) == 1:
         return metrics[0]
@@ -121,8 +143,8 @@ def _deciding_metric(dataset_rows: pd.DataFrame, wanted: tuple[str, ...]) -> str
             return metric
     row = dataset_rows.iloc[0]
     raise PromptDialError(
-        f"{row['where']}: '{row['dataset']}' has several metrics ({listed(metrics)}), and one must decide. "
-        f"Choose it with --metric {metrics[0]}."
+        f"{row['where']}: '{row['dataset']}' has several metrics ({listed(metrics)}), "
+        f"and one must decide. Choose it with --metric {metrics[0]}."
     )
 
 
@@ -131,7 +153,9 @@ def _of_deciding_metrics(rows: pd.DataFrame, wanted: tuple[str, ...]) -> pd.Data
     metrics = list(rows["metric"].unique())
     for metric in wanted:
         if metric not in metrics:
-            raise PromptDialError(f"No score has the metric '{metric}'. {suggest(metric, metrics)}")
+            raise PromptDialError(
+                f"No score has the metric '{metric}'. {suggest(metric, metrics)}"
+            )
     kept = []
     for _, dataset_rows in rows.groupby(["task", "dataset"]):
         metric = _deciding_metric(dataset_rows, wanted)
@@ -141,21 +165,27 @@ def _of_deciding_metrics(rows: pd.DataFrame, wanted: tuple[str, ...]) -> pd.Data
 
 
 def _check_no_clash(rows: pd.DataFrame) -> None:
+    """Refuses two scores for the same answer."""
     clashes = rows[rows.duplicated(_ANSWER)]
     if clashes.empty:
         return
     later = clashes.iloc[0]
-    is_same_answer = (rows[_ANSWER] == later[_ANSWER]).all(axis=1)
+    agrees = rows[_ANSWER] == later[_ANSWER]
+    is_same_answer = agrees.all(axis=1)
     earlier = rows[is_same_answer].iloc[0]
     raise PromptDialError(
-        f"{later['where']}: duplicate score for '{later['person']}' on '{later['dataset']}': "
+        f"{later['where']}: "
+        f"duplicate score for '{later['person']}' on '{later['dataset']}': "
         f"{later['score']:g} here and {earlier['score']:g} in {earlier['where']}. "
         "Remove one; if rows are single items, add an 'item' column."
     )
 
 
 def _without_duplicates(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Drops copies of a score, and an empty score beside a filled one. Two different scores are an error."""
+    """Drops copies of a score, and an empty score beside a filled one.
+
+    Two different scores for one answer are an error.
+    """
     distinct = rows.drop_duplicates([*_ANSWER, "score"])
     has_twin = distinct.duplicated(_ANSWER, keep=False)
     is_empty_twin = has_twin & distinct["score"].isna()
@@ -163,7 +193,8 @@ def _without_duplicates(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     _check_no_clash(kept)
     dropped = len(rows) - len(kept)
     if dropped:
-        notes.append(f"Left out {counted(dropped, 'duplicate row')}.")
+        count = counted(dropped, "duplicate row")
+        notes.append(f"Left out {count}.")
     return kept
 
 
@@ -177,7 +208,9 @@ def _count_items(means: pd.DataFrame, item_counts: pd.Series) -> None:
 
 def _averaged(rows: pd.DataFrame, notes: list[str]) -> ImportedScores:
     """Takes the mean over each item's repeats, and then over the items."""
-    rows = rows.sort_values(_ANSWER)  # so that the sums do not depend on the source's order
+    # In a fixed order, the sums do not depend on that of the source.
+    rows = rows.sort_values(_ANSWER)
+
     is_judged = rows["metric"].map(names_a_judge)
     infer_unjudged = is_judged.any() and "unjudged" not in rows
     if infer_unjudged:  # an empty score is an answer that the judge did not mark
@@ -192,7 +225,8 @@ def _averaged(rows: pd.DataFrame, notes: list[str]) -> ImportedScores:
     means = by_cell[averaged_columns].mean()
     means["scale"] = POINTS
 
-    if rows["item"].ne("").any():
+    has_items = rows["item"].ne("").any()
+    if has_items:
         item_counts = by_cell["score"].count()
         _count_items(means, item_counts["score"])
     if infer_unjudged and "n" in means:  # from a share of the items to their number
@@ -200,15 +234,20 @@ def _averaged(rows: pd.DataFrame, notes: list[str]) -> ImportedScores:
         means["unjudged"] *= items
 
     extra_columns = [column for column in details if column not in BASIC_COLUMNS]
+    is_item = per_item["item"] != ""
     return ImportedScores(
         rows=means.reindex(columns=BASIC_COLUMNS + extra_columns),
-        per_item=per_item[per_item["item"] != ""],
+        per_item=per_item[is_item],
         notes=notes,
     )
 
 
 def read_scores(source: TableSource, layout: ScoreLayout) -> ImportedScores:
-    """The scores in a table, a folder of our results, the authors' folder, or the logs of lm-eval or Inspect."""
+    """The scores in any source, in points.
+
+    It may be a table, a folder of our results, the authors' folder, or the logs of
+    lm-eval or Inspect.
+    """
     notes: list[str] = []
     rows = _raw_rows(source, layout, notes)
     rows = rows.reset_index(drop=True)
@@ -220,6 +259,7 @@ def read_scores(source: TableSource, layout: ScoreLayout) -> ImportedScores:
 
     missing = int(rows["score"].isna().sum())
     if missing:
-        notes.append(f"{counted(missing, 'score')} left empty: counted as missing, not as zero.")
+        count = counted(missing, "score")
+        notes.append(f"{count} left empty: counted as missing, not as zero.")
     rows["score"] = to_points(rows, layout.scale, notes)
     return _averaged(rows, notes)

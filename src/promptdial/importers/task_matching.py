@@ -1,4 +1,4 @@
-"""Which task a column of prompts answers, when its header is a whole question or an id."""
+"""Which task a column of prompts answers, when its header is a question or an id."""
 
 import math
 from collections import Counter
@@ -43,12 +43,16 @@ def by_name(header: str, tasks: Mapping[str, Task]) -> str | None:
             return name
 
     # A name of one plain word could stand in any question by chance.
-    compound_names = [name for name in tasks if "_" in name]
-    mentioned = [name for name in compound_names if name.casefold() in header.casefold()]
+    mentioned = []
+    for name in tasks:
+        is_compound = "_" in name
+        if is_compound and name.casefold() in header.casefold():
+            mentioned.append(name)
     return max(mentioned, key=len, default=None)
 
 
 def _stems(text: str) -> set[str]:
+    """The starts of a text's longer words, by which texts are compared."""
     stems = set()
     for word in words(without_placeholders(text)):
         if len(word) >= _SHORTEST_WORD:
@@ -63,7 +67,7 @@ def _stems_of_task(name: str, task: Task) -> set[str]:
 
 
 def _rarities(stems_of_tasks: list[set[str]]) -> _Weights:
-    """The inverse document frequency of each stem: the fewer tasks use it, the more it tells."""
+    """Each stem's inverse document frequency: the fewer tasks use it, the higher."""
     uses: Counter[str] = Counter()
     for stems in stems_of_tasks:
         uses.update(stems)
@@ -75,7 +79,10 @@ def _rarities(stems_of_tasks: list[set[str]]) -> _Weights:
 
 
 def _column_weights(header: str, prompts: list[str], rarities: _Weights) -> _Weights:
-    """Each stem's rarity, times the share of the prompts that use it. The header counts as part of each."""
+    """Each stem's rarity, times the share of the prompts that use it.
+
+    The header counts as part of each prompt.
+    """
     uses: Counter[str] = Counter()
     for prompt in prompts:
         uses.update(_stems(f"{header} {prompt}"))
@@ -97,7 +104,11 @@ def _cosine(first: _Weights, second: _Weights) -> float:
 
 
 def _could_answer(prompts: list[str], task: Task) -> bool:
-    """Whether half of the prompts have the task's placeholders or, if it has none, are sentences without any."""
+    """Whether the prompts have the form that a task needs.
+
+    At least half must have its placeholders. If it has none, they must be sentences,
+    and mostly without placeholders.
+    """
     half = len(prompts) / 2
     if task.required:
         complete = [prompt for prompt in prompts if not check(prompt, task).missing]
@@ -120,9 +131,14 @@ def _merit(likeness: float, task: Task, is_wanted: bool) -> float | None:
     return merit + _BONUS_PER_PLACEHOLDER * len(task.required)
 
 
+def _rank(candidate: _Candidate) -> tuple[float, int, str]:
+    """Puts the greatest merit first. A tie goes to the earlier column."""
+    return -candidate.merit, candidate.position, candidate.task
+
+
 def _best_pairs(candidates: Iterable[_Candidate]) -> dict[str, str]:
     """Takes the best candidates first, and uses each column and each task once."""
-    ranked = sorted(candidates, key=lambda pair: (-pair.merit, pair.position, pair.task))
+    ranked = sorted(candidates, key=_rank)
     tasks_by_header: dict[str, str] = {}
     for candidate in ranked:
         if candidate.task not in tasks_by_header.values():
@@ -130,20 +146,32 @@ def _best_pairs(candidates: Iterable[_Candidate]) -> dict[str, str]:
     return tasks_by_header
 
 
+def _task_weights(
+    task_stems: Mapping[str, set[str]],
+    rarities: _Weights,
+) -> dict[str, _Weights]:
+    """For each task, the rarities of the stems that describe it."""
+    weights = {}
+    for name, stems in task_stems.items():
+        weights[name] = {stem: rarities[stem] for stem in stems}
+    return weights
+
+
 def by_content(
     columns: Mapping[str, list[str]],
     tasks: Mapping[str, Task],
     wanted: set[str],
 ) -> dict[str, str]:
-    """Pairs columns with tasks, by their placeholders and the rarer words that they share.
+    """Pairs columns with tasks, by their placeholders and the rarer words they share.
 
-    `columns` gives the cells under each header, and `wanted` names the tasks that the study has.
+    `columns` gives the cells under each header, and `wanted` names the tasks that the
+    study has.
     """
-    task_stems = {name: _stems_of_task(name, task) for name, task in tasks.items()}
+    task_stems = {}
+    for name, task in tasks.items():
+        task_stems[name] = _stems_of_task(name, task)
     rarities = _rarities(list(task_stems.values()))
-    task_weights = {}
-    for name, stems in task_stems.items():
-        task_weights[name] = {stem: rarities[stem] for stem in stems}
+    task_weights = _task_weights(task_stems, rarities)
 
     candidates = []
     for position, (header, cells) in enumerate(columns.items()):
@@ -157,6 +185,13 @@ def by_content(
                 continue
             likeness = _cosine(column_weights, task_weights[name])
             merit = _merit(likeness, task, is_wanted=name in wanted)
-            if merit is not None:
-                candidates.append(_Candidate(merit, position, header, name))
+            if merit is None:
+                continue
+            candidate = _Candidate(
+                merit=merit,
+                position=position,
+                header=header,
+                task=name,
+            )
+            candidates.append(candidate)
     return _best_pairs(candidates)

@@ -1,4 +1,4 @@
-"""The one reader of users' files, and the writer of tables that spreadsheets will open."""
+"""The one reader of users' files, and the writer of tables for spreadsheets."""
 
 from promptdial.tables.reading import TableSource, read_table
 from promptdial.tables.table import Table, fold

@@ -18,11 +18,13 @@ _UNICODE = (
     "utf-32-be",
 )
 _WESTERN = "cp1252"
-# Code pages of one byte a character, such as cp1250 and cp1251, are left out. Given either, chardet takes about one
-# Western file in twenty for it, and a prompt with a changed character would be sent and paid for again.
+# Code pages of one byte a character, such as cp1250 and cp1251, are left out. Given
+# either, chardet takes about one Western file in twenty for it, and a prompt with a
+# changed character would be sent and paid for again.
 _EAST_ASIAN = ("gb18030", "cp932", "cp949")
 
-# With a smaller share of ASCII, it may well be binary, in the other byte order, or UTF-8 with a stray NUL.
+# Text with a smaller share of ASCII may well be binary, in the other byte order, or
+# UTF-8 with a stray NUL.
 _LEAST_ASCII_IN_UNMARKED_UTF16 = 0.25
 
 _PADDING = "\0\x1a"  # some old programs end a file with these
@@ -47,7 +49,10 @@ def _missing(path: Path) -> PromptDialError:
 def _check_size(path: Path, size: int, most: int) -> None:
     if size > most:
         megabytes = most // 2**20
-        raise PromptDialError(f"{path} is over the limit of {megabytes} MB. Split it, or remove what is not needed.")
+        raise PromptDialError(
+            f"{path} is over the limit of {megabytes} MB. "
+            "Split it, or remove what is not needed."
+        )
 
 
 def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
@@ -62,14 +67,17 @@ def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
     except FileNotFoundError:
         raise _missing(path) from None
     except OSError as error:
-        raise PromptDialError(f"Cannot read {path}: {error.strerror}. Name a file that you can open.") from error
+        raise PromptDialError(
+            f"Cannot read {path}: {error.strerror}. Name a file that you can open."
+        ) from error
     _check_size(path, len(content), most)
     return content
 
 
 def _not_text(source: str) -> PromptDialError:
     return PromptDialError(
-        f"{source} is not a text file. Save it as CSV, xlsx or JSON. If it is text, save it as 'UTF-8 with BOM'."
+        f"{source} is not a text file. Save it as CSV, xlsx or JSON. "
+        "If it is text, save it as 'UTF-8 with BOM'."
     )
 
 
@@ -78,7 +86,9 @@ def _decode_strictly(content: bytes, encoding: str, source: str) -> str:
         return content.decode(encoding)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise PromptDialError(f"{source}, line {line}: this is not readable text. Save the file as UTF-8.") from None
+        raise PromptDialError(
+            f"{source}, line {line}: this is not readable text. Save the file as UTF-8."
+        ) from None
 
 
 def _count_ascii(text: str) -> int:
@@ -86,7 +96,7 @@ def _count_ascii(text: str) -> int:
 
 
 def _is_mostly_utf8(content: bytes) -> bool:
-    """Whether more characters beyond ASCII are sound UTF-8 than there are bytes that are not."""
+    """Whether sound UTF-8 characters beyond ASCII outnumber the unsound bytes."""
     sound_text = content.decode("utf-8", "ignore")
     sound_characters = len(sound_text) - _count_ascii(sound_text)
     unsound_bytes = len(content) - len(sound_text.encode())
@@ -94,22 +104,26 @@ def _is_mostly_utf8(content: bytes) -> bool:
 
 
 def _would_garble(content: bytes, encoding: str, is_confident: bool) -> bool:
-    """Whether the detected encoding is likely to be wrong for a file, which must then be refused.
+    """Whether the detected encoding is likely to be wrong for a file.
 
-    Nearly any bytes are valid in some encoding, so chardet names one even for UTF-8 with a few damaged bytes.
+    Nearly any bytes are valid in some encoding, so chardet names one even for UTF-8
+    with a few damaged bytes.
     """
     if encoding == _WESTERN:
-        return _TELLTALE_UTF8.search(content) is not None or _is_mostly_utf8(content)
+        if _TELLTALE_UTF8.search(content):
+            return True
+        return _is_mostly_utf8(content)
     if encoding in _EAST_ASIAN:
         return not is_confident or _is_mostly_utf8(content)
     if encoding in ("utf-16-le", "utf-16-be"):
         text = content.decode(encoding, "ignore")
-        return _count_ascii(text) < _LEAST_ASCII_IN_UNMARKED_UTF16 * len(text)
+        least_ascii = _LEAST_ASCII_IN_UNMARKED_UTF16 * len(text)
+        return _count_ascii(text) < least_ascii
     return False
 
 
-def decode(content: bytes, source: str) -> str:
-    """A file's text, with "\\n" for every line break. A file that is binary or damaged is refused."""
+def _encoding_of(content: bytes, source: str) -> str:
+    """The encoding that a file was saved in. One that is in doubt is an error."""
     import chardet
 
     unpadded_size = len(content.rstrip(_PADDING.encode()))
@@ -124,11 +138,21 @@ def decode(content: bytes, source: str) -> str:
         raise _not_text(source)
     is_confident = detected["confidence"] > chardet.MINIMUM_THRESHOLD
     if _would_garble(content, encoding, is_confident):
-        _decode_strictly(content, "utf-8", source)  # its error names the first line to mend
+        # If this fails, its error is the more useful: it names the line to mend.
+        _decode_strictly(content, "utf-8", source)
         raise _not_text(source)
+    return encoding
 
+
+def decode(content: bytes, source: str) -> str:
+    """A file's text, with "\\n" for every line break.
+
+    A file that is binary or damaged is refused.
+    """
+    encoding = _encoding_of(content, source)
     text = _decode_strictly(content, encoding, source)
-    text = text.rstrip(_PADDING).lstrip("\ufeff")
+    text = text.rstrip(_PADDING)
+    text = text.lstrip("\ufeff")
     if "\0" in text:
         raise _not_text(source)
     for line_break in ("\r\r\n", "\r\n", "\r"):
@@ -137,5 +161,5 @@ def decode(content: bytes, source: str) -> str:
 
 
 def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:
-    """The text of a file of at most `most` bytes, in whichever encoding it was saved."""
+    """The text of a file of at most `most` bytes, whatever its encoding."""
     return decode(read_bytes(path, most), str(path))

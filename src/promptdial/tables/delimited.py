@@ -15,15 +15,19 @@ from promptdial.tables.layout import Grid, count_expected, header_index, is_blan
 _SEPARATORS = ",;\t|"  # a tie goes to the earlier one
 _SAMPLE_CHARACTERS = 2**17
 _SAMPLE_ROWS = 60
-_DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?(?=\n)')  # a first line that Excel understands
-_GUARDED_FORMULA = re.compile(r"''*[=+\-@\t\r]")  # `re` finds a fixed first character far faster than '+
+
+# Excel understands a first line such as `sep=;`.
+_DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?(?=\n)')
+
+# This starts with ''* and not '+, as `re` finds a fixed first character far faster.
+_GUARDED_FORMULA = re.compile(r"''*[=+\-@\t\r]")
 
 
 class Dialect(NamedTuple):
     """How a file marks off its cells."""
 
     separator: str = ","
-    padded: bool = False  # spaces follow each separator, and are no part of the next cell
+    padded: bool = False  # the spaces after a separator are no part of the next cell
     quoted: bool = True
 
 
@@ -43,7 +47,11 @@ def _lines(text: str) -> Iterator[str]:
 
 def _rows_from_header(sample: str, separator: str, expected: Set[str]) -> Grid:
     """The header and the first rows under it, if this is the separator."""
-    reader = csv.reader(_lines(sample), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(
+        _lines(sample),
+        delimiter=separator,
+        skipinitialspace=True,
+    )
     first_rows = islice(reader, _SAMPLE_ROWS)
     rows = [cells for cells in first_rows if not is_blank(cells)]
     if not rows:
@@ -66,6 +74,7 @@ def _fit(rows: Grid, expected: Set[str]) -> _Fit:
 
 
 def _is_padded(sample: str, header: list[str], separator: str) -> bool:
+    """Whether spaces follow the header's first separator."""
     if len(header) == 1:
         return False
     first_cell = re.escape(header[0] + separator)
@@ -73,9 +82,10 @@ def _is_padded(sample: str, header: list[str], separator: str) -> bool:
 
 
 def choose_dialect(text: str, expected: Set[str]) -> Dialect:
-    """The dialect whose separator gives the expected headers, or else the most even rows.
+    """The dialect that gives the expected headers, or else the most even rows.
 
-    `csv.Sniffer` knows nothing of headers or titles, and is misled by the commas and quotes in prompts.
+    `csv.Sniffer` knows nothing of headers or titles, and is misled by the commas and
+    quotes in prompts.
     """
     sample = text[:_SAMPLE_CHARACTERS]
     dialect = Dialect()
@@ -87,8 +97,10 @@ def choose_dialect(text: str, expected: Set[str]) -> Dialect:
         fit = _fit(rows, expected)
         if best_fit is None or fit > best_fit:
             best_fit = fit
-            padded = _is_padded(sample, rows[0], separator)
-            dialect = Dialect(separator, padded)
+            dialect = Dialect(
+                separator=separator,
+                padded=_is_padded(sample, rows[0], separator),
+            )
     return dialect
 
 
@@ -106,16 +118,19 @@ def _parse(text: str, source: str, dialect: Dialect) -> Grid:
             grid.append(cells)
     except csv.Error as error:
         raise PromptDialError(
-            f"{source}, row {len(grid) + 1}: a double quote is out of place or never closed ({error}). "
-            'Put the whole cell in double quotes, and write each quote inside it twice ("").'
+            f"{source}, row {len(grid) + 1}: "
+            f"a double quote is out of place or never closed ({error}). "
+            "Put the whole cell in double quotes, "
+            'and write each quote inside it twice ("").'
         ) from None
     return grid
 
 
 def _parse_loosely_quoted(text: str, source: str, dialect: Dialect) -> Grid:
-    """The rows of a file whose quotes break the rules of CSV in one of two usual ways."""
+    """The rows of a file whose quotes break the rules in one of two usual ways."""
     if dialect.separator == "\t":  # many TSV files have no quoting at all
-        return _parse(text, source, dialect._replace(quoted=False))
+        unquoted = dialect._replace(quoted=False)
+        return _parse(text, source, unquoted)
     # Files that were aligned by hand have spaces after a closing quote.
     end_of_cell = rf"[{re.escape(dialect.separator)}\n]|\Z"
     tightened = re.sub(rf'" +(?={end_of_cell})', '"', text)
@@ -123,7 +138,7 @@ def _parse_loosely_quoted(text: str, source: str, dialect: Dialect) -> Grid:
 
 
 def _remove_formula_guards(grid: Grid) -> None:
-    """Takes off the apostrophe that is written before a cell that looks like a formula."""
+    """Takes off the apostrophe that stands before a cell that looks like a formula."""
     for cells in grid:
         for position, cell in enumerate(cells):
             if cell.startswith("'") and _GUARDED_FORMULA.match(cell):
@@ -136,7 +151,8 @@ def delimited_rows(text: str, source: str, expected: Set[str]) -> Grid:
     declaration = _DECLARED_SEPARATOR.match(text)
     if declaration:
         dialect = Dialect(separator=declaration[1])
-        text = text[declaration.end() :]  # the line stays, blank, so that rows keep their numbers
+        # The line stays, blank, so that rows keep their numbers.
+        text = text[declaration.end() :]
     else:
         dialect = choose_dialect(text, expected)
 

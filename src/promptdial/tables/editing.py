@@ -1,4 +1,4 @@
-"""Taking rows out of a sheet that someone has worked on, and leaving the rest of their work as it is."""
+"""Taking rows out of someone's sheet, and leaving the rest of their work as it is."""
 
 import csv
 import io
@@ -21,17 +21,26 @@ if TYPE_CHECKING:
     from openpyxl.worksheet.worksheet import Worksheet
 
 # openpyxl would lose these parts of a workbook, or keep a copy of the rows in them.
-_PARTS_WE_CANNOT_SAVE = re.compile(r"xl/(drawings/drawing|threadedComments|pivotCache|vbaProject|embeddings)")
+_PARTS_WE_CANNOT_SAVE = re.compile(
+    r"xl/(drawings/drawing|threadedComments|pivotCache|vbaProject|embeddings)"
+)
 
 
 def remove_rows(path: Path, ids: Set[str]) -> None:
-    """Removes each row that has one of the ids in a cell, on any tab. Raises if that would lose anything else."""
-    read_table(path, ["id"]).need("id")  # a file that is no longer such a sheet gets its usual message
+    """Removes each row that has one of the ids in a cell, on any tab.
+
+    It is an error if anything else would be lost with them.
+    """
+    # A file that no longer has a column of ids gets the reader's usual message.
+    table = read_table(path, ["id"])
+    table.need("id")
+
     content = read_bytes(path)
     if zipfile.is_zipfile(path):
         _remove_from_workbook(path, content, ids)
     else:
-        _remove_from_text(path, decode(content, str(path)), ids)
+        text = decode(content, str(path))
+        _remove_from_text(path, text, ids)
 
 
 def _holds_any(cells: Iterable[object], ids: Set[str]) -> bool:
@@ -39,7 +48,7 @@ def _holds_any(cells: Iterable[object], ids: Set[str]) -> bool:
 
 
 def _remove_from_text(path: Path, text: str, ids: Set[str]) -> None:
-    """Copies the lines of the other rows, so that their quotes and spacing stay as they were."""
+    """Copies the other rows line by line, so that their quotes and spacing stay."""
     lines = io.StringIO(text).readlines()
     dialect = choose_dialect(text, {"id"})
     reader = csv.reader(
@@ -56,14 +65,17 @@ def _remove_from_text(path: Path, text: str, ids: Set[str]) -> None:
                 kept_lines += lines[first_line : reader.line_num]
             first_line = reader.line_num
     except csv.Error as error:
-        raise PromptDialError(f"{path} has a double quote out of place ({error}).") from None
+        raise PromptDialError(
+            f"{path} has a double quote out of place ({error})."
+        ) from None
     if len(kept_lines) < len(lines):
         write_whole(path, MARK_FOR_EXCEL + "".join(kept_lines))
 
 
 def _rows_holding(sheet: "Worksheet", ids: Set[str]) -> list[int]:
     numbers = []
-    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+    rows = sheet.iter_rows(values_only=True)
+    for number, values in enumerate(rows, 1):
         if _holds_any(values, ids):
             numbers.append(number)
     return numbers
@@ -81,7 +93,10 @@ def _check_can_be_saved(path: Path, content: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         parts = archive.namelist()
     if any(_PARTS_WE_CANNOT_SAVE.match(part) for part in parts):
-        raise PromptDialError(f"{path} holds charts, pictures or other parts that saving it here would lose.")
+        raise PromptDialError(
+            f"{path} holds charts, pictures or other parts that "
+            "saving it here would lose."
+        )
 
 
 def _remove_from_workbook(path: Path, content: bytes, ids: Set[str]) -> None:
@@ -97,7 +112,8 @@ def _remove_from_workbook(path: Path, content: bytes, ids: Set[str]) -> None:
     for sheet, numbers in rows_to_remove.items():
         for number in reversed(numbers):
             sheet.delete_rows(number)
-            # openpyxl adjusts neither formulas nor merged cells, so an empty row must keep the others in their places.
+            # openpyxl adjusts neither formulas nor merged cells, so an empty row must
+            # keep the others in their places.
             if has_formulas or sheet.merged_cells.ranges:
                 sheet.insert_rows(number)
     write_whole(path, workbook_bytes(book))

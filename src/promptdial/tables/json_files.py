@@ -1,4 +1,7 @@
-"""Reading JSON and JSON Lines. Numbers stay text, as they were written, so that an id such as 1.10 survives."""
+"""Reading JSON and JSON Lines.
+
+Numbers stay text, as they were written, so that an id such as 1.10 survives.
+"""
 
 import json
 import re
@@ -13,7 +16,8 @@ from promptdial.tables.decoding import read_text
 # What Python raises when JSON lacks the keys or the types that its reader expects.
 WRONG_SHAPE_ERRORS = (KeyError, TypeError, AttributeError, ValueError, IndexError)
 
-_START_OF_VALUE = re.compile(r"[^\s\ufeff]")  # files that were joined have byte-order marks inside
+# Files that were joined have byte-order marks between their values.
+_START_OF_VALUE = re.compile(r"[^\s\ufeff]")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -37,7 +41,7 @@ def numbered(values: list[Any]) -> list[Numbered]:
 
 
 def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A JSON object. A key may be repeated only with the same value, or one of them would be lost."""
+    """A JSON object. A key with two different values is an error: one would be lost."""
     fields = dict(pairs)
     if len(fields) < len(pairs):
         for key, value in pairs:
@@ -56,7 +60,7 @@ _DECODER = json.JSONDecoder(
 
 
 def _check_nesting(value: object, levels_left: int = limits.NESTING) -> None:
-    """Raises `RecursionError`, as the decoder does at a far greater depth."""
+    """Raises `RecursionError` past the limit, as the decoder does far deeper down."""
     if not isinstance(value, dict | list):
         return
     if levels_left == 0:
@@ -68,17 +72,22 @@ def _check_nesting(value: object, levels_left: int = limits.NESTING) -> None:
 
 
 def _without_lone_surrogates(value: Any) -> Any:
-    """Puts "?" for half an emoji, cut by some other program, which could be neither stored nor sent."""
+    """Puts "?" for half an emoji, which could be neither stored nor sent.
+
+    Programs that cut text to a length leave such halves.
+    """
     text = json.dumps(value, ensure_ascii=False)
     return json.loads(text.encode("utf-8", "replace"))
 
 
 def _invalid(source: str, line: int, problem: object) -> PromptDialError:
-    return PromptDialError(f"{source}, line {line} is not valid JSON: {problem}. Correct that line.")
+    return PromptDialError(
+        f"{source}, line {line} is not valid JSON: {problem}. Correct that line."
+    )
 
 
 def json_values(text: str, source: str) -> Iterator[Numbered]:
-    """Each top-level value with the line where it starts. JSON has one, and JSON Lines has many."""
+    """Each top-level value, with its first line. JSON has one, and JSON Lines many."""
     has_surrogates = _SURROGATE_ESCAPE.search(text) is not None
     line = 1
     previous_start = 0
@@ -91,7 +100,9 @@ def json_values(text: str, source: str) -> Iterator[Numbered]:
             value, end = _DECODER.raw_decode(text, start)
             _check_nesting(value)
         except RecursionError:
-            raise PromptDialError(f"{source}, line {line} nests over {limits.NESTING} levels. Flatten it.") from None
+            raise PromptDialError(
+                f"{source}, line {line} nests over {limits.NESTING} levels. Flatten it."
+            ) from None
         except json.JSONDecodeError as error:
             raise _invalid(source, error.lineno, error.msg) from None
         except ValueError as error:
@@ -103,7 +114,8 @@ def json_values(text: str, source: str) -> Iterator[Numbered]:
 
 
 def _values_in_file(path: Path) -> list[Numbered]:
-    return list(json_values(read_text(path), str(path)))
+    text = read_text(path)
+    return list(json_values(text, str(path)))
 
 
 def json_records(path: Path) -> list[JsonRecord]:
@@ -126,7 +138,10 @@ def read_json(path: Path) -> Any:
     """The one value that a file holds."""
     values = _values_in_file(path)
     if len(values) != 1:
-        raise PromptDialError(f"{path} should hold one JSON value, but holds {len(values)}. Check that it is whole.")
+        raise PromptDialError(
+            f"{path} should hold one JSON value, but holds {len(values)}. "
+            "Check that it is whole."
+        )
     return values[0].value
 
 

@@ -24,7 +24,10 @@ def _are_arrays_of_equal_length(values: list[Any]) -> bool:
     return len(lengths) == 1
 
 
-def _rows_of_columns(columns: dict[str, _Object], row_keys: Iterable[str]) -> list[_Object]:
+def _rows_of_columns(
+    columns: dict[str, _Object],
+    row_keys: Iterable[str],
+) -> list[_Object]:
     rows = []
     for row_key in row_keys:
         row = {}
@@ -35,7 +38,11 @@ def _rows_of_columns(columns: dict[str, _Object], row_keys: Iterable[str]) -> li
 
 
 def _rows_of_nested_objects(document: dict[str, _Object]) -> list[_Object]:
-    """The rows of {"age": {"0": 31, "1": 45}}, which is pandas' default, or of {"ann": {"age": 31}}."""
+    """The rows of an object that holds an object for each column, or for each row.
+
+    The first is pandas' default, {"age": {"0": 31, "1": 45}}. The second is keyed by
+    id, as in {"ann": {"age": 31}}.
+    """
     first_object = next(iter(document.values()))
     if all(key.isdigit() for key in first_object):
         return _rows_of_columns(document, row_keys=first_object)
@@ -46,21 +53,30 @@ def _rows_of_nested_objects(document: dict[str, _Object]) -> list[_Object]:
 
 
 def _rows_of_object(document: _Object) -> list[Any]:
-    """The rows of a file that is one object: either objects, or arrays of which the first is the header."""
+    """The rows of a file that is one object.
+
+    They are either objects, or arrays of which the first is the header.
+    """
+    # pandas' orient="split": {"columns": ["id", "age"], "data": [["ann", 31]]}
     columns = document.get("columns")
     data = document.get("data")
-    if isinstance(columns, list) and isinstance(data, list):  # pandas' orient="split"
+    if isinstance(columns, list) and isinstance(data, list):
         return [columns, *data]
 
+    # Rows in a wrapper: {"count": 2, "rows": [{...}, {...}]}
     values = list(document.values())
-    arrays_of_objects = [value for value in values if _is_array_of_objects(value)]
-    if len(arrays_of_objects) == 1:  # {"count": 2, "rows": [{...}, {...}]}
+    arrays_of_objects = list(filter(_is_array_of_objects, values))
+    if len(arrays_of_objects) == 1:
         return arrays_of_objects[0]
-    if _are_arrays_of_equal_length(values):  # {"id": ["ann", "bob"], "age": [31, 45]}
+
+    # An array for each column: {"id": ["ann", "bob"], "age": [31, 45]}
+    if _are_arrays_of_equal_length(values):
         header = list(document)
         rows = [list(cells) for cells in zip(*values)]
         return [header, *rows]
-    if values and all(isinstance(value, dict) for value in values):
+
+    holds_only_objects = all(isinstance(value, dict) for value in values)
+    if values and holds_only_objects:
         return _rows_of_nested_objects(document)
     return [document]
 
@@ -95,12 +111,18 @@ def _row_objects(text: str, source: str) -> list[Numbered]:
         rows = _keyed_by_header(rows)
     for number, value in rows:
         if not isinstance(value, dict):
-            raise PromptDialError(f'{source}, row {number} is not a JSON object. Write each row as {{"column": ...}}.')
+            raise PromptDialError(
+                f"{source}, row {number} is not a JSON object. "
+                'Write each row as {"column": ...}.'
+            )
     return [row for row in rows if row.value]
 
 
 def _flattened(fields: _Object) -> _Cells:
-    """A row's cells by column. The fields of a nested object become columns, named `outer.inner` if need be."""
+    """A row's cells by column.
+
+    The fields of a nested object become columns, named `outer.inner` if need be.
+    """
     cells = {}
     nested_objects = {}
     for key, value in fields.items():
@@ -127,6 +149,7 @@ def _first_spellings(rows: list[_Cells]) -> dict[str, str]:
 
 
 def _in_order(cells: _Cells, lower_case_columns: Iterable[str]) -> list[str]:
+    """A row's cell for each of the table's columns, empty where it has none."""
     ordered = dict.fromkeys(lower_case_columns, "")
     for column, cell in cells.items():
         ordered[column.casefold()] = cell

@@ -1,14 +1,21 @@
-"""Finding the header and the data among a sheet's titles, blank rows, totals and footnotes."""
+"""Finding a sheet's header and data among titles, blank rows, totals and footnotes."""
 
 import re
 from collections.abc import Set
 from typing import NamedTuple
 
 from promptdial.core.errors import PromptDialError
-from promptdial.tables.table import Table, check_column_count, fold, parse_number, tidy, unique_names
+from promptdial.tables.table import (
+    Table,
+    check_column_count,
+    fold,
+    parse_number,
+    tidy,
+    unique_names,
+)
 
 Grid = list[list[str]]
-"""Every row of a file or a sheet, blank ones too, before it is known which is the header."""
+"""Every row of a file or a sheet, blank ones too, before the header is known."""
 
 HEADER_WITHIN_ROWS = 30
 _LONGEST_HEADER = 200
@@ -56,21 +63,19 @@ class _HeaderCandidate(NamedTuple):
 
 
 def _usual_width(rows: Grid) -> int:
-    """The upper quartile of the rows' widths, as titles and gaps make some rows narrow."""
+    """The upper quartile of the rows' widths, as titles and gaps make some narrow."""
     widths = sorted(len(_filled(cells)) for cells in rows)
     upper_quartile = len(widths) * 3 // 4
     return widths[upper_quartile]
 
 
-def header_index(rows: Grid, expected: Set[str]) -> int:
-    """Which of these rows, none of them blank, is the header.
-
-    It is the first that is about as wide as the data, unless a later one has more of the expected headers.
-    """
-    top_rows = rows[:HEADER_WITHIN_ROWS]
-    usual_width = _usual_width(top_rows)
+def _header_candidates(
+    rows: Grid,
+    usual_width: int,
+    expected: Set[str],
+) -> list[_HeaderCandidate]:
     candidates = []
-    for position, cells in enumerate(top_rows):
+    for position, cells in enumerate(rows):
         width = len(_filled(cells))
         if width == 1 and usual_width > 1:  # a title
             continue
@@ -80,13 +85,28 @@ def header_index(rows: Grid, expected: Set[str]) -> int:
             expected_headers=count_expected(cells, expected),
         )
         candidates.append(candidate)
+    return candidates
 
-    wide_enough = _LEAST_SHARE_OF_USUAL_WIDTH * usual_width
-    first_wide = next(row for row in candidates if row.width >= wide_enough)
+
+def header_index(rows: Grid, expected: Set[str]) -> int:
+    """Which of these rows, none of them blank, is the header.
+
+    It is the first that is about as wide as the data, unless another has more of the
+    expected headers.
+    """
+    top_rows = rows[:HEADER_WITHIN_ROWS]
+    usual_width = _usual_width(top_rows)
+    candidates = _header_candidates(top_rows, usual_width, expected)
+
+    least_width = _LEAST_SHARE_OF_USUAL_WIDTH * usual_width
+    first_wide = next(row for row in candidates if row.width >= least_width)
     best_named = max(candidates, key=lambda row: row.expected_headers)
     if best_named.expected_headers > 1:
         return best_named.position
-    if best_named.expected_headers == 1 and best_named.width >= first_wide.width:
+
+    # A single expected word may stand in a title by chance.
+    is_as_wide = best_named.width >= first_wide.width
+    if best_named.expected_headers == 1 and is_as_wide:
         return best_named.position
     return first_wide.position
 
@@ -112,7 +132,7 @@ def _qualtrics_header(codes: list[str], questions: list[str]) -> list[str]:
 
 
 def _without_footnotes(body: list[_Row]) -> list[_Row]:
-    """Drops the lone cells at the end, starting from a sentence that follows a blank row."""
+    """Drops the lone cells at the end, from a sentence that follows a blank row."""
     end = len(body)
     for position in reversed(range(1, len(body))):
         row = body[position]
@@ -135,6 +155,7 @@ def _is_figure(cell: str) -> bool:
 
 
 def _is_totals(cells: list[str]) -> bool:
+    """Whether a row is a word such as "Total", followed by nothing but figures."""
     first_filled = next(filter(str.strip, cells))
     if not _NAME_OF_TOTALS.fullmatch(first_filled.strip()):
         return False
@@ -167,7 +188,8 @@ def _fit_to_header(row: _Row, width: int, source: str) -> None:
     elif count > width:
         if not is_blank(cells[width:]):
             raise PromptDialError(
-                f"{source}, row {row.number} has {count} cells but the header has {width}. "
+                f"{source}, row {row.number} has {count} cells but "
+                f"the header has {width}. "
                 "Put double quotes around a cell that holds the separator."
             )
         del cells[width:]
@@ -198,6 +220,7 @@ def _rows_not_blank(grid: Grid) -> list[_Row]:
 
 
 def _as_table(source: str, header: list[str], body: list[_Row]) -> Table:
+    """The body's rows under the header, all made equally wide."""
     rows = []
     row_numbers = []
     for row in body:
@@ -216,10 +239,15 @@ def _as_table(source: str, header: list[str], body: list[_Row]) -> Table:
 
 
 def lay_out(source: str, grid: Grid, expected: Set[str]) -> Table:
-    """The table that a grid holds. To save memory, the grid's rows are changed and reused."""
+    """The table that a grid holds.
+
+    To save memory, the grid's rows are changed and reused.
+    """
     rows = _rows_not_blank(grid)
     if not rows:
-        raise PromptDialError(f"{source} is empty. It needs a header row and some data.")
+        raise PromptDialError(
+            f"{source} is empty. It needs a header row and some data."
+        )
     top_rows = [row.cells for row in rows[:HEADER_WITHIN_ROWS]]
     start = header_index(top_rows, expected)
     header = top_rows[start]

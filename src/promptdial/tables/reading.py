@@ -1,4 +1,4 @@
-"""Reading any table. Its format is told from its content, as files are often misnamed."""
+"""Reading any table. Its content tells its format, as files are often misnamed."""
 
 import os
 import re
@@ -36,9 +36,10 @@ def read_table(
     expected: Iterable[str] = (),
     name: str = "the DataFrame",
 ) -> Table:
-    """The table in a CSV, xlsx or JSON file, or in a DataFrame, which messages call `name`.
+    """The table in a CSV, xlsx or JSON file, or in a DataFrame.
 
-    The `expected` headers help to tell the header from a title, and the right sheet or separator from others.
+    The `expected` headers help to tell the header from a title, and the right sheet or
+    separator from others. `name` is what messages call a DataFrame.
     """
     if isinstance(source, str | os.PathLike):
         folded_headers = {fold(header) for header in expected}
@@ -50,14 +51,18 @@ def _from_file(path: Path, expected: set[str]) -> Table:
     source = str(path)
     content = read_bytes(path)
     if content.startswith(_OLD_EXCEL_START):
-        raise PromptDialError(f"{path} is an old or password-protected Excel file. Save it as xlsx or CSV.")
+        raise PromptDialError(
+            f"{path} is an old or password-protected Excel file. "
+            "Save it as xlsx or CSV."
+        )
     if content.startswith(_XLSX_START):
         grid = workbook_rows(content, source, expected)
         return lay_out(source, grid, expected)
 
     text = decode(content, source)
     del content  # it may be hundreds of megabytes
-    if _JSON_START.match(text) or path.suffix.lower() in _JSON_ENDINGS:
+    is_named_json = path.suffix.lower() in _JSON_ENDINGS
+    if is_named_json or _JSON_START.match(text):
         return json_table(text, source)
     grid = delimited_rows(text, source, expected)
     return lay_out(source, grid, expected)
@@ -74,12 +79,17 @@ def _from_frame(frame: "pd.DataFrame", name: str) -> Table:
     import pandas as pd
 
     if not isinstance(frame, pd.DataFrame):
-        raise PromptDialError(f"Expected a path or a DataFrame for {name}, not {type(frame).__name__}.")
+        raise PromptDialError(
+            f"Expected a path or a DataFrame for {name}, not {type(frame).__name__}."
+        )
+
+    # A named index holds data, such as ids.
     index_names = set(frame.index.names)
-    if any(index_names) and index_names.isdisjoint(frame.columns):  # a named index holds data, such as ids
+    if any(index_names) and index_names.isdisjoint(frame.columns):
         frame = frame.reset_index()
 
-    values = frame.astype(object).where(frame.notna(), "")
+    is_filled = frame.notna()
+    values = frame.astype(object).where(is_filled, "")
     rows = []
     for row in values.to_numpy().tolist():
         rows.append([_frame_cell(value) for value in row])

@@ -1,4 +1,4 @@
-"""A table whose cells are all text, so that `007`, `NA` and `no` stay as they were written."""
+"""A table whose cells are all text, so that `007`, `NA` and `no` stay as written."""
 
 import math
 import re
@@ -15,7 +15,20 @@ _INVISIBLE_MARKS = str.maketrans("", "", "\ufeff\u200b\u200e\u200f\u2060")
 _NOT_LETTERS_OR_DIGITS = re.compile(r"[\W_]+")
 _MOST_COLUMNS_LISTED = 12
 
-_MISSING_NUMBERS = {"", "na", "n/a", "nan", "null", "none", "-", "–", "—", "#n/a", "<na>", "."}
+_MISSING_NUMBERS = {
+    "",
+    "na",
+    "n/a",
+    "nan",
+    "null",
+    "none",
+    "-",
+    "–",
+    "—",
+    "#n/a",
+    "<na>",
+    ".",
+}
 _EXPONENT = r"(e[-+]?\d+)?"
 _WITH_DECIMAL_POINT = re.compile(rf"[-+]?(\d+\.?\d*|\.\d+){_EXPONENT}", re.ASCII)
 _WITH_DECIMAL_COMMA = re.compile(rf"[-+]?\d*,\d+{_EXPONENT}", re.ASCII)
@@ -40,10 +53,12 @@ def fold(name: str) -> str:
 
 
 def parse_number(cell: str) -> float | None:
-    """The number in a cell. It is NaN if the cell marks a missing value, and None if it is not a number."""
-    text = unicodedata.normalize("NFKC", cell).strip().casefold()
+    """The number in a cell, NaN for a missing value, or None for anything else."""
+    text = unicodedata.normalize("NFKC", cell)
+    text = text.strip().casefold()
     text = text.replace("−", "-")
-    text = text.lstrip("'")  # spreadsheets put one before a number that is kept as text
+    # Spreadsheets put an apostrophe before a number that is kept as text.
+    text = text.lstrip("'")
     text = text.removesuffix("%").strip()
     if text in _MISSING_NUMBERS:
         return math.nan
@@ -64,12 +79,17 @@ def _without_thousands_marks(cell: str) -> str:
 
 
 def unique_names(headers: Iterable[str]) -> list[str]:
-    """A different name for each column. A second `age` becomes `age (2)`, and a blank header `column 3`."""
+    """A different name for each column.
+
+    A second `age` becomes `age (2)`, and a blank third header becomes `column 3`.
+    """
     uses: Counter[str] = Counter()
     first_spellings: dict[str, str] = {}
     names = []
     for position, header in enumerate(headers, 1):
-        name = header or f"column {position}"
+        name = header
+        if not name:
+            name = f"column {position}"
         key = name.casefold()
         first_spellings.setdefault(key, name)
         uses[key] += 1
@@ -82,12 +102,18 @@ def unique_names(headers: Iterable[str]) -> list[str]:
 def check_column_count(count: int, source: str) -> None:
     """Refuses a table that is wider than the limit."""
     if count > limits.COLUMNS:
-        raise PromptDialError(f"{source} has over {limits.COLUMNS:,} columns. Remove those that are not needed.")
+        raise PromptDialError(
+            f"{source} has over {limits.COLUMNS:,} columns. "
+            "Remove those that are not needed."
+        )
 
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of text under named columns. It remembers where each row came from, so that messages can say."""
+    """Rows of text under named columns.
+
+    It remembers where each row came from, so that messages can point there.
+    """
 
     source: str  # what messages call it: usually the file's path
     columns: list[str]
@@ -107,16 +133,19 @@ class Table:
         return self._columns_by_folded_name.get(fold(name))
 
     def _check_unambiguous(self, column: str) -> None:
-        """A header may be given twice only if the second column is empty or a copy of the first."""
+        """Refuses a repeated header, unless its second column is empty or a copy."""
         twin = f"{column} (2)"
         if twin not in self.columns:
             return
         twin_cells = self.cells(twin)
         if any(twin_cells) and twin_cells != self.cells(column):
-            raise PromptDialError(f"{self.source} has two different columns named '{column}'. Rename or remove one.")
+            raise PromptDialError(
+                f"{self.source} has two different columns named '{column}'. "
+                "Rename or remove one."
+            )
 
     def find(self, *names: str) -> str | None:
-        """The column that goes by the earliest of these names, whatever its case and punctuation."""
+        """The column with the earliest of these names, in any case and punctuation."""
         for name in names:
             column = self._column_named(name)
             if column is not None:
@@ -125,7 +154,10 @@ class Table:
         return None
 
     def need(self, *names: str, purpose: str = "") -> str:
-        """Like `find`, but a missing column is an error. `purpose` tells the user what the column is for."""
+        """Like `find`, but a missing column is an error.
+
+        `purpose` tells the user what the column is for.
+        """
         column = self.find(*names)
         if column is not None:
             return column
@@ -134,7 +166,10 @@ class Table:
         if purpose:
             problem += f" {purpose}"
         columns = listed(self.columns, _MOST_COLUMNS_LISTED)
-        raise PromptDialError(f"{problem}. Its columns are: {columns}. Add one, or rename one to '{usual_name}'.")
+        raise PromptDialError(
+            f"{problem}. Its columns are: {columns}. "
+            f"Add one, or rename one to '{usual_name}'."
+        )
 
     def cells(self, column: str) -> list[str]:
         """A column's cells, exactly as they were written."""
@@ -161,8 +196,8 @@ class Table:
             number = parsed[cell]
             if number is None:
                 raise PromptDialError(
-                    f"{self.where(index)}: '{shorten(cell)}' in column '{column}' is not a number. "
-                    "Correct it, or leave the cell empty."
+                    f"{self.where(index)}: '{shorten(cell)}' in column "
+                    f"'{column}' is not a number. Correct it, or leave the cell empty."
                 )
             numbers.append(number)
         return numbers

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from openpyxl import Workbook
 
-MARK_FOR_EXCEL = "\ufeff"  # without a byte-order mark, Excel does not see that a CSV file is UTF-8
+# Without a byte-order mark, Excel does not see that a CSV file is UTF-8.
+MARK_FOR_EXCEL = "\ufeff"
 
 # A leading apostrophe stops a formula. The reader takes exactly one off again.
 _LOOKS_LIKE_FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -37,6 +38,7 @@ def _csv_cell(value: object) -> object:
 
 
 def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A table as CSV text, in which no text can be taken for a formula."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     for row in [columns, *rows]:
@@ -47,8 +49,10 @@ def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def frame_as_csv(frame: "pd.DataFrame") -> str:
     """A DataFrame as CSV text, without its index."""
     columns = [str(column) for column in frame.columns]
-    cells = frame.astype(object).where(frame.notna(), None)
-    return csv_text(columns, cells.to_numpy().tolist())
+    is_filled = frame.notna()
+    cells = frame.astype(object).where(is_filled, None)
+    rows = cells.to_numpy().tolist()
+    return csv_text(columns, rows)
 
 
 def _workbook(rows: Iterable[Sequence[object]]) -> "Workbook":

@@ -1,4 +1,7 @@
-"""Reading settings from YAML. Scalars stay text until a schema says otherwise, so `no` and `007` can be labels."""
+"""Reading settings from YAML.
+
+Scalars stay text until a schema says otherwise, so `no` and `007` can be labels.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -13,9 +16,17 @@ from promptdial.core.schema import Checked, Place, checked
 from promptdial.tables.decoding import read_text
 
 _MOST_VALUES = 200_000  # with aliases written out
-_TYPED_KEY = "body"  # its value is sent to a server as JSON, where no schema of ours applies
+
+# Under this key, numbers and booleans keep their types. Its value is sent to a server
+# as JSON, where no schema of ours applies.
+_TYPED_KEY = "body"
+
 _NULL_TAG = "tag:yaml.org,2002:null"
-_TYPED_TAGS = ("tag:yaml.org,2002:int", "tag:yaml.org,2002:float", "tag:yaml.org,2002:bool")
+_TYPED_TAGS = (
+    "tag:yaml.org,2002:int",
+    "tag:yaml.org,2002:float",
+    "tag:yaml.org,2002:bool",
+)
 
 
 def _safe_yaml() -> YAML:
@@ -27,7 +38,7 @@ def _line_of(node: Node) -> int:
 
 
 class _Outline:
-    """Notes the line of every value in a file, and refuses a file that has bad keys or is over the limits."""
+    """Notes the line of every value in a file, and refuses bad keys or too much."""
 
     def __init__(self, path: Path) -> None:
         self.lines: dict[Place, int] = {}
@@ -37,7 +48,10 @@ class _Outline:
     def visit(self, node: Node, place: Place) -> None:
         self._values_seen += 1
         if len(place) > limits.NESTING or self._values_seen > _MOST_VALUES:
-            raise self._error(node, "this nests too deeply or repeats too much. Write it out more simply.")
+            raise self._error(
+                node,
+                "this nests too deeply or repeats too much. Write it out more simply.",
+            )
         self.lines.setdefault(place, _line_of(node))
         if isinstance(node, MappingNode):
             self._visit_mapping(node, place)
@@ -50,8 +64,13 @@ class _Outline:
         for key, child in node.value:
             name = key.value
             if not isinstance(name, str):
-                raise self._error(key, "a key must be plain text. Put quotes around text that starts with [ or {.")
-            if name in names:  # ruamel.yaml does not check this in a mapping that has a merge key
+                raise self._error(
+                    key,
+                    "a key must be plain text. "
+                    "Put quotes around text that starts with [ or {.",
+                )
+            # ruamel.yaml does not check this in a mapping that has a merge key.
+            if name in names:
                 raise self._error(key, f"the key '{name}' is given twice. Remove one.")
             names.add(name)
             child_place = (*place, name)
@@ -63,11 +82,12 @@ class _Outline:
 
 
 def _value(yaml: YAML, node: Node, typed: bool) -> Any:
-    """A node as dicts, lists and text. Numbers and booleans get their types only if it is `typed`."""
+    """A node as dicts, lists and text, with numbers and booleans only if `typed`."""
     if isinstance(node, SequenceNode):
         return [_value(yaml, child, typed) for child in node.value]
     if isinstance(node, MappingNode):
-        yaml.constructor.flatten_mapping(node)  # replaces `<<` with the keys that it merges
+        # This replaces `<<` with the keys that it merges.
+        yaml.constructor.flatten_mapping(node)
         mapping = {}
         for key, child in node.value:
             child_is_typed = typed or key.value == _TYPED_KEY
@@ -88,23 +108,29 @@ def _invalid(path: Path, error: YAMLError) -> PromptDialError:
     problem = getattr(error, "problem", error)
     return PromptDialError(
         f"{where} is not valid YAML: {problem}. "
-        "Indent with spaces, and put quotes around text that holds ': ' or starts with '['."
+        "Indent with spaces, "
+        "and put quotes around text that holds ': ' or starts with '['."
     )
 
 
 def read_settings(path: Path, schema: type[Checked]) -> Checked:
-    """The settings in a YAML file, checked against a schema. An error names the line."""
+    """The settings in a YAML file, checked against a schema. Errors name the line."""
     text = read_text(path, limits.STUDY_BYTES)
     yaml = _safe_yaml()
     outline = _Outline(path)
     try:
         root = yaml.compose(text)
         if not isinstance(root, MappingNode):
-            raise PromptDialError(f"{path} should hold keys with values. `promptdial init` writes an example.")
+            raise PromptDialError(
+                f"{path} should hold keys with values. "
+                "`promptdial init` writes an example."
+            )
         outline.visit(root, place=())
         data = _value(yaml, root, typed=False)
     except RecursionError:
-        raise PromptDialError(f"{path} nests over {limits.NESTING} levels. Write it out more simply.") from None
+        raise PromptDialError(
+            f"{path} nests over {limits.NESTING} levels. Write it out more simply."
+        ) from None
     except YAMLError as error:
         raise _invalid(path, error) from None
     return checked(schema, data, str(path), outline.lines)
