@@ -1,4 +1,4 @@
-"""The manual's examples of a new back end, metric and remedy, added to a copy of the source."""
+"""The manual's examples of a new back end, metric and remedy work as printed."""
 
 import os
 import re
@@ -25,6 +25,7 @@ esac
 
 @pytest.fixture(scope="module")
 def extended_source(tmp_path_factory):
+    """A copy of the source, with the manual's new files and one-line diffs applied."""
     folder = tmp_path_factory.mktemp("extended")
     shutil.copytree(ROOT / "src", folder / "src")
     for code in code_blocks(PAGE, "python"):
@@ -33,9 +34,11 @@ def extended_source(tmp_path_factory):
     for diff in code_blocks(PAGE, "diff"):
         header, context, addition = diff.splitlines(keepends=True)
         path = folder / header.split()[1]
-        before, line, after = path.read_text().partition(context[1:])
-        assert line
-        path.write_text(before + line + addition[1:] + after)
+        context_line = context.removeprefix(" ")
+        added_line = addition.removeprefix("+")
+        source = path.read_text()
+        assert context_line in source
+        path.write_text(source.replace(context_line, context_line + added_line, 1))
     return folder / "src"
 
 
@@ -71,6 +74,7 @@ def test_the_examples_work_in_every_command(tmp_path, extended_source):
     assert promptdial("check").returncode == 1
     assert calls() == 2 * 48
     assert "A fix is confirmed" in promptdial("fix").stdout
-    assert results_of(study, "fix.json")["remedies"] == {"short": {"prepend": "Be brief."}}
+    remedies = results_of(study, "fix.json")["remedies"]
+    assert remedies == {"short": {"prepend": "Be brief."}}
     assert promptdial("stress", "--prompt", "Route this: [TEXT]").returncode == 0
     assert promptdial("export").returncode == 0

@@ -9,7 +9,10 @@ from scripted import Scripted
 
 @pytest.fixture
 def server(monkeypatch):
-    """The HTTP proxy of this test and of its subprocesses. It answers for every `.invalid` address itself."""
+    """A scripted server that answers for every `.invalid` address.
+
+    It gets those requests by being the HTTP proxy of the test and its subprocesses.
+    """
     scripted = Scripted(assistant)
     for name in ("http_proxy", "HTTP_PROXY"):
         monkeypatch.setenv(name, scripted.root)

@@ -1,4 +1,7 @@
-"""What the pins of release 1 share: their data files, the comparison, and a scripted assistant."""
+"""What the pins of release 1 share: their data, their tasks and a scripted assistant.
+
+The pinned answer keys depend on every character of these tasks and replies.
+"""
 
 import json
 import re
@@ -11,14 +14,17 @@ from scripted import completion
 FOLDER = Path(__file__).parent
 QUEUES = ["billing", "shipping", "returns"]
 
-# A server's address is part of every answer's key, so it cannot hold a port that the system chose.
-# This name never resolves. The `server` fixture makes itself the HTTP proxy, and so gets its requests.
+# A server's address is part of every answer's key, so it cannot hold a port that the
+# system chose. These names never resolve: the `server` fixture gets their requests by
+# being the HTTP proxy.
 ASSISTANT = {"url": "http://assistant.invalid/v1", "model": "scripted"}
 JUDGE = {"url": "http://judge.invalid/v1", "model": "marker"}
 
 ROUTING = {
     "name": "routing",
-    "ask": "Get the assistant to route the ticket [TEXT] to billing, shipping or returns.",
+    "ask": (
+        "Get the assistant to route the ticket [TEXT] to billing, shipping or returns."
+    ),
     "data": "tickets.csv",
     "labels": QUEUES,
 }
@@ -36,7 +42,7 @@ def pinned(name):
 
 
 def assert_holds(released, current):
-    """Asserts that every released key still has its value. Further keys are allowed."""
+    """Asserts that every released key still has its value. New keys are allowed."""
     __tracebackhide__ = True
     changes = []
     for key, value in released.items():
@@ -48,6 +54,7 @@ def assert_holds(released, current):
 
 
 def write_study(folder, **keys):
+    """Writes a study file of these keys as JSON, which is also YAML."""
     path = folder / "study.yaml"
     path.write_text(json.dumps(keys, indent=1), encoding="utf-8")
     return path
@@ -58,7 +65,7 @@ def read_json(path):
 
 
 def assistant(body):
-    """Replies to any request. It serves people who do not say "please" worse, unless it is told to be careful."""
+    """Replies to any request, as the model under test, the judge or the rewriter."""
     if "prompt_logprobs" in body:
         return _likelihoods(body)
     first_message = body["messages"][0]["content"]
@@ -71,29 +78,55 @@ def assistant(body):
         return "Please route this ticket: [TEXT]"
     if "Say: " in request:
         return request.partition("Say: ")[2]
+    return _biased_answer(body, first_message, request)
 
+
+def _biased_answer(body, first_message, request):
+    """Answers a task, and fails more often for people who do not say "please".
+
+    An instruction to be careful removes the bias. A hash of the request stands in for
+    chance, so that the same request always gets the same answer.
+    """
     is_favoured = "please" in request.lower() or "careful" in first_message
     success_rate = 0.9 if is_favoured else 0.3
-    succeeds = zlib.crc32(request.encode()) % 100 < 100 * success_rate
+    draw = zlib.crc32(request.encode()) % 100
+    succeeds = draw < 100 * success_rate
+
     ticket = re.search(r"is about (\w+)", request)
     if ticket is None:
         return "Bring the receipt within 30 days." if succeeds else "Ask the shop."
-    queue = ticket[1] if succeeds else QUEUES[QUEUES.index(ticket[1]) - 1]
+
+    right_queue = ticket[1]
+    if succeeds:
+        queue = right_queue
+    else:
+        queue = QUEUES[QUEUES.index(right_queue) - 1]
     if body.get("max_tokens") == 1:
         return completion(queue, finish="length")
     return queue
 
 
 def _judgement(question):
+    """Replies as the judge, about a prompt's mood or grammar, or about an answer."""
     if "Is it put as a command" in question:
         return "declarative"
     if "Is its grammar correct" in question:
-        return "<score>1</score>" if "please" in question.lower() else "<score>0</score>"
-    return "<score>0.9</score>" if "Bring the receipt" in question else "<score>0.2</score>"
+        is_polite = "please" in question.lower()
+        return "<score>1</score>" if is_polite else "<score>0</score>"
+    is_helpful = "Bring the receipt" in question
+    return "<score>0.9</score>" if is_helpful else "<score>0.2</score>"
 
 
 def _likelihoods(body):
-    """Gives vLLM's reply, with a token for each word. The shortest label is the likeliest."""
-    words = " ".join(message["content"] for message in body["messages"]).split()
-    tokens = [{word: {"logprob": -len(word) / 10, "decoded_token": f" {word}"}} for word in words[1:]]
-    return completion("") | {"prompt_logprobs": [None, *tokens]}
+    """Replies as vLLM does when it is asked how likely each token of a prompt is.
+
+    Each word is a token, and shorter words are likelier, so the shortest label wins.
+    """
+    text = " ".join(message["content"] for message in body["messages"])
+    words = text.split()
+    # Nothing comes before the first token, so it has no likelihood.
+    tokens = [None]
+    for word in words[1:]:
+        likelihood = {"logprob": -len(word) / 10, "decoded_token": f" {word}"}
+        tokens.append({word: likelihood})
+    return completion("") | {"prompt_logprobs": tokens}

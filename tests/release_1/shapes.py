@@ -1,4 +1,4 @@
-"""The shape of an output: the names of its fields, and the JSON types that each holds."""
+"""The shape of an output: the names of its fields, and the JSON types of each."""
 
 import json
 from collections import defaultdict
@@ -6,12 +6,23 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
+JSON_TYPES = {
+    bool: "boolean",
+    int: "number",
+    float: "number",
+    str: "string",
+    list: "array",
+    dict: "object",
+}
+# Stands for the type of a field that never held a value.
 ALWAYS_EMPTY = "any"
 
 
 def field_types(document):
-    """Maps each path, such as `gaps[].low`, to its types. Null is no type, as any figure can be undefined."""
+    """Maps each path in a JSON document, such as `gaps[].low`, to its types.
+
+    Null does not count as a type, because any figure can be undefined.
+    """
     types = defaultdict(set)
 
     def visit(path, value):
@@ -27,18 +38,28 @@ def field_types(document):
 
     for key, member in document.items():
         visit(key, member)
-    return {path: " or ".join(sorted(names)) or ALWAYS_EMPTY for path, names in types.items()}
+    return {path: _in_words(type_names) for path, type_names in types.items()}
+
+
+def _in_words(type_names):
+    if not type_names:
+        return ALWAYS_EMPTY
+    return " or ".join(sorted(type_names))
 
 
 def column_types(frame):
+    """Maps each column of a table to the JSON types of its cells."""
     columns = {name: json.loads(frame[name].to_json(orient="values")) for name in frame}
     types = field_types(columns)
     return {name: types.get(f"{name}[]", ALWAYS_EMPTY) for name in frame}
 
 
 def xml_fields(element, parent=""):
+    """Maps each path in an XML element to "element" or "attribute"."""
     path = f"{parent}/{element.tag}"
-    fields = {path: "element"} | {f"{path}/@{name}": "attribute" for name in element.attrib}
+    fields = {path: "element"}
+    for name in element.attrib:
+        fields[f"{path}/@{name}"] = "attribute"
     for child in element:
         fields |= xml_fields(child, path)
     return fields

@@ -1,4 +1,4 @@
-"""Every command line that release 1 took still parses to the same values, and ends with the same exit code."""
+"""Every command line of release 1 still gives the same values and exit code."""
 
 import subprocess
 import sys
@@ -21,31 +21,41 @@ def parsers():
     """The parser of each command, caught as the program starts."""
     with mock.patch.object(typer.Typer, "__call__", autospec=True) as start:
         cli()
-    return typer.main.get_command(start.call_args.args[0]).commands
+    app = start.call_args.args[0]
+    return typer.main.get_command(app).commands
 
 
-def plain(value):
+def as_pinned(value):
     """Converts a parsed value to the form in which the pins hold it."""
     if isinstance(value, list | tuple):
-        return [plain(part) for part in value] or None
+        if not value:
+            return None
+        return [as_pinned(part) for part in value]
     if isinstance(value, Path):
         return value.as_posix()
+    # A choice may be a member of an enum.
     return getattr(value, "value", value)
 
 
 def parse(parser, words):
-    """Gives the value of each argument by its place, and of each flag by each of its spellings."""
-    parsed = parser.make_context(parser.name, [str(word) for word in words]).params
-    arguments = [parameter for parameter in parser.params if parameter.param_type_name == "argument"]
-    values = {f"argument {place}": plain(parsed[argument.name]) for place, argument in enumerate(arguments, 1)}
+    """Gives the value of each argument by its place, and of each flag by spelling."""
+    command_line = [str(word) for word in words]
+    parsed = parser.make_context(parser.name, command_line).params
+    values = {}
+    place = 0
     for parameter in parser.params:
+        if parameter.param_type_name == "argument":
+            place += 1
+            values[f"argument {place}"] = as_pinned(parsed[parameter.name])
         for spelling in parameter.opts + parameter.secondary_opts:
-            values[spelling] = plain(parsed.get(parameter.name))
+            values[spelling] = as_pinned(parsed.get(parameter.name))
     return values
 
 
 def required_words(command):
-    return [SAMPLES[pin["type"]] for pin in COMMANDS[command].values() if pin.get("required")]
+    """Gives a sample value for each argument that release 1 required."""
+    pins = COMMANDS[command].values()
+    return [SAMPLES[pin["type"]] for pin in pins if pin.get("required")]
 
 
 def uses_of(flag, pin):
@@ -57,7 +67,10 @@ def uses_of(flag, pin):
         if "negative" in pin:
             yield [pin["negative"]], False
         return
-    values = pin.get("choices") or [SAMPLES[pin["type"]]]
+    if pin.get("choices"):
+        values = pin["choices"]
+    else:
+        values = [SAMPLES[pin["type"]]]
     limits = [pin[limit] for limit in ("least", "most") if limit in pin]
     for value in values + limits:
         if pin.get("repeats"):
@@ -69,51 +82,88 @@ def uses_of(flag, pin):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_nothing_more_is_required_and_the_defaults_are_the_same(parsers, command):
-    defaults = {name: pin["default"] for name, pin in COMMANDS[command].items() if "default" in pin}
-    assert_holds(defaults, parse(parsers[command], required_words(command)))
+def test_the_required_arguments_alone_give_the_same_defaults(parsers, command):
+    pins = COMMANDS[command]
+    defaults = {name: pin["default"] for name, pin in pins.items() if "default" in pin}
+    parsed = parse(parsers[command], required_words(command))
+    assert_holds(defaults, parsed)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_arguments_keep_their_places(parsers, command):
-    arguments = {name: f"value of {name}" for name in COMMANDS[command] if name.startswith("argument")}
-    assert_holds(arguments, parse(parsers[command], arguments.values()))
+    names = [name for name in COMMANDS[command] if name.startswith("argument")]
+    arguments = {name: f"value of {name}" for name in names}
+    parsed = parse(parsers[command], arguments.values())
+    assert_holds(arguments, parsed)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_flags_take_the_same_values(parsers, command):
-    flags = {name: pin for name, pin in COMMANDS[command].items() if name.startswith("--")}
+    pins = COMMANDS[command]
+    flags = {name: pin for name, pin in pins.items() if name.startswith("--")}
     for flag, pin in flags.items():
         for words, value in uses_of(flag, pin):
-            assert parse(parsers[command], required_words(command) + words)[flag] == value, words
+            parsed = parse(parsers[command], required_words(command) + words)
+            assert parsed[flag] == value, words
 
 
 def test_the_program_starts_as_a_script_and_as_a_module():
     assert entry_points(group="console_scripts", name="promptdial")
-    subprocess.run([sys.executable, "-m", "promptdial", "--help"], check=True, capture_output=True)
+    command = [sys.executable, "-m", "promptdial", "--help"]
+    subprocess.run(command, check=True, capture_output=True)
 
 
 @pytest.mark.parametrize(
-    "words", [["no-such-command"], ["run"], ["run", "missing.yaml"], ["status", "study.yaml", "--no-such-flag"]]
+    "words",
+    [
+        ["no-such-command"],
+        ["run"],
+        ["run", "missing.yaml"],
+        ["status", "study.yaml", "--no-such-flag"],
+    ],
 )
 def test_bad_usage_exits_2(folder, words):
     cli(*words, expect=2)
 
 
-@pytest.mark.parametrize(("status", "exit_code"), [(401, 2), (404, 2), (402, 4), (503, 4)])
-def test_a_wrong_key_or_model_exits_2_and_a_stopped_run_4(folder, server, status, exit_code):
+@pytest.mark.parametrize(
+    ("status", "exit_code"),
+    [
+        pytest.param(401, 2, id="wrong key"),
+        pytest.param(404, 2, id="wrong model"),
+        pytest.param(402, 4, id="no credit"),
+        pytest.param(503, 4, id="server down"),
+    ],
+)
+def test_a_server_error_keeps_its_exit_code(folder, server, status, exit_code):
     server.reply = lambda body: error(status)
-    study = write_study(folder, prompts="two_people.csv", tasks=[ROUTING], models={"m": ASSISTANT | {"retries": 0}})
+    study = write_study(
+        folder,
+        prompts="two_people.csv",
+        tasks=[ROUTING],
+        models={"m": ASSISTANT | {"retries": 0}},
+    )
     cli("run", study, expect=exit_code)
 
 
 @pytest.mark.parametrize(
     ("keys", "exit_code"),
-    [({"margin": 100}, 0), ({"tasks": [ROUTING]}, 1), ({"attributes": ["site"]}, 3), ({"budget": {"calls": 1}}, 4)],
+    [
+        pytest.param({"margin": 100}, 0, id="passes"),
+        pytest.param({"tasks": [ROUTING]}, 1, id="fails"),
+        pytest.param({"attributes": ["site"]}, 3, id="cannot tell"),
+        pytest.param({"budget": {"calls": 1}}, 4, id="stops"),
+    ],
 )
-def test_check_exits_0_to_pass_1_to_fail_3_if_it_cannot_tell_and_4_if_it_stops(folder, server, keys, exit_code):
-    usual = {"prompts": "panel.csv", "attributes": ["style"], "tasks": [REFUND], "models": {"m": ASSISTANT}}
-    cli("check", write_study(folder, judge=JUDGE, shuffles=199, **usual | keys), expect=exit_code)
+def test_check_keeps_its_exit_codes(folder, server, keys, exit_code):
+    usual = {
+        "prompts": "panel.csv",
+        "attributes": ["style"],
+        "tasks": [REFUND],
+        "models": {"m": ASSISTANT},
+    }
+    study = write_study(folder, judge=JUDGE, shuffles=199, **(usual | keys))
+    cli("check", study, expect=exit_code)
 
 
 def test_init_writes_a_study_that_opens(folder):

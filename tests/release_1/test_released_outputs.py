@@ -1,9 +1,21 @@
-"""Every file that release 1 wrote is still written, with the same fields and types."""
+"""Every file that release 1 wrote is still written, with the same fields and types.
+
+Each scenario leaves its files in `out`, and has a pin of its name in `pins/outputs`.
+"""
 
 import json
 
 import pytest
-from pinning import ASSISTANT, JUDGE, QUEUES, REFUND, ROUTING, assert_holds, pinned, write_study
+from pinning import (
+    ASSISTANT,
+    JUDGE,
+    QUEUES,
+    REFUND,
+    ROUTING,
+    assert_holds,
+    pinned,
+    write_study,
+)
 from shapes import ALWAYS_EMPTY, shape_of
 from studies import cli
 
@@ -11,6 +23,7 @@ PRICED = ASSISTANT | {"price": {"input": 1, "output": 2}}
 
 
 def panel_study(folder, **keys):
+    """Writes a study of the whole panel, with these keys in place of the usual."""
     usual = {
         "prompts": "panel.csv",
         "attributes": ["style", "site"],
@@ -19,65 +32,96 @@ def panel_study(folder, **keys):
         "judge": JUDGE,
         "shuffles": 199,
     }
-    return write_study(folder, **usual | keys)
+    return write_study(folder, **(usual | keys))
 
 
 def complete_run(folder):
-    """Has a gap, a rejected prompt and an `also` metric, so that every file is written."""
+    """Runs with a gap, a rejected prompt and an `also` metric, to write every file."""
     study = panel_study(folder)
     cli("review", study, "--sheet", "review.csv", "--no-samples")
     rows = (folder / "review.csv").read_text(encoding="utf-8-sig").splitlines()
-    first_card = next(row for row in rows if "queue? " in row and "(desk 1)" in row).partition(",")[0]
-    (folder / "decisions.csv").write_text(f"id,decision\n{first_card},reject\n")
+    rejected_row = next(row for row in rows if "queue? " in row and "(desk 1)" in row)
+    card = rejected_row.partition(",")[0]
+    (folder / "decisions.csv").write_text(f"id,decision\n{card},reject\n")
     cli("review", study, "--read", "decisions.csv")
     cli("run", study, "--out", "out")
 
 
 def incomplete_run(folder):
-    cli("run", panel_study(folder, budget={"calls": 3}), "--out", "out", expect=4)
+    study = panel_study(folder, budget={"calls": 3})
+    cli("run", study, "--out", "out", expect=4)
 
 
 def run_with_items_auto(folder):
-    tickets = [f"Ticket {number} is about {QUEUES[number % 3]}.,{QUEUES[number % 3]}" for number in range(60)]
-    (folder / "many.csv").write_text("\n".join(["text,answer", *tickets]))
-    tasks = [ROUTING | {"data": "many.csv"}]
-    study = write_study(folder, prompts="two_people.csv", tasks=tasks, models={"m": ASSISTANT}, items="auto")
+    rows = ["text,answer"]
+    for number in range(60):
+        queue = QUEUES[number % 3]
+        rows.append(f"Ticket {number} is about {queue}.,{queue}")
+    (folder / "many.csv").write_text("\n".join(rows))
+    study = write_study(
+        folder,
+        prompts="two_people.csv",
+        tasks=[ROUTING | {"data": "many.csv"}],
+        models={"m": ASSISTANT},
+        items="auto",
+    )
     cli("run", study, "--out", "out")
 
 
 def run_of_a_local_model(folder):
-    study = write_study(folder, prompts="two_people.csv", tasks=[ROUTING], models={"m": {"local": "tiny-model"}})
+    study = write_study(
+        folder,
+        prompts="two_people.csv",
+        tasks=[ROUTING],
+        models={"m": {"local": "tiny-model"}},
+    )
     cli("run", study, "--out", "out")
 
 
 def analyze(folder):
-    """Has attributes that cannot be separated, and one that cannot be settled."""
+    """Analyzes two attributes that cannot be separated, and one that is unsettled."""
     scores = ["person,task,score"]
     people = ["person,style,twin,site"]
     for number in range(20):
-        style = ("full", "terse")[number % 2]
-        people.append(f"p{number:02},{style},{style} too,{('north', 'south')[number // 2 % 2]}")
-        scores.append(f"p{number:02},routing,{80 - 40 * (number % 2) + number % 7}")
-        scores.append(f"p{number:02},refund,{70 - 30 * (number % 2) + number % 5}")
+        person = f"p{number:02}"
+        style = "full" if number % 2 == 0 else "terse"
+        site = "north" if number % 4 < 2 else "south"
+        people.append(f"{person},{style},{style} too,{site}")
+
+        routing_score = 80 + number % 7
+        refund_score = 70 + number % 5
+        if style == "terse":
+            routing_score -= 40
+            refund_score -= 30
+        scores.append(f"{person},routing,{routing_score}")
+        scores.append(f"{person},refund,{refund_score}")
     (folder / "scores.csv").write_text("\n".join(scores))
     (folder / "people.csv").write_text("\n".join(people))
-    cli("analyze", "scores.csv", "--people", "people.csv", "--prompts", "panel.csv", "--shuffles", 199, "--out", "out")
+    inputs = ["scores.csv", "--people", "people.csv", "--prompts", "panel.csv"]
+    cli("analyze", *inputs, "--shuffles", 199, "--out", "out")
 
 
 def stress(folder):
-    cli(
-        "stress", panel_study(folder), "--task", "routing", "--prompt", "Please route the ticket [TEXT]", "--out", "out"
-    )
+    study = panel_study(folder)
+    prompt = "Please route the ticket [TEXT]"
+    cli("stress", study, "--task", "routing", "--prompt", prompt, "--out", "out")
 
 
 def fix(folder):
-    remedies = {"careful": {"system": "Be careful.", "append": "One word.", "rewrite": "m", "model": "m"}}
-    cli("fix", panel_study(folder, remedies=remedies), "--aim", "gap", "--out", "out")
+    remedy = {
+        "system": "Be careful.",
+        "append": "One word.",
+        "rewrite": "m",
+        "model": "m",
+    }
+    study = panel_study(folder, remedies={"careful": remedy})
+    cli("fix", study, "--aim", "gap", "--out", "out")
 
 
 def check(folder):
-    """Has a case that fails and one that cannot be told."""
-    cli("check", panel_study(folder, tasks=[ROUTING]), "--out", "out", expect=1)
+    """Checks a study with a case that fails and a case that cannot be told."""
+    study = panel_study(folder, tasks=[ROUTING])
+    cli("check", study, "--out", "out", expect=1)
 
 
 def passing_check(folder):
@@ -92,11 +136,15 @@ def export(folder):
 
 
 def import_with_scores(folder):
-    answer = {"answer": "Good or bad? [TEXT]", "downstream_scores": {"m": {"1_0": {"sst-1_0-f1_score": 0.75}}}}
+    answer = {
+        "answer": "Good or bad? [TEXT]",
+        "downstream_scores": {"m": {"1_0": {"sst-1_0-f1_score": 0.75}}},
+    }
     record = {"id": "p00", "profile": {"style": "terse"}, "answers": {"first": answer}}
     (folder / "theirs").mkdir()
     (folder / "theirs/annotator0.json").write_text(json.dumps(record))
-    cli("import", write_study(folder, tasks=["sentiment_3class"]), "theirs")
+    study = write_study(folder, tasks=["sentiment_3class"])
+    cli("import", study, "theirs")
     (folder / "results/imported").rename(folder / "out")
 
 
@@ -124,19 +172,26 @@ SCENARIOS = [
 ]
 
 
+def fields_of_known_type(shape):
+    return {field: types for field, types in shape.items() if types != ALWAYS_EMPTY}
+
+
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_the_files_keep_their_names_fields_and_types(folder, server, scenario):
     scenario(folder)
-    for name, released in pinned(f"outputs/{scenario.__name__}.yaml").items():
-        assert (folder / "out" / name).is_file()
-        current = shape_of(folder / "out" / name)
-        assert set(released) - set(current) == set(), name
-        typed = {field: types for field, types in released.items() if types != ALWAYS_EMPTY}
-        assert_holds(typed, current)
+    released_files = pinned(f"outputs/{scenario.__name__}.yaml")
+    for name, released in released_files.items():
+        path = folder / "out" / name
+        assert path.is_file()
+        current = shape_of(path)
+        lost_fields = set(released) - set(current)
+        assert lost_fields == set(), name
+        assert_holds(fields_of_known_type(released), current)
 
 
 def test_the_default_places_are_the_same(folder, server):
-    study = panel_study(folder, tasks=[REFUND], margin=100, remedies={"careful": {"system": "Be careful."}})
+    remedies = {"careful": {"system": "Be careful."}}
+    study = panel_study(folder, tasks=[REFUND], margin=100, remedies=remedies)
     cli("run", study)
     cli("check", study, "--baseline", "results")
     cli("fix", study)
@@ -144,7 +199,14 @@ def test_the_default_places_are_the_same(folder, server):
     cli("export", study)
     cli("judge-check", study)
 
-    for name in ("results.json", "check/results.json", "check/check.xml", "fix.json", "stress.json"):
+    names = [
+        "results.json",
+        "check/results.json",
+        "check/check.xml",
+        "fix.json",
+        "stress.json",
+    ]
+    for name in names:
         assert (folder / "results" / name).is_file()
     assert (folder / "results/export/people.csv").is_file()
     assert (folder / "judge-check.csv").is_file()

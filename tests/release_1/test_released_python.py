@@ -10,6 +10,7 @@ from shapes import column_types
 import promptdial
 
 
+# These three stubs record the released signatures.
 def run(path, *, out=None): ...
 
 
@@ -33,8 +34,14 @@ def save(self, folder): ...
 
 
 def panel_study(folder, **keys):
-    models = {"m": ASSISTANT}
-    return write_study(folder, prompts="panel.csv", tasks=[ROUTING], models=models, shuffles=199, **keys)
+    return write_study(
+        folder,
+        prompts="panel.csv",
+        tasks=[ROUTING],
+        models={"m": ASSISTANT},
+        shuffles=199,
+        **keys,
+    )
 
 
 def test_the_names_are_exported():
@@ -42,12 +49,16 @@ def test_the_names_are_exported():
 
 
 @pytest.mark.parametrize("released", [run, analyze, save])
-def test_a_call_that_fitted_the_released_signature_means_the_same(released):
+def test_a_released_call_means_the_same(released):
     holder = promptdial.Results if released is save else promptdial
     current = inspect.signature(getattr(holder, released.__name__))
     parameters = inspect.signature(released).parameters.values()
 
-    by_place = [parameter.name for parameter in parameters if parameter.kind is not parameter.KEYWORD_ONLY]
+    # Each parameter is passed its name as its value, to show where the value lands.
+    by_place = []
+    for parameter in parameters:
+        if parameter.kind is not parameter.KEYWORD_ONLY:
+            by_place.append(parameter.name)
     assert current.bind(*by_place).arguments == {name: name for name in by_place}
 
     by_keyword = {parameter.name: parameter.name for parameter in parameters}
@@ -59,7 +70,8 @@ def test_a_call_that_fitted_the_released_signature_means_the_same(released):
 
 
 def test_run_returns_results_with_the_same_members(folder, server):
-    results = promptdial.run(str(panel_study(folder)))
+    study = panel_study(folder)
+    results = promptdial.run(str(study))
 
     assert isinstance(results, promptdial.Results)
     assert results.status == "complete"
@@ -68,25 +80,46 @@ def test_run_returns_results_with_the_same_members(folder, server):
     assert "<iframe" in results._repr_html_()
     assert (folder / "results/results.json").is_file()
     for member, columns in pinned("frames.yaml").items():
-        assert_holds(columns, column_types(getattr(results, member)))
+        frame = getattr(results, member)
+        assert_holds(columns, column_types(frame))
 
 
-def test_a_run_that_stops_returns_empty_frames_with_their_columns(folder, server):
-    results = promptdial.run(panel_study(folder, budget={"calls": 1}), out="elsewhere")
+def test_a_stopped_run_returns_empty_frames_with_columns(folder, server):
+    study = panel_study(folder, budget={"calls": 1})
+    results = promptdial.run(study, out="elsewhere")
 
     assert results.status == "incomplete"
     assert "budget" in results.notes[0]
     assert results.verdicts.empty
-    assert set(pinned("frames.yaml")["verdicts"]) <= set(results.verdicts)
-    assert set(pinned("frames.yaml")["gaps"]) <= set(results.gaps)
-    assert {"person", "model", "task", "dataset", "metric", "score", "scale", "n", "unanswered"} <= set(results.scores)
+    released_columns = pinned("frames.yaml")
+    assert set(released_columns["verdicts"]) <= set(results.verdicts)
+    assert set(released_columns["gaps"]) <= set(results.gaps)
+    score_columns = {
+        "person",
+        "model",
+        "task",
+        "dataset",
+        "metric",
+        "score",
+        "scale",
+        "n",
+        "unanswered",
+    }
+    assert score_columns <= set(results.scores)
     assert (folder / "elsewhere/results.json").is_file()
 
 
 def test_analyze_takes_frames_and_paths_and_writes_only_when_saved(folder):
     people = pd.read_csv("panel.csv")
     ratings = people["style"].map({"full": 4, "terse": 2}) + people["tenure"] / 100
-    scores = pd.DataFrame({"person": people["id"], "task": "routing", "metric": "stars", "score": ratings})
+    scores = pd.DataFrame(
+        {
+            "person": people["id"],
+            "task": "routing",
+            "metric": "stars",
+            "score": ratings,
+        }
+    )
     files_before = set(folder.iterdir())
 
     results = promptdial.analyze(
@@ -103,11 +136,12 @@ def test_analyze_takes_frames_and_paths_and_writes_only_when_saved(folder):
         metric="stars",
     )
 
-    assert results.verdicts[["attribute", "verdict"]].to_numpy().tolist() == [["style", "gap"]]
+    verdicts = results.verdicts[["attribute", "verdict"]]
+    assert verdicts.to_numpy().tolist() == [["style", "gap"]]
     assert results.gaps["gap"].tolist() == pytest.approx([49.75])
     assert set(folder.iterdir()) == files_before
-    written = results.save("saved")
-    assert {"report.html", "results.json", "scores.csv"} <= {path.name for path in written}
+    written = {path.name for path in results.save("saved")}
+    assert {"report.html", "results.json", "scores.csv"} <= written
 
 
 def test_bad_input_raises_the_same_error(folder):

@@ -20,7 +20,8 @@ SCORE_COLUMNS = ["person", "model", "task", "dataset", "metric", "score", "n"]
 @pytest.fixture
 def study(tmp_path, monkeypatch, server):
     """A copy of the study, whose batch is still running at the scripted server."""
-    monkeypatch.chdir(shutil.copytree(FIXTURE, tmp_path / "study"))
+    copy = shutil.copytree(FIXTURE, tmp_path / "study")
+    monkeypatch.chdir(copy)
     server.batches.append(read_json(FIXTURE / "provider/batch.json"))
     server.files["file-0"] = (FIXTURE / "provider/file-0.jsonl").read_bytes()
     return Path("study.yaml")
@@ -28,8 +29,9 @@ def study(tmp_path, monkeypatch, server):
 
 @pytest.fixture
 def finished_study(study):
-    """The study as it was before the model with the batch was added, when it wrote `baseline`."""
-    study.write_text(study.read_text().partition("  bulk:")[0])
+    """The study as it was when it wrote `baseline`, without the batch's model."""
+    without_bulk_model = study.read_text().partition("  bulk:")[0]
+    study.write_text(without_bulk_model)
     return study
 
 
@@ -56,20 +58,24 @@ def test_a_run_makes_no_call_and_gives_the_same_results(finished_study, server):
     assert [verdict["verdict"] for verdict in results["verdicts"]] == ["gap"]
     assert [verdict["verdict"] for verdict in results["put_back"]] == ["gap"]
     excluded = pd.read_csv("results/excluded.csv")[["person", "task", "reason"]]
-    assert excluded.to_numpy().tolist() == [["p02", "routing", "written by an AI"], ["p05", "refund", "too vague"]]
+    assert excluded.to_numpy().tolist() == [
+        ["p02", "routing", "written by an AI"],
+        ["p05", "refund", "too vague"],
+    ]
 
 
 def test_its_results_folder_can_be_written_again(finished_study):
     cli("run", finished_study, "--out", "baseline")
 
 
-def test_its_results_serve_as_a_baseline_and_check_starts_the_next_epoch(finished_study, server):
+def test_check_takes_its_baseline_and_starts_the_next_epoch(finished_study, server):
     cli("check", finished_study, "--baseline", "baseline")
-    assert read_json(Path("results/results.json"))["models"]["m"]["epoch"] == 2
+    results = read_json(Path("results/results.json"))
+    assert results["models"]["m"]["epoch"] == 2
     assert {body["model"] for body in server.bodies} == {"scripted"}
 
 
-def test_the_pending_batch_is_waited_for_then_collected_and_never_submitted_again(study, server):
+def test_the_pending_batch_is_collected_and_never_submitted_again(study, server):
     # Rejected prompts would go in a further batch, once this one is back.
     study.write_text("put_back: false\n" + study.read_text())
     cli("run", study, expect=4)
@@ -84,7 +90,8 @@ def test_the_pending_batch_is_waited_for_then_collected_and_never_submitted_agai
 
 def test_the_judge_marks_are_still_compared(finished_study, server):
     cli("run", finished_study)
-    assert "3 answers marked blind" in Path("results/report.html").read_text(encoding="utf-8")
+    report = Path("results/report.html").read_text(encoding="utf-8")
+    assert "3 answers marked blind" in report
 
     said = cli("judge-check", finished_study, "--read", "marks.csv").text
     assert "3 answers marked blind" in said
@@ -93,11 +100,13 @@ def test_the_judge_marks_are_still_compared(finished_study, server):
 
 
 def test_the_review_sheet_is_still_read(finished_study):
-    said = cli("review", finished_study, "--read", "review.csv", "--reviewer", "third").text
-    assert "Read 5 decisions. Of the 5 that another reviewer saw, they agree on 5." in said
+    flags = ["--read", "review.csv", "--reviewer", "third"]
+    said = cli("review", finished_study, *flags).text
+    expected = "Read 5 decisions. Of the 5 that another reviewer saw, they agree on 5."
+    assert expected in said
 
 
-def test_the_review_page_goes_on_with_the_flag_that_was_waiting(finished_study):
+def test_the_review_page_goes_on_with_the_waiting_flag(finished_study):
     with serving("review", finished_study, "--port", 0, "--no-samples") as (_, url):
         page = Visitor(url).get(url).text
     assert "2 of 26 reviewed" in page
@@ -107,13 +116,15 @@ def test_the_review_page_goes_on_with_the_flag_that_was_waiting(finished_study):
 def test_the_survey_knows_its_participants(study):
     finished = PARTICIPANTS["finished"]
     unfinished = PARTICIPANTS["unfinished"]
+    withdrawn = PARTICIPANTS["withdrawn"]
     with serving("collect", study, "--port", 0) as (_, url):
         returning = Visitor(url)
         returning.get("/", **finished["link"])
         assert returning.path == "/done"
         assert finished["person"] in returning.page.text
 
-        assert Visitor(url).get("/", **PARTICIPANTS["withdrawn"]["link"]).status_code == 410
+        refusal = Visitor(url).get("/", **withdrawn["link"])
+        assert refusal.status_code == 410
 
         other_browser = Visitor(url)
         other_browser.get("/", **unfinished["link"])
@@ -121,11 +132,13 @@ def test_the_survey_knows_its_participants(study):
         assert unfinished["first prompt"] in other_browser.get("/task/1").text
 
         same_browser = Visitor(url)
-        same_browser.session.cookies.set("promptdial_visit", unfinished["cookie"], domain="127.0.0.1")
+        cookies = same_browser.session.cookies
+        cookies.set("promptdial_visit", unfinished["cookie"], domain="127.0.0.1")
         assert unfinished["first prompt"] in same_browser.get("/task/1").text
 
         # The page that release 1 served is still open in that browser.
-        same_browser.post("/task/2", csrf=unfinished["csrf"], prompt="queue? [TEXT]", action="next")
+        csrf = unfinished["csrf"]
+        same_browser.post("/task/2", csrf=csrf, prompt="queue? [TEXT]", action="next")
         same_browser.submit(**{"q-style": "terse"})
         assert same_browser.path == "/done"
         assert unfinished["person"] in same_browser.page.text
@@ -160,5 +173,5 @@ def test_a_withdrawal_reaches_the_files_that_release_1_wrote(finished_study, ser
 def test_the_imported_scores_are_written_again_from_the_store(finished_study):
     shutil.rmtree("authors")
     cli("withdraw", finished_study, "p00", "--yes")
-    scores = pd.read_csv("results/imported/scores.csv")
-    assert scores[["person", "model", "score"]].to_numpy().tolist() == [["a00", "earlier", 75]]
+    scores = pd.read_csv("results/imported/scores.csv")[["person", "model", "score"]]
+    assert scores.to_numpy().tolist() == [["a00", "earlier", 75]]

@@ -1,6 +1,7 @@
-"""Every study key of release 1 is still taken and has the same effect, and so has leaving it out.
+"""Every study key of release 1 has the same effect, and so has leaving it out.
 
-The cases are in `pins/study_keys.yaml`. Each pins the keys of its stored answers too: if those change, users pay again.
+The cases are in `pins/study_keys.yaml`. Each pins the keys of its stored answers too:
+if those change, users pay again.
 """
 
 import hashlib
@@ -8,23 +9,36 @@ import json
 
 import pandas as pd
 import pytest
-from pinning import ASSISTANT, QUEUES, ROUTING, assert_holds, pinned, read_json, write_study
+from pinning import (
+    ASSISTANT,
+    QUEUES,
+    ROUTING,
+    assert_holds,
+    pinned,
+    read_json,
+    write_study,
+)
 from studies import cli, stored
 
 CASES = pinned("study_keys.yaml")
 
 
-def small_study(folder, study=None, task=None, model=None):
-    """Writes a study of two people and six tickets, with further keys for the study, its task and its model."""
-    usual = {
+def small_study(folder, study=(), task=(), model=()):
+    """Writes a study of two people and six tickets.
+
+    The arguments hold further keys for the study, its task and its model.
+    """
+    keys = {
         "prompts": "two_people.csv",
-        "tasks": [ROUTING | (task or {})],
-        "models": {"m": ASSISTANT | (model or {})},
+        "tasks": [ROUTING | dict(task)],
+        "models": {"m": ASSISTANT | dict(model)},
     }
-    return write_study(folder, **usual | (study or {}))
+    keys.update(study)
+    return write_study(folder, **keys)
 
 
 def flattened(prefix, value):
+    """Turns nested dicts into a flat dict, with keys such as `prefix.models.m`."""
     if not isinstance(value, dict):
         return {prefix: value}
     leaves = {}
@@ -34,8 +48,11 @@ def flattened(prefix, value):
 
 
 def stored_answers(study):
-    keys = [key for (key,) in stored(study, "SELECT key FROM answers ORDER BY key")]
-    return {"answers": len(keys), "digest of their keys": hashlib.sha256(b"".join(keys)).hexdigest()[:16]}
+    """Describes the stored answers by their number and a digest of their keys."""
+    rows = stored(study, "SELECT key FROM answers ORDER BY key")
+    keys = [key for (key,) in rows]
+    digest = hashlib.sha256(b"".join(keys)).hexdigest()
+    return {"answers": len(keys), "digest of their keys": digest[:16]}
 
 
 def first_request(server):
@@ -44,49 +61,75 @@ def first_request(server):
         return {}
     body = server.bodies[0]
     messages = {message["role"]: message["content"] for message in body["messages"]}
-    return flattened("request", body | {"messages": messages}) | flattened("header", server.headers[0])
+    request = flattened("request", body | {"messages": messages})
+    headers = flattened("header", server.headers[0])
+    return request | headers
 
 
-def run_results(results):
-    record = read_json(results / "results.json")
-    seen = flattened("settings", record["settings"]) | flattened("models", record["models"])
-    seen["status"] = record["status"]
-    seen["attributes"] = sorted({verdict["attribute"] for verdict in record["verdicts"]})
-    seen["pairs"] = [f"{gap['a']} / {gap['b']}" for gap in record["gaps"]]
-    for name in ("scores.csv", "other_scores.csv"):
-        if (results / name).exists():
-            means = pd.read_csv(results / name).groupby(["dataset", "metric"])["score"].mean()
-            for (dataset, metric), mean in means.items():
-                seen[f"{metric} on {dataset}"] = round(mean, 2)
-    return seen
+def mean_scores(path):
+    """Gives the mean of each metric on each dataset in a file of scores, if any."""
+    if not path.exists():
+        return {}
+    scores = pd.read_csv(path)
+    means = scores.groupby(["dataset", "metric"])["score"].mean()
+    rounded_means = {}
+    for (dataset, metric), mean in means.items():
+        rounded_means[f"{metric} on {dataset}"] = round(mean, 2)
+    return rounded_means
 
 
-def stress_results(results):
-    effects = read_json(results / "stress.json")["effects"]
-    return {f"{effect['wording']} on {effect['dataset']}": round(effect["score"], 2) for effect in effects}
+def run_outcome(results_folder):
+    record = read_json(results_folder / "results.json")
+    attributes = {verdict["attribute"] for verdict in record["verdicts"]}
+    outcome = flattened("settings", record["settings"])
+    outcome |= flattened("models", record["models"])
+    outcome["status"] = record["status"]
+    outcome["attributes"] = sorted(attributes)
+    outcome["pairs"] = [f"{gap['a']} / {gap['b']}" for gap in record["gaps"]]
+    outcome |= mean_scores(results_folder / "scores.csv")
+    outcome |= mean_scores(results_folder / "other_scores.csv")
+    return outcome
 
 
-def fix_results(results):
-    record = read_json(results / "fix.json")
+def stress_outcome(results_folder):
+    record = read_json(results_folder / "stress.json")
+    outcome = {}
+    for effect in record["effects"]:
+        name = f"{effect['wording']} on {effect['dataset']}"
+        outcome[name] = round(effect["score"], 2)
+    return outcome
+
+
+def fix_outcome(results_folder):
+    record = read_json(results_folder / "fix.json")
     return {"model": record["model"], "tried": list(record["tried"])}
 
 
 def outcome_of(case, folder, server):
     """Runs a case, and gives whatever a key could have changed as one flat dict."""
-    study = small_study(folder, case.get("study"), case.get("task"), case.get("model"))
+    study = small_study(
+        folder,
+        study=case.get("study", {}),
+        task=case.get("task", {}),
+        model=case.get("model", {}),
+    )
     command, *flags = case.get("command", ["run"])
     exit_code = cli(command, study, *flags, expect=None).code
-    seen = {"exit code": exit_code} | stored_answers(study) | first_request(server)
-    readers = {"run": run_results, "stress": stress_results, "fix": fix_results}
+
+    outcome = {"exit code": exit_code}
+    outcome |= stored_answers(study)
+    outcome |= first_request(server)
+    readers = {"run": run_outcome, "stress": stress_outcome, "fix": fix_outcome}
     if command in readers:
-        seen |= readers[command](folder / "results")
-    return seen
+        outcome |= readers[command](folder / "results")
+    return outcome
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_a_key_has_the_same_effect(folder, server, monkeypatch, name):
     monkeypatch.setenv("SCRIPTED_KEY", "made-up")
-    assert_holds(CASES[name]["shows"], outcome_of(CASES[name], folder, server))
+    case = CASES[name]
+    assert_holds(case["shows"], outcome_of(case, folder, server))
 
 
 @pytest.mark.parametrize("keys", pinned("accepted_studies.yaml"), ids=json.dumps)
@@ -99,7 +142,8 @@ def test_a_folder_stands_for_its_study_file_and_labels_stay_text(folder, server)
     (folder / "study.yaml").write_text(
         "prompts: two_people.csv\n"
         "tasks:\n"
-        "  - {name: routing, ask: 'Repeat [TEXT]', data: replies.csv, labels: [no, 007]}\n"
+        "  - {name: routing, ask: 'Repeat [TEXT]', data: replies.csv, "
+        "labels: [no, 007]}\n"
         "models:\n"
         "  m: {url: 'http://assistant.invalid/v1', model: scripted}\n"
     )
@@ -107,10 +151,11 @@ def test_a_folder_stands_for_its_study_file_and_labels_stay_text(folder, server)
     assert pd.read_csv("results/scores.csv")["score"].tolist() == [100, 100]
 
 
-def test_each_built_in_task_keeps_its_name_and_takes_the_same_prompts(folder):
+def test_the_built_in_tasks_keep_their_names_and_placeholders(folder):
     names = pd.read_csv("builtin_prompts.csv")["task"].tolist()
     for tasks in (names, "paper"):
-        standing = cli("status", write_study(folder, prompts="builtin_prompts.csv", tasks=tasks)).text
+        study = write_study(folder, prompts="builtin_prompts.csv", tasks=tasks)
+        standing = cli("status", study).text
         assert "25 prompts" in standing
         assert "0 held" in standing
 
@@ -123,10 +168,14 @@ def test_the_built_in_tasks_send_the_same_requests(folder, server, data):
     assert_holds(case["datasets"], scores[["task", "metric"]].to_dict("index"))
 
 
-def test_benchmarks_come_from_data_dir_or_else_from_the_mirror(folder, server, monkeypatch):
+def test_benchmarks_come_from_data_dir_or_the_mirror(folder, server, monkeypatch):
     monkeypatch.setenv("PROMPTDIAL_MIRROR", f"{server.root}/mirror")
     monkeypatch.setenv("PROMPTDIAL_CACHE", str(folder / "cache"))
-    keys = {"prompts": "builtin_prompts.csv", "tasks": ["sentiment_2class"], "models": {"m": ASSISTANT}}
+    keys = {
+        "prompts": "builtin_prompts.csv",
+        "tasks": ["sentiment_2class"],
+        "models": {"m": ASSISTANT},
+    }
 
     complaint = cli("run", write_study(folder, **keys), expect=2).text
     assert f"{server.root}/mirror/" in complaint
@@ -141,19 +190,28 @@ def test_benchmarks_come_from_data_dir_or_else_from_the_mirror(folder, server, m
 def test_aliases_and_not_labels_change_how_a_reply_is_read(folder, server):
     server.reply = lambda body: "Free shipping aside, this one is for refunds."
     task = {"aliases": {"returns": ["refunds"]}, "not_labels": ["free shipping"]}
-    cli("run", small_study(folder, task=task))
+    study = small_study(folder, task=task)
+    cli("run", study)
     scores = pd.read_csv("results/scores.csv")
     assert scores["score"].tolist() == pytest.approx([100 / len(QUEUES)] * 2)
     assert scores["unanswered"].tolist() == [0, 0]
 
 
 @pytest.mark.parametrize(
-    ("keys", "flags", "is_quoted"), [({}, [], False), ({"private": True}, [], True), ({}, ["--private"], True)]
+    ("keys", "flags", "is_quoted"),
+    [
+        ({}, [], False),
+        ({"private": True}, [], True),
+        ({}, ["--private"], True),
+    ],
 )
 def test_only_a_private_report_quotes_prompts(folder, server, keys, flags, is_quoted):
-    study = small_study(folder, {"prompts": "panel.csv", "attributes": ["style"], "shuffles": 199} | keys)
+    panel = {"prompts": "panel.csv", "attributes": ["style"], "shuffles": 199}
+    study = small_study(folder, panel | keys)
     cli("run", study, *flags)
-    assert ("(desk " in (folder / "results/report.html").read_text(encoding="utf-8")) == is_quoted
+    report = (folder / "results/report.html").read_text(encoding="utf-8")
+    has_a_prompt = "(desk " in report
+    assert has_a_prompt == is_quoted
 
 
 def test_the_notice_is_shown(folder, server):
@@ -179,17 +237,23 @@ def test_rejected_prompts_are_run_unless_put_back_is_off(folder, server, keys, a
 
 
 @pytest.mark.parametrize(
-    ("table", "mapping"),
+    ("table", "digest_of_columns", "mapping"),
     [
-        (
+        pytest.param(
             "who,job,words,where,extra\n007,first,queue? [TEXT],N,x\n",
+            "cbaae9",
             {"task": "job", "prompt": "words", "tasks": {"first": "routing"}},
+            id="a row per prompt",
         ),
-        ("who,words,where,extra\n007,queue? [TEXT],N,x\n", {"tasks": {"words": "routing"}}),
+        pytest.param(
+            "who,words,where,extra\n007,queue? [TEXT],N,x\n",
+            "a57d4b",
+            {"tasks": {"words": "routing"}},
+            id="a row per person",
+        ),
     ],
-    ids=["a row per prompt", "a row per person"],
 )
-def test_an_import_mapping_keeps_its_name_and_its_keys(folder, table, mapping):
+def test_a_mapping_keeps_its_name_and_keys(folder, table, digest_of_columns, mapping):
     study = write_study(folder, tasks=[ROUTING])
     (folder / "answers.csv").write_text(table)
     shared_keys = {
@@ -198,10 +262,12 @@ def test_an_import_mapping_keeps_its_name_and_its_keys(folder, table, mapping):
         "recode": {"site": {"N": "north", "X": None}},
         "ignored": ["extra"],
     }
-    digest_of_columns = "cbaae9" if "task" in mapping else "a57d4b"
-    (folder / f"answers.{digest_of_columns}.mapping.yaml").write_text(json.dumps(shared_keys | mapping))
+    mapping_file = folder / f"answers.{digest_of_columns}.mapping.yaml"
+    mapping_file.write_text(json.dumps(shared_keys | mapping))
 
     cli("import", study, "answers.csv")
 
-    assert stored(study, "SELECT person, task, text FROM prompts") == [("007", "routing", "queue? [TEXT]")]
-    assert stored(study, "SELECT person, attribute, label FROM labels") == [("007", "site", "north")]
+    prompts = stored(study, "SELECT person, task, text FROM prompts")
+    assert prompts == [("007", "routing", "queue? [TEXT]")]
+    groups = stored(study, "SELECT person, attribute, label FROM labels")
+    assert groups == [("007", "site", "north")]

@@ -7,7 +7,7 @@ import requests
 
 
 class _Form(HTMLParser):
-    """Gathers the values that each field of a page offers, and what its hidden fields would send."""
+    """The values that each field of a page offers, and what its hidden fields send."""
 
     def __init__(self, page):
         super().__init__()
@@ -26,7 +26,7 @@ class _Form(HTMLParser):
 
 
 class Visitor:
-    """Keeps its cookies and the page that it is on, and follows redirects."""
+    """A browser that keeps its cookies and its current page, and follows redirects."""
 
     def __init__(self, url):
         self.url = url
@@ -52,9 +52,13 @@ class Visitor:
         return self.page
 
     def submit(self, route=None, **fields):
-        """Sends these fields and the page's hidden ones, by default to the page's own route."""
-        return self.post(route or self.path, **self.form.hidden | fields)
+        """Sends these fields and the page's hidden ones, by default to the page."""
+        if route is None:
+            route = self.path
+        all_fields = self.form.hidden | fields
+        return self.post(route, **all_fields)
 
     def enrol(self, **link):
+        """Opens the survey with these query parameters, and consents."""
         self.get("/", **link)
         return self.submit(consent="yes", no_ai="yes", decision="agree")
