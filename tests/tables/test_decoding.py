@@ -67,9 +67,10 @@ def test_a_single_western_character_survives_anywhere(word, encoding):
         (CHINESE, "gbk"),
         (JAPANESE, "shift_jis"),
         (KOREAN, "euc_kr"),
+        (RUSSIAN * 3, "cp1251"),
     ],
 )
-def test_east_asian_code_pages(sentence, encoding):
+def test_other_code_pages(sentence, encoding):
     text = f"person,prompt\na,{sentence}"
     assert decode(text.encode(encoding), "file") == text
 
@@ -85,6 +86,12 @@ def test_ascii_is_not_taken_for_an_escaped_encoding(lookalike):
 def test_padding_at_the_end_is_dropped(padding, encoding):
     content = (FRENCH + padding).encode(encoding)
     assert decode(content, "file") == FRENCH
+
+
+@pytest.mark.parametrize("start", ["BMI", "MZ", "ID3", "OTTO", "\x01\x02"])
+def test_utf8_that_starts_like_a_binary_format_is_text(start):
+    text = f"{start},id\n22,José\n"
+    assert decode(text.encode(), "file") == text
 
 
 def test_an_empty_file_is_empty_text():
@@ -120,5 +127,5 @@ def test_a_tiny_archive_is_not_taken_for_utf16():
     ids=["gzip", "every byte", "nul inside"],
 )
 def test_a_binary_file_is_refused(content):
-    with pytest.raises(PromptDialError, match="file is not a text file"):
+    with pytest.raises(PromptDialError, match=r"not (a text file|readable text)"):
         decode(content, "file")

@@ -18,10 +18,13 @@ _UNICODE = (
     "utf-32-be",
 )
 _WESTERN = "cp1252"
-# Code pages of one byte a character, such as cp1250 and cp1251, are left out. Given
-# either, chardet takes about one Western file in twenty for it, and a prompt with a
-# changed character would be sent and paid for again.
+_EAST_EUROPEAN = ("cp1250", "cp1251")
 _EAST_ASIAN = ("gb18030", "cp932", "cp949")
+
+# A Western file with few accents fits other code pages too, and chardet then names one
+# of them with less confidence than this. Taking its word would change the file's
+# prompts, so that they were sent and paid for again.
+_LEAST_CONFIDENCE_BEYOND_WESTERN = 0.25
 
 # Text with a smaller share of ASCII may well be binary, in the other byte order, or
 # UTF-8 with a stray NUL.
@@ -74,13 +77,6 @@ def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
     return content
 
 
-def _not_text(source: str) -> PromptDialError:
-    return PromptDialError(
-        f"{source} is not a text file. Save it as CSV, xlsx or JSON. "
-        "If it is text, save it as 'UTF-8 with BOM'."
-    )
-
-
 def _decode_strictly(content: bytes, encoding: str, source: str) -> str:
     try:
         return content.decode(encoding)
@@ -103,18 +99,15 @@ def _is_mostly_utf8(content: bytes) -> bool:
     return sound_characters > unsound_bytes
 
 
-def _would_garble(content: bytes, encoding: str, is_confident: bool) -> bool:
-    """Whether the detected encoding is likely to be wrong for a file.
+def _would_garble(content: bytes, encoding: str) -> bool:
+    """Whether a file is UTF-8 with a few damaged bytes, or no text at all.
 
-    Nearly any bytes are valid in some encoding, so chardet names one even for UTF-8
-    with a few damaged bytes.
+    Nearly any bytes are valid in some encoding, so chardet names one even then.
     """
-    if encoding == _WESTERN:
-        if _TELLTALE_UTF8.search(content):
-            return True
-        return _is_mostly_utf8(content)
+    if encoding == _WESTERN or encoding in _EAST_EUROPEAN:
+        return bool(_TELLTALE_UTF8.search(content)) or _is_mostly_utf8(content)
     if encoding in _EAST_ASIAN:
-        return not is_confident or _is_mostly_utf8(content)
+        return _is_mostly_utf8(content)
     if encoding in ("utf-16-le", "utf-16-be"):
         text = content.decode(encoding, "ignore")
         least_ascii = _LEAST_ASCII_IN_UNMARKED_UTF16 * len(text)
@@ -122,25 +115,27 @@ def _would_garble(content: bytes, encoding: str, is_confident: bool) -> bool:
     return False
 
 
-def _encoding_of(content: bytes, source: str) -> str:
-    """The encoding that a file was saved in. One that is in doubt is an error."""
+def _encoding_of(content: bytes) -> str:
+    """The encoding that a file was saved in; or UTF-8, if none can be trusted.
+
+    UTF-8 is strict, so a file that is not text then fails with the line to mend.
+    """
     import chardet
 
     unpadded_size = len(content.rstrip(_PADDING.encode()))
     detected = chardet.detect(
         content,
         max_bytes=max(1, unpadded_size),  # by default it examines only the start
-        include_encodings=(*_UNICODE, _WESTERN, *_EAST_ASIAN),
+        include_encodings=(*_UNICODE, _WESTERN, *_EAST_EUROPEAN, *_EAST_ASIAN),
         compat_names=False,
     )
-    encoding = detected["encoding"]
-    if encoding is None:
-        raise _not_text(source)
-    is_confident = detected["confidence"] > chardet.MINIMUM_THRESHOLD
-    if _would_garble(content, encoding, is_confident):
-        # If this fails, its error is the more useful: it names the line to mend.
-        _decode_strictly(content, "utf-8", source)
-        raise _not_text(source)
+    # It names none for text that starts as a binary format does, such as "BMI,age".
+    encoding = detected["encoding"] or "utf-8"
+    is_unsure = detected["confidence"] <= _LEAST_CONFIDENCE_BEYOND_WESTERN
+    if is_unsure and encoding not in _UNICODE:
+        encoding = _WESTERN
+    if _would_garble(content, encoding):
+        return "utf-8"
     return encoding
 
 
@@ -149,12 +144,13 @@ def decode(content: bytes, source: str) -> str:
 
     A file that is binary or damaged is refused.
     """
-    encoding = _encoding_of(content, source)
-    text = _decode_strictly(content, encoding, source)
+    text = _decode_strictly(content, _encoding_of(content), source)
     text = text.rstrip(_PADDING)
     text = text.lstrip("\ufeff")
     if "\0" in text:
-        raise _not_text(source)
+        raise PromptDialError(
+            f"{source} is not a text file. Save it as CSV, xlsx or JSON."
+        )
     for line_break in ("\r\r\n", "\r\n", "\r"):
         text = text.replace(line_break, "\n")
     return text
