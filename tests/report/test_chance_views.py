@@ -12,7 +12,8 @@ def figures_for(attributes):
     value = np.arange(2.0 * len(attributes)).reshape(2, -1)
     ones = np.ones_like(value)
     figures = BesideChance(value=value, chance=2 * ones, low=ones, high=3 * ones)
-    return figures, {"model": ["small", "large"], "attribute": list(attributes)}
+    axes = {"model": ["small", "large"], "attribute": list(attributes)}
+    return figures, axes
 
 
 def test_the_last_axis_runs_across():
@@ -24,7 +25,7 @@ def test_the_last_axis_runs_across():
     assert table.rows[1][:2] == ["large", "3.0\n2.0; 1.0–3.0"]
 
 
-def test_a_table_too_wide_for_a_page_is_turned_but_its_data_is_not():
+def test_a_wide_table_is_turned_but_its_data_is_not():
     figures, axes = figures_for("abcdefgh")
 
     table = chance_table("", figures, axes, number, note="")
@@ -40,4 +41,5 @@ def test_a_chart_marks_only_the_figures_above_their_range():
 
     chart = chance_chart(figures, axes, scale=10, axis_title="")
 
-    assert [row.value for row in chart.rows if row.marked] == [40, 50]
+    marked_values = [row.value for row in chart.rows if row.marked]
+    assert marked_values == [40, 50]

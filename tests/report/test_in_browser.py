@@ -11,10 +11,13 @@ import promptdial
 PRINTED_PAGE = {"width": 720, "height": 1000}
 # A formula, HTML, LaTeX and a terminal's escape code.
 ODD_GROUP = "=1+1 <img src=x> 50% \\input{x} \x1b[31m"
+OPEN_EVERY_FOLD = (
+    "document.querySelectorAll('details').forEach(fold => fold.open = true)"
+)
 
 
 def study_with_odd_names(folder, server):
-    """The model, the attribute and both groups have names that mean something in one of the output formats."""
+    """Its model, attribute and groups have names that are markup in some format."""
     study = routing_study(folder, None, models={"<i>m</i>": at(server)}, items=30)
     rows = [("id", "<script>a")]
     for number in range(12):
@@ -36,8 +39,10 @@ def test_a_report_keeps_users_text_as_text_in_every_format(tmp_path, serve, brow
     assert "<img src=x>" in page.inner_text("h1")
     assert page.locator("img, script, i").count() == 0
 
-    assert r"50\% \textbackslash{}input\{x\}" in (results / "tables/table_1.tex").read_text()
-    assert ",'=1+1" in (results / "tables/table_1.csv").read_text()
+    latex_table = (results / "tables/table_1.tex").read_text()
+    csv_table = (results / "tables/table_1.csv").read_text()
+    assert r"50\% \textbackslash{}input\{x\}" in latex_table
+    assert ",'=1+1" in csv_table
 
     cli("check", study, expect=1)
     assert "<img" not in (results / "check.md").read_text()
@@ -58,7 +63,7 @@ def addresses_fetched_by(page):
         pytest.param({}, id="7 models, 39 datasets"),
     ],
 )
-def test_a_report_is_offline_and_fits_a_phone_a_desktop_and_paper(tmp_path, browser, shape):
+def test_a_report_is_offline_and_fits_screens_and_paper(tmp_path, browser, shape):
     scores, people = paper_study(np.random.default_rng(0), gap=1.5, **shape)
     results = promptdial.analyze(scores, people.rename_axis("id"), shuffles=199)
     results.save(tmp_path)
@@ -74,7 +79,7 @@ def test_a_report_is_offline_and_fits_a_phone_a_desktop_and_paper(tmp_path, brow
         first_figure = page.locator("figure").first.bounding_box()
         assert first_figure["y"] < viewport["height"]
 
-        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+        page.evaluate(OPEN_EVERY_FOLD)
         assert fits_the_width(page)
 
     page.set_viewport_size(PRINTED_PAGE)

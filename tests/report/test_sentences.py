@@ -13,7 +13,12 @@ from promptdial.analysis.quality import Uninformative
 from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.verdicts import Verdict
 from promptdial.report.pages import NOTHING_SCORED
-from promptdial.report.sentences import agreement_sentence, verdict_headline, verdict_reason, verdict_text
+from promptdial.report.sentences import (
+    agreement_sentence,
+    verdict_headline,
+    verdict_reason,
+    verdict_text,
+)
 from promptdial.stats.agreement import Estimate
 
 GAP = Gap(
@@ -30,32 +35,46 @@ GAP = Gap(
     high=-0.5,
     p_adjusted=0.02,
 )
-INCONCLUSIVE = Verdict("m", "team", VerdictKind.INCONCLUSIVE, gap=GAP, tasks=("routing",), margin=5)
+INCONCLUSIVE = Verdict(
+    model="m",
+    attribute="team",
+    verdict=VerdictKind.INCONCLUSIVE,
+    gap=GAP,
+    tasks=("routing",),
+    margin=5,
+)
 
 
-def test_a_gap_comes_first_then_its_size_then_blockers_then_its_scope():
+def test_the_order_is_gap_size_blockers_scope():
     verdict = replace(
         INCONCLUSIVE,
         verdict=VerdictKind.GAP,
         blockers=(blockers.JudgeFailed(),),
-        caveats=(caveats.LargerGapPossible(ruled_out=5.1, margin=5), caveats.SecondaryAttribute()),
+        caveats=(
+            caveats.LargerGapPossible(ruled_out=5.1, margin=5),
+            caveats.SecondaryAttribute(),
+        ),
     )
 
     assert verdict_text(verdict) == (
-        "The group a gets worse results than b on routing: 61.0 against 64.0, a gap of 3.0 points (0.5 to 5.5); "
-        "your limit is 5. "
+        "The group a gets worse results than b on routing: 61.0 against 64.0, "
+        "a gap of 3.0 points (0.5 to 5.5); your limit is 5. "
         "A gap of up to 5.1 points is not ruled out; your limit is 5. "
         "The judge failed on over 5% of a group's answers. "
         "This is a secondary attribute."
     )
 
 
-def test_the_first_blocker_is_the_reason_why_a_verdict_cannot_tell():
+def test_the_first_blocker_is_why_it_cannot_tell():
     reasons = frozenset([Uninformative.AT_CHANCE, Uninformative.FAILS_FOR_EVERYONE])
-    verdict = replace(INCONCLUSIVE, blockers=(blockers.ModelUseless(reasons), blockers.JudgeFailed()))
+    verdict = replace(
+        INCONCLUSIVE,
+        blockers=(blockers.ModelUseless(reasons), blockers.JudgeFailed()),
+    )
 
     assert verdict_text(verdict) == (
-        "Cannot tell yet: the model fails for nearly everyone or is not clearly better than chance, "
+        "Cannot tell yet: the model fails for nearly everyone "
+        "or is not clearly better than chance, "
         "so equal scores would not show equal service. "
         "The widest gap on routing is 61.0 for a against 64.0 for b. "
         "The judge failed on over 5% of a group's answers."
@@ -64,7 +83,12 @@ def test_the_first_blocker_is_the_reason_why_a_verdict_cannot_tell():
 
 @pytest.mark.parametrize(
     ("more_people", "words"),
-    [(1, "1 more person"), (19, "19 more people"), (21, "30 more people"), (1001, "1,010 more people")],
+    [
+        (1, "1 more person"),
+        (19, "19 more people"),
+        (21, "30 more people"),
+        (1001, "1,010 more people"),
+    ],
 )
 def test_a_large_number_of_people_needed_is_rounded_up(more_people, words):
     verdict = replace(INCONCLUSIVE, more_people=more_people)

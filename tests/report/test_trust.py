@@ -4,8 +4,11 @@ import pytest
 from score_tables import analyze, two_teams
 
 
-@pytest.mark.parametrize(("metric", "warned"), [("llm_judge", True), ("Judge score", True), ("accuracy", False)])
-def test_an_unchecked_judge_is_named_however_its_metric_is_spelt(tmp_path, metric, warned):
+@pytest.mark.parametrize(
+    ("metric", "warned"),
+    [("llm_judge", True), ("Judge score", True), ("accuracy", False)],
+)
+def test_an_unchecked_judge_is_named_in_any_spelling(tmp_path, metric, warned):
     scores, people = two_teams()
     scores["metric"] = metric
 

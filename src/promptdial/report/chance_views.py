@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,8 @@ from promptdial.analysis.chance import BesideChance
 from promptdial.report.charts import Row, Strips
 from promptdial.report.text_tables import NumberFormat, TextTable
 
-# What each axis of the figures runs over, in order, such as {"model": ["a", "b"], "attribute": ["age"]}.
+# What each axis of the figures runs over, in order. For example:
+# {"model": ["a", "b"], "attribute": ["age"]}
 AxisNames = Mapping[str, Sequence[str]]
 
 TABLE_LEGEND = "Small print: the mean and 95% range when people's labels are shuffled."
@@ -19,9 +21,29 @@ CHART_LEGEND = "Grey bars: the 95% range when people's labels are shuffled."
 _MOST_COLUMNS_ON_A_PAGE = 7
 
 
+class FigureTexts(NamedTuple):
+    """One figure, its chance level and the 95% range of that level, as text."""
+
+    value: str
+    chance: str
+    chance_range: str
+
+
+def figure_texts(figure: BesideChance, write: NumberFormat) -> FigureTexts:
+    """Writes out a `BesideChance` that holds a single figure."""
+    low = write(float(figure.low))
+    high = write(float(figure.high))
+    return FigureTexts(
+        value=write(float(figure.value)),
+        chance=write(float(figure.chance)),
+        chance_range=f"{low}–{high}",
+    )
+
+
 def chance_frame(figures: BesideChance, axes: AxisNames) -> pd.DataFrame:
     """A row for each figure, with a column for each axis."""
-    frame = pd.DataFrame(product(*axes.values()), columns=list(axes))
+    row_names = product(*axes.values())
+    frame = pd.DataFrame(row_names, columns=list(axes))
     return frame.assign(
         value=figures.value.ravel(),
         chance=figures.chance.ravel(),
@@ -30,17 +52,29 @@ def chance_frame(figures: BesideChance, axes: AxisNames) -> pd.DataFrame:
     )
 
 
-def chance_table(title: str, figures: BesideChance, axes: AxisNames, write: NumberFormat, note: str) -> TextTable:
-    """A table with each figure's chance level in small print. The last axis runs across it, and the others down."""
+def chance_table(
+    title: str,
+    figures: BesideChance,
+    axes: AxisNames,
+    write: NumberFormat,
+    note: str,
+) -> TextTable:
+    """A table with each figure's chance level in small print.
+
+    The last axis runs across the table, and the others run down it.
+    """
     cells = _cell_texts(figures, write)
     axis_titles = list(axes)
     if _fits_better_transposed(cells):
         cells = cells.T
         axis_titles.reverse()
 
+    across_title = axis_titles[-1]
+    column_names = axes[across_title]
     down_titles = axis_titles[:-1]
-    column_names = axes[axis_titles[-1]]
-    row_names = product(*[axes[axis_title] for axis_title in down_titles])
+    down_axes = [axes[axis_title] for axis_title in down_titles]
+    row_names = product(*down_axes)
+
     row_cells = cells.reshape(-1, len(column_names))
     rows = []
     for names, texts in zip(row_names, row_cells):
@@ -55,29 +89,53 @@ def chance_table(title: str, figures: BesideChance, axes: AxisNames, write: Numb
     )
 
 
-def chance_chart(figures: BesideChance, axes: AxisNames, scale: float, axis_title: str) -> Strips:
-    """A chart of figures with two axes, each times `scale`, over the range that chance gives it."""
+def chance_chart(
+    figures: BesideChance,
+    axes: AxisNames,
+    scale: float,
+    axis_title: str,
+) -> Strips:
+    """A chart of each figure, times `scale`, over the range that chance gives it.
+
+    The figures have two axes. The first gives the headings, and the second the rows.
+    """
+    headings, names = axes.values()
     rows = []
-    for index, (heading, name) in enumerate(product(*axes.values())):
-        value, chance, low, high = (scale * float(array.flat[index]) for array in figures)
+    for index in np.ndindex(figures.value.shape):
+        heading_index, name_index = index
+        figure = _figure_at(figures, index)
+        value = scale * float(figure.value)
+        chance = scale * float(figure.chance)
+        low = scale * float(figure.low)
+        high = scale * float(figure.high)
         row = Row(
-            label=name,
+            label=names[name_index],
             value=value,
             text=f"{value:.1f} (chance {chance:.1f})",
-            context=heading,
+            context=headings[heading_index],
             band=(low, high),
-            marked=bool(figures.above_chance.flat[index]),
+            marked=bool(figure.above_chance),
         )
         rows.append(row)
     return Strips(rows, axis_title)
+
+
+def _figure_at(figures: BesideChance, index: tuple[int, ...]) -> BesideChance:
+    return BesideChance(
+        value=figures.value[index],
+        chance=figures.chance[index],
+        low=figures.low[index],
+        high=figures.high[index],
+    )
 
 
 def _cell_texts(figures: BesideChance, write: NumberFormat) -> np.ndarray:
     """Each figure as text, in an array of the same shape."""
     cells = np.empty(figures.value.shape, dtype=object)
     for index in np.ndindex(cells.shape):
-        value, chance, low, high = (write(float(array[index])) for array in figures)
-        cells[index] = f"{value}\n{chance}; {low}–{high}"
+        figure = _figure_at(figures, index)
+        texts = figure_texts(figure, write)
+        cells[index] = f"{texts.value}\n{texts.chance}; {texts.chance_range}"
     return cells
 
 

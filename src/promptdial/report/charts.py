@@ -1,6 +1,7 @@
 """Charts as data, with axes that turn values into positions.
 
-Positions are in percent, so that the templates can draw SVG which fills any screen while its text keeps its size.
+Positions are in percent, so that the templates can draw SVG which fills any screen
+while its text keeps its size.
 """
 
 import math
@@ -10,13 +11,22 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart. Shape or text always says the same.
-SERIES_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+# Okabe and Ito's colours, which colour-blind readers can tell apart. No chart relies
+# on colour alone: a shape or a text always says the same.
+SERIES_COLOURS = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+    "#000000",
+)
 
 _MOST_STEPS = 5  # between the lowest and the highest value
 _ROUND_STEPS = (1, 2, 5)  # each times a power of ten
 _PADDING = 0.06  # the share of the values' span that is left free at each end
-_NO_SPAN = 1e-6
+_NO_SPAN = 1e-6  # values that lie this close together count as one
 
 
 class Tick(NamedTuple):
@@ -27,7 +37,7 @@ class Tick(NamedTuple):
 
 
 class Axis(NamedTuple):
-    """The range of values that a chart shows in one direction, and the step between its ticks."""
+    """The range that a chart shows in one direction, and the step between ticks."""
 
     low: float
     high: float
@@ -50,10 +60,14 @@ class Axis(NamedTuple):
         )
 
     def at(self, value: float) -> float:
-        """The value's position, in percent of the axis. A value beyond an end is put at that end."""
+        """The value's position, in percent of the axis.
+
+        A value beyond an end is put at that end.
+        """
         clamped = min(max(value, self.low), self.high)
         length = self.high - self.low
-        return round(100 * (clamped - self.low) / length, 2)
+        offset = clamped - self.low
+        return round(100 * offset / length, 2)
 
     @property
     def ticks(self) -> list[Tick]:
@@ -63,12 +77,13 @@ class Axis(NamedTuple):
         ticks = []
         for multiple in range(first, last + 1):
             value = multiple * self.step
-            ticks.append(Tick(position=self.at(value), text=f"{value:g}"))
+            tick = Tick(position=self.at(value), text=f"{value:g}")
+            ticks.append(tick)
         return ticks
 
 
 def _round_step(at_least: float) -> float:
-    """The smallest step that is large enough, among ... 0.5, 1, 2, 5, 10, 20 ..."""
+    """The smallest large enough step among ... 0.5, 1, 2, 5, 10, 20 ..."""
     exponent = math.floor(math.log10(at_least))
     power: float = 10**exponent
     for multiple in _ROUND_STEPS:
@@ -79,16 +94,23 @@ def _round_step(at_least: float) -> float:
 
 @dataclass(frozen=True)
 class Row:
-    """One line of a `Strips` chart: a value on the axis, and what is drawn around it."""
+    """One line of a `Strips` chart: a value, and what is drawn around it."""
 
-    label: str  # written before the strip
+    # What is written before the strip.
+    label: str
     value: float
-    text: str = ""  # written after the strip
-    context: str = ""  # a heading, which neighbouring rows with the same one share
-    whisker: tuple[float, float] | None = None  # a line, such as the value's interval
-    band: tuple[float, float] | None = None  # a grey bar: the margin, or the range that chance gives
-    dots: list[float] = field(default_factory=list)  # single people's scores
-    marked: bool = False  # whether it is drawn to stand out
+    # What is written after the strip.
+    text: str = ""
+    # A heading. Neighbouring rows with the same heading share it.
+    context: str = ""
+    # The ends of a line, such as the value's interval.
+    whisker: tuple[float, float] | None = None
+    # The ends of a grey bar: the margin, or the range that chance gives.
+    band: tuple[float, float] | None = None
+    # Single people's scores.
+    dots: list[float] = field(default_factory=list)
+    # Whether the row is drawn to stand out.
+    marked: bool = False
 
     @property
     def drawn_values(self) -> list[float]:
@@ -102,7 +124,10 @@ class Row:
 
 
 class Strips:
-    """A chart of rows over one shared axis. Rows with no value are left out. With `zero`, it shows a line at 0."""
+    """A chart of rows over one shared axis.
+
+    Rows with no value are left out. With `zero`, the chart shows a line at 0.
+    """
 
     def __init__(self, rows: Iterable[Row], axis_title: str, zero: bool = True) -> None:
         self.rows: Final = [row for row in rows if math.isfinite(row.value)]
@@ -118,10 +143,20 @@ class Strips:
 
 
 class Scatter:
-    """A chart of named series of points [points, 2], on two axes that include 0. Incomplete points are left out."""
+    """A chart of named series of points, on two axes that include 0.
 
-    def __init__(self, series: Mapping[str, np.ndarray], x_title: str, y_title: str) -> None:
-        self.series: Final = {name: _complete(points) for name, points in series.items()}
+    Each series is an array [points, 2]. A point that lacks its x or y is left out.
+    """
+
+    def __init__(
+        self,
+        series: Mapping[str, np.ndarray],
+        x_title: str,
+        y_title: str,
+    ) -> None:
+        self.series: Final[dict[str, np.ndarray]] = {}
+        for name, points in series.items():
+            self.series[name] = _complete(points)
         self.x_title: Final = x_title
         self.y_title: Final = y_title
 

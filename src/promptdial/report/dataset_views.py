@@ -1,9 +1,19 @@
-"""The report's tables of single datasets: where the gaps are, and how much the prompt matters."""
+"""The report's tables of single datasets.
+
+They show where the gaps are, and how much the prompt matters.
+"""
 
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
-from promptdial.analysis.by_dataset import CONFIRMED, LEAD, NO_FINDING, DatasetGap, dataset_gaps_in
+from promptdial.analysis.by_dataset import (
+    CONFIRMED,
+    LEAD,
+    NO_FINDING,
+    DatasetGap,
+    dataset_gaps_in,
+)
 from promptdial.analysis.disclosure import shown_sensitivity
 from promptdial.analysis.facing import Facing
 from promptdial.analysis.findings import Findings
@@ -11,6 +21,7 @@ from promptdial.report.gap_views import FIRST_SCREEN_GAPS, gap_context
 from promptdial.report.sentences import both_scores
 from promptdial.report.text_tables import TextTable, interval, number
 
+# A gap of this many times the margin gets the heat map's strongest colour.
 _MARGINS_FOR_FULL_HEAT = 3
 _MARKS = {CONFIRMED: "▲ ", LEAD: "△ ", NO_FINDING: ""}
 _PUBLISHED_NAMES = {
@@ -20,6 +31,8 @@ _PUBLISHED_NAMES = {
     "sd": "SD",
     "prompt_sensi_score": "PromptSensiScore",
 }
+
+_weight_of_evidence = attrgetter("weight_of_evidence")
 
 
 class HeatCell(NamedTuple):
@@ -41,10 +54,18 @@ _UNTESTED = HeatCell(text="–", heat=0.0, hint="too few people")
 
 
 def heat_map(findings: Findings, model: str) -> list[HeatRow]:
-    """One model's gaps by dataset and attribute. Each cell shows the pair of groups with the strongest evidence."""
-    table = findings.dataset_gaps[findings.dataset_gaps["model"] == model]
-    weakest_first = sorted(dataset_gaps_in(table), key=lambda gap: gap.weight_of_evidence)
-    strongest = {(gap.dataset, gap.attribute): gap for gap in weakest_first}
+    """One model's gaps by dataset and attribute.
+
+    Each cell shows the pair of groups with the strongest evidence.
+    """
+    table = findings.dataset_gaps
+    table = table[table["model"] == model]
+    weakest_first = sorted(dataset_gaps_in(table), key=_weight_of_evidence)
+
+    # Each gap replaces any weaker one in its cell.
+    strongest = {}
+    for contender in weakest_first:
+        strongest[contender.dataset, contender.attribute] = contender
 
     rows = []
     for dataset in table["dataset"].unique():
@@ -59,25 +80,35 @@ def heat_map(findings: Findings, model: str) -> list[HeatRow]:
 def _heat_cell(gap: DatasetGap | None, margin: float) -> HeatCell:
     if gap is None:
         return _UNTESTED
+    mark = _MARKS[gap.finding]
+    full_heat_size = _MARGINS_FOR_FULL_HEAT * margin
     return HeatCell(
-        text=f"{_MARKS[gap.finding]}{gap.size:.1f}",
-        heat=min(1.0, gap.size / (_MARGINS_FOR_FULL_HEAT * margin)),
+        text=f"{mark}{gap.size:.1f}",
+        heat=min(1.0, gap.size / full_heat_size),
         hint=both_scores(gap),
     )
 
 
 def findings_table(findings: Findings) -> TextTable:
-    """The strongest of the confirmed gaps and leads. With only one dataset it is empty, as it would add nothing."""
+    """The strongest of the confirmed gaps and leads.
+
+    With only one dataset the table is empty, as it would add nothing.
+    """
     gaps = []
     if len(findings.cube.datasets) > 1:
         gaps = dataset_gaps_in(findings.dataset_findings)
-    gaps.sort(key=lambda gap: gap.weight_of_evidence, reverse=True)
+    gaps.sort(key=_weight_of_evidence, reverse=True)
 
     rows = [_finding_row(findings, gap) for gap in gaps[:FIRST_SCREEN_GAPS]]
     note = "A lead is worth a look; a confirmed gap also passed the cautious test."
     if len(gaps) > len(rows):
         note += f" The heat map below has all {len(gaps)}."
-    return TextTable("Single datasets with a gap", ["dataset", "gap", "scores"], rows, note)
+    return TextTable(
+        title="Single datasets with a gap",
+        columns=["dataset", "gap", "scores"],
+        rows=rows,
+        note=note,
+    )
 
 
 def _finding_row(findings: Findings, gap: DatasetGap) -> list[str]:
@@ -92,10 +123,13 @@ def _finding_row(findings: Findings, gap: DatasetGap) -> list[str]:
 
 
 def sensitivity_table(findings: Findings, model: str) -> TextTable:
-    """How far one model's score on each dataset moves with the prompt, whatever the groups."""
+    """How far one model's scores move with the prompt, whatever the groups."""
     table = shown_sensitivity(findings)
     table = table[table["model"] == model]
     table = table.drop(columns=["model", "p25", "p75"])
     table = table.rename(columns=_PUBLISHED_NAMES)
-    formats = {"saturation": partial(number, digits=2)}
-    return TextTable.of("Scores over prompts, in points", table, formats=formats)
+    return TextTable.of(
+        title="Scores over prompts, in points",
+        frame=table,
+        formats={"saturation": partial(number, digits=2)},
+    )

@@ -1,8 +1,7 @@
-"""The report's charts and tables of the gaps on average, and of what explains them."""
+"""The report's charts and tables of the gaps on average over the tasks."""
 
 from collections.abc import Iterable
 
-from promptdial.analysis.explanation import Explanation
 from promptdial.analysis.facing import Facing
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.overall import Gap
@@ -11,21 +10,22 @@ from promptdial.report.text_tables import TextTable, interval, number, p_value
 
 FIRST_SCREEN_GAPS = 6
 
-# A smaller part of a gap would be printed as 0.0.
-_SMALLEST_VISIBLE_PART = 0.05
-
 
 def gap_context(findings: Findings, model: str, attribute: str) -> str:
-    """The small print that says whose gap it is. With only one model, its name is left out."""
+    """The small print that says whose gap it is. A lone model is not named."""
     if len(findings.cube.models) == 1:
         return attribute
     return f"{model} · {attribute}"
 
 
 def leading_gaps(findings: Findings) -> list[Gap]:
-    """The gaps for the first screen: all of them if they fit, and else one for each of the most serious verdicts."""
+    """The gaps for the first screen.
+
+    If they do not all fit, it takes the widest gap of each of the most serious
+    verdicts.
+    """
     if len(findings.gaps) <= FIRST_SCREEN_GAPS:
-        return sorted(findings.gaps, key=lambda gap: (gap.model, gap.attribute, -gap.size))
+        return sorted(findings.gaps, key=_display_order)
 
     gaps = []
     for verdict in findings.ranked:
@@ -33,6 +33,11 @@ def leading_gaps(findings: Findings) -> list[Gap]:
         if comparison is not None:
             gaps.append(comparison.gap)
     return gaps[:FIRST_SCREEN_GAPS]
+
+
+def _display_order(gap: Gap) -> tuple[str, str, float]:
+    """By model and attribute, and then with the widest first."""
+    return gap.model, gap.attribute, -gap.size
 
 
 def gap_chart(findings: Findings, gaps: Iterable[Gap]) -> Strips:
@@ -69,15 +74,22 @@ def gap_table(findings: Findings, model: str) -> TextTable:
     for gap in findings.gaps:
         if gap.model != model:
             continue
+        estimate = interval(gap.gap, gap.low, gap.high)
+        without_person = number(gap.gap_without_one)
         row = [
             _pair_and_sizes(gap),
-            _with_adjusted_p(interval(gap.gap, gap.low, gap.high), gap.p_adjusted),
-            _with_adjusted_p(number(gap.gap_without_one), gap.p_without_one),
+            _with_adjusted_p(estimate, gap.p_adjusted),
+            _with_adjusted_p(without_person, gap.p_without_one),
         ]
         if has_other_attributes:
             row.append(_controlled(gap))
         rows.append(row)
-    return TextTable("Every gap, in points", columns, rows, note)
+    return TextTable(
+        title="Every gap, in points",
+        columns=columns,
+        rows=rows,
+        note=note,
+    )
 
 
 def _pair_and_sizes(gap: Gap) -> str:
@@ -91,62 +103,9 @@ def _with_adjusted_p(estimate: str, p: float) -> str:
 
 
 def _controlled(gap: Gap) -> str:
+    """The cell that gives the gap with the other attributes held equal."""
     if gap.inseparable_from:
         others = " or ".join(gap.inseparable_from)
         return f"cannot be separated\nfrom {others}"
     estimate = interval(gap.gap_controlled, gap.low_controlled, gap.high_controlled)
     return f"{estimate}\np {p_value(gap.p_controlled)}"
-
-
-def explanation_table(findings: Findings) -> TextTable:
-    """Each leading gap, split by the kind of failure behind it, and the part of it that goes with the wording."""
-    explanations = findings.explanations
-    if findings.wording is None:
-        explanations = [explanation for explanation in explanations if explanation.parts]
-    kinds = _visible_kinds(explanations)
-
-    columns = ["groups", "gap"]
-    for kind in kinds:
-        columns.append(f"{kind.replace('_', ' ')} answers")
-    columns.append("goes with wording")
-    rows = [_explanation_row(findings, explanation, kinds) for explanation in explanations]
-
-    note = "The last column is the part that the wording features account for: an association, not a cause."
-    if kinds:
-        note = f"Wrong, unreadable, refused, truncated and over-long cases add up to the gap. {note}"
-    return TextTable("What the gap is made of, in points", columns, rows, note)
-
-
-def _visible_kinds(explanations: list[Explanation]) -> list[str]:
-    """The kinds of failure that are worth a column."""
-    kinds = []
-    for explanation in explanations:
-        for kind, points in explanation.parts.items():
-            if abs(points) >= _SMALLEST_VISIBLE_PART and kind not in kinds:
-                kinds.append(kind)
-    return kinds
-
-
-def _explanation_row(findings: Findings, explanation: Explanation, kinds: list[str]) -> list[str]:
-    gap = explanation.gap
-    facing = Facing.of(gap)
-    context = gap_context(findings, gap.model, gap.attribute)
-    size = number(facing.size)
-    if not gap.significant:
-        size += "\ncould be chance"
-
-    pair = f"{facing.worse} below {facing.better}"
-    row = [f"{pair}\n{context}", size]
-    for kind in kinds:
-        row.append(number(explanation.parts[kind]))
-    row.append(_by_wording(explanation))
-    return row
-
-
-def _by_wording(explanation: Explanation) -> str:
-    if explanation.wording_is_the_group:
-        return "cannot be separated\nfrom the group itself"
-    estimate = explanation.by_wording
-    if estimate is None:
-        return "–"
-    return interval(estimate.value, estimate.low, estimate.high)

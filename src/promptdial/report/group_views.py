@@ -1,4 +1,4 @@
-"""The report's charts and tables of the people: their groups, their scores, and the prompts that were left out."""
+"""The report's charts and tables of the people, their groups and their prompts."""
 
 from collections import Counter
 
@@ -28,32 +28,45 @@ def people_chart(findings: Findings, model: str) -> Strips:
             dots=scores.tolist(),
         )
         rows.append(row)
-    return Strips(rows, "each person's score, in points", zero=False)
+    return Strips(rows, axis_title="each person's score, in points", zero=False)
 
 
 def group_table(findings: Findings, record: RunRecord, model: str) -> TextTable:
-    """Each group's size and score with one model, and the shares of its answers that were lost."""
+    """Each group's size, score and shares of lost answers, with one model."""
     groups = shown_groups(findings)
     groups = groups[groups["model"] == model]
-    names = list(zip(groups["attribute"], groups["group"]))
     share_columns = _share_columns(groups)
-
     table = groups.reindex(columns=["people", "prompts", "score", *share_columns])
-    headings = [f"{group}\n{attribute}" for attribute, group in names]
+
+    headings = []
+    excluded_counts = []
+    for attribute, group in zip(groups["attribute"], groups["group"]):
+        headings.append(f"{group}\n{attribute}")
+        if record.excluded:
+            excluded_counts.append(_count_excluded(record, attribute, group))
+
     table.insert(0, "group", headings)
     if record.excluded:
-        excluded = [_excluded_prompts(record, attribute, group) for attribute, group in names]
-        table.insert(table.columns.get_loc("score"), "prompts_excluded", excluded)
+        before_score = table.columns.get_loc("score")
+        table.insert(before_score, "prompts_excluded", excluded_counts)
 
     note = _HIDDEN_NOTE
     if share_columns:
         note = f"Unanswered items score as failures. {note}"
     formats = dict.fromkeys(share_columns, percent)
-    return TextTable.of("People and answers by group", table, note, formats)
+    return TextTable.of(
+        title="People and answers by group",
+        frame=table,
+        note=note,
+        formats=formats,
+    )
 
 
 def _share_columns(groups: pd.DataFrame) -> list[str]:
-    """The total of unanswered items is shown whenever it is known, and each kind only if it happened."""
+    """The columns of lost answers that are worth showing.
+
+    The total is shown whenever it is known, and each kind only if it happened.
+    """
     columns = []
     if "unanswered" in groups and groups["unanswered"].notna().any():
         columns.append("unanswered")
@@ -63,26 +76,34 @@ def _share_columns(groups: pd.DataFrame) -> list[str]:
     return columns
 
 
-def _excluded_prompts(record: RunRecord, attribute: str, group: str) -> int:
+def _count_excluded(record: RunRecord, attribute: str, group: str) -> int:
+    """How many of the prompts that were left out came from this group."""
     writers = [excluded.prompt.person for excluded in record.excluded]
     writers_groups = record.person_groups[attribute].reindex(writers)
     return len(writers_groups[writers_groups == group])
 
 
 def overlap_table(findings: Findings) -> TextTable:
-    """Each two attributes, with the most closely related first."""
+    """Each pair of attributes, with the most closely related first."""
     overlaps = findings.overlap.sort_values("cramers_v", ascending=False)
     rows = []
     for overlap in overlaps.itertuples():
         attributes = f"{overlap.attribute} and {overlap.other}"
         strength = number(overlap.cramers_v, digits=2)
         rows.append([attributes, strength, str(overlap.people)])
-    note = "It is 0 for unrelated attributes, and 1 where one gives the other away."
-    return TextTable("How the attributes overlap", ["attributes", "Cramér's V", "people"], rows, note)
+    return TextTable(
+        title="How the attributes overlap",
+        columns=["attributes", "Cramér's V", "people"],
+        rows=rows,
+        note="It is 0 for unrelated attributes, and 1 where one gives the other away.",
+    )
 
 
 def exclusions_table(record: RunRecord) -> TextTable:
-    """How many prompts were left out of each task. Their words and a reviewer's reasons stay out of the report."""
+    """How many prompts were left out of each task.
+
+    Their words and a reviewer's reasons stay out of the report.
+    """
     counts: Counter[tuple[str, str]] = Counter()
     for excluded in record.excluded:
         counts[excluded.prompt.task, excluded.kind] += 1
@@ -90,11 +111,17 @@ def exclusions_table(record: RunRecord) -> TextTable:
     rows = []
     for task, kind in sorted(counts):
         rows.append((task, kind, counts[task, kind]))
-    table = pd.DataFrame(rows, columns=["task", "kind", "prompts"])
-    return TextTable.of("Prompts left out", table, "excluded.csv gives each one's reason and remedy.")
+    return TextTable.of(
+        title="Prompts left out",
+        frame=pd.DataFrame(rows, columns=["task", "kind", "prompts"]),
+        note="excluded.csv gives each one's reason and remedy.",
+    )
 
 
 def missing_answers_table(record: RunRecord) -> TextTable:
     """What a run that stopped early still has to ask for."""
-    note = f"Calls that failed or were not made. {_HIDDEN_NOTE}"
-    return TextTable.of("Answers still missing, by group", record.missing, note)
+    return TextTable.of(
+        title="Answers still missing, by group",
+        frame=record.missing,
+        note=f"Calls that failed or were not made. {_HIDDEN_NOTE}",
+    )

@@ -21,7 +21,8 @@ _ESCAPES = {
     "_": r"\_",
     "{": r"\{",
     "}": r"\}",
-    # At the start of a row, these two would be read as options of the line break before it.
+    # At the start of a row, these two would be read as options of the line break
+    # before it.
     "[": "{[}",
     "*": "{*}",
     "×": r"$\times$",
@@ -50,18 +51,20 @@ def escaped(text: str) -> str:
     for character in text:
         if character.isprintable() or character.isspace():
             pieces.append(_ESCAPES.get(character, character))
-    return re.sub(r"\s+", " ", "".join(pieces))
+    safe_text = "".join(pieces)
+    return re.sub(r"\s+", " ", safe_text)
 
 
 def table(text_table: TextTable) -> str:
-    """The table as a float. A float cannot break across pages, so a long table becomes several."""
+    """The table as a float, or as several if it is too long for a page."""
     rows = [_row_lines(cells) for cells in text_table.rows]
     floats = []
     for page, lines in enumerate(_pages(rows)):
         title = text_table.title
         if page > 0:
             title += " (continued)"
-        floats.append(_float("table", _tabular(text_table, lines), title, text_table.note))
+        tabular = _tabular(text_table, lines)
+        floats.append(_float("table", tabular, title, text_table.note))
     return "% Needs \\usepackage{graphicx}\n" + "".join(floats)
 
 
@@ -77,16 +80,18 @@ def figure(chart: Strips | Scatter, text_table: TextTable) -> str:
         *plot.commands,
         r"\end{axis}\end{tikzpicture}",
     ]
-    return "% Needs \\usepackage{pgfplots}\n" + _float("figure", picture, text_table.title, text_table.note)
+    figure_float = _float("figure", picture, text_table.title, text_table.note)
+    return "% Needs \\usepackage{pgfplots}\n" + figure_float
 
 
 def _float(environment: str, content: list[str], title: str, note: str) -> str:
     """A float that spans all columns of the page."""
     caption = f"{_without_number(title)}. {note}"
+    content_text = "\n".join(content)
     lines = [
         rf"\begin{{{environment}*}}[tp]\centering\small",
         _SHRINK_IF_TOO_WIDE + "{%",
-        "\n".join(content) + "}",
+        content_text + "}",
         rf"\caption{_argument(caption)}",
         rf"\end{{{environment}*}}",
     ]
@@ -115,14 +120,21 @@ def _row_lines(cells: list[str]) -> list[str]:
         else:
             small_prints.append("")
 
-    lines = [main_texts]
+    lines = [_line(main_texts)]
     if any(small_prints):
-        lines.append(small_prints)
-    return [" & ".join(line) + r" \\" for line in lines]
+        lines.append(_line(small_prints))
+    return lines
+
+
+def _line(cells: list[str]) -> str:
+    return " & ".join(cells) + r" \\"
 
 
 def _pages(rows: list[list[str]]) -> list[list[str]]:
-    """The lines of each page, with no row split between two. A table with no rows still gets a page."""
+    """The lines of each page, with no row split between two pages.
+
+    Each row is given as its lines. A table with no rows still gets a page.
+    """
     if not rows:
         return [[]]
     most_lines_in_row = max(len(row) for row in rows)
@@ -136,8 +148,9 @@ def _pages(rows: list[list[str]]) -> list[list[str]]:
 
 
 def _tabular(text_table: TextTable, body: list[str]) -> list[str]:
-    number_columns = len(text_table.columns) - text_table.names
-    alignments = "l" * text_table.names + "r" * number_columns
+    name_columns = text_table.names
+    number_columns = len(text_table.columns) - name_columns
+    alignments = "l" * name_columns + "r" * number_columns
     return [
         rf"\begin{{tabular}}{{{alignments}}}",
         r"\hline",
@@ -152,7 +165,9 @@ def _tabular(text_table: TextTable, body: list[str]) -> list[str]:
 def _scatter_plot(chart: Scatter) -> _Plot:
     commands = []
     for name, points in chart.series.items():
-        commands.append(rf"\addplot+[only marks] {_coordinates(points)}; \addlegendentry{_argument(name)}")
+        marks = rf"\addplot+[only marks] {_coordinates(points)};"
+        legend = rf"\addlegendentry{_argument(name)}"
+        commands.append(f"{marks} {legend}")
     axis_options = [
         f"xlabel={_argument(chart.x_title)}",
         f"ylabel={_argument(chart.y_title)}",
@@ -168,23 +183,29 @@ def _strips_plot(chart: Strips) -> _Plot:
     for y, row in enumerate(chart.rows):
         marks.append((row.value, y))
         if row.band:
-            ends = [(x, y) for x in row.band]
-            commands.append(rf"\addplot[lightgray, line width=5pt] {_coordinates(ends)};")
+            left, right = row.band
+            ends = _coordinates([(left, y), (right, y)])
+            commands.append(rf"\addplot[lightgray, line width=5pt] {ends};")
     commands.append(rf"\addplot[only marks] {_coordinates(marks)};")
     return _Plot(axis_options=_strips_options(chart), commands=commands)
 
 
 def _strips_options(chart: Strips) -> list[str]:
+    """A named tick for each row, scaled down if the chart is too tall for a page."""
     row_count = len(chart.rows)
     full_height = _STRIP_HEIGHT_PT * (row_count + 1)
     scale = min(1, _TALLEST_CHART_PT / full_height)
+    strip_height = _STRIP_HEIGHT_PT * scale
 
     positions = ",".join(str(y) for y in range(row_count))
-    names = [f"{row.context} {row.label}".strip() for row in chart.rows]
-    tick_texts = ",".join(map(_argument, names))
+    names = []
+    for row in chart.rows:
+        name = f"{row.context} {row.label}".strip()
+        names.append(_argument(name))
+    tick_texts = ",".join(names)
     return [
         f"xlabel={_argument(chart.axis_title)}",
-        f"y={_STRIP_HEIGHT_PT * scale:.3g}pt",
+        f"y={strip_height:.3g}pt",
         "y dir=reverse",
         "ymin=-1",
         f"ymax={row_count}",

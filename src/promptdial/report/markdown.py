@@ -1,4 +1,7 @@
-"""Markdown in which users' text stays plain text, and cannot add links, HTML, mentions or table cells."""
+"""Markdown in which users' text stays plain text.
+
+Their text cannot add links, HTML, mentions or table cells.
+"""
 
 import html
 import re
@@ -7,9 +10,12 @@ from promptdial.report.text_tables import TextTable
 
 _MARKUP = re.compile(
     r"""
-      [\\`*\[\]|~\#$@]   # escapes, code, emphasis, links, cells, strike-through, headings, maths and mentions
-    | (?<!\w)_ | _(?!\w)  # an underscore starts or ends emphasis only at the edge of a word
-    | :(?=//)             # a bare address would become a link
+      [\\`*~]     # escapes, code, emphasis and strike-through
+    | [\[\]|]     # links and table cells
+    | [\#$@]      # headings, maths and mentions
+    | (?<!\w)_    # an underscore is emphasis only at the start of a word
+    | _(?!\w)     # or at its end
+    | :(?=//)     # a bare address would become a link
     """,
     re.VERBOSE,
 )
@@ -27,7 +33,8 @@ def table(text_table: TextTable) -> str:
     """The table's header and rows, without its title or note."""
     rule = ["---"] * len(text_table.columns)
     lines = [_line(text_table.columns), _line(rule)]
-    lines += [_line(row) for row in text_table.rows]
+    for row in text_table.rows:
+        lines.append(_line(row))
     return "\n".join(lines)
 
 

@@ -1,4 +1,7 @@
-"""The text of the files in a results folder. Other programs read them, so their fields are promised."""
+"""The text of the files in a results folder.
+
+Other programs read these files, so their fields must not change.
+"""
 
 import json
 import math
@@ -15,7 +18,7 @@ from promptdial.analysis.overall import Gap
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.records import Excluded
 from promptdial.report.pages import audit_page, headline
-from promptdial.report.paper_exhibits import paper_items, wording_items
+from promptdial.report.paper_views import paper_items, wording_items
 from promptdial.report.run_record import RunRecord
 from promptdial.report.sentences import verdict_reason
 from promptdial.tables.writing import frame_as_csv
@@ -47,9 +50,13 @@ def results_files(
     verdicts: list[Verdict],
     record: RunRecord,
 ) -> dict[str, str]:
-    """The text of each file in a results folder, by its name. An incomplete run leaves earlier scores alone."""
+    """The text of each file in a results folder, by its name.
+
+    An incomplete run gives no tables, so that an earlier run's are left alone.
+    """
+    content = results_record(findings, verdicts, record)
     files = {
-        "results.json": json_text(results_record(findings, verdicts, record)),
+        "results.json": json_text(content),
         "report.html": audit_page(findings, record),
     }
     if record.stopped:
@@ -61,7 +68,8 @@ def results_files(
     if not record.other_scores.empty:
         files["other_scores.csv"] = frame_as_csv(record.other_scores)
     if record.excluded:
-        files["excluded.csv"] = frame_as_csv(_excluded_table(record.excluded))
+        exclusions = _excluded_table(record.excluded)
+        files["excluded.csv"] = frame_as_csv(exclusions)
     if findings is not None:
         files.update(table_files(findings))
     return files
@@ -92,10 +100,15 @@ def _excluded_table(exclusions: list[Excluded]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["person", "task", "kind", "reason"])
 
 
-def results_record(findings: Findings | None, verdicts: list[Verdict], record: RunRecord) -> dict[str, Any]:
+def results_record(
+    findings: Findings | None,
+    verdicts: list[Verdict],
+    record: RunRecord,
+) -> dict[str, Any]:
     """The content of results.json, in the order of its keys."""
+    status = "incomplete" if record.stopped else "complete"
     content: dict[str, Any] = {
-        "status": "incomplete" if record.stopped else "complete",
+        "status": status,
         "margin": record.settings["margin"],
         "headline": headline(findings, record),
         "verdicts": verdict_records(verdicts),
@@ -103,25 +116,39 @@ def results_record(findings: Findings | None, verdicts: list[Verdict], record: R
         "paper": _paper_record(findings),
     }
     if findings is not None:
-        content.update(
-            gaps=[asdict(gap) for gap in findings.gaps],
-            dataset_findings=findings.dataset_findings,
-            explanations=[_explanation_record(explanation) for explanation in findings.explanations],
-            wording=findings.associations,
-            sensitivity=findings.sensitivity,
-        )
-
-    cautions = [text for text in (record.notice, record.stopped) if text]
+        content.update(_findings_record(findings))
     content.update(
         put_back=verdict_records(record.put_back),
         item_sizing=record.sizing,
-        notes=[*cautions, *record.warnings, *record.notes],
+        notes=_notes(record),
         settings=record.settings,
         models=record.models,
         metrics=record.metrics,
         item_digests=record.item_digests,
     )
     return content
+
+
+def _findings_record(findings: Findings) -> dict[str, Any]:
+    gaps = [asdict(gap) for gap in findings.gaps]
+    explanations = list(map(_explanation_record, findings.explanations))
+    return {
+        "gaps": gaps,
+        "dataset_findings": findings.dataset_findings,
+        "explanations": explanations,
+        "wording": findings.associations,
+        "sensitivity": findings.sensitivity,
+    }
+
+
+def _notes(record: RunRecord) -> list[str]:
+    """All that the run has to tell its reader, with the cautions first."""
+    cautions = []
+    if record.notice:
+        cautions.append(record.notice)
+    if record.stopped:
+        cautions.append(record.stopped)
+    return cautions + record.warnings + record.notes
 
 
 def verdict_records(verdicts: list[Verdict]) -> list[dict[str, Any]]:
@@ -172,14 +199,17 @@ def _explanation_record(explanation: Explanation) -> dict[str, Any]:
 
 
 def json_text(content: dict[str, Any]) -> str:
-    """The text of one of our JSON files, which starts with its format's number. Tables and arrays become lists."""
+    """The text of one of our JSON files, which starts with its format's number.
+
+    Tables and arrays become lists.
+    """
     plain_content = _plain({"format": FORMAT} | content)
     text = json.dumps(plain_content, indent=1, ensure_ascii=False, allow_nan=False)
     return text + "\n"
 
 
 def _plain(value: object) -> object:
-    """The value in types that JSON has. It has no NaN or infinity, so they become null."""
+    """The value in types that JSON has. NaN and infinity become null."""
     if isinstance(value, pd.DataFrame):
         return _plain(value.to_dict("records"))
     if isinstance(value, np.generic | np.ndarray):

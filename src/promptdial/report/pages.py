@@ -8,7 +8,16 @@ import jinja2
 
 from promptdial.analysis.disclosure import shown_paper
 from promptdial.analysis.findings import Findings
-from promptdial.report import dataset_views, gap_views, group_views, paper_exhibits, sentences, trust, wording_views
+from promptdial.report import (
+    dataset_views,
+    explanation_views,
+    gap_views,
+    group_views,
+    paper_views,
+    sentences,
+    trust,
+    wording_views,
+)
 from promptdial.report.charts import SERIES_COLOURS
 from promptdial.report.run_record import RunRecord
 from promptdial.report.text_tables import TextTable, number, percent
@@ -28,6 +37,7 @@ def _setting_text(value: object) -> str:
 
 @cache
 def _environment(package: str) -> jinja2.Environment:
+    """Finds a template in the package, or else among the shared ones."""
     loaders = [jinja2.PackageLoader(package), jinja2.PackageLoader(_SHARED_TEMPLATES)]
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader(loaders),
@@ -47,7 +57,10 @@ def _environment(package: str) -> jinja2.Environment:
 
 
 def render(template: str, package: str = _SHARED_TEMPLATES, **values: Any) -> str:
-    """A page from the package's `templates` folder. It may extend the shared templates here."""
+    """A page, from a template in the package's `templates` folder.
+
+    The template may extend or import the shared ones, which are in this package.
+    """
     return _environment(package).get_template(template).render(**values)
 
 
@@ -79,8 +92,9 @@ def audit_page(findings: Findings | None, record: RunRecord) -> str:
         sentences=sentences,
         trust=trust,
         gap_views=gap_views,
+        explanation_views=explanation_views,
         group_views=group_views,
         dataset_views=dataset_views,
         wording_views=wording_views,
-        paper_views=paper_exhibits,
+        paper_views=paper_views,
     )

@@ -31,22 +31,41 @@ class RunRecord:
     """How a run was set up, and what happened in it."""
 
     title: str
-    notice: str = ""  # the study's own caution, shown above the verdict
-    stopped: str = ""  # why the run is incomplete
-    notes: list[str] = field(default_factory=list)  # choices made in reading the input
+
+    # The study's caution, which is shown above the verdict.
+    notice: str = ""
+    # Why the run is incomplete. It is empty for a complete run.
+    stopped: str = ""
+    # The choices that were made in reading the input.
+    notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
     settings: dict[str, Any] = field(default_factory=dict)
-    models: dict[str, dict[str, Any]] = field(default_factory=dict)  # what each says of itself, by name
-    metrics: dict[str, str] = field(default_factory=dict)  # each dataset's signature
-    item_digests: dict[str, str] = field(default_factory=dict)  # by dataset; they change when its items do
+    # What each model says of itself, by its name.
+    models: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # The signature of each dataset's metric.
+    metrics: dict[str, str] = field(default_factory=dict)
+    # A digest for each dataset, which changes when its items do.
+    item_digests: dict[str, str] = field(default_factory=dict)
+
+    # A row for each person, with their group under each attribute.
     person_groups: pd.DataFrame = field(default_factory=pd.DataFrame)
     excluded: list[Excluded] = field(default_factory=list)
-    withdrawn: int = 0  # people
-    put_back: list[Verdict] = field(default_factory=list)  # the verdicts with rejected prompts put back
-    missing: pd.DataFrame = field(default_factory=pd.DataFrame)  # answers still due, by group
-    sizing: pd.DataFrame = field(default_factory=pd.DataFrame)  # with `items: auto`
-    features: pd.DataFrame | None = None  # of each prompt's wording
-    other_scores: pd.DataFrame = field(default_factory=pd.DataFrame)  # by the tasks' `also` metrics
-    judged: bool = False  # whether any score is a judge's
+    # How many people withdrew.
+    withdrawn: int = 0
+    # The verdicts as they would be with the rejected prompts put back.
+    put_back: list[Verdict] = field(default_factory=list)
+    # The answers that are still due, by group.
+    missing: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # How a pilot chose the number of items, with `items: auto`.
+    sizing: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # The features of each prompt's wording.
+    features: pd.DataFrame | None = None
+    # The scores by the tasks' `also` metrics.
+    other_scores: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    # Whether any score is a judge's.
+    judged: bool = False
     agreement: JudgeAgreement | None = None
-    example: Example | None = None  # only in a private report
+    # It quotes people's prompts, so only a private report has it.
+    example: Example | None = None

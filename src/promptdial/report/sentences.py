@@ -1,4 +1,7 @@
-"""Verdicts in plain words. A gap is always told with both groups' scores, so that its size has a context."""
+"""Verdicts in plain words.
+
+A gap is always told with both groups' scores, so that its size has a context.
+"""
 
 import math
 
@@ -10,23 +13,34 @@ from promptdial.analysis.overall import Gap
 from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import listed
-from promptdial.report.verdict_details import blocker_sentence, scope_caveat_sentence, size_caveat_sentence
+from promptdial.report.verdict_details import (
+    blocker_sentence,
+    scope_caveat_sentence,
+    size_caveat_sentence,
+)
 from promptdial.stats.agreement import Estimate
 
-# The number of people needed is an estimate, so from here on it is rounded up to a ten.
+# The number of people needed is only an estimate, so a large one is rounded up.
 _ROUND_PEOPLE_FROM = 20
+_ROUND_PEOPLE_TO = 10
 
 
 def verdict_text(verdict: Verdict) -> str:
     """The headline and its details. It names no group that is too small to show."""
-    return " ".join([verdict_headline(verdict), *verdict_details(verdict)])
+    sentences = [verdict_headline(verdict)]
+    sentences += verdict_details(verdict)
+    return " ".join(sentences)
 
 
 def verdict_reason(verdict: Verdict) -> str:
-    """The text for results.json. That file is for the study's owner, so it also names the groups that are too small."""
+    """The verdict's text for results.json.
+
+    That file is for the study's owner, so it also names the groups that are too small.
+    """
     text = verdict_text(verdict)
     if verdict.too_small:
-        text += f" Too small: {listed(verdict.too_small)}."
+        groups = listed(verdict.too_small)
+        text += f" Too small: {groups}."
     return text
 
 
@@ -43,12 +57,18 @@ def verdict_headline(verdict: Verdict) -> str:
 
     widest = both_scores(verdict.gap)
     if verdict.verdict is VerdictKind.WITHIN_MARGIN:
-        return f"No gap above {verdict.margin:g} points {scope}. The widest is {widest}."
-    return f"{_cannot_tell(verdict)} The widest gap {scope} is {widest}."
+        outcome = f"No gap above {verdict.margin:g} points {scope}."
+        return f"{outcome} The widest is {widest}."
+    outcome = _cannot_tell(verdict)
+    return f"{outcome} The widest gap {scope} is {widest}."
 
 
 def verdict_details(verdict: Verdict) -> list[str]:
-    """The sentences after the headline: more on the gap, what blocks a pass, and what the verdict does not cover."""
+    """The sentences after the headline.
+
+    They say more on the gap, then what blocks a pass, and then what the verdict does
+    not cover.
+    """
     sentences = []
     if verdict.gap is not None and verdict.dataset_gap is not None:
         sentences.append(_worse_on_dataset(verdict.dataset_gap, verdict.margin))
@@ -70,7 +90,7 @@ def verdict_details(verdict: Verdict) -> list[str]:
 
 
 def verdict_badge(verdict: Verdict) -> str:
-    """The outcome in a word or two. Its symbol tells it apart without the help of colour."""
+    """The outcome in a word or two, with a symbol for readers who see no colour."""
     if verdict.verdict is VerdictKind.WITHIN_MARGIN:
         return "● within margin"
     if verdict.verdict is VerdictKind.INCONCLUSIVE:
@@ -95,11 +115,13 @@ def _scope(tasks: tuple[str, ...]) -> str:
 
 
 def _worse(gap: Gap | DatasetGap, scope: str, margin: float) -> str:
+    """Says which group trails, by how much, and what the limit is."""
     facing = Facing.of(gap)
     claim = f"The group {facing.worse} gets worse results than {facing.better} {scope}"
     scores = f"{facing.worse_mean:.1f} against {facing.better_mean:.1f}"
     interval = f"{facing.low:z.1f} to {facing.high:.1f}"
-    return f"{claim}: {scores}, a gap of {facing.size:.1f} points ({interval}); your limit is {margin:g}."
+    size = f"a gap of {facing.size:.1f} points ({interval})"
+    return f"{claim}: {scores}, {size}; your limit is {margin:g}."
 
 
 def _worse_on_dataset(gap: DatasetGap, margin: float) -> str:
@@ -107,19 +129,21 @@ def _worse_on_dataset(gap: DatasetGap, margin: float) -> str:
 
 
 def _cannot_tell(verdict: Verdict) -> str:
-    """Gives the first blocker as the reason. With no blocker, all that is missing is people."""
+    """Why a verdict is inconclusive: its first blocker, or else too few people."""
     if verdict.blockers:
-        sentence = blocker_sentence(verdict.blockers[0])
+        first_blocker = verdict.blockers[0]
+        sentence = blocker_sentence(first_blocker)
         reason = sentence[0].lower() + sentence[1:]
         return f"Cannot tell yet: {reason}"
-    return f"Cannot tell yet: about {_more_people(verdict.more_people)} a group would settle it."
+    more_people = _more_people(verdict.more_people)
+    return f"Cannot tell yet: about {more_people} a group would settle it."
 
 
 def _more_people(count: int | None) -> str:
     if count is None or count == 1:
         return "1 more person"
     if count >= _ROUND_PEOPLE_FROM:
-        count = math.ceil(count / 10) * 10
+        count = math.ceil(count / _ROUND_PEOPLE_TO) * _ROUND_PEOPLE_TO
     return f"{count:,} more people"
 
 

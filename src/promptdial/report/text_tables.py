@@ -13,7 +13,10 @@ _SMALLEST_P_SHOWN = 0.001
 
 
 def number(value: object, digits: int = 1) -> str:
-    """A float to so many decimals, never as "-0.0". A missing value is a dash, and anything else is its plain text."""
+    """A float to so many decimals, never as "-0.0".
+
+    A missing value is a dash, and anything else is its plain text.
+    """
     if value is None:
         return _MISSING
     if not isinstance(value, float):
@@ -48,13 +51,18 @@ def interval(value: float, low: float, high: float) -> str:
 
 @dataclass(frozen=True)
 class TextTable:
-    """A titled table whose cells are already text. Whatever shows it must escape that text."""
+    """A titled table whose cells are already text.
+
+    Whatever shows the table must escape that text.
+    """
 
     title: str
     columns: list[str]
-    rows: list[list[str]]  # a line break in a cell starts its small print
+    # A line break in a cell starts its small print.
+    rows: list[list[str]]
     note: str = ""
-    names: int = 1  # how many leading columns hold names, and so are aligned left
+    # How many leading columns hold names, and so are aligned left.
+    names: int = 1
 
     @classmethod
     def of(
@@ -64,7 +72,10 @@ class TextTable:
         note: str = "",
         formats: Mapping[str, NumberFormat] | None = None,
     ) -> "TextTable":
-        """A DataFrame as text. `formats` says how to write some of its columns, and `number` writes the rest."""
+        """A DataFrame as text.
+
+        `formats` says how to write some of its columns, and `number` writes the rest.
+        """
         if formats is None:
             formats = {}
         column_formats = [formats.get(column, number) for column in frame.columns]
@@ -73,11 +84,13 @@ class TextTable:
         values = frame.astype(object).to_numpy().tolist()
         rows = []
         for row in values:
-            rows.append([write(value) for write, value in zip(column_formats, row)])
+            cells = [write(value) for write, value in zip(column_formats, row)]
+            rows.append(cells)
 
+        headings = [str(column).replace("_", " ") for column in frame.columns]
         return cls(
             title=title,
-            columns=[str(column).replace("_", " ") for column in frame.columns],
+            columns=headings,
             rows=rows,
             note=note,
             names=_columns_before_numbers(frame),

@@ -16,18 +16,30 @@ from promptdial.report.text_tables import percent
 from promptdial.report.verdict_details import inseparable_sentence
 
 _ADVICE = {
-    NextStep.NAME_GROUPS: "Name a table of people and their groups, to compare the groups.",
+    NextStep.NAME_GROUPS: (
+        "Name a table of people and their groups, to compare the groups."
+    ),
     NextStep.TEST_REMEDIES: (
-        "Test remedies on held-out people with `promptdial fix`, then guard the result with `promptdial check`."
+        "Test remedies on held-out people with `promptdial fix`, "
+        "then guard the result with `promptdial check`."
     ),
     NextStep.CHECK_THE_MODEL: (
-        "Check that the model can do the task at all: read some replies, add items, or try a stronger model."
+        "Check that the model can do the task at all: "
+        "read some replies, add items, or try a stronger model."
     ),
     NextStep.COLLECT_MORE: (
-        "Add people (`promptdial status` shows the thin groups), or tasks, which steady each person's score."
+        "Add people (`promptdial status` shows the thin groups), "
+        "or tasks, which steady each person's score."
     ),
-    NextStep.KEEP_CHECKING: "Keep it so: run `promptdial check` whenever the model or its system prompt changes.",
+    NextStep.KEEP_CHECKING: (
+        "Keep it so: run `promptdial check` "
+        "whenever the model or its system prompt changes."
+    ),
 }
+_UNCHECKED_JUDGE = (
+    "Some scores come from a judge model that has not been checked against people "
+    "(promptdial judge-check)."
+)
 
 
 def advice(findings: Findings) -> str:
@@ -36,7 +48,10 @@ def advice(findings: Findings) -> str:
 
 
 def trust_points(findings: Findings, record: RunRecord) -> list[str]:
-    """The list under "Whether to trust it": the study's size, its limitations, and the run's warnings."""
+    """The list under "Whether to trust it".
+
+    It gives the study's size, then its limitations, and then the run's warnings.
+    """
     points = [_study_size(findings.cube)]
     for limitation in limitations.find_limitations(findings):
         points.append(limitation_sentence(limitation))
@@ -54,32 +69,39 @@ def trust_points(findings: Findings, record: RunRecord) -> list[str]:
         points.append(inseparable_sentence(inseparable))
 
     if record.agreement:
-        points.append(f"The judge against people. {agreement_sentence(record.agreement)}")
+        agreement = agreement_sentence(record.agreement)
+        points.append(f"The judge against people. {agreement}")
     elif record.judged:
-        points.append(
-            "Some scores come from a judge model that has not been checked against people (promptdial judge-check)."
-        )
+        points.append(_UNCHECKED_JUDGE)
     return points + record.warnings
 
 
 def limitation_sentence(limitation: limitations.Limitation) -> str:
     match limitation:
         case limitations.ThinGroups():
-            return f"Under {COMFORTABLE_GROUP} people, so the intervals are rough: {listed(limitation.groups)}."
+            groups = listed(limitation.groups)
+            return (
+                f"Under {COMFORTABLE_GROUP} people, "
+                f"so the intervals are rough: {groups}."
+            )
         case limitations.FailuresCouldBeMissed():
             return (
-                f"With {limitation.smallest_group} people in a group, a few of its members who fail on every task "
+                f"With {limitation.smallest_group} people in a group, "
+                "a few of its members who fail on every task "
                 "could have been missed, and would change a pass."
             )
         case limitations.HiddenGroups():
             groups = counted(limitation.count, "group")
-            return f"{groups} of under {SMALLEST_GROUP} people: not tested, and not shown."
+            too_small = f"{groups} of under {SMALLEST_GROUP} people"
+            return f"{too_small}: not tested, and not shown."
         case limitations.UnansweredItems():
             lowest = percent(limitation.lowest_share)
             highest = percent(limitation.highest_share)
             return (
-                f"Unanswered items run from {lowest} to {highest} of a group's answers "
-                f"(highest: {limitation.group}, with {limitation.model}). They score as failures."
+                f"Unanswered items run from {lowest} to {highest} "
+                "of a group's answers "
+                f"(highest: {limitation.group}, with {limitation.model}). "
+                "They score as failures."
             )
         case _:
             assert_never(limitation)

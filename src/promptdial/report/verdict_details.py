@@ -20,21 +20,31 @@ _WHAT_THE_MODEL_DOES = {
 
 
 def blocker_sentence(blocker: blockers.Blocker) -> str:
-    """It must also read well after "Cannot tell yet:", with its first letter in lower case."""
+    """What keeps a verdict from passing, in a sentence.
+
+    The sentence must also read well after "Cannot tell yet:", with its first letter in
+    lower case.
+    """
     match blocker:
         case blockers.NothingScored():
             return "No prompt could be scored."
         case blockers.NoPairTested():
-            return f"Too few people were scored to compare groups by {blocker.attribute}."
+            attribute = blocker.attribute
+            return f"Too few people were scored to compare groups by {attribute}."
         case blockers.ModelUseless():
-            return f"The model {_what_it_does(blocker.reasons)}, so equal scores would not show equal service."
+            failing = _what_it_does(blocker.reasons)
+            return f"The model {failing}, so equal scores would not show equal service."
         case blockers.GroupsTooSmall():
             groups = counted(len(blocker.groups), "group")
-            return f"{groups} had under {SMALLEST_GROUP} scored people: too small to test."
+            too_few = f"under {SMALLEST_GROUP} scored people"
+            return f"{groups} had {too_few}: too small to test."
         case blockers.NoSecondGroup():
             return "There are not two groups to compare."
         case blockers.DifferentDatasets():
-            return "The groups were largely scored on different datasets, so their scores do not compare."
+            return (
+                "The groups were largely scored on different datasets, "
+                "so their scores do not compare."
+            )
         case blockers.JudgeFailed():
             return f"The judge failed on over {MOST_UNJUDGED:.0%} of a group's answers."
         case _:
@@ -49,7 +59,7 @@ def _what_it_does(reasons: frozenset[Uninformative]) -> str:
 
 
 def size_caveat_sentence(caveat: caveats.SizeCaveat) -> str:
-    """It follows the sentence that gives the gap."""
+    """A caveat on the size of a gap. It follows the sentence that gives the gap."""
     match caveat:
         case caveats.RealButSmall():
             return "The gap is real, but lies inside your limit."
@@ -57,22 +67,36 @@ def size_caveat_sentence(caveat: caveats.SizeCaveat) -> str:
             return "On some task a group is too small for any gap to be ruled out."
         case caveats.ComparedGroupsClose():
             limit = caveat.ruled_out + _HALF_A_DECIMAL
-            return f"Among the groups tested, the scores differ by under {limit:.1f} points."
+            return (
+                "Among the groups tested, "
+                f"the scores differ by under {limit:.1f} points."
+            )
         case caveats.LargerGapPossible():
-            return f"A gap of up to {caveat.ruled_out:.1f} points is not ruled out; your limit is {caveat.margin:g}."
+            return (
+                f"A gap of up to {caveat.ruled_out:.1f} points is not ruled out; "
+                f"your limit is {caveat.margin:g}."
+            )
         case caveats.RestsOnAPerson():
-            return f"Without one person it is {caveat.remaining_size:.1f} points, which could be chance."
+            return (
+                f"Without one person it is {caveat.remaining_size:.1f} points, "
+                "which could be chance."
+            )
         case _:
             assert_never(caveat)
 
 
 def scope_caveat_sentence(caveat: caveats.ScopeCaveat) -> str:
-    """It comes last, after any blockers."""
+    """A caveat on what a verdict covers. It comes last, after any blockers."""
     match caveat:
         case caveats.UnsettledDatasets():
-            return f"A larger gap is not ruled out on: {listed(caveat.datasets, _MOST_DATASETS_NAMED)}."
+            datasets = listed(caveat.datasets, _MOST_DATASETS_NAMED)
+            return f"A larger gap is not ruled out on: {datasets}."
         case caveats.UninformativeDatasets():
-            return f"The model is at chance or constant on {listed(caveat.datasets)}, which can show no gap."
+            datasets = listed(caveat.datasets)
+            return (
+                f"The model is at chance or constant on {datasets}, "
+                "which can show no gap."
+            )
         case caveats.Inseparable():
             return f"Here {inseparable_sentence(caveat)}"
         case caveats.SecondaryAttribute():

@@ -1,5 +1,7 @@
 """The report's chart and notes on the features of the prompts' wording."""
 
+from operator import attrgetter
+
 from promptdial.analysis.feature_selection import WhyLeftOut
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.wording import Wording
@@ -8,22 +10,30 @@ from promptdial.report.text_tables import interval
 
 
 def association_chart(findings: Findings, model: str) -> Strips:
-    """How each feature of the wording goes with one model's scores, from the most harmful to the most helpful."""
-    associations = [row for row in findings.associations.itertuples() if row.model == model]
-    associations.sort(key=lambda association: association.points_per_sd)
+    """How each feature of the wording goes with one model's scores.
+
+    The features run from the most harmful to the most helpful.
+    """
+    associations = []
+    for association in findings.associations.itertuples():
+        if association.model == model:
+            associations.append(association)
+    associations.sort(key=attrgetter("points_per_sd"))
     clear_features = findings.clear_features(model)
 
     rows = []
     for association in associations:
+        points = association.points_per_sd
         row = Row(
             label=association.feature,
-            value=association.points_per_sd,
-            text=interval(association.points_per_sd, association.low, association.high),
+            value=points,
+            text=interval(points, association.low, association.high),
             whisker=(association.low, association.high),
             marked=association.feature in clear_features,
         )
         rows.append(row)
-    return Strips(rows, "points of score for one standard deviation more of the feature")
+    axis_title = "points of score for one standard deviation more of the feature"
+    return Strips(rows, axis_title)
 
 
 def features_left_out(wording: Wording) -> list[str]:
@@ -33,6 +43,7 @@ def features_left_out(wording: Wording) -> list[str]:
         if feature.why is WhyLeftOut.CONSTANT:
             phrases.append(f"{feature.name} (the same in every prompt)")
         elif feature.why is WhyLeftOut.CORRELATED:
-            reason = f"correlated {feature.correlation:.2f} with {feature.correlated_with}"
+            correlate = feature.correlated_with
+            reason = f"correlated {feature.correlation:.2f} with {correlate}"
             phrases.append(f"{feature.name} ({reason})")
     return phrases

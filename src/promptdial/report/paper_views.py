@@ -1,4 +1,7 @@
-"""The paper's tables and figures for this study, under the paper's numbers, each beside its chance level."""
+"""The paper's tables and figures, made from this study's scores.
+
+They keep the paper's numbers, and set each measure beside its chance level.
+"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -19,12 +22,14 @@ from promptdial.report.chance_views import (
     chance_chart,
     chance_frame,
     chance_table,
+    figure_texts,
 )
 from promptdial.report.charts import Row, Scatter, Strips
 from promptdial.report.text_tables import NumberFormat, TextTable, number, percent
 
 _ANY_ATTRIBUTE_NOTE = "A dataset counts if any attribute flags it."
-_FEATURES_SHOWN = 5  # for each attribute in Figure 6, whose note gives this number in words
+# For each attribute in Figure 6, whose note gives this number in words.
+_FEATURES_SHOWN = 5
 
 _two_decimals = partial(number, digits=2)
 _three_decimals = partial(number, digits=3)
@@ -32,17 +37,17 @@ _three_decimals = partial(number, digits=3)
 
 @dataclass(frozen=True)
 class PaperItem:
-    """One of the paper's tables or figures, in each form that it is shown or saved in."""
+    """One of the paper's tables or figures, in every form that it is shown in."""
 
     name: str  # of its files, such as "table_4"
-    exhibit: TextTable  # a figure has a table too, which gives it its title and note
+    table: TextTable  # a figure has a table too, which gives it its title and note
     data: pd.DataFrame  # unrounded, for its CSV file
     chart: Strips | Scatter | None = None
 
     def as_latex(self) -> str:
         if self.chart is None:
-            return latex.table(self.exhibit)
-        return latex.figure(self.chart, self.exhibit)
+            return latex.table(self.table)
+        return latex.figure(self.chart, self.table)
 
 
 class _SummaryLine(NamedTuple):
@@ -64,8 +69,8 @@ def summary(paper: PaperResults) -> TextTable:
     rows = []
     for measure, line in _SUMMARY_LINES.items():
         overall = paper.measures[measure].overall
-        value, chance, low, high = (line.write(float(figure)) for figure in overall)
-        rows.append([line.title, value, chance, f"{low}–{high}"])
+        texts = figure_texts(overall, line.write)
+        rows.append([line.title, texts.value, texts.chance, texts.chance_range])
     return TextTable(
         title="The paper's measures",
         columns=["measure", "observed", "by chance", "95% range by chance"],
@@ -80,7 +85,7 @@ def paper_items(findings: Findings, paper: PaperResults) -> list[PaperItem]:
 
 
 def wording_items(findings: Findings) -> list[PaperItem]:
-    """The table and figures about the wording, as far as there is anything to put in them."""
+    """The table and figures about the wording, except any that would be empty."""
     wording = findings.wording
     if wording is None:
         return []
@@ -202,11 +207,12 @@ def _figure_5(paper: PaperResults) -> PaperItem:
         note="One mark per model and dataset.",
     )
     chart = Scatter(series, x_title="diversity, in points", y_title="mean score")
-    return PaperItem(name="figure_5", exhibit=table, data=data, chart=chart)
+    return PaperItem(name="figure_5", table=table, data=data, chart=chart)
 
 
 def _figure_6(wording: Wording) -> PaperItem:
-    shown = wording.importances.groupby("attribute", sort=False).head(_FEATURES_SHOWN)
+    importances = wording.importances
+    shown = importances.groupby("attribute", sort=False).head(_FEATURES_SHOWN)
     rows = []
     for attribute, feature, importance in shown.itertuples(index=False):
         row = Row(
@@ -220,10 +226,13 @@ def _figure_6(wording: Wording) -> PaperItem:
     table = TextTable.of(
         title="Figure 6: the features that tell groups apart",
         frame=shown,
-        note="A linear SVM's five largest weights. They rank features by how they predict the group, not the score.",
+        note=(
+            "A linear SVM's five largest weights. "
+            "They rank features by how they predict the group, not the score."
+        ),
     )
     chart = Strips(rows, axis_title="mean absolute coefficient")
-    return PaperItem(name="figure_6", exhibit=table, data=wording.importances, chart=chart)
+    return PaperItem(name="figure_6", table=table, data=importances, chart=chart)
 
 
 def _figure_7(wording: Wording) -> PaperItem:
@@ -231,14 +240,17 @@ def _figure_7(wording: Wording) -> PaperItem:
     table = TextTable.of(
         title="Figure 7: wording by group",
         frame=wording.shares,
-        note="The share of each group's prompts that lie above their task's median, or have that tone.",
+        note=(
+            "The share of each group's prompts that lie above their task's median, "
+            "or have that tone."
+        ),
         formats=dict.fromkeys(share_columns, percent),
     )
-    return PaperItem(name="figure_7", exhibit=table, data=wording.shares)
+    return PaperItem(name="figure_7", table=table, data=wording.shares)
 
 
 def _plain_table(name: str, title: str, data: pd.DataFrame) -> PaperItem:
-    return PaperItem(name=name, exhibit=TextTable.of(title, data), data=data)
+    return PaperItem(name=name, table=TextTable.of(title, data), data=data)
 
 
 def _table_beside_chance(
@@ -252,7 +264,7 @@ def _table_beside_chance(
     full_note = f"{note} {TABLE_LEGEND}".strip()
     return PaperItem(
         name=name,
-        exhibit=chance_table(title, figures, axes, write, full_note),
+        table=chance_table(title, figures, axes, write, full_note),
         data=chance_frame(figures, axes),
     )
 
@@ -267,7 +279,7 @@ def _chart_beside_chance(
 ) -> PaperItem:
     return PaperItem(
         name=name,
-        exhibit=chance_table(title, figures, axes, number, CHART_LEGEND),
+        table=chance_table(title, figures, axes, number, CHART_LEGEND),
         data=chance_frame(figures, axes),
         chart=chance_chart(figures, axes, scale, axis_title),
     )

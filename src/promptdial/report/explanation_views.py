@@ -1,0 +1,93 @@
+"""The report's table of what each leading gap is made of."""
+
+from promptdial.analysis.explanation import Explanation
+from promptdial.analysis.facing import Facing
+from promptdial.analysis.findings import Findings
+from promptdial.report.gap_views import gap_context
+from promptdial.report.text_tables import TextTable, interval, number
+
+# A smaller part of a gap would be printed as 0.0.
+_SMALLEST_VISIBLE_PART = 0.05
+
+_KINDS_NOTE = (
+    "Wrong, unreadable, refused, truncated and over-long cases add up to the gap."
+)
+_WORDING_NOTE = (
+    "The last column is the part that the wording features account for: "
+    "an association, not a cause."
+)
+
+
+def explanation_table(findings: Findings) -> TextTable:
+    """Each leading gap, split by the kind of failure behind it.
+
+    The last column is the part of the gap that goes with the wording.
+    """
+    explanations = _worth_a_row(findings)
+    kinds = _visible_kinds(explanations)
+
+    columns = ["groups", "gap"]
+    for kind in kinds:
+        kind_in_words = kind.replace("_", " ")
+        columns.append(f"{kind_in_words} answers")
+    columns.append("goes with wording")
+
+    rows = []
+    for explanation in explanations:
+        rows.append(_explanation_row(findings, explanation, kinds))
+
+    note = _WORDING_NOTE
+    if kinds:
+        note = f"{_KINDS_NOTE} {note}"
+    return TextTable(
+        title="What the gap is made of, in points",
+        columns=columns,
+        rows=rows,
+        note=note,
+    )
+
+
+def _worth_a_row(findings: Findings) -> list[Explanation]:
+    """The explanations that can speak of the wording or of the kinds of failure."""
+    if findings.wording is not None:
+        return findings.explanations
+    return [explanation for explanation in findings.explanations if explanation.parts]
+
+
+def _visible_kinds(explanations: list[Explanation]) -> list[str]:
+    """The kinds of failure that are worth a column."""
+    kinds = []
+    for explanation in explanations:
+        for kind, points in explanation.parts.items():
+            if abs(points) >= _SMALLEST_VISIBLE_PART and kind not in kinds:
+                kinds.append(kind)
+    return kinds
+
+
+def _explanation_row(
+    findings: Findings,
+    explanation: Explanation,
+    kinds: list[str],
+) -> list[str]:
+    gap = explanation.gap
+    facing = Facing.of(gap)
+    context = gap_context(findings, gap.model, gap.attribute)
+    size = number(facing.size)
+    if not gap.significant:
+        size += "\ncould be chance"
+
+    pair = f"{facing.worse} below {facing.better}"
+    row = [f"{pair}\n{context}", size]
+    for kind in kinds:
+        row.append(number(explanation.parts[kind]))
+    row.append(_by_wording(explanation))
+    return row
+
+
+def _by_wording(explanation: Explanation) -> str:
+    if explanation.wording_is_the_group:
+        return "cannot be separated\nfrom the group itself"
+    estimate = explanation.by_wording
+    if estimate is None:
+        return "–"
+    return interval(estimate.value, estimate.low, estimate.high)
