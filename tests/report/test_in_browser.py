@@ -1,5 +1,7 @@
 """The report in real Chromium."""
 
+import codecs
+
 import numpy as np
 import pytest
 from calibration import paper_study
@@ -23,7 +25,10 @@ def study_with_odd_names(folder, server):
     for number in range(12):
         group = ODD_GROUP if number % 2 else "b_&"
         rows.append((f"{number:03}", group))
-    write_csv(folder / "people.csv", rows)
+    people = folder / "people.csv"
+    write_csv(people, rows)
+    # Without a byte-order mark, a file with this many escape codes is taken for binary.
+    people.write_bytes(codecs.BOM_UTF8 + people.read_bytes())
     return study
 
 
