@@ -1,4 +1,7 @@
-"""Sending requests as batches, which the provider works on for up to a day, and collecting them in a later run."""
+"""Sending requests as batches, and collecting their answers.
+
+The provider works on a batch for up to a day, so a later run may be the one to collect.
+"""
 
 import time
 from collections import Counter
@@ -14,7 +17,7 @@ from promptdial.models.endpoint.model import Endpoint
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.store import Store
 
-# The seconds between looks at batches that are still running. The pause doubles each time.
+# The seconds between looks at running batches. The pause doubles each time.
 _FIRST_PAUSE = 1
 _LONGEST_PAUSE = 60
 
@@ -41,10 +44,20 @@ class _RequestFile:
 
 
 class BatchRun:
-    """One model's batches. Each is noted in the store before it is paid for, so that none is lost or sent twice."""
+    """One model's batches.
 
-    def __init__(self, configured: ConfiguredModel, store: Store, progress: Progress) -> None:
-        endpoint = cast(Endpoint, configured.model)  # no other back end's entry can be batched
+    Each is noted in the store before it is paid for, so that none is lost or sent
+    twice.
+    """
+
+    def __init__(
+        self,
+        configured: ConfiguredModel,
+        store: Store,
+        progress: Progress,
+    ) -> None:
+        # No other back end can be batched.
+        endpoint = cast(Endpoint, configured.model)
         self._api = BatchApi(endpoint)
         self._fingerprint = configured.fingerprint
         self._store = store
@@ -66,7 +79,10 @@ class BatchRun:
             self._start(file)
 
     def collect(self) -> int:
-        """Stores the answers of every batch that has ended, even in part. It returns how many are still running."""
+        """Stores the answers of every batch that has ended, finished or not.
+
+        It returns how many batches are still running.
+        """
         running = 0
         for file_id, batch_id in self._store.batches.open(self._fingerprint):
             if batch_id is None:
@@ -81,7 +97,7 @@ class BatchRun:
         return running
 
     def finish(self, wait: bool) -> None:
-        """Collects every batch. If some are still running, it waits for them or else stops the run."""
+        """Collects every batch. Unless it may wait, a running batch stops the run."""
         pause = _FIRST_PAUSE
         while True:
             running = self.collect()
@@ -89,7 +105,8 @@ class BatchRun:
                 return
             if not wait:
                 raise RunStopped(
-                    f"Batches still running at the provider: {running}. They can take 24 hours. "
+                    f"Batches still running at the provider: {running}. "
+                    "They can take 24 hours. "
                     "Run the same command later to collect them, or add --wait."
                 )
             time.sleep(pause)
@@ -102,10 +119,15 @@ class BatchRun:
 
         batch_id = self._api.create(file_id)
         self._store.batches.started(file_id, batch_id)
-        self._progress.note(f"Submitted the batch {batch_id}, of {counted(len(requests), 'request')}.")
+
+        size = counted(len(requests), "request")
+        self._progress.note(f"Submitted the batch {batch_id}, of {size}.")
 
     def _recover(self, file_id: str) -> str:
-        """The batch for a file whose run ended before it could note one. That run may have started it, or not."""
+        """The id of the batch for a file whose run ended before it could note one.
+
+        That run may have started the batch already, so it is looked for first.
+        """
         batch_id = self._api.find(file_id)
         if batch_id is None:
             batch_id = self._api.create(file_id)
@@ -126,4 +148,6 @@ class BatchRun:
 
         for problem, times in problems.most_common(_MOST_PROBLEMS_SHOWN):
             errors = counted(times, "error")
-            self._progress.note(f"The batch {batch.id} ({batch.status}) had {errors}: {problem}")
+            self._progress.note(
+                f"The batch {batch.id} ({batch.status}) had {errors}: {problem}"
+            )

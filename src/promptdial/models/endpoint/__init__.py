@@ -1,4 +1,5 @@
 """The back end for OpenAI-compatible servers.
 
-The modules here know the chat-completions format and the Batch API. `sending` holds what any service over HTTP needs.
+The modules here know the chat-completions format and the Batch API. `sending` holds
+what any service over HTTP needs.
 """

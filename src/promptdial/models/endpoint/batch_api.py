@@ -1,23 +1,23 @@
-"""The calls of OpenAI's Batch API: upload a file of requests, start a batch from it, and later fetch the answers."""
+"""The calls of OpenAI's Batch API.
+
+A file of requests is uploaded, a batch is started from it, and the answers are fetched
+once the batch has ended.
+"""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from http import HTTPStatus
 from typing import Any, NamedTuple
 
 import aiohttp
-from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_attempt, wait_exponential
 
 from promptdial.core.calls import Answer, Request
 from promptdial.core.errors import RunStopped
+from promptdial.models.endpoint.batch_transport import BatchTransport
 from promptdial.models.endpoint.model import Endpoint
 from promptdial.models.endpoint.replies import read_completion
 from promptdial.models.endpoint.sending import faults
-from promptdial.models.endpoint.sending.client import SECONDS_TO_CONNECT
 from promptdial.models.endpoint.sending.credentials import Credentials
-from promptdial.models.endpoint.sending.event_loop import run_to_end
-from promptdial.models.endpoint.sending.retries import FailedTry
 
 # OpenAI's limits on one file of requests.
 MOST_REQUESTS = 50_000
@@ -26,10 +26,6 @@ MOST_BYTES = 200 * 10**6
 _BATCHED_ROUTE = "/v1/chat/completions"
 _FINAL_STATUSES = ("completed", "failed", "expired", "cancelled")
 _BATCHES_PER_PAGE = 100
-
-# The seconds between tries.
-_FIRST_WAIT = 0.25
-_LONGEST_WAIT = 30
 
 
 @dataclass(frozen=True)
@@ -51,13 +47,15 @@ class BatchResult(NamedTuple):
 
 
 class BatchApi:
-    """The Batch API of an endpoint's first server. Files and batches go by the ids that the provider gives them."""
+    """The Batch API of an endpoint's first server.
+
+    Files and batches go by the ids that the provider gives them.
+    """
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._dialect = endpoint.dialect
-        self._service = endpoint.service
-        self._server = self._service.fleet.servers[0]
-        self._credentials = Credentials(self._service)
+        self._credentials = Credentials(endpoint.service)
+        self._transport = BatchTransport(endpoint.service, self._credentials)
 
     def line(self, request: Request) -> bytes:
         """The request as a line of a file to upload."""
@@ -72,25 +70,33 @@ class BatchApi:
     def upload(self, lines: list[bytes]) -> str:
         """Uploads a file of requests, and returns its id."""
         form = aiohttp.FormData({"purpose": "batch"})
-        form.add_field("file", b"".join(lines), filename="promptdial.jsonl", content_type="application/jsonl")
-        file = self._fetch_object("POST", "files", data=form)
+        form.add_field(
+            "file",
+            b"".join(lines),
+            filename="promptdial.jsonl",
+            content_type="application/jsonl",
+        )
+        file = self._transport.fetch_object("POST", "files", data=form)
         return str(file["id"])
 
     def create(self, file_id: str) -> str:
-        """Starts a batch from an uploaded file, and returns its id. This is the step that is paid for."""
+        """Starts a batch from an uploaded file, and returns its id.
+
+        This is the step that is paid for.
+        """
         body = {
             "input_file_id": file_id,
             "endpoint": _BATCHED_ROUTE,
             "completion_window": "24h",
         }
-        batch = self._fetch_object("POST", "batches", json=body)
+        batch = self._transport.fetch_object("POST", "batches", json=body)
         return str(batch["id"])
 
     def find(self, file_id: str) -> str | None:
         """The id of the batch that was started from this file, if there is one."""
         query: dict[str, int | str] = {"limit": _BATCHES_PER_PAGE}
         while True:
-            page = self._fetch_object("GET", "batches", params=query)
+            page = self._transport.fetch_object("GET", "batches", params=query)
             batches = page["data"]
             for batch in batches:
                 if batch["input_file_id"] == file_id:
@@ -101,22 +107,26 @@ class BatchApi:
 
     def ending_of(self, batch_id: str) -> EndedBatch | None:
         """How the batch ended, or None if it is still running."""
-        batch = self._fetch_object("GET", f"batches/{batch_id}")
+        batch = self._transport.fetch_object("GET", f"batches/{batch_id}")
         if batch.get("status") not in _FINAL_STATUSES:
             return None
 
-        file_ids = [batch.get("output_file_id"), batch.get("error_file_id")]
+        result_files = []
+        for field in ("output_file_id", "error_file_id"):
+            if batch.get(field):
+                result_files.append(batch[field])
+
         return EndedBatch(
             id=batch_id,
             status=batch["status"],
             problems=self._problems_of(batch),
-            result_files=[file_id for file_id in file_ids if file_id],
+            result_files=result_files,
         )
 
     def results(self, batch: EndedBatch) -> Iterator[BatchResult]:
         """Downloads what became of the batch's requests. They come in any order."""
         for file_id in batch.result_files:
-            content = self._fetch("GET", f"files/{file_id}/content")
+            content = self._transport.fetch("GET", f"files/{file_id}/content")
             for line in content.splitlines():
                 if line.strip():
                     yield self._read_result(line, file_id)
@@ -125,15 +135,22 @@ class BatchApi:
         errors = batch.get("errors")
         if not errors or not errors.get("data"):
             return []
-        messages = [str(error.get("message")) for error in errors["data"]]
-        return [self._credentials.redact(message) for message in messages]
+
+        problems = []
+        for error in errors["data"]:
+            message = str(error.get("message"))
+            problems.append(self._credentials.redact(message))
+        return problems
 
     def _read_result(self, line: bytes, file_id: str) -> BatchResult:
         try:
             row = json.loads(line)
             key = bytes.fromhex(row["custom_id"])
         except (ValueError, KeyError, TypeError):
-            raise RunStopped(f"The batch file {file_id} came back damaged. Run the same command again.") from None
+            raise RunStopped(
+                f"The batch file {file_id} came back damaged. "
+                "Run the same command again."
+            ) from None
 
         response = row.get("response")
         if not response:  # the request was never run, as when its batch expired
@@ -143,93 +160,14 @@ class BatchApi:
         if answer is not None:
             return BatchResult(key=key, answer=answer)
 
-        complaint = json.dumps(body if body else row.get("error"))
-        fault = faults.fault_of(response.get("status_code", 0), complaint)
+        error = body if body else row.get("error")
+        complaint = json.dumps(error)
+        status = response.get("status_code", 0)
+        fault = faults.fault_of(status, complaint)
         final_answer = faults.answer_for(fault)
         if final_answer is not None:
             return BatchResult(key=key, answer=final_answer)
 
         message = faults.error_message(complaint)
-        return BatchResult(key=key, problem=self._credentials.redact(message))
-
-    def _fetch_object(self, method: str, route: str, **options: Any) -> dict[str, Any]:
-        """The JSON object that a route answers with."""
-        try:
-            content = self._fetch(method, route, **options)
-            return dict(json.loads(content))
-        except (ValueError, TypeError):
-            address = f"{self._server.base}/{route}"
-            raise RunStopped(f"{address} did not answer as the Batch API does. Check `url`.") from None
-
-    def _fetch(self, method: str, route: str, **options: Any) -> bytes:
-        """The content that a route answers with. The options are aiohttp's."""
-        # Only reads are retried: a batch that is created twice is paid for twice.
-        retries = self._service.settings.retries if method == "GET" else 0
-        retrying = Retrying(
-            retry=retry_if_result(lambda outcome: isinstance(outcome, FailedTry)),
-            stop=stop_after_attempt(1 + retries),
-            wait=_seconds_to_wait,
-            retry_error_callback=_last_failure,
-        )
-        outcome = retrying(lambda: run_to_end(self._try(method, route, options)))
-        if isinstance(outcome, FailedTry):
-            raise RunStopped(f"{outcome.problem}\nRun the same command again; no batch is lost or sent twice.")
-        return outcome
-
-    async def _try(self, method: str, route: str, options: dict[str, Any]) -> bytes | FailedTry:
-        server = self._server
-        headers = dict(self._credentials.headers)
-        del headers["Content-Type"]  # aiohttp sets it, as an upload is not JSON
-
-        # A large file may take any time in all, so long as it keeps moving.
-        timeout = aiohttp.ClientTimeout(sock_connect=SECONDS_TO_CONNECT, sock_read=self._service.settings.timeout)
-        try:
-            # The session gets no headers, as aiohttp would show them to a proxy in clear.
-            async with (
-                aiohttp.ClientSession(timeout=timeout, proxy=server.proxy) as session,
-                session.request(
-                    method,
-                    server.url(route),
-                    headers=headers,
-                    allow_redirects=False,
-                    **options,
-                ) as response,
-            ):
-                content = await response.read()
-        except (aiohttp.ClientError, TimeoutError) as error:
-            cause = self._credentials.redact(str(error))
-            problem = f"Cannot reach {server.base}: {cause}"
-            return FailedTry(fault=faults.Fault.UNREACHABLE, problem=problem, server=server)
-
-        if response.status == HTTPStatus.OK:
-            return content
-        return self._handle_fault(response, content)
-
-    def _handle_fault(self, response: aiohttp.ClientResponse, content: bytes) -> FailedTry:
-        """Describes a fault that may pass, and raises the error for one that will not."""
-        complaint = content.decode("utf-8", "replace")
-        fault = faults.fault_of(response.status, complaint)
-        message = self._credentials.redact(faults.error_message(complaint))
-        problem = f"{self._server.base} answered {response.status}: {message}"
-        if not fault.may_pass:
-            raise self._service.explain(fault, problem)
-
-        return FailedTry(
-            fault=fault,
-            problem=problem,
-            server=self._server,
-            asked_wait=faults.retry_after(response.headers),
-        )
-
-
-def _last_failure(state: RetryCallState) -> FailedTry:
-    assert state.outcome is not None  # tenacity asks only after a try
-    return state.outcome.result()
-
-
-def _seconds_to_wait(state: RetryCallState) -> float:
-    asked_wait = _last_failure(state).asked_wait
-    if asked_wait is not None:
-        return min(asked_wait, _LONGEST_WAIT)
-    backoff = wait_exponential(multiplier=_FIRST_WAIT, max=_LONGEST_WAIT)
-    return backoff(state)
+        problem = self._credentials.redact(message)
+        return BatchResult(key=key, problem=problem)

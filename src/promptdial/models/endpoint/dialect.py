@@ -1,4 +1,4 @@
-"""The body of a chat-completions request, with only the settings that the server accepts."""
+"""The body of a chat-completions request, with only what the server accepts."""
 
 import re
 from typing import Any
@@ -7,7 +7,8 @@ from promptdial.core.calls import Request
 from promptdial.models.endpoint.sending.service import Body
 from promptdial.models.endpoint.spec import ServerSpec
 
-# llama-server and vLLM apply their own cut-offs and penalties unless each is switched off.
+# llama-server and vLLM apply their own cut-offs and penalties unless each is switched
+# off.
 _NEUTRAL_SETTINGS = {
     "top_k": -1,
     "min_p": 0.0,
@@ -31,17 +32,23 @@ _SCORING_SETTINGS = {
 
 _QUOTED_SETTING = re.compile(
     r"""
-    ["'] \w+ \\? ["']  # its name in quotes, which are escaped if the complaint is itself JSON
+    ["'] \w+ \\? ["']  # its name in quotes, escaped if the complaint is itself JSON
     : [ ]?
     -? [\d.]+          # its value
     """,
     re.VERBOSE,
 )
-_UNKNOWN_NAME = re.compile(r"max_completion_tokens|unsupported|not supported|unknown|unrecogni", re.IGNORECASE)
+_UNKNOWN_NAME = re.compile(
+    r"max_completion_tokens|unsupported|not supported|unknown|unrecogni",
+    re.IGNORECASE,
+)
 
 
 class Dialect:
-    """Writes request bodies for one server, and learns from its complaints which settings to leave out."""
+    """Writes the bodies of requests for one server.
+
+    It learns from the server's complaints which settings to leave out.
+    """
 
     def __init__(self, spec: ServerSpec) -> None:
         self._spec = spec
@@ -68,7 +75,7 @@ class Dialect:
         return body
 
     def scoring_body(self, request: Request, continuation: str) -> Body:
-        """The body that asks how likely the assistant is to reply with the prefill and then this continuation."""
+        """The body that asks how likely the continuation is to follow the prefill."""
         prefill = request.settings.prefill.rstrip()
         reply = {
             "role": "assistant",
@@ -82,9 +89,13 @@ class Dialect:
         }
 
     def learn(self, sent: Body, complaint: str) -> bool:
-        """Stops sending the settings that the server complains of. It returns False if none is left to give up."""
+        """Stops sending the settings that the server complains of.
+
+        It returns False if no setting is left to give up.
+        """
+        negotiable = _NEGOTIABLE.intersection(sent)
         # What the user set in `body` is never given up.
-        suspects = _NEGOTIABLE.intersection(sent).difference(self._spec.body)
+        suspects = negotiable.difference(self._spec.body)
 
         blamed = _named_in(complaint, suspects)
         if not blamed:
@@ -93,7 +104,7 @@ class Dialect:
         return bool(blamed)
 
     def describe(self) -> dict[str, Any]:
-        """For the report: what is sent beyond the study's sampling settings, and what the server would not take."""
+        """The settings sent beyond the study's, and those rejected, for the report."""
         also_sent: Body = {}
         for name, value in _NEUTRAL_SETTINGS.items():
             if name not in self._rejected:
@@ -108,7 +119,8 @@ class Dialect:
 
 def _named_in(complaint: str, suspects: set[str]) -> set[str]:
     """The settings, among the suspects, that a complaint blames by name."""
-    # Some servers quote the whole request back, which names every setting and blames none.
+    # Some servers quote the whole request back. That names every setting, and blames
+    # none.
     complaint = _QUOTED_SETTING.sub("", complaint)
 
     named = set()
@@ -116,7 +128,8 @@ def _named_in(complaint: str, suspects: set[str]) -> set[str]:
         if re.search(rf"\b{name}\b", complaint):
             named.add(name)
 
-    # A complaint about the value of `max_tokens` is not mended by sending it under its other name.
+    # Sending `max_tokens` under its other name does not mend a complaint about its
+    # value.
     if not _UNKNOWN_NAME.search(complaint):
         named.discard("max_tokens")
     return named

@@ -1,6 +1,7 @@
 """How likely each continuation is, from vLLM's `prompt_logprobs`.
 
-Each continuation is sent as the end of a prompt, and the server returns a log-probability for every token of that.
+Each continuation is sent as the end of a prompt, and the server returns a
+log-probability for every token of that prompt.
 """
 
 from collections.abc import Sequence
@@ -21,7 +22,7 @@ ScoredPrompt = list[PromptToken]
 
 
 def read_prompt_logprobs(reply: Any) -> ScoredPrompt | None:
-    """The prompt's tokens in a reply's JSON, or None if the server did not give them."""
+    """The prompt's tokens in a reply's JSON, or None if the server gave none."""
     try:
         # The first token follows nothing, so it has no log-probability.
         positions = reply["prompt_logprobs"][1:]
@@ -35,20 +36,25 @@ def read_prompt_logprobs(reply: Any) -> ScoredPrompt | None:
 
 
 def likeliest(continuations: Sequence[str], prompts: Sequence[ScoredPrompt]) -> Answer:
-    """The answer that names the likeliest continuation, given the scored prompt that ends in each of them."""
+    """The answer that names the likeliest continuation.
+
+    Each prompt ends in the continuation that has the same index.
+    """
     start = _first_token_to_sum(continuations, prompts)
 
     logprobs = []
     lengths = []
     for prompt in prompts:
         ending = prompt[start:]
-        logprobs.append(sum(token.logprob for token in ending))
+        ending_logprob = sum(token.logprob for token in ending)
+        logprobs.append(ending_logprob)
         lengths.append(len(ending))
 
     best = logprobs.index(max(logprobs))
+    prompt_tokens = sum(len(prompt) for prompt in prompts)
     return Answer(
         text=continuations[best],
-        tokens_in=sum(len(prompt) for prompt in prompts),
+        tokens_in=prompt_tokens,
         tokens_out=len(prompts),  # each call had to generate one token
         logprobs=tuple(logprobs),
         lengths=tuple(lengths),
@@ -56,17 +62,24 @@ def likeliest(continuations: Sequence[str], prompts: Sequence[ScoredPrompt]) -> 
 
 
 def _prompt_token(candidates: dict[str, Any]) -> PromptToken:
-    """Of the tokens that the server lists for one position, the prompt's own comes first."""
+    """The prompt's token at one position, which the server lists before any others."""
     token_id, details = next(iter(candidates.items()))
     logprob = float(details["logprob"])
     text = details["decoded_token"]
     if not text:
         text = ""
-    return PromptToken(token_id, logprob, text)
+    return PromptToken(id=token_id, logprob=logprob, text=text)
 
 
-def _first_token_to_sum(continuations: Sequence[str], prompts: Sequence[ScoredPrompt]) -> int:
-    """Where the first of the continuations starts, or where the prompts' tokens first differ if that is earlier."""
+def _first_token_to_sum(
+    continuations: Sequence[str],
+    prompts: Sequence[ScoredPrompt],
+) -> int:
+    """The position from which the prompts' log-probabilities are compared.
+
+    It is where the earliest continuation starts, or where the prompts' tokens first
+    differ if that is earlier still.
+    """
     starts = []
     for continuation, prompt in zip(continuations, prompts):
         starts.append(_start_of(continuation, prompt))
@@ -82,10 +95,14 @@ def _first_token_to_sum(continuations: Sequence[str], prompts: Sequence[ScoredPr
 
 
 def _start_of(continuation: str, prompt: ScoredPrompt) -> int:
-    """The position of the continuation's first token, counting its characters back from the prompt's end."""
+    """The position of the continuation's first token.
+
+    It is reached by counting the continuation's characters back from the prompt's end.
+    """
     characters_left = len(continuation.strip())
     position = len(prompt)
     while position > 0 and characters_left > 0:
         position -= 1
-        characters_left -= len(prompt[position].text)
+        token = prompt[position]
+        characters_left -= len(token.text)
     return position

@@ -12,7 +12,11 @@ from promptdial.core.progress import Progress
 from promptdial.core.records import digest
 from promptdial.models.base import Model, Workload
 from promptdial.models.endpoint.dialect import Dialect
-from promptdial.models.endpoint.likelihoods import ScoredPrompt, likeliest, read_prompt_logprobs
+from promptdial.models.endpoint.likelihoods import (
+    ScoredPrompt,
+    likeliest,
+    read_prompt_logprobs,
+)
 from promptdial.models.endpoint.replies import read_completion
 from promptdial.models.endpoint.sending.client import Call, Client
 from promptdial.models.endpoint.sending.credentials import routing_headers
@@ -25,14 +29,21 @@ from promptdial.models.endpoint.spec import ServerSpec
 _ROUTE = "chat/completions"
 _DEFAULT_PATH = "/v1"
 
-_PROBE = Request(key=b"", person="", task="", text="Name a colour.", settings=CallSettings())
+_PROBE = Request(
+    key=b"",
+    person="",
+    task="",
+    text="Name a colour.",
+    settings=CallSettings(),
+)
 _PROBE_CONTINUATION = "Blue"
 
 
 class Endpoint(Model):
     """A model that is asked through the chat-completions API."""
 
-    # A person's requests follow one another, so that the server's prefix cache holds their words.
+    # A person's requests follow one another, so that the server's prefix cache holds
+    # their words.
     items_per_shard = 4
 
     def __init__(self, spec: ServerSpec, progress: Progress) -> None:
@@ -43,12 +54,14 @@ class Endpoint(Model):
 
     @property
     def fingerprint(self) -> str:
-        # A fleet goes by its first address, so that adding or retiring the others costs nothing.
+        # A fleet goes by its first address, so that the stored answers outlast adding
+        # or retiring the others.
         first_server = self.service.fleet.servers[0]
         body = json.dumps(self.spec.body, sort_keys=True)
         fingerprint = f"server {first_server.base} {self.spec.model} {body}"
 
-        # A header can choose the model, but a new key must not mean asking everything again.
+        # A header can choose the model, so it counts. A key does not, as a new key must
+        # not mean asking everything again.
         headers = routing_headers(self.spec.headers)
         if headers:
             fingerprint += f" {digest(*headers)}"
@@ -68,15 +81,19 @@ class Endpoint(Model):
         run_to_end(self._answer_all(requests, keep))
 
     def probe_likelihoods(self) -> bool:
-        """Scores one continuation to find out, as most servers ignore `prompt_logprobs` without a word."""
+        """Whether the server gives likelihoods, as shown by scoring a continuation.
+
+        It must be tried, as most servers ignore `prompt_logprobs` without a word.
+        """
         try:
             tokens = run_to_end(self._send_probe())
         except Rejected:
             return False
-        if isinstance(tokens, Answer):
+        if isinstance(tokens, Answer):  # the probe was filtered or too long
             return False
 
-        # The continuation must end the prompt: a server that closes the turn after it scores something else.
+        # The continuation must end the prompt: a server that closes the turn after it
+        # scores something else.
         scored_text = "".join(token.text for token in tokens)
         return scored_text.endswith(_PROBE_CONTINUATION)
 
@@ -94,7 +111,12 @@ class Endpoint(Model):
     async def _answer_all(self, requests: Iterator[Request], keep: Keep) -> None:
         async with self._connect() as client:
             answer = partial(self._answer, client)
-            workers = Workers(requests, answer, keep, client.throttle)
+            workers = Workers(
+                requests=requests,
+                answer=answer,
+                keep=keep,
+                throttle=client.throttle,
+            )
             await workers.run()
 
     async def _answer(self, client: Client, request: Request) -> Answer:
@@ -118,7 +140,8 @@ class Endpoint(Model):
                 stem=request.stem,
             )
             outcome = await client.send(call)
-            if isinstance(outcome, Answer):  # too long or filtered, which settles the whole request
+            if isinstance(outcome, Answer):
+                # It was too long or filtered, which settles the whole request.
                 return outcome
             prompts.append(outcome)
         return likeliest(continuations, prompts)
@@ -132,23 +155,35 @@ def _chat_service(spec: ServerSpec, dialect: Dialect) -> Service:
         route=_ROUTE,
         learn=dialect.learn,
         expected_reply="a chat completion",
-        unknown_model_advice=f"Check the model name '{spec.model}', and that `url` ends as the API's does (/v1).",
-        rejection_advice=f"Check `url`, `body` and `max_tokens` for the model '{spec.model}'.",
+        unknown_model_advice=(
+            f"Check the model name '{spec.model}', "
+            "and that `url` ends as the API's does (/v1)."
+        ),
+        rejection_advice=(
+            f"Check `url`, `body` and `max_tokens` for the model '{spec.model}'."
+        ),
     )
 
 
 def _server_at(url: str) -> Server:
-    """The server that a `url` names. Users may write the API's base, the whole route, or the host alone."""
+    """The server that a `url` names.
+
+    Users may write the API's base, the whole route, or the host alone.
+    """
     address = urlsplit(url)
     path = address.path.rstrip("/")
     if not path:
         path = _DEFAULT_PATH
     base_path = path.removesuffix(f"/{_ROUTE}")
-    return Server.at(address._replace(path=base_path))
+    base_address = address._replace(path=base_path)
+    return Server.at(base_address)
 
 
 def _read_probe(reply: Any) -> ScoredPrompt:
-    """Reads a reply without log-probabilities as an empty prompt, as here it is no fault and needs no retry."""
+    """The prompt's tokens in the reply to the probe, which may be none.
+
+    It never returns None, as the client would take that for a fault and retry.
+    """
     tokens = read_prompt_logprobs(reply)
     if tokens is None:
         return []

@@ -4,13 +4,14 @@ from typing import Any
 
 from promptdial.core.calls import Answer, Status
 
-# With these values of `finish_reason` the server itself broke off, so the request is worth sending again.
+# With these values of `finish_reason` the server itself broke off, so the request is
+# worth sending again.
 _BROKEN_ENDINGS = ("error", "abort")
 _IMPLAUSIBLE_TOKEN_COUNT = 2**40
 
 
 def read_completion(reply: Any) -> Answer | None:
-    """The answer in a reply's JSON, or None if that is not a finished chat completion."""
+    """The answer in a reply's JSON, or None if it is not a finished chat completion."""
     try:
         choice = reply["choices"][0]
         message = choice["message"]
@@ -37,11 +38,16 @@ def read_completion(reply: Any) -> Answer | None:
 
     if status is not Status.OK and not content:
         content = ""
-    return Answer(text=str(content), status=status, tokens_in=tokens_in, tokens_out=tokens_out)
+    return Answer(
+        text=str(content),
+        status=status,
+        tokens_in=tokens_in,
+        tokens_out=tokens_out,
+    )
 
 
 def _content_of(message: dict[str, Any]) -> object:
-    """A message's content. Where that is a list of parts, it is the text of the text parts."""
+    """A message's content. Of a list of parts, only the text parts are kept."""
     content = message.get("content")
     if not isinstance(content, list):
         return content

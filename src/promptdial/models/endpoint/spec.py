@@ -47,13 +47,7 @@ class ServerSpec(ModelSpec):
     @classmethod
     def _check_addresses(cls, urls: list[str]) -> list[str]:
         for url in urls:
-            address = urlsplit(url)
-            names_a_host = address.scheme in ("http", "https") and bool(address.hostname)
-            # Reading `port` also raises a ValueError for one that is not a number.
-            if not names_a_host or address.port == 0:
-                raise ValueError("write the whole address, such as http://127.0.0.1:8000/v1.")
-            if address.username:
-                raise ValueError("keep passwords out of the address: use `key_env` or `headers`.")
+            _check_address(url)
         return urls
 
     @field_validator("key_env")
@@ -62,17 +56,35 @@ class ServerSpec(ModelSpec):
         looks_like_a_key = len(name) > _LONGEST_LOWER_CASE_NAME and not name.isupper()
         if looks_like_a_key or not name.isidentifier():
             raise ValueError(
-                "give the name of an environment variable, such as OPENAI_API_KEY, and not the key itself."
+                "give the name of an environment variable, such as OPENAI_API_KEY, "
+                "and not the key itself."
             )
         return name
 
     @model_validator(mode="after")
     def _check_keys_agree(self) -> Self:
         if not self.model:
-            raise ValueError("add `model`: the name that the server knows the model by.")
+            raise ValueError(
+                "add `model`: the name that the server knows the model by."
+            )
         for field in _RESERVED_IN_BODY:
             if field in self.body:
                 raise ValueError(f"`body` cannot set '{field}'. Remove it.", "body")
         if self.batch and self.scoring == "likelihood":
-            raise ValueError("the Batch API gives no likelihoods. Remove `batch` or `scoring`.", "batch")
+            raise ValueError(
+                "the Batch API gives no likelihoods. Remove `batch` or `scoring`.",
+                "batch",
+            )
         return self
+
+
+def _check_address(url: str) -> None:
+    address = urlsplit(url)
+    is_http = address.scheme in ("http", "https")
+    # Reading `port` also raises a ValueError if that is not a number.
+    if not is_http or not address.hostname or address.port == 0:
+        raise ValueError("write the whole address, such as http://127.0.0.1:8000/v1.")
+    if address.username:
+        raise ValueError(
+            "keep passwords out of the address: use `key_env` or `headers`."
+        )

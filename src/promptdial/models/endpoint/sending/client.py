@@ -1,4 +1,4 @@
-"""Sending one request to a service, and sorting what comes back into an answer, a retry or an error."""
+"""Sending one request, and sorting its outcome into an answer, a retry or an error."""
 
 import codecs
 import json
@@ -28,7 +28,8 @@ SECONDS_TO_CONNECT = 15
 _MOST_ERROR_BYTES_READ = 20_000
 _CONNECTION_ERRORS = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 
-# Every request uses these, so they save it the lookups in an enum and the search for cycles in its body.
+# These save CPU time on every request: the first a lookup in an enum, and the second a
+# search for cycles in the body.
 _OK = HTTPStatus.OK.value
 _ENCODER = json.JSONEncoder(check_circular=False)
 
@@ -37,9 +38,12 @@ _ENCODER = json.JSONEncoder(check_circular=False)
 class Call(Generic[Parsed]):
     """One request to send, and how to read its reply."""
 
-    make_body: Callable[[], Body]  # called for each try, as the service may have learnt something since the last
-    read: Callable[[Any], Parsed | None]  # given the reply's JSON; None means that it is not the expected reply
-    stem: str = ""  # calls with the same stem go to the same server of a fleet
+    # It is called for each try, as a complaint about one body may change the next.
+    make_body: Callable[[], Body]
+    # It is given the reply's JSON, and returns None if that is not the expected reply.
+    read: Callable[[Any], Parsed | None]
+    # Calls with the same stem go to the same server of a fleet.
+    stem: str = ""
 
 
 @dataclass(slots=True)
@@ -50,7 +54,10 @@ class _Response:
 
 
 class Client:
-    """An open connection to a service, which any number of concurrent calls share. Make it inside the event loop."""
+    """An open connection to a service, which any number of concurrent calls share.
+
+    It must be made inside the event loop.
+    """
 
     def __init__(self, service: Service, progress: Progress) -> None:
         settings = service.settings
@@ -59,10 +66,13 @@ class Client:
         self._credentials = Credentials(service)
         self._notices = Notices(progress)
 
-        seconds_to_connect = min(settings.timeout, SECONDS_TO_CONNECT)
+        timeout = aiohttp.ClientTimeout(
+            total=settings.timeout,
+            sock_connect=min(settings.timeout, SECONDS_TO_CONNECT),
+        )
         # The session gets no headers, as aiohttp would show them to a proxy in clear.
         self._session = aiohttp.ClientSession(
-            timeout=aiohttp.ClientTimeout(total=settings.timeout, sock_connect=seconds_to_connect),
+            timeout=timeout,
             connector=aiohttp.TCPConnector(limit=0),  # the throttle sets the limit
             cookie_jar=aiohttp.DummyCookieJar(),
         )
@@ -73,8 +83,9 @@ class Client:
     async def send(self, call: Call[Parsed]) -> Parsed | Answer:
         """Sends the call, with retries, and returns what it reads from the reply.
 
-        A filtered prompt, an over-long prompt and an over-long reply each give the `Answer` that stands for them.
-        Any other fault that lasts raises a `PromptDialError`.
+        A filtered prompt, an over-long prompt and an over-long reply each give the
+        `Answer` that stands for them. Any other fault that lasts raises a
+        `PromptDialError`.
         """
         successes_before = self.throttle.successes
         outcome = await self._try(call)
@@ -119,7 +130,8 @@ class Client:
                 data=_ENCODER.encode(body).encode(),
                 headers=self._credentials.headers,
                 proxy=server.proxy,
-                # A redirect would carry the key and people's prompts to an address that the user never named.
+                # A redirect would carry the key and people's prompts to an address that
+                # the user never named.
                 allow_redirects=False,
             ) as response:
                 content = await _read_up_to_limit(response.content)
@@ -129,20 +141,30 @@ class Client:
         asked_wait = None
         if response.status != _OK:
             asked_wait = faults.retry_after(response.headers)
-        return _Response(status=response.status, content=content, asked_wait=asked_wait)
+        return _Response(
+            status=response.status,
+            content=content,
+            asked_wait=asked_wait,
+        )
 
     async def _handle_fault(
-        self, call: Call[Parsed], server: Server, sent: Body, response: _Response
+        self,
+        call: Call[Parsed],
+        server: Server,
+        sent: Body,
+        response: _Response,
     ) -> Parsed | Answer | FailedTry:
-        """Deals with a response that holds no answer, according to the kind of fault."""
-        complaint = response.content[:_MOST_ERROR_BYTES_READ].decode("utf-8", "replace")
+        """Deals with a response that holds no answer, according to its fault."""
+        first_bytes = response.content[:_MOST_ERROR_BYTES_READ]
+        complaint = first_bytes.decode("utf-8", "replace")
         fault = faults.fault_of(response.status, complaint)
 
         final_answer = faults.answer_for(fault)
         if final_answer is not None:
             return final_answer
 
-        body_was_rejected = fault is Fault.REJECTED and response.status in faults.INVALID_BODY_STATUSES
+        body_is_blamed = response.status in faults.INVALID_BODY_STATUSES
+        body_was_rejected = fault is Fault.REJECTED and body_is_blamed
         if body_was_rejected and self._service.learn(sent, complaint):
             # The next body will differ, so this needs no wait and uses up no retry.
             return await self._try(call)
@@ -167,19 +189,26 @@ class Client:
             cause = f"timed out after {self._service.settings.timeout:g} s"
 
         if isinstance(error, _CONNECTION_ERRORS):
+            fault = Fault.UNREACHABLE
             problem = f"Cannot reach {server.base}: {cause}"
-            return FailedTry(fault=Fault.UNREACHABLE, problem=problem, server=server)
-        problem = f"Cannot get a reply from {server.base}: {cause}"
-        return FailedTry(fault=Fault.PASSING, problem=problem, server=server)
+        else:
+            fault = Fault.PASSING
+            problem = f"Cannot get a reply from {server.base}: {cause}"
+        return FailedTry(fault=fault, problem=problem, server=server)
 
     def _oversized_reply(self) -> Answer:
         megabytes = limits.REPLY_BYTES // 2**20
-        self._notices.show(f"A reply was over the limit of {megabytes} MB; it counts as truncated.")
+        self._notices.show(
+            f"A reply was over the limit of {megabytes} MB; it counts as truncated."
+        )
         return Answer(status=Status.TRUNCATED)
 
 
 async def _read_up_to_limit(stream: aiohttp.StreamReader) -> bytes:
-    """Reads to the end, or until the limit on replies is passed, so that an endless reply cannot fill the memory."""
+    """Reads until the stream ends or passes the limit on replies.
+
+    The limit keeps an endless reply from filling the memory.
+    """
     content = bytearray()
     while len(content) <= limits.REPLY_BYTES:
         content += await stream.readany()

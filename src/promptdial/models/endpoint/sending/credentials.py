@@ -1,4 +1,4 @@
-"""The headers that go with each request, and keeping the secrets in them out of messages."""
+"""The headers that go with each request, and keeping their secrets out of messages."""
 
 import base64
 import os
@@ -12,7 +12,10 @@ from promptdial.models.endpoint.sending.service import Service
 
 _VARIABLE = re.compile(r"\$\{(?P<name>\w+)\}")
 _LOGIN_IN_ADDRESS = re.compile(r"(?<=://)[^/\s]+@")
-_NAME_OF_A_CREDENTIAL = re.compile(r"auth|key|token|secret|cookie|password", re.IGNORECASE)
+_NAME_OF_A_CREDENTIAL = re.compile(
+    r"auth|key|token|secret|cookie|password",
+    re.IGNORECASE,
+)
 
 _HIDDEN = "[hidden]"
 # Hiding a shorter text wherever it occurs would garble ordinary words.
@@ -23,15 +26,17 @@ _MOST_CHARACTERS_SHOWN = 300
 class Credentials:
     """A service's headers, with their keys read from the environment.
 
-    Make one only when a request is about to be sent, so that commands which send nothing need no key.
-    Pass `headers` with each request and never to a session: aiohttp shows a session's headers to a proxy, in clear.
+    Make one only when a request is about to be sent, so that commands which send
+    nothing need no key. Pass `headers` with each request and never to a session:
+    aiohttp shows a session's headers to a proxy, in clear.
     """
 
     def __init__(self, service: Service) -> None:
         settings = service.settings
 
         self._secrets = list(settings.headers.values())
-        self._secrets += [server.query for server in service.fleet.servers]
+        for server in service.fleet.servers:
+            self._secrets.append(server.query)
         self._secrets += _proxy_secrets()
 
         self.headers = {"Content-Type": "application/json"}
@@ -43,30 +48,40 @@ class Credentials:
         _check_printable(self.headers)
 
     def redact(self, text: str) -> str:
-        """Makes a server's or a library's words fit to show: one short line, with no secret in it."""
-        # The longest go first, as one secret may hold another.
-        for secret in sorted(self._secrets, key=len, reverse=True):
+        """Makes a server's or a library's words one short line, with no secret."""
+        # One secret may hold another, and must be hidden while it is still whole.
+        longest_first = sorted(self._secrets, key=len, reverse=True)
+        for secret in longest_first:
             if len(secret) >= _SHORTEST_SECRET:
                 text = text.replace(secret, _HIDDEN)
         text = _LOGIN_IN_ADDRESS.sub(f"{_HIDDEN}@", text)
         return shorten(text, _MOST_CHARACTERS_SHOWN)
 
     def _fill_variables(self, template: str) -> str:
-        return _VARIABLE.sub(lambda match: self._read_secret(match["name"]), template)
+        """Replaces each ${NAME} in a header's value with that environment variable."""
+
+        def value_of(reference: re.Match[str]) -> str:
+            return self._read_secret(reference["name"])
+
+        return _VARIABLE.sub(value_of, template)
 
     def _read_secret(self, variable: str) -> str:
         """The value of an environment variable, which `redact` hides from now on."""
         value = os.environ.get(variable, "").strip()
         if not value:
             raise PromptDialError(
-                f"The environment variable {variable} is not set. Set it to the key: export {variable}=..."
+                f"The environment variable {variable} is not set. "
+                f"Set it to the key: export {variable}=..."
             )
         self._secrets.append(value)
         return value
 
 
 def routing_headers(headers: Mapping[str, str]) -> list[tuple[str, str]]:
-    """The sorted names and values of the headers that are not credentials, and so may choose which model answers."""
+    """The sorted names and values of the headers that are not credentials.
+
+    Any of them may choose which model answers.
+    """
     routing = []
     for name, value in sorted(headers.items()):
         if not _NAME_OF_A_CREDENTIAL.search(name):
@@ -76,15 +91,19 @@ def routing_headers(headers: Mapping[str, str]) -> list[tuple[str, str]]:
 
 def _check_printable(headers: Mapping[str, str]) -> None:
     for name, value in headers.items():
-        if not (name + value).isprintable():
-            raise PromptDialError(f"The header '{name}' holds a line break or a control character. Remove it.")
+        header = name + value
+        if not header.isprintable():
+            raise PromptDialError(
+                f"The header '{name}' holds a line break or a control character. "
+                "Remove it."
+            )
 
 
 def _proxy_secrets() -> list[str]:
-    """Each proxy's login, in the forms in which an error or the proxy's own page may repeat it."""
+    """Each proxy's login, in every form in which an error may repeat it."""
     secrets = []
     for proxy in urllib.request.getproxies().values():
-        # Split by hand: an address that is too malformed to parse is printed whole.
+        # It is split by hand, as a malformed address is the likeliest to be printed.
         without_scheme = proxy.split("://", 1)[-1]
         login, _, _ = without_scheme.rpartition("@")
         _, _, password = login.partition(":")

@@ -1,4 +1,4 @@
-"""What a server's error means: its kind, its message, and the wait that it asks for."""
+"""What a server's error means: its kind, its message, and the wait it asks for."""
 
 import json
 import math
@@ -11,7 +11,9 @@ from http import HTTPStatus
 
 from promptdial.core.calls import Answer, Status
 
-_NO_QUOTA = re.compile(r'"(type|code)": ?"(insufficient_quota|billing_hard_limit_reached)"')
+_NO_QUOTA = re.compile(
+    r'"(type|code)": ?"(insufficient_quota|billing_hard_limit_reached)"'
+)
 _TOO_LONG = re.compile(
     r"""
     context[_ ](length|size|window)
@@ -22,7 +24,10 @@ _TOO_LONG = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_FILTERED = re.compile(r"content[_ ](filter|policy|management)|invalid_prompt", re.IGNORECASE)
+_FILTERED = re.compile(
+    r"content[_ ](filter|policy|management)|invalid_prompt",
+    re.IGNORECASE,
+)
 _NO_SUCH_MODEL = re.compile(
     r"""
     model_not_found
@@ -43,7 +48,8 @@ _PASSING_STATUSES = (
     HTTPStatus.TOO_EARLY,
 )
 
-# The headers that can ask for a wait, the more exact first, with the seconds in each one's unit.
+# The headers that can ask for a wait, and the seconds in each one's unit. The more
+# exact comes first.
 _WAIT_HEADERS = {"retry-after-ms": 0.001, "Retry-After": 1.0}
 
 
@@ -67,8 +73,12 @@ class Fault(Enum):
 
 
 def fault_of(status: int, body: str) -> Fault:
-    """The kind of fault in a response that holds no answer. The status alone is often ambiguous."""
-    # OpenAI sends an exhausted quota with the status of a rate limit, so the quota is looked for first.
+    """The kind of fault in a response that holds no answer.
+
+    The status alone is often ambiguous, so the body's wording counts too.
+    """
+    # OpenAI gives an exhausted quota the status of a rate limit, so the quota is looked
+    # for first.
     if status == HTTPStatus.PAYMENT_REQUIRED or _NO_QUOTA.search(body):
         return Fault.QUOTA
     if status == HTTPStatus.TOO_MANY_REQUESTS:
@@ -94,7 +104,7 @@ def fault_of(status: int, body: str) -> Fault:
 
 
 def answer_for(fault: Fault) -> Answer | None:
-    """The answer to store for a fault that is the model's final word on one request. Other faults have none."""
+    """The answer to store if the fault is the model's final word on a request."""
     if fault is Fault.TOO_LONG:
         return Answer(status=Status.TOO_LONG)
     if fault is Fault.FILTERED:
@@ -103,7 +113,10 @@ def answer_for(fault: Fault) -> Answer | None:
 
 
 def error_message(body: str) -> str:
-    """The message and code in a JSON error, or else the whole body. It may repeat a secret."""
+    """The message and code in a JSON error, or else the whole body.
+
+    It may repeat a secret, so it must be redacted before it is shown.
+    """
     try:
         document = json.loads(body)
         error = document.get("error", document)
@@ -135,7 +148,7 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 
 
 def _seconds_in(value: str, unit: float) -> float:
-    """Reads a wait that is given as a number of units, or as the date when it ends."""
+    """Reads a wait that is given as a number of units, or as the date of its end."""
     try:
         return float(value) * unit
     except ValueError:

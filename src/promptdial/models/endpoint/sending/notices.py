@@ -8,7 +8,10 @@ _QUIET_SECONDS = 5
 
 
 class Notices:
-    """Shows a message, and drops those that follow it closely, as many requests tend to fail together."""
+    """Shows a message, and drops those that follow it closely.
+
+    Many requests tend to fail together, and one message is enough for them all.
+    """
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress

@@ -1,4 +1,4 @@
-"""When a request that failed is sent again, how long it waits first, and when it is given up."""
+"""Whether a failed request is sent again, after what wait, and when it is given up."""
 
 import asyncio
 import random
@@ -20,7 +20,8 @@ Outcome = TypeVar("Outcome")
 # Where the server asks for no wait, ours doubles with each try. All are in seconds.
 _FIRST_WAIT = 0.5
 _LONGEST_BACKOFF = 30
-# Each wait is cut by chance to no less than this share, so that requests that failed together come back apart.
+# Each wait is cut by chance to no less than this share, so that requests that failed
+# together come back apart.
 _LEAST_SHARE_OF_BACKOFF = 0.6
 # If the server asks for more, the run stops and the user comes back later.
 _LONGEST_ASKED_WAIT = 600
@@ -38,25 +39,35 @@ class FailedTry:
     asked_wait: float | None = None  # in seconds, if the server named one
 
 
+# The condition on which tenacity tries again.
+IF_TRY_FAILED = retry_if_result(lambda outcome: isinstance(outcome, FailedTry))
+
+
 @dataclass
 class Retries(Generic[Outcome]):
     """The further tries of one request, whose first try has failed.
 
-    The first try is made without tenacity, whose bookkeeping would add to the CPU time of every request.
+    The first try is made without tenacity, whose bookkeeping would add to the CPU time
+    of every request.
     """
 
     try_again: Callable[[], Awaitable[Outcome | FailedTry]]
-    failure: FailedTry  # the latest
-    successes_seen: int  # the throttle's count when this request began, or last had its tries given back
+    # The latest try that failed.
+    failure: FailedTry
+    # The throttle's count of successes when this request's count of tries last began.
+    successes_seen: int
     service: Service
     throttle: Throttle
     notices: Notices
     _first_try_counted: bool = field(default=False, init=False)
 
     async def run(self) -> Outcome:
-        """The outcome of the first try that does not fail. It raises `RunStopped` on giving up."""
+        """The outcome of the first try that does not fail.
+
+        It raises `RunStopped` on giving up.
+        """
         retrying = AsyncRetrying(
-            retry=retry_if_result(lambda outcome: isinstance(outcome, FailedTry)),
+            retry=IF_TRY_FAILED,
             # After each failure, tenacity calls these in this order.
             after=self._forgive_shared_rate_limit,
             wait=self._seconds_to_wait,
@@ -78,7 +89,10 @@ class Retries(Generic[Outcome]):
         return outcome
 
     def _forgive_shared_rate_limit(self, state: RetryCallState) -> None:
-        """Starts the count of tries again if other requests are getting through: that is slowness, not failure."""
+        """Starts the count of tries again if other requests are getting through.
+
+        The rate limit is then slowing the run down, and not making it fail.
+        """
         others_succeeded = self.throttle.successes > self.successes_seen
         if self.failure.fault is Fault.RATE_LIMIT and others_succeeded:
             self.successes_seen = self.throttle.successes
@@ -105,13 +119,20 @@ class Retries(Generic[Outcome]):
         problem = self.failure.problem
         if state.upcoming_sleep > _LONGEST_ASKED_WAIT:
             minutes = state.upcoming_sleep / 60
-            raise RunStopped(f"{problem}\nIt asks for a wait of {minutes:.0f} minutes. Run the same command then.")
+            raise RunStopped(
+                f"{problem}\n"
+                f"It asks for a wait of {minutes:.0f} minutes. "
+                "Run the same command then."
+            )
 
-        tries = state.attempt_number
-        message = f"{problem}\nGave up after {tries} tries. Check the server and `url`, then run the same command."
+        message = (
+            f"{problem}\n"
+            f"Gave up after {state.attempt_number} tries. "
+            "Check the server and `url`, then run the same command."
+        )
         if self.failure.fault is Fault.PASSING:
             raise CallFailed(message)
-        # A rate limit, or a server that cannot be reached, would stop every other request too.
+        # A rate limit, or a server out of reach, would stop every other request too.
         raise RunStopped(message)
 
     async def _fail_over_or_wait(self, seconds: float) -> None:
@@ -124,10 +145,15 @@ class Retries(Generic[Outcome]):
         if not self._address_is_doubtful():
             self.notices.show(f"{failure.problem} Waiting {seconds:.1f} s to retry.")
         if failure.fault is Fault.RATE_LIMIT:
-            self.throttle.slow_down(seconds)  # the next try waits for its turn, as all others do
+            # No sleep is needed: the next try waits for its turn, as all others do.
+            self.throttle.slow_down(seconds)
         else:
             await asyncio.sleep(seconds)
 
     def _address_is_doubtful(self) -> bool:
-        """Whether nothing has ever answered. The address is then likely wrong, and the user should soon be told."""
-        return self.failure.fault is Fault.UNREACHABLE and self.throttle.successes == 0
+        """Whether the server is out of reach, and nothing has ever answered.
+
+        The address is then likely wrong, and the user should soon be told.
+        """
+        is_unreachable = self.failure.fault is Fault.UNREACHABLE
+        return is_unreachable and self.throttle.successes == 0

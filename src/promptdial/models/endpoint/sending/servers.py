@@ -9,11 +9,12 @@ from urllib.parse import SplitResult
 
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
-# A server rests after each failure, for twice as many seconds each time until it succeeds.
+# A server rests after each failure: for this many seconds at first, and for twice as
+# long each time until it succeeds.
 _FIRST_REST = 0.5
 _MOST_DOUBLINGS = 4
 
-# A request stays with its usual server unless that has more than this many requests over the idlest.
+# How many more requests than the idlest server a request's usual server may have.
 _TOLERATED_IMBALANCE = 1
 
 
@@ -21,7 +22,8 @@ _TOLERATED_IMBALANCE = 1
 class Server:
     """One address that requests are sent to, and how it has been doing."""
 
-    base: str  # the address without its query, which may hold a key, so that it can be shown
+    # The address without its query, which may hold a key. It is safe to show.
+    base: str
     query: str
     proxy: str | None
     in_flight: int = 0
@@ -30,7 +32,7 @@ class Server:
 
     @classmethod
     def at(cls, address: SplitResult) -> Self:
-        """The server at this address, reached through the proxy that the environment names for it."""
+        """The server at this address, with the proxy that the environment names."""
         return cls(
             base=f"{address.scheme}://{address.netloc}{address.path}",
             query=address.query,
@@ -38,7 +40,7 @@ class Server:
         )
 
     def url(self, route: str) -> str:
-        """The whole address of a route. It may hold a key, so messages show `base` instead."""
+        """The whole address of a route. It may hold a key, so it is never shown."""
         if self.query:
             return f"{self.base}/{route}?{self.query}"
         return f"{self.base}/{route}"
@@ -47,7 +49,7 @@ class Server:
         self.failures = 0
 
     def record_failure(self) -> None:
-        """Rests the server, so that the others in its fleet get its requests for a while."""
+        """Rests the server, so that the others in its fleet get its requests."""
         doublings = min(self.failures, _MOST_DOUBLINGS)
         rest = _FIRST_REST * 2**doublings
         self.rests_until = time.monotonic() + rest
@@ -75,8 +77,8 @@ class Fleet:
     def choose(self, stem: str) -> Server:
         """The server for a request whose text starts with `stem`.
 
-        Requests with one stem go to one server, whose prefix cache then holds it, unless that server is resting or
-        clearly busier than another.
+        Requests with one stem go to one server, whose prefix cache then holds it,
+        unless that server is resting or clearly busier than another.
         """
         if len(self.servers) == 1:
             return self.servers[0]

@@ -1,4 +1,4 @@
-"""What a back end tells the client about its service, and the errors that sending can end in."""
+"""What a back end tells the client about its service, and the errors of sending."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Rejected(PromptDialError):
 
 
 class SendingSettings(Protocol):
-    """The keys of a model's entry that say how its requests are sent, whatever their format."""
+    """The keys of a model's entry that say how its requests are sent."""
 
     key_env: str | None
     headers: dict[str, str]
@@ -38,7 +38,8 @@ class Service:
     fleet: Fleet
     route: str  # what follows a server's address
 
-    # Given a rejected body and the server's complaint, it returns whether a body that is made anew will differ.
+    # It is given a rejected body and the server's complaint, and returns whether the
+    # next body will differ.
     learn: Callable[[Body, str], bool]
 
     # Wording for messages.
@@ -47,9 +48,12 @@ class Service:
     rejection_advice: str
 
     def explain(self, fault: Fault, problem: str) -> PromptDialError:
-        """The error for a fault that no retry can mend: the problem, and then what to do about it."""
+        """The error for a fault that no retry can mend, with advice on what to do."""
         if fault is Fault.QUOTA:
-            return RunStopped(f"{problem}\nThe account's quota is used up. Add credit, then run the same command.")
+            return RunStopped(
+                f"{problem}\n"
+                "The account's quota is used up. Add credit, then run the same command."
+            )
         if fault is Fault.KEY:
             return PromptDialError(f"{problem}\n{self._key_advice()}")
         if fault is Fault.MODEL:

@@ -16,7 +16,7 @@ _SECONDS_OF_GRACE = 3
 
 
 class Workers:
-    """Concurrent workers, each of which takes the next request, gets its answer, and hands that to `keep`."""
+    """Concurrent workers that take requests, and hand their answers to `keep`."""
 
     def __init__(
         self,
@@ -36,8 +36,11 @@ class Workers:
         self._fatal_error: PromptDialError | None = None
 
     async def run(self) -> None:
-        """Returns when every request is answered. Otherwise it keeps what arrived, and raises the reason."""
-        # The first goes alone, so that a wrong key or an unknown setting costs one call.
+        """Returns when every request is answered.
+
+        Otherwise it keeps the answers that arrived, and raises the reason.
+        """
+        # The first goes alone, so that a wrong key or setting costs only one call.
         await self._answer_next()
         await self._answer_the_rest()
 
@@ -52,10 +55,14 @@ class Workers:
         all_workers = asyncio.gather(*workers)
         stop_signal: asyncio.Future[Any] = asyncio.create_task(self._stopping.wait())
         try:
-            await asyncio.wait([all_workers, stop_signal], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(
+                [all_workers, stop_signal],
+                return_when=asyncio.FIRST_COMPLETED,
+            )
             await asyncio.wait([all_workers], timeout=_SECONDS_OF_GRACE)
             if all_workers.done():
-                all_workers.result()  # raises whatever unexpected error ended a worker
+                # This raises any unexpected error that ended a worker.
+                all_workers.result()
         finally:
             all_workers.cancel()
             stop_signal.cancel()
