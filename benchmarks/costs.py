@@ -2,7 +2,8 @@
 
 python benchmarks/costs.py DATA_DIR [start_up memory endpoint grid analysis auto]
 
-Each measurement takes the data folder and an empty folder to work in, and yields the lines to print.
+Each measurement takes the data folder and an empty folder to work in, and yields the
+lines to print.
 """
 
 import json
@@ -38,7 +39,8 @@ from promptdial.models.base import Surroundings
 from promptdial.models.local.spec import LocalSpec
 
 model = LocalSpec(local="{SMALL_MODEL}").open(Surroundings(Path(), Progress()))
-request = Request(key=b"", person="", task="", text="Hi", settings=CallSettings(max_tokens=1))
+settings = CallSettings(max_tokens=1)
+request = Request(key=b"", person="", task="", text="Hi", settings=settings)
 model.answer(iter([request]), lambda request, answer: None)
 print(time.perf_counter() - started)
 """
@@ -92,12 +94,16 @@ def calls_made(output):
 
 
 def real_study(data, folder, every=1, **keys):
-    """Writes a study of the real prompts of every n-th person in a new subfolder, and returns its path."""
+    """Writes a study in a new subfolder, and returns its path.
+
+    It has the real prompts of every n-th person.
+    """
     source = data / "promptdial"
     subfolder = Path(tempfile.mkdtemp(dir=folder))
 
     prompts = real_prompts(source / "prompts.jsonl", every)
-    (subfolder / "prompts.json").write_text(json.dumps(prompts))
+    prompts_file = subfolder / "prompts.json"
+    prompts_file.write_text(json.dumps(prompts))
 
     settings = {
         "people": str(source / "annotators.csv"),
@@ -121,7 +127,11 @@ def real_prompts(path, every):
 
 
 def instant_reply(body):
-    """A fixed mark from the judge. Otherwise a label for about half of the requests, and an echo for the rest."""
+    """A reply that takes no time to make.
+
+    The judge gives a fixed mark. The model gives a label to about half of the requests,
+    and echoes the rest.
+    """
     if body["model"] == "judge":
         return "<score>0.5</score>"
     text = user_text(body)
@@ -131,7 +141,10 @@ def instant_reply(body):
 
 
 def scripted_model():
-    """Starts a server in this process, so that its work is no part of a command's cost, and returns its entry."""
+    """Starts a server, and returns its model's entry.
+
+    It runs in this process, so that its work is no part of a command's cost.
+    """
     server = Scripted(instant_reply, record=False)
     return {"url": server.url, "model": "scripted", "concurrency": 32}
 
@@ -144,14 +157,16 @@ def seconds_to_first_token():
 def start_up(data, scratch):
     """The wait for `--help`, and for a local model's first token."""
     help_times = [cost_of("--help").seconds for _ in range(9)]
-    yield f"--help: {statistics.median(help_times):.2f} s"
+    help_seconds = statistics.median(help_times)
+    yield f"--help: {help_seconds:.2f} s"
 
     token_times = [seconds_to_first_token() for _ in range(5)]
-    yield f"135M, from a new process to its first token: {statistics.median(token_times):.2f} s"
+    token_seconds = statistics.median(token_times)
+    yield f"135M, from a new process to its first token: {token_seconds:.2f} s"
 
 
 def memory(data, scratch):
-    """The peak of a local model's first run, which has an empty cache and so converts the model too."""
+    """The peak memory of a local model's first run, which converts the model too."""
     summaries = {"name": "dialogue_summarization", "max_tokens": 64}
     workloads = {
         "scoring": [LABEL_TASK],
@@ -159,25 +174,42 @@ def memory(data, scratch):
     }
     models = {"small": {"local": SMALL_MODEL}}
     for name, tasks in workloads.items():
-        study = real_study(data, scratch, every=20, tasks=tasks, items=8, models=models)
+        study = real_study(
+            data,
+            scratch,
+            every=20,
+            tasks=tasks,
+            items=8,
+            models=models,
+        )
         cache = study.parent / "cache"
         cost = cost_of("run", study, PROMPTDIAL_CACHE=str(cache))
         yield f"135M, converting and {name}: {cost}"
 
 
 def endpoint(data, scratch):
-    """The CPU time of a request to a server. Taking a small run from a large leaves out start-up and the analysis."""
+    """The CPU time of a request to a server.
+
+    A small run's time is taken from a large one's, to leave out start-up and analysis.
+    """
     models = {"m": scripted_model()}
 
     def run_with(items):
-        study = real_study(data, scratch, tasks=[LABEL_TASK], items=items, models=models)
+        study = real_study(
+            data,
+            scratch,
+            tasks=[LABEL_TASK],
+            items=items,
+            models=models,
+        )
         return cost_of("run", study)
 
     small = run_with(items=10)
     large = run_with(items=500)
     further_milliseconds = 1000 * (large.cpu_seconds - small.cpu_seconds)
     further_calls = large.calls - small.calls
-    yield f"{further_milliseconds / further_calls:.2f} CPU ms for each further request; {large}"
+    milliseconds_each = further_milliseconds / further_calls
+    yield f"{milliseconds_each:.2f} CPU ms for each further request; {large}"
 
 
 def grid(data, scratch):
@@ -185,26 +217,38 @@ def grid(data, scratch):
     model = scripted_model()
     judge = model | {"model": "judge"}
     for every in (10, 1):
-        study = real_study(data, scratch, every, tasks="paper", models={"m": model}, judge=judge)
+        study = real_study(
+            data,
+            scratch,
+            every=every,
+            tasks="paper",
+            models={"m": model},
+            judge=judge,
+        )
         cost = cost_of("run", study)
         yield f"every {every}. person: {cost}"
 
 
 def analysis(data, scratch):
-    """Analysing simulated scores of the paper's size, and of ten times as many people."""
+    """Analysing simulated scores of the paper's size, and of ten times that."""
     scores_file = scratch / "scores.csv"
     people_file = scratch / "people.csv"
     for scale in (1, 10):
-        scores, people = paper_study(np.random.default_rng(0), gap=0.5, scale=scale)
+        generator = np.random.default_rng(0)
+        scores, people = paper_study(generator, gap=0.5, scale=scale)
         scores.to_csv(scores_file, index=False)
         people.to_csv(people_file, index_label="id")
 
-        command_cost = cost_of("analyze", scores_file, "--people", people_file, "--out", scratch / "out")
+        options = ["--people", people_file, "--out", scratch / "out"]
+        command_cost = cost_of("analyze", scores_file, *options)
 
         started = time.perf_counter()
         analyze(scores_file, people_file)
         call_seconds = time.perf_counter() - started
-        yield f"{len(people)} people: {call_seconds:.1f} s in a call; as a command, {command_cost}"
+        yield (
+            f"{len(people)} people: {call_seconds:.1f} s in a call; "
+            f"as a command, {command_cost}"
+        )
 
 
 def auto(data, scratch):

@@ -24,7 +24,10 @@ settings.load_profile("quick")
 
 
 def program(name):
-    """The path of an installed program. Without it the test is skipped, or fails where programs are required."""
+    """The path of an installed program.
+
+    Without it the test is skipped, or fails where programs are required.
+    """
     path = shutil.which(name)
     if path:
         return path
@@ -66,7 +69,7 @@ def small_model():
 
 @pytest.fixture
 def serve():
-    """A function that starts a scripted server, which by default answers every ticket rightly."""
+    """A function that starts a scripted server, by default one that is always right."""
     servers = []
 
     def start(reply=right):
@@ -96,11 +99,17 @@ def chromium():
 
 @pytest.fixture
 def browser(chromium):
-    """A new browser for each test. It cannot be shared, as Playwright keeps an event loop running on this thread."""
+    """A new browser for each test.
+
+    It cannot be shared, as Playwright keeps an event loop running on this thread.
+    """
     from playwright.sync_api import sync_playwright
 
-    # Only loopback resolves, so that neither the browser nor a page can reach anything else.
-    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+    # Only loopback resolves, so that neither the browser nor a page reaches further.
+    flags = [
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        "--no-proxy-server",
+    ]
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(executable_path=chromium, args=flags)
         yield launched

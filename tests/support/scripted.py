@@ -1,4 +1,7 @@
-"""An OpenAI-compatible server on loopback whose replies a test writes: for faults and planted effects."""
+"""An OpenAI-compatible server on loopback, whose replies a test writes.
+
+Tests use it to cause faults, and to plant effects for the analysis to find.
+"""
 
 import asyncio
 import inspect
@@ -26,7 +29,7 @@ def completion(content, finish="stop", **message):
 
 
 def error(status, message="", headers=None, **fields):
-    """A response with an error in OpenAI's form. Further keywords go beside its message."""
+    """An error response in OpenAI's form. Further keywords go beside its message."""
     details = {"message": message, **fields}
     return web.json_response({"error": details}, status=status, headers=headers)
 
@@ -54,9 +57,10 @@ def _texts_of(body, role):
 
 
 class Scripted:
-    """A server with chat completions, the Batch API, and pages to download. It runs on a thread until it is closed.
+    """A server with chat completions, the Batch API, and pages to download.
 
-    `reply(body)` answers each chat request with text, a JSON body, a response or `DROP`, and may be a coroutine.
+    It runs on a thread until it is closed. `reply(body)` answers each chat request with
+    text, a JSON body, a response or `DROP`, and may be a coroutine.
     """
 
     def __init__(self, reply, record=True):
@@ -66,7 +70,7 @@ class Scripted:
         # Each chat request, in order of arrival, if `record` is set.
         self.bodies = []
         self.headers = []
-        # How many chat requests are being answered now, and the most that there have been.
+        # How many chat requests are being answered now, and the most there have been.
         self.busy = 0
         self.most_busy = 0
 
@@ -74,7 +78,11 @@ class Scripted:
         self.batches = []
         self.pages = {}  # what is served under /mirror/, by path
 
-        self._runner = web.AppRunner(self._application(), access_log=None, shutdown_timeout=0.05)
+        self._runner = web.AppRunner(
+            self._application(),
+            access_log=None,
+            shutdown_timeout=0.05,
+        )
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
@@ -97,7 +105,10 @@ class Scripted:
         return [json.loads(line) for line in content.splitlines()]
 
     def end_batches(self, expire_after=None):
-        """Ends each running batch. With `expire_after`, it answers only that many requests and the rest expire."""
+        """Ends each running batch.
+
+        With `expire_after`, only that many requests are answered, and the rest expire.
+        """
         for batch in self.batches:
             if batch["status"] == "in_progress":
                 self._end_batch(batch, expire_after)
@@ -126,7 +137,8 @@ class Scripted:
         if not rows:
             return None
         lines = [json.dumps(row) + "\n" for row in rows]
-        return self._keep_file("".join(lines).encode())
+        content = "".join(lines).encode()
+        return self._keep_file(content)
 
     def _keep_file(self, content):
         file_id = f"file-{len(self.files)}"
@@ -191,7 +203,8 @@ class Scripted:
             self.busy -= 1
 
     async def _page(self, request):
-        content = self.pages.get(request.match_info["path"])
+        path = request.match_info["path"]
+        content = self.pages.get(path)
         if content is None:
             return web.Response(status=404)
         return web.Response(body=content)
@@ -200,7 +213,8 @@ class Scripted:
         form = await request.post()
         assert form["purpose"] == "batch"
         content = form["file"].file.read()
-        return web.json_response({"id": self._keep_file(content)})
+        file_id = self._keep_file(content)
+        return web.json_response({"id": file_id})
 
     async def _download(self, request):
         file_id = request.match_info["id"]

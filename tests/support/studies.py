@@ -1,4 +1,7 @@
-"""Small studies for tests, and the command line in this process or its own. All their text is model-written."""
+"""Small studies for tests, and ways to run commands on them.
+
+All of the studies' text is model-written.
+"""
 
 import contextlib
 import csv
@@ -25,7 +28,9 @@ SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 QUEUES = ["billing", "shipping", "returns"]
 ROUTING = {
     "name": "routing",
-    "ask": "Get the assistant to route the ticket [TEXT] to billing, shipping or returns.",
+    "ask": (
+        "Get the assistant to route the ticket [TEXT] to billing, shipping or returns."
+    ),
     "data": "tickets.csv",
     "labels": QUEUES,
     "prefill": "The queue is",
@@ -49,9 +54,10 @@ class Ran(NamedTuple):
 
 
 def cli(*arguments, expect=0):
-    """Runs a command in this process, and checks its exit code unless `expect` is None.
+    """Runs a command in this process, and checks its exit code.
 
-    An exception that escapes would be a traceback for a user, so it fails the test.
+    With `expect=None` any code will do. An exception that escapes would be a traceback
+    for a user, so it fails the test.
     """
     words = [str(argument) for argument in arguments]
     output = io.StringIO()
@@ -74,7 +80,10 @@ def cli(*arguments, expect=0):
 
 
 def spawn(*arguments, **options):
-    """Starts a command in a new process, with both streams in its `stdout`. The options are Popen's."""
+    """Starts a command in a new process, with both streams in its `stdout`.
+
+    The options are Popen's.
+    """
     words = [str(argument) for argument in arguments]
     return subprocess.Popen(
         [sys.executable, "-m", "promptdial", *words],
@@ -87,7 +96,7 @@ def spawn(*arguments, **options):
 
 @contextlib.contextmanager
 def serving(*arguments):
-    """Starts a command that serves pages, and gives its process and the address that it prints."""
+    """Starts a command that serves pages, and gives its process and its address."""
     with spawn(*arguments) as process:
         try:
             yield process, _printed_address(process)
@@ -123,7 +132,10 @@ def write_csv(path, rows):
 
 
 def write_study(folder, **keys):
-    """Writes a study file with these keys, and returns its path. It has few shuffles, so that it is quick."""
+    """Writes a study file with these keys, and returns its path.
+
+    It has few shuffles, so that it is quick.
+    """
     settings = {"shuffles": 199} | keys
     folder.mkdir(exist_ok=True)
     study = folder / "study.yaml"
@@ -144,10 +156,11 @@ def at(server, **keys):
 
 
 def routing_study(folder, model, people=12, items=6, **keys):
-    """Writes a study in which people have the model "m" route tickets, and returns its path.
+    """Writes a study in which people ask for tickets to be routed; returns its path.
 
-    People with even ids write in full, and those with odd ids tersely. Each prompt gives its writer's id as a desk's
-    number, and each ticket names its queue, so that a script can see who asks and what is right.
+    Its model is named "m". People with even ids write in full, and those with odd ids
+    tersely. Each prompt gives its writer's id as a desk's number, and each ticket names
+    its queue, so that a script can see who asks and what is right.
     """
     folder.mkdir(exist_ok=True)
     _write_people_and_prompts(folder, people)
@@ -213,9 +226,10 @@ def wrong(body):
 
 
 def luck(body):
-    """A number from 0 to 1 that looks random, but is always the same for one person and ticket."""
+    """A number from 0 to 1 that looks random, but is fixed by the person and ticket."""
     ticket = re.search(r"Ticket \d+", user_text(body))[0]
-    # The prime and the reversal keep neighbouring desks and tickets from having related checksums.
+    # The prime and the reversal keep neighbouring desks and tickets from having related
+    # checksums.
     seed = f"{desk(body) * 7919} {ticket}"
     checksum = zlib.crc32(seed[::-1].encode())
     return checksum % 1000 / 1000
@@ -234,7 +248,12 @@ def biased(body):
 
 def read_csv(path):
     """A table in which ids stay text, and only an empty cell is missing."""
-    return pd.read_csv(path, dtype={"person": str}, keep_default_na=False, na_values=[""])
+    return pd.read_csv(
+        path,
+        dtype={"person": str},
+        keep_default_na=False,
+        na_values=[""],
+    )
 
 
 def results_of(study, name="results.json"):
@@ -259,7 +278,7 @@ def stored(study, query):
 
 
 def answers_stored(study):
-    """How many answers the study's store holds. It can be asked while a run is starting."""
+    """How many answers the study's store holds, even while a run is starting."""
     if not study.with_suffix(".sqlite").exists():
         return 0
     try:

@@ -20,7 +20,7 @@ def waits(monkeypatch):
 
 @pytest.fixture
 def failing_api(serve, monkeypatch):
-    """A function that gives a Batch API whose batches all answer with this error, and the list of its calls."""
+    """A function that gives a Batch API that always fails, and a list of its calls."""
 
     def start(status, headers=None):
         calls = []

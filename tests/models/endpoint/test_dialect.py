@@ -11,13 +11,14 @@ def strict_reasoning_server(body):
         if name in body:
             return error(400, f"Unrecognized request argument supplied: {name}")
     if "max_tokens" in body:
-        return error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+        advice = "Use 'max_completion_tokens' instead."
+        return error(400, f"Unsupported parameter: 'max_tokens'. {advice}")
     if "temperature" in body:
         return error(400, "Unsupported value: 'temperature' does not support 0")
     return right(body)
 
 
-def test_a_strict_reasoning_server_gets_only_what_it_takes_and_the_report_says_so(tmp_path, serve):
+def test_rejected_settings_are_left_out_and_reported(tmp_path, serve):
     server = serve(strict_reasoning_server)
     study = routing_study(tmp_path, at(server, max_tokens=77))
 

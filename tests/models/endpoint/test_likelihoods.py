@@ -5,7 +5,10 @@ from studies import QUEUES, at, cli, right, routing_study, scores_of
 
 
 def vllm(body):
-    """Follows vLLM's documented reply: one entry for each prompt token, the first of them null. A word is a token."""
+    """Replies as vLLM documents, taking each word for a token.
+
+    There is one entry for each token of the prompt, and the first of them is null.
+    """
     if "prompt_logprobs" not in body:
         return "generated"
     assert body["continue_final_message"]
@@ -42,7 +45,8 @@ def test_likelihoods_come_from_prompt_log_probabilities(tmp_path, serve):
 
     assert set(scores_of(study)["score"]) == {100}
     assert "Labels were forced" in output
-    assert len(server.bodies) == 1 + 72 * 3  # the probe, and then each label of each request
+    # The probe comes first, and then each label of each request.
+    assert len(server.bodies) == 1 + 72 * 3
 
 
 def test_a_server_that_ignores_them_is_asked_to_generate_instead(tmp_path, serve):

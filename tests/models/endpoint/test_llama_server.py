@@ -1,11 +1,20 @@
-"""A real OpenAI-compatible server on loopback: llama-server, with the small model written as GGUF."""
+"""A real server on loopback: llama-server, with the small model written as GGUF."""
 
 import re
 import subprocess
 
 import pytest
 from gguf_file import write_gguf
-from studies import SMALL_MODEL, cli, results_of, routing_study, scores_of, stored, wait_until, write_csv
+from studies import (
+    SMALL_MODEL,
+    cli,
+    results_of,
+    routing_study,
+    scores_of,
+    stored,
+    wait_until,
+    write_csv,
+)
 
 KEY = "made-up-key"
 OPTIONS = [
@@ -24,7 +33,10 @@ OPTIONS = [
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory, small_model, llama_server_program):
-    """The entry of the small model on a running llama-server, which reads its key from LLAMA_KEY."""
+    """The entry of the small model on a running llama-server.
+
+    The entry reads its key from LLAMA_KEY.
+    """
     folder = tmp_path_factory.mktemp("llama")
     model_file = folder / "small.gguf"
     write_gguf(small_model, model_file)
@@ -34,7 +46,10 @@ def served(tmp_path_factory, small_model, llama_server_program):
         command += option.split()
 
     log = folder / "log"
-    with log.open("w") as file, subprocess.Popen(command, stdout=file, stderr=file) as process:
+    with (
+        log.open("w") as file,
+        subprocess.Popen(command, stdout=file, stderr=file) as process,
+    ):
         try:
             address = wait_for_address(process, log)
             yield {
@@ -68,9 +83,9 @@ def answers_of(study):
     return sorted(rows)
 
 
-def test_the_server_and_the_engine_write_the_same_greedy_text(tmp_path, served, monkeypatch):
+def test_the_server_and_the_engine_write_the_same_text(tmp_path, served, monkeypatch):
     monkeypatch.setenv("LLAMA_KEY", KEY)
-    # The server is asked for likelihoods, which it lacks, so it must fall back to generating.
+    # The server lacks likelihoods, so asking for them must fall back to generating.
     server = served | {"scoring": "likelihood"}
     engine = {"local": SMALL_MODEL, "scoring": "generate", "max_tokens": 10}
     server_study = small_study(tmp_path / "server", server)

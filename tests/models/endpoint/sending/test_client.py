@@ -1,4 +1,4 @@
-"""Faults that no retry can mend: those that stop the run, and those that are stored as answers."""
+"""Faults that no retry can mend: they stop the run, or are stored as answers."""
 
 import asyncio
 from functools import partial
@@ -17,10 +17,21 @@ KEY = "sk-made-up"
         (partial(error, 429, "pay", type="insufficient_quota"), 4, "quota"),
         (partial(error, 429, "pay", code="insufficient_quota"), 4, "quota"),
         (partial(error, 401, f"Incorrect API key provided: {KEY}"), 2, "ACME_KEY"),
-        (partial(error, 404, "The model does not exist", code="model_not_found"), 2, "model name 'scripted'"),
+        (
+            partial(error, 404, "The model does not exist", code="model_not_found"),
+            2,
+            "model name 'scripted'",
+        ),
     ],
 )
-def test_a_lasting_fault_stops_at_once_and_keeps_what_arrived(tmp_path, serve, monkeypatch, fault, exit_code, advice):
+def test_a_lasting_fault_stops_at_once_and_keeps_what_arrived(
+    tmp_path,
+    serve,
+    monkeypatch,
+    fault,
+    exit_code,
+    advice,
+):
     monkeypatch.setenv("ACME_KEY", KEY)
     after_the_tenth = range(10, 10**6)
     server = serve(on_calls(after_the_tenth, fault))
@@ -80,11 +91,17 @@ def oversized_completion():
         (partial(completion, None, "length"), "truncated"),
         (partial(completion, "<think>billing"), "truncated"),
         (oversized_completion, "truncated"),
-        (partial(error, 400, "This model's maximum context length is 8 tokens"), "too_long"),
-        (partial(error, 400, "the request exceeds the available context size"), "too_long"),
+        (
+            partial(error, 400, "This model's maximum context length is 8 tokens"),
+            "too_long",
+        ),
+        (
+            partial(error, 400, "the request exceeds the available context size"),
+            "too_long",
+        ),
     ],
 )
-def test_a_final_failure_is_stored_once_and_the_run_goes_on(tmp_path, serve, reply, column):
+def test_a_final_failure_is_stored_and_the_run_goes_on(tmp_path, serve, reply, column):
     server = serve(on_calls({1}, reply))
     study = routing_study(tmp_path, at(server), people=1)
 

@@ -1,4 +1,4 @@
-"""A proxy never sees the API key of an HTTPS server, and its own password is never printed."""
+"""A proxy never sees an HTTPS server's key, and its own password is never printed."""
 
 import base64
 import socketserver
@@ -26,7 +26,7 @@ MODEL = {
 
 
 class RefusingHandler(socketserver.StreamRequestHandler):
-    """Answers 407, with a page that repeats the headers meant for the proxy, as some proxies' pages do."""
+    """Answers 407 with a page that repeats the proxy's headers, as some proxies do."""
 
     def handle(self):
         lines = self._read_head()
@@ -34,7 +34,12 @@ class RefusingHandler(socketserver.StreamRequestHandler):
 
         proxy_headers = [line for line in lines if line.startswith("Proxy-")]
         page = "\n".join(proxy_headers)
-        response = f"HTTP/1.1 407 Proxy Authentication Required\r\nContent-Length: {len(page)}\r\n\r\n{page}"
+        response = (
+            "HTTP/1.1 407 Proxy Authentication Required\r\n"
+            f"Content-Length: {len(page)}\r\n"
+            "\r\n"
+            f"{page}"
+        )
         self.wfile.write(response.encode())
 
     def _read_head(self):
@@ -48,7 +53,7 @@ class RefusingHandler(socketserver.StreamRequestHandler):
 
 
 class RefusingProxy(socketserver.TCPServer):
-    """A proxy on loopback that forwards nothing, and keeps the head of each request in `heard`."""
+    """A proxy on loopback that forwards nothing, and keeps each request's head."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), RefusingHandler)
@@ -65,7 +70,11 @@ def proxy(monkeypatch):
 
     with RefusingProxy() as server:
         monkeypatch.setenv("HTTPS_PROXY", f"http://{server.address}")
-        thread = threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True)
+        thread = threading.Thread(
+            target=server.serve_forever,
+            kwargs={"poll_interval": 0.01},
+            daemon=True,
+        )
         thread.start()
         yield server
         server.shutdown()
@@ -106,8 +115,18 @@ def test_the_batch_api_shows_the_proxy_no_header(proxy):
         ("z9", "z9"),  # too short to be hidden wherever it occurs
     ],
 )
-def test_the_proxy_gets_its_password_and_the_terminal_does_not(tmp_path, proxy, monkeypatch, scheme, written, meant):
-    monkeypatch.setenv(f"{scheme.upper()}_PROXY", f"http://ada:{written}@{proxy.address}")
+def test_the_proxy_gets_its_password_and_the_terminal_does_not(
+    tmp_path,
+    proxy,
+    monkeypatch,
+    scheme,
+    written,
+    meant,
+):
+    monkeypatch.setenv(
+        f"{scheme.upper()}_PROXY",
+        f"http://ada:{written}@{proxy.address}",
+    )
     model = MODEL | {"url": f"{scheme}://models.invalid/v1"}
     study = routing_study(tmp_path, model, people=2)
 

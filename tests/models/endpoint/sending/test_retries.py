@@ -33,7 +33,7 @@ PASSING_FAULTS = {
 
 @pytest.fixture
 def waits(monkeypatch):
-    """The seconds that failed requests would have waited, starting from half a second. No time passes."""
+    """The seconds that failed requests would have waited. No time passes."""
     recorded = []
 
     async def record(_retries, seconds):
@@ -56,7 +56,7 @@ def test_a_passing_fault_is_retried_once_and_costs_no_score(tmp_path, serve, fau
     assert "Waiting" in output
 
 
-def test_a_request_that_always_fails_leaves_the_run_incomplete_and_not_a_zero(tmp_path, serve):
+def test_a_request_that_always_fails_is_left_to_do_and_scores_no_zero(tmp_path, serve):
     def fails_one_request(body):
         if desk(body) == 3 and "Ticket 2" in user_text(body):
             return error(500)
@@ -114,7 +114,7 @@ def test_an_address_that_never_answered_gets_only_two_retries(serve):
 
 
 def retries_of_a_rate_limit(server, others_succeed):
-    """The `Retries` of a request that has one retry, and that is turned away five times before it is answered."""
+    """The `Retries` of a request that is turned away five times, with one retry."""
     service = endpoint_at(server, retries=1).service
     throttle = Throttle(service.fleet, concurrency=8)
     refusal = FailedTry(

@@ -14,7 +14,7 @@ def workers_allowed(throttle):
     return len(allowed)
 
 
-def test_a_rate_limit_lowers_the_concurrency_until_the_run_gets_through(tmp_path, serve):
+def test_the_concurrency_falls_until_the_run_gets_through(tmp_path, serve):
     async def takes_two_at_a_time(body):
         if server.busy > 2:
             return error(429, "too many", {"retry-after-ms": "10"})

@@ -14,7 +14,10 @@ from promptdial.models.endpoint.sending.workers import Workers
 
 
 class Job:
-    """A hundred requests that take a moment each. From the one numbered `fail_from`, they raise the error."""
+    """A hundred requests that take a moment each.
+
+    From the one numbered `fail_from`, they raise the error.
+    """
 
     def __init__(self, error, fail_from):
         self.taken = 0
@@ -22,7 +25,12 @@ class Job:
         self._fail_from = fail_from
 
     def run(self, throttle):
-        workers = Workers(self._requests(), self._answer, lambda request, answer: None, throttle)
+        workers = Workers(
+            requests=self._requests(),
+            answer=self._answer,
+            keep=lambda request, answer: None,
+            throttle=throttle,
+        )
         asyncio.run(workers.run())
 
     def _requests(self):
