@@ -1,7 +1,5 @@
 """The report in real Chromium."""
 
-import codecs
-
 import numpy as np
 import pytest
 from calibration import paper_study
@@ -25,10 +23,7 @@ def study_with_odd_names(folder, server):
     for number in range(12):
         group = ODD_GROUP if number % 2 else "b_&"
         rows.append((f"{number:03}", group))
-    people = folder / "people.csv"
-    write_csv(people, rows)
-    # Without a byte-order mark, a file with this many escape codes is taken for binary.
-    people.write_bytes(codecs.BOM_UTF8 + people.read_bytes())
+    write_csv(folder / "people.csv", rows)
     return study
 
 
