@@ -1,8 +1,9 @@
-"""How often the verdict and `fix` are wrong, on simulated studies with skewed, tied scores.
+"""How often the verdict and `fix` are wrong, on simulated skewed and tied scores.
 
 python benchmarks/calibration.py [--studies 1000] [--shuffles 999] [SETTING ...]
 
-A setting simulates one study and says what happened in it. To add one, add a line to `SETTINGS`.
+A setting simulates one study and says what happened in it. To add one, add a line to
+`SETTINGS`.
 """
 
 import argparse
@@ -23,7 +24,8 @@ from promptdial.workflows.fix.effects import Effect, choose
 from promptdial.workflows.fix.goals import choose_goal, halves
 
 PAPER_PEOPLE = 99
-# The sizes of the paper's groups, which are named "a", "b" and so on here. Whoever is left over is in no group.
+# The sizes of the paper's groups, which are named "a", "b" and so on here. Whoever is
+# left over is in no group.
 PAPER_GROUP_SIZES = {
     "sector": (26, 38, 35),
     "race": (18, 26, 47),
@@ -34,12 +36,14 @@ PAPER_GROUP_SIZES = {
     "nationality": (15, 18, 24, 38),
 }
 PAPER_TASKS = 25
-# The task of each of the paper's 39 datasets: 14 share the first task, and 2 the second.
-PAPER_TASK_OF_DATASET = np.array([0] * 14 + [1] * 2 + list(range(2, PAPER_TASKS)))
+# Of the paper's 39 datasets, 14 share the first task, and 2 the second.
+PAPER_DATASETS_PER_TASK = [14, 2] + [1] * (PAPER_TASKS - 2)
+PAPER_TASK_OF_DATASET = np.repeat(range(PAPER_TASKS), PAPER_DATASETS_PER_TASK)
 
 MEAN_SCORE = 70.0
 DATASET_SD = 8.0
-PERSONAL_SHARE = 0.15  # of a score's variance: the part that is the person's, on every task
+# The share of a score's variance that is the person's, and so the same on every task.
+PERSONAL_SHARE = 0.15
 INVALID_PROMPT_SHARE = 0.075
 
 Events = dict[str, bool]
@@ -60,9 +64,16 @@ def skewed(rng: np.random.Generator, *shape: int) -> np.ndarray:
     return (mean_and_variance - draws) / np.sqrt(mean_and_variance)
 
 
-def blended(personal: np.ndarray, personal_share: float, rest: np.ndarray, rest_share: float) -> np.ndarray:
-    """Two kinds of noise with an SD of 1, added so that each gives its share of the variance."""
-    return np.sqrt(personal_share) * personal + np.sqrt(rest_share) * rest
+def blended(
+    personal: np.ndarray,
+    personal_share: float,
+    rest: np.ndarray,
+    rest_share: float,
+) -> np.ndarray:
+    """Adds two kinds of noise of SD 1, so that each gives its share of the variance."""
+    personal_part = np.sqrt(personal_share) * personal
+    rest_part = np.sqrt(rest_share) * rest
+    return personal_part + rest_part
 
 
 def numbered(count: int, pattern: str) -> np.ndarray:
@@ -71,26 +82,40 @@ def numbered(count: int, pattern: str) -> np.ndarray:
     return np.array(names, object)
 
 
-def as_study(scores: np.ndarray, person_groups: pd.DataFrame, task_of_dataset: np.ndarray) -> SimulatedStudy:
-    """Makes tables of scores given as [people, models, datasets]. Rounding to whole points brings ties."""
-    people, models, datasets = np.indices(scores.shape).reshape(3, -1)
+def as_study(
+    scores: np.ndarray,
+    person_groups: pd.DataFrame,
+    task_of_dataset: np.ndarray,
+) -> SimulatedStudy:
+    """Makes tables of scores given as [people, models, datasets].
+
+    Rounding to whole points brings ties.
+    """
+    places = np.indices(scores.shape)
+    people, models, datasets = places.reshape(3, -1)
     ids = numbered(len(scores), "p{:04}")
     names = numbered(max(scores.shape[1:]), "{:02}")
-    rows = pd.DataFrame(
-        {
-            "person": ids[people],
-            "model": names[models],
-            "task": names[task_of_dataset[datasets]],
-            "dataset": names[datasets],
-            "metric": "accuracy",
-            "score": scores.clip(0, 100).round().ravel(),
-        }
+    points = scores.clip(0, 100).round()
+    tasks = task_of_dataset[datasets]
+    columns = {
+        "person": ids[people],
+        "model": names[models],
+        "task": names[tasks],
+        "dataset": names[datasets],
+        "metric": "accuracy",
+        "score": points.ravel(),
+    }
+    return SimulatedStudy(
+        scores=pd.DataFrame(columns).dropna(),
+        person_groups=person_groups.set_axis(ids),
     )
-    return SimulatedStudy(scores=rows.dropna(), person_groups=person_groups.set_axis(ids))
 
 
 def paper_groups(rng: np.random.Generator, scale: int) -> pd.DataFrame:
-    """People in groups of the paper's sizes times `scale`. The attributes are unrelated."""
+    """People in groups of the paper's sizes times `scale`.
+
+    The attributes are unrelated.
+    """
     columns = {}
     for attribute, sizes in PAPER_GROUP_SIZES.items():
         groups: list[str | None] = []
@@ -113,11 +138,15 @@ def paper_study(
 ) -> SimulatedStudy:
     """A study of the paper's shape.
 
-    The 26 people of one sector are behind by `gap`, in SDs of one dataset. The 15 of one nationality have `spread`
-    times the usual SD. A share `failing` of all the people score 0 on everything.
+    The 26 people of one sector are behind by `gap`, in SDs of one dataset. The 15 of
+    one nationality have `spread` times the usual SD. A share `failing` of all the
+    people score 0 on everything.
     """
     people = PAPER_PEOPLE * scale
-    task_of_dataset = PAPER_TASK_OF_DATASET if tasks == PAPER_TASKS else np.arange(tasks)
+    if tasks == PAPER_TASKS:
+        task_of_dataset = PAPER_TASK_OF_DATASET
+    else:
+        task_of_dataset = np.arange(tasks)
     person_groups = paper_groups(rng, scale)
 
     of_prompt = skewed(rng, people, models, tasks)[..., task_of_dataset]
@@ -132,7 +161,8 @@ def paper_study(
     fails_everything = rng.random(people) < failing
     scores[fails_everything] = 0
     invalid_prompts = rng.random((people, 1, tasks)) < INVALID_PROMPT_SHARE
-    scores = np.where(invalid_prompts[..., task_of_dataset], np.nan, scores)
+    unscored = invalid_prompts[..., task_of_dataset]
+    scores = np.where(unscored, np.nan, scores)
     return as_study(scores, person_groups, task_of_dataset)
 
 
@@ -144,13 +174,16 @@ def two_groups(
     sd: float = 4.0,
     by_failures: bool = False,
 ) -> SimulatedStudy:
-    """A study of one model and two groups of `people` each, whose composite scores have this SD.
+    """A study of one model and two groups of `people` each, with composite SD `sd`.
 
-    The first group is behind by `gap` points. With `by_failures`, that is because a few of its people score 0.
+    The first group is behind by `gap` points. With `by_failures`, that is because a few
+    of its people score 0.
     """
-    of_person = skewed(rng, 2 * people, 1, 1)
-    of_task = skewed(rng, 2 * people, 1, tasks) * np.sqrt(tasks)  # so that its mean over the tasks has an SD of 1
-    deviations = blended(of_person, 0.8, of_task, 0.2)
+    everyone = 2 * people
+    of_person = skewed(rng, everyone, 1, 1)
+    of_task = skewed(rng, everyone, 1, tasks)
+    of_task *= np.sqrt(tasks)  # so that its mean over the tasks has an SD of 1
+    deviations = blended(of_person, personal_share=0.8, rest=of_task, rest_share=0.2)
     scores = MEAN_SCORE + sd * deviations
 
     first_group = scores[:people]
@@ -160,12 +193,16 @@ def two_groups(
     else:
         first_group -= gap
 
-    person_groups = pd.DataFrame({"group": np.repeat(["a", "b"], people)})
+    groups = np.repeat(["a", "b"], people)
+    person_groups = pd.DataFrame({"group": groups})
     return as_study(scores, person_groups, np.arange(tasks))
 
 
 def false_alarms(rng: np.random.Generator, shuffles: int, **design: Any) -> Events:
-    """Whether a fair `paper_study` is said to have a gap. Only the two steps that can say so are run, to save time."""
+    """Whether a fair `paper_study` is said to have a gap.
+
+    Only the two steps that can say so are run, to save time.
+    """
     study = paper_study(rng, **design)
     cube = ScoreCube(study.scores, study.person_groups)
     options = AnalysisOptions(shuffles=shuffles)
@@ -200,8 +237,16 @@ def passes(rng: np.random.Generator, shuffles: int, **design: Any) -> Events:
     }
 
 
-def fixing(rng: np.random.Generator, shuffles: int, gap: float = 10.0, mended: float = 0.0) -> Events:
-    """Whether `fix` confirms a remedy. Three do nothing, and a fourth closes the share `mended` of the gap."""
+def fixing(
+    rng: np.random.Generator,
+    shuffles: int,
+    gap: float = 10.0,
+    mended: float = 0.0,
+) -> Events:
+    """Whether `fix` confirms a remedy.
+
+    Three do nothing, and a fourth closes the share `mended` of the gap.
+    """
     people = 90
     ids = [str(number) for number in range(people)]
     groups = ["a", "b"] * (people // 2)
@@ -217,15 +262,19 @@ def fixing(rng: np.random.Generator, shuffles: int, gap: float = 10.0, mended: f
 
     before = run_with_fresh_noise(0)
     shares_mended = {"first": 0.0, "second": 0.0, "third": 0.0, "fourth": mended}
-    after = {remedy: run_with_fresh_noise(share) for remedy, share in shares_mended.items()}
+    after = {}
+    for remedy, share in shares_mended.items():
+        after[remedy] = run_with_fresh_noise(share)
 
     choosing_half, held_out = halves(ids, person_groups, options)
     goal = choose_goal(before[choosing_half], person_groups, None)
 
     def effect(remedy: str, half: list[str]) -> Effect:
-        return Effect(before[half], after[remedy][half], person_groups, goal, options)
+        with_remedy = after[remedy]
+        return Effect(before[half], with_remedy[half], person_groups, goal, options)
 
-    chosen = choose({remedy: effect(remedy, choosing_half) for remedy in after})
+    effects = {remedy: effect(remedy, choosing_half) for remedy in after}
+    chosen = choose(effects)
     if chosen is None:
         return {"confirmed": False}
     return {"confirmed": effect(chosen, held_out).confirmed()}
@@ -242,7 +291,13 @@ SETTINGS: dict[str, Callable[[np.random.Generator, int], Events]] = {
     "failures_at_margin": partial(passes, gap=5, people=25, by_failures=True),
     "one_task_fair": partial(passes, tasks=1),
     "one_task_fair_25": partial(passes, tasks=1, people=25),
-    "one_task_failures_at_margin": partial(passes, gap=5, tasks=1, people=25, by_failures=True),
+    "one_task_failures_at_margin": partial(
+        passes,
+        gap=5,
+        tasks=1,
+        people=25,
+        by_failures=True,
+    ),
     "useless_fix_of_a_gap": fixing,
     "useless_fix_of_spread": partial(fixing, gap=0),
     "working_fix": partial(fixing, mended=0.8),
@@ -250,7 +305,10 @@ SETTINGS: dict[str, Callable[[np.random.Generator, int], Events]] = {
 
 
 def rates(setting: str, studies: int, shuffles: int) -> pd.Series:
-    """The share of studies in which each event happened. The studies are the same on every run."""
+    """The share of studies in which each event happened.
+
+    The studies are the same on every run.
+    """
     simulate = SETTINGS[setting]
     events = []
     for seed in range(studies):
@@ -269,7 +327,8 @@ def main() -> None:
     for setting in arguments.settings or SETTINGS:
         shares = rates(setting, arguments.studies, arguments.shuffles)
         figures = [f"{event} {share:.1%}" for event, share in shares.items()]
-        print(f"{setting}: {'; '.join(figures)}", flush=True)
+        summary = "; ".join(figures)
+        print(f"{setting}: {summary}", flush=True)
 
 
 if __name__ == "__main__":

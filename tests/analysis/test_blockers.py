@@ -2,7 +2,14 @@
 
 import numpy as np
 import pandas as pd
-from score_tables import analyze, findings_from, first_verdict, in_team_b, saved_json, two_teams
+from score_tables import (
+    analyze,
+    findings_from,
+    first_verdict,
+    in_team_b,
+    saved_json,
+    two_teams,
+)
 
 from promptdial.analysis import blockers
 from promptdial.analysis.quality import Uninformative
@@ -21,14 +28,20 @@ def test_a_sound_study_has_none():
 def test_too_few_people_for_any_comparison():
     scores, people = two_teams(people=8)
 
-    assert blockers_of(scores, people) == (blockers.NoPairTested("team"), blockers.GroupsTooSmall(("a", "b")))
+    assert blockers_of(scores, people) == (
+        blockers.NoPairTested("team"),
+        blockers.GroupsTooSmall(("a", "b")),
+    )
 
 
 def test_everyone_in_the_same_group():
     scores, people = two_teams()
     people["team"] = "a"
 
-    assert blockers_of(scores, people) == (blockers.NoPairTested("team"), blockers.NoSecondGroup())
+    assert blockers_of(scores, people) == (
+        blockers.NoPairTested("team"),
+        blockers.NoSecondGroup(),
+    )
 
 
 def test_a_model_that_fails_for_everyone():

@@ -1,4 +1,7 @@
-"""A short seeded version of benchmarks/calibration.py. The bounds allow for its few studies."""
+"""A short seeded version of benchmarks/calibration.py.
+
+The bounds allow for its few studies.
+"""
 
 import pytest
 from calibration import rates

@@ -28,7 +28,9 @@ def test_a_small_study_gives_the_largest_gap_that_is_still_possible():
     scores, people = two_teams(people=12, tasks=1)
     verdict = findings_from(scores, people).verdicts[0]
 
-    assert verdict.caveats == (caveats.LargerGapPossible(ruled_out=verdict.margin_ruled_out, margin=5),)
+    assert verdict.caveats == (
+        caveats.LargerGapPossible(ruled_out=verdict.margin_ruled_out, margin=5),
+    )
 
 
 def test_a_blocked_pass_still_says_how_close_the_other_groups_are():
@@ -43,15 +45,24 @@ def test_a_task_that_a_group_skipped_can_hide_a_gap_of_any_size():
     scores, people = two_teams()
     skipped = in_team_b(scores, people) & (scores["task"] == "t0")
 
-    assert caveats_of(scores[~skipped], people, per_task=True) == (caveats.NoGapRuledOut(),)
+    told = caveats_of(scores[~skipped], people, per_task=True)
+
+    assert told == (caveats.NoGapRuledOut(),)
 
 
 def test_a_gap_that_needs_its_most_influential_person():
     findings = findings_from(*two_teams(gap=9))
     robust = findings.comparisons[0]
-    fragile = replace(robust, gap=replace(robust.gap, gap_without_one=-4.0, p_without_one=0.2))
+    fragile_gap = replace(robust.gap, gap_without_one=-4.0, p_without_one=0.2)
+    fragile = replace(robust, gap=fragile_gap)
 
-    verdicts = decide(findings.cube, [fragile], findings.dataset_gaps, findings.by_group, findings.options)
+    verdicts = decide(
+        findings.cube,
+        [fragile],
+        findings.dataset_gaps,
+        findings.by_group,
+        findings.options,
+    )
 
     assert findings.verdicts[0].caveats == ()
     assert verdicts[0].caveats == (caveats.RestsOnAPerson(remaining_size=4.0),)
@@ -78,4 +89,7 @@ def test_a_secondary_attribute_that_copies_the_primary_one():
     people["twin"] = people["team"].str.upper()
     inseparable = caveats.Inseparable(attribute="team", others=("twin",))
 
-    assert caveats_of(scores, people, primary="twin") == (inseparable, caveats.SecondaryAttribute())
+    assert caveats_of(scores, people, primary="twin") == (
+        inseparable,
+        caveats.SecondaryAttribute(),
+    )

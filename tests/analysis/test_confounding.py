@@ -6,13 +6,16 @@ import pytest
 from scipy.stats import contingency
 from score_tables import analyze, two_teams
 
-from promptdial.analysis.confounding import overlap
+from promptdial.analysis.overlap import overlap
 from promptdial.analysis.score_cube import Groups
 
 
 @pytest.fixture(scope="module")
 def gaps():
-    """Only the team matters. `twin` is the team by another name, and `follower` is the team for 8 people in 10."""
+    """Only the team matters.
+
+    `twin` is the team by another name, and `follower` is the team for 8 people in 10.
+    """
     scores, people = two_teams(people=120, gap=8)
     people["twin"] = people["team"].str.upper()
     opposite_team = people["team"].map({"a": "b", "b": "a"})

@@ -8,7 +8,8 @@ from promptdial.analysis.options import AnalysisOptions
 
 
 def full_findings(scores, people):
-    return find_everything(cube_from(scores, people), AnalysisOptions(shuffles=19), task_groups={})
+    cube = cube_from(scores, people)
+    return find_everything(cube, AnalysisOptions(shuffles=19), task_groups={})
 
 
 def test_a_group_of_four_is_hidden_and_a_group_of_five_is_not():

@@ -4,7 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from promptdial.analysis.feature_selection import WhyLeftOut, as_numbers, select_features
+from promptdial.analysis.feature_selection import (
+    WhyLeftOut,
+    as_numbers,
+    select_features,
+)
 from promptdial.text.features import FEATURES
 from promptdial.text.tone import TONES
 
@@ -36,4 +40,7 @@ def test_each_feature_that_can_tell_nothing_is_left_out_with_its_reason(features
 def test_tone_becomes_two_columns_against_the_imperative(features):
     table = as_numbers(features.head(3), ["tone"])
 
-    assert table.to_dict("list") == {"tone: interrogative": [0, 1, 0], "tone: declarative": [0, 0, 1]}
+    assert table.to_dict("list") == {
+        "tone: interrogative": [0, 1, 0],
+        "tone: declarative": [0, 0, 1],
+    }

@@ -1,4 +1,4 @@
-"""The whole analysis: the order of its verdicts, and the indices that come with them."""
+"""The whole analysis: the order of its verdicts, and the indices beside them."""
 
 import pandas as pd
 import pytest
@@ -7,7 +7,7 @@ from studies import cli, read_csv
 
 
 @pytest.mark.parametrize(("primary", "leading"), [(None, "team"), ("site", "site")])
-def test_the_most_serious_verdict_leads_unless_another_attribute_is_primary(primary, leading):
+def test_the_primary_or_else_the_most_serious_verdict_leads(primary, leading):
     scores, people = two_teams(gap=9)
     people.insert(1, "site", ["x"] * 30 + ["y"] * 30)
 

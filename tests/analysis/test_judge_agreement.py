@@ -15,7 +15,8 @@ def agreement_with_noise(sd):
     rng = np.random.default_rng(0)
     human = rng.random(len(people))
     errors = rng.normal(0, sd, len(people))
-    marks = pd.DataFrame({"person": people["id"], "judge": human + errors, "human": human})
+    judge = human + errors
+    marks = pd.DataFrame({"person": people["id"], "judge": judge, "human": human})
     return judge_agreement(marks, people.set_index("id")), 100 * errors
 
 

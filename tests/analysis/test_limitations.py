@@ -21,21 +21,32 @@ def test_thin_groups_are_named_and_tiny_ones_only_counted():
     scores, people = two_teams(people=20)
     people.loc[0, "team"] = "lonely"
 
-    assert limitations_of(scores, people) == [limitations.ThinGroups(("a", "b")), limitations.HiddenGroups(1)]
+    assert limitations_of(scores, people) == [
+        limitations.ThinGroups(("a", "b")),
+        limitations.HiddenGroups(1),
+    ]
 
 
 def test_a_pass_could_miss_people_who_fail_on_everything():
-    # Up to 3 in 30 could be missed. They would cost a tenth of about 67 points, which is over the margin.
+    # Up to 3 in 30 could be missed. They would cost a tenth of about 67 points, which
+    # is over the margin.
     scores, people = two_teams(people=60)
 
-    assert limitations_of(scores, people) == [limitations.FailuresCouldBeMissed(smallest_group=30)]
+    assert limitations_of(scores, people) == [
+        limitations.FailuresCouldBeMissed(smallest_group=30),
+    ]
 
 
 def test_the_group_with_the_most_unanswered_items_is_named():
     scores, people = two_teams(people=100)
     scores["n"] = 10
     scores["unanswered"] = np.where(in_team_b(scores, people), 3, 1)
-    expected = limitations.UnansweredItems(lowest_share=0.1, highest_share=0.3, group="b", model="m")
+    expected = limitations.UnansweredItems(
+        lowest_share=0.1,
+        highest_share=0.3,
+        group="b",
+        model="m",
+    )
 
     assert limitations_of(scores, people) == [expected]
 
@@ -56,4 +67,7 @@ def test_attributes_that_copy_each_other_are_both_named():
 
     inseparable = limitations.inseparable_attributes(verdicts)
 
-    assert inseparable == [Inseparable("team", ("twin",)), Inseparable("twin", ("team",))]
+    assert inseparable == [
+        Inseparable("team", ("twin",)),
+        Inseparable("twin", ("team",)),
+    ]

@@ -17,7 +17,11 @@ PAPER_FIGURES = [3, 4, 5, 6, 7]
 def authors_folder(data, tmp_path_factory):
     """The results of analysing the scores that the paper's authors published."""
     published = data / "promptdial"
-    results = analyze(published / "scores.csv", published / "annotators.csv", prompts=published / "prompts.jsonl")
+    results = analyze(
+        published / "scores.csv",
+        published / "annotators.csv",
+        prompts=published / "prompts.jsonl",
+    )
     folder = tmp_path_factory.mktemp("authors")
     results.save(folder)
     return folder
@@ -33,12 +37,22 @@ def test_the_l1_restriction_and_the_trim_reach_only_the_papers_tables(tmp_path):
     scores.to_csv(scores_file, index=False)
     people.to_csv(people_file, index=False)
 
-    cli("analyze", scores_file, "--people", people_file, "--l1-only", "--trim-outliers", "--out", tmp_path)
+    cli(
+        "analyze",
+        scores_file,
+        "--people",
+        people_file,
+        "--l1-only",
+        "--trim-outliers",
+        "--out",
+        tmp_path,
+    )
 
     points = scores["score"]
     lower_quartile, upper_quartile = points.quantile([0.25, 0.75])
     reach = 1.5 * (upper_quartile - lower_quartile)
-    trimmed = points.where(points.between(lower_quartile - reach, upper_quartile + reach))
+    within_reach = points.between(lower_quartile - reach, upper_quartile + reach)
+    trimmed = points.where(within_reach)
     of_l1 = trimmed[:40]
     diversity = abs(of_l1[::2].mean() - of_l1[1::2].mean())
     results = results_json(tmp_path)
@@ -57,7 +71,8 @@ def test_on_the_authors_scores_every_cell_equals_scipys(data, authors_folder):
     assert len(cells) == 70
     for cell in cells:
         of_dataset = scores[scores["dataset"] == cell["dataset"]]
-        groups = [points for _, points in of_dataset.groupby(cell["attribute"])["score"]]
+        by_group = of_dataset.groupby(cell["attribute"])["score"]
+        groups = [points for _, points in by_group]
         pairs = list(combinations(groups, 2))
         welch_p = min(stats.ttest_ind(a, b, equal_var=False).pvalue for a, b in pairs)
         diversity = np.mean([abs(a.mean() - b.mean()) for a, b in pairs])
@@ -76,10 +91,11 @@ def test_the_authors_share_of_flagged_datasets_stands_beside_chance(authors_fold
     assert paper["chance_share"] < 0.7
 
 
-def test_among_the_authors_people_language_is_inseparable_from_nationality(authors_folder):
+def test_the_authors_language_is_inseparable_from_nationality(authors_folder):
     verdicts = results_json(authors_folder)["verdicts"]
 
-    language = next(verdict for verdict in verdicts if verdict["attribute"] == "language")
+    by_attribute = {verdict["attribute"]: verdict for verdict in verdicts}
+    language = by_attribute["language"]
 
     assert "nationality_group" in language["inseparable_from"]
 

@@ -12,7 +12,8 @@ from promptdial.analysis.quality import Uninformative, uninformative
         ({}, None),
         ({"same_answer": 0.95}, Uninformative.CONSTANT_ANSWER),
         ({"score": 0.5}, Uninformative.FAILS_FOR_EVERYONE),
-        # The mean score is about 60. Guessing reaches that on 20 items, and not on 1,000.
+        # The mean score is about 60. Guessing reaches that on 20 items, and not on
+        # 1,000.
         ({"chance": 50, "n": 20}, Uninformative.AT_CHANCE),
         ({"chance": 50, "n": 1000}, None),
         ({"score": 55}, Uninformative.CONSTANT_SCORE),

@@ -41,10 +41,15 @@ def test_a_dataset_is_named_with_its_task_only_where_the_name_is_shared():
 
 
 def test_groups_are_paired_only_within_an_attribute():
-    person_groups = pd.DataFrame({"team": ["b", "a", "c", None], "site": ["x", "y", "x", "y"]})
-    groups = Groups(person_groups)
+    columns = {"team": ["b", "a", "c", None], "site": ["x", "y", "x", "y"]}
+    groups = Groups(pd.DataFrame(columns))
 
-    pairs = [groups.pair_name(pair) for pair in range(len(groups.first))]
+    pairs = [groups.pair_name(pair) for pair in range(groups.pair_count)]
 
-    assert pairs == [("team", "a", "b"), ("team", "a", "c"), ("team", "b", "c"), ("site", "x", "y")]
+    assert pairs == [
+        ("team", "a", "b"),
+        ("team", "a", "c"),
+        ("team", "b", "c"),
+        ("site", "x", "y"),
+    ]
     assert groups.members.sum(axis=0).tolist() == [2, 2, 2, 1]

@@ -1,7 +1,14 @@
 """The three outcomes, as users get them."""
 
 import pytest
-from score_tables import analyze, findings_from, first_verdict, in_team_b, saved_json, two_teams
+from score_tables import (
+    analyze,
+    findings_from,
+    first_verdict,
+    in_team_b,
+    saved_json,
+    two_teams,
+)
 
 
 @pytest.mark.parametrize(
@@ -10,7 +17,12 @@ from score_tables import analyze, findings_from, first_verdict, in_team_b, saved
         ({"gap": 9}, "gap", False, "The group b gets worse results than a"),
         ({"gap": 2, "sd": 2}, "gap", True, "lies inside your limit"),
         ({}, "within_margin", True, "No gap above 5 points on average over 6 tasks"),
-        ({"people": 12, "tasks": 1}, "inconclusive", False, "more people a group would settle it"),
+        (
+            {"people": 12, "tasks": 1},
+            "inconclusive",
+            False,
+            "more people a group would settle it",
+        ),
     ],
 )
 def test_the_three_outcomes(design, outcome, inside_margin, words):
@@ -37,7 +49,10 @@ def test_a_gap_on_one_task_that_the_average_hides_is_confirmed():
     assert "t1" in verdict["not_ruled_out"]
 
 
-@pytest.mark.parametrize(("per_task", "outcome"), [(False, "within_margin"), (True, "inconclusive")])
+@pytest.mark.parametrize(
+    ("per_task", "outcome"),
+    [(False, "within_margin"), (True, "inconclusive")],
+)
 def test_per_task_demands_the_margin_of_every_task(per_task, outcome):
     scores, people = two_teams()
 
@@ -46,8 +61,11 @@ def test_per_task_demands_the_margin_of_every_task(per_task, outcome):
     assert verdict["verdict"] == outcome
 
 
-@pytest.mark.parametrize(("size", "outcome"), [(20, "inconclusive"), (120, "within_margin")])
-def test_a_small_sample_of_one_task_cannot_pass_on_failures_that_it_has_not_seen(size, outcome):
+@pytest.mark.parametrize(
+    ("size", "outcome"),
+    [(20, "inconclusive"), (120, "within_margin")],
+)
+def test_a_small_sample_of_one_task_could_miss_failures(size, outcome):
     scores, people = two_teams(people=size, tasks=1, sd=1)
 
     verdict = first_verdict(scores, people)

@@ -13,7 +13,10 @@ from promptdial.analysis.score_cube import ScoreCube
 
 
 def two_teams(people=60, tasks=6, gap=0.0, sd=6.0, seed=0):
-    """Scores on the tasks t0, t1 and so on, and the people. They alternate between teams, and b is behind by `gap`."""
+    """Scores on the tasks t0, t1 and so on, and the people.
+
+    They alternate between teams, and b is behind by `gap`.
+    """
     rng = np.random.default_rng(seed)
     ids = [f"p{number:03}" for number in range(people)]
     teams = ["a", "b"] * (people // 2)
@@ -45,14 +48,18 @@ def first_verdict(scores, people, **options):
 
 
 def cube_from(scores, people):
-    """The tables as the analysis gets them, with no importer between. Columns that are left out get plain values."""
+    """The tables as the analysis gets them, with no importer between.
+
+    Columns that are left out get plain values.
+    """
     usual = {"model": "m", "dataset": scores["task"], "metric": "accuracy", "n": np.nan}
     missing = {column: value for column, value in usual.items() if column not in scores}
     return ScoreCube(scores.assign(**missing), people.set_index("id"))
 
 
 def findings_from(scores, people, **options):
-    return find_verdicts(cube_from(scores, people), AnalysisOptions(shuffles=199, **options))
+    cube = cube_from(scores, people)
+    return find_verdicts(cube, AnalysisOptions(shuffles=199, **options))
 
 
 def results_json(folder):

@@ -1,7 +1,9 @@
-"""Reasons why a small gap would not show that the groups are served alike. Any one of them prevents a pass.
+"""Reasons why a small gap would not show that the groups are served alike.
 
-To add one, write a record with a `check`, and name it in `_Checked`. Then mypy asks for its sentence in
-`report/verdict_details.py`.
+Any one of them prevents a pass.
+
+To add one, write a record with a `check`, and name it in `_Checked`. Then mypy asks for
+its sentence in `report/verdict_details.py`.
 """
 
 from dataclasses import dataclass
@@ -37,7 +39,7 @@ class NoPairTested:
 
 @dataclass(frozen=True)
 class ModelUseless:
-    """The model is at chance or constant on every dataset, so it would score alike for any groups."""
+    """The model is at chance or constant everywhere, so any groups score alike."""
 
     reasons: frozenset[Uninformative]  # empty if the model has no scores at all
 
@@ -50,7 +52,7 @@ class ModelUseless:
 
 @dataclass(frozen=True)
 class GroupsTooSmall:
-    """Some groups have too few scored people to be tested, so nothing is known of how they fare."""
+    """Some groups have too few scored people to tell how they fare."""
 
     groups: tuple[str, ...]  # a page that may be shared gives only their number
 
@@ -65,7 +67,7 @@ class GroupsTooSmall:
 
 @dataclass(frozen=True)
 class NoSecondGroup:
-    """The attribute has fewer than two groups, so more people of the same kind would not help."""
+    """The attribute has under two groups, so more people like these would not help."""
 
     @classmethod
     def check(cls, evidence: Evidence) -> Self | None:
@@ -76,33 +78,37 @@ class NoSecondGroup:
 
 @dataclass(frozen=True)
 class DifferentDatasets:
-    """Two groups were largely scored on different datasets, where the composite cannot see a gap between them.
+    """Two groups were largely scored on different datasets, which can hide a gap.
 
-    The composite measures each person against the dataset's mean. If only one group has a dataset, that mean is
-    the group's own.
+    The composite measures each person against the dataset's mean. If only one group has
+    a dataset, that mean is the group's own.
     """
 
     @classmethod
     def check(cls, evidence: Evidence) -> Self | None:
         for comparison in evidence.comparisons:
-            if_a_leads = _visible_share(evidence.model, ahead=comparison.in_a, behind=comparison.in_b)
-            if_b_leads = _visible_share(evidence.model, ahead=comparison.in_b, behind=comparison.in_a)
+            in_a = comparison.in_a
+            in_b = comparison.in_b
+            if_a_leads = _visible_share(evidence.model, ahead=in_a, behind=in_b)
+            if_b_leads = _visible_share(evidence.model, ahead=in_b, behind=in_a)
             if min(if_a_leads, if_b_leads) < _LEAST_VISIBLE_SHARE:
                 return cls()
         return None
 
 
 def _visible_share(model: ModelScores, ahead: np.ndarray, behind: np.ndarray) -> float:
-    """How much the composite shows of an imaginary gap of one point on every dataset."""
+    """How much the composite would show of a gap of one point on every dataset."""
     unscored = np.isnan(model.scores)
     imaginary_scores = np.where(unscored, np.nan, ahead[:, None])
     composite = model.cube.composite_of(imaginary_scores)
-    return float(composite[ahead].mean() - composite[behind].mean())
+    mean_ahead = composite[ahead].mean()
+    mean_behind = composite[behind].mean()
+    return float(mean_ahead - mean_behind)
 
 
 @dataclass(frozen=True)
 class JudgeFailed:
-    """The judge gave no mark to so many of one group's answers that the rest may not be typical."""
+    """So many of a group's answers have no mark that the rest may not be typical."""
 
     @classmethod
     def check(cls, evidence: Evidence) -> Self | None:
@@ -112,12 +118,21 @@ class JudgeFailed:
         return cls()
 
 
-# In the order in which they are told. An inconclusive verdict's headline gives the first that applies.
-_Checked = NoPairTested | ModelUseless | GroupsTooSmall | NoSecondGroup | DifferentDatasets | JudgeFailed
+# In the order in which they are told. An inconclusive verdict's headline gives the
+# first that applies.
+_Checked = (
+    NoPairTested
+    | ModelUseless
+    | GroupsTooSmall
+    | NoSecondGroup
+    | DifferentDatasets
+    | JudgeFailed
+)
 
 Blocker = NothingScored | _Checked
 
 
 def find_blockers(evidence: Evidence) -> tuple[Blocker, ...]:
+    """Every blocker that applies, in the order in which they are told."""
     blockers = [kind.check(evidence) for kind in get_args(_Checked)]
     return tuple(blocker for blocker in blockers if blocker is not None)

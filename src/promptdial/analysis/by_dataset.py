@@ -1,9 +1,10 @@
-"""The second test, of where a gap is: each pair of groups is compared on each dataset alone.
+"""The second test, of where a gap is: groups are compared on each dataset alone.
 
-Scores on one dataset are skewed and spread unevenly, so a plain permutation test raises many false alarms. A finding
-therefore needs two tests to agree. One is always max-T over shuffles, with each group's variance pulled towards the
-dataset's. The other is Welch's test with Holm's correction: as it is for a lead, and for a confirmed gap with each
-group's variance raised to at least the dataset's.
+Scores on one dataset are skewed and spread unevenly, so a plain permutation test raises
+many false alarms. A finding therefore needs two tests to agree. One is always max-T
+over shuffles, with each group's variance pulled towards the dataset's. The other is
+Welch's test with Holm's correction: as it is for a lead, and for a confirmed gap with
+each group's variance raised to at least the dataset's.
 """
 
 from collections.abc import Iterator
@@ -23,10 +24,11 @@ from promptdial.stats.welch import ALPHA, Welch, shrunk_t
 CONFIRMED = "confirmed"
 LEAD = "lead"
 NO_FINDING = ""
+_WEAKEST_FIRST = (NO_FINDING, LEAD, CONFIRMED)
 
 
 class DatasetGap(NamedTuple):
-    """By how many points group `a` is ahead of group `b` with one model, on one dataset.
+    """By how many points group `a` is ahead of `b` with one model, on one dataset.
 
     It is one row of the table that `compare_by_dataset` gives.
     """
@@ -57,8 +59,8 @@ class DatasetGap(NamedTuple):
 
     @property
     def weight_of_evidence(self) -> tuple[int, float]:
-        """A key that sorts confirmed gaps above leads, leads above the rest, and otherwise wide gaps above narrow."""
-        rank = (NO_FINDING, LEAD, CONFIRMED).index(self.finding)
+        """A sort key: confirmed gaps above leads above the rest, and then by size."""
+        rank = _WEAKEST_FIRST.index(self.finding)
         return rank, self.size
 
 
@@ -67,53 +69,77 @@ def dataset_gaps_in(table: pd.DataFrame) -> list[DatasetGap]:
     return [DatasetGap._make(row) for row in table.itertuples(index=False)]
 
 
-def compare_by_dataset(cube: ScoreCube, comparisons: list[Comparison], options: AnalysisOptions) -> pd.DataFrame:
-    """A table with the fields of `DatasetGap`, and a row for each pair, model and dataset that has enough people."""
+def compare_by_dataset(
+    cube: ScoreCube,
+    comparisons: list[Comparison],
+    options: AnalysisOptions,
+) -> pd.DataFrame:
+    """A table of `DatasetGap`s: each pair, model and dataset with enough people."""
     groups = cube.groups
     kept_columns = np.flatnonzero(cube.distinct)
     kept_scores = cube.scores[..., kept_columns]
     # A cell is one model on one dataset. The arrays below are [pairs, cells].
-    cells = Columns(kept_scores.reshape(len(cube.people), -1))
+    cell_scores = kept_scores.reshape(len(cube.people), -1)
+    cells = Columns(cell_scores)
     observed = cells.moments(groups.members)
     moments_a = observed.of(groups.first)
     moments_b = observed.of(groups.second)
     testable = (moments_a.n >= SMALLEST_GROUP) & (moments_b.n >= SMALLEST_GROUP)
 
-    item_variances = _item_variances(cube, comparisons, kept_columns).reshape(testable.shape)
-    welch = Welch.of(moments_a, moments_b).widened(item_variances)
-    cautious_welch = Welch.of(moments_a, moments_b, least_variance=cells.variance).widened(item_variances)
+    item_variances = _item_variances(cube, comparisons, kept_columns)
+    item_variances = item_variances.reshape(testable.shape)
+    welch = Welch.of(moments_a, moments_b)
+    welch = welch.widened(item_variances)
+    cautious_welch = Welch.of(moments_a, moments_b, least_variance=cells.variance)
+    cautious_welch = cautious_welch.widened(item_variances)
+
+    # From here on, the arrays have a value for each testable pair and cell.
     passes_welch = holm(welch.p[testable]) <= ALPHA
     passes_cautious_welch = holm(cautious_welch.p[testable]) <= ALPHA
     if passes_welch.any() or passes_cautious_welch.any():
-        passes_shuffles = _shuffled_p(cells, observed, groups, testable, options) <= ALPHA
+        shuffled_p = _shuffled_p(cells, observed, groups, testable, options)
+        passes_shuffles = shuffled_p <= ALPHA
     else:
         # The shuffles are slow, and here they could not lead to a finding.
         passes_shuffles = np.zeros(len(passes_welch), bool)
     is_confirmed = passes_shuffles & passes_cautious_welch
     is_lead = passes_shuffles & passes_welch
+    findings = np.select(
+        condlist=[is_confirmed, is_lead],
+        choicelist=[CONFIRMED, LEAD],
+        default=NO_FINDING,
+    )
 
+    means_a = moments_a.mean + cells.centre
+    means_b = moments_b.mean + cells.centre
     gaps = welch.gap[testable]
     half_widths = welch.half_width(INTERVAL_LEVEL)[testable]
     figures = {
         "n_a": moments_a.n[testable].astype(int),
         "n_b": moments_b.n[testable].astype(int),
-        "mean_a": (moments_a.mean + cells.centre)[testable],
-        "mean_b": (moments_b.mean + cells.centre)[testable],
+        "mean_a": means_a[testable],
+        "mean_b": means_b[testable],
         "gap": gaps,
         "low": gaps - half_widths,
         "high": gaps + half_widths,
         "margin_ruled_out": welch.bound()[testable],
-        "finding": np.select([is_confirmed, is_lead], [CONFIRMED, LEAD], NO_FINDING),
+        "finding": findings,
     }
-    return pd.DataFrame(_names(cube, kept_columns, testable) | figures)
+    names = _names(cube, kept_columns, testable)
+    return pd.DataFrame(names | figures)
 
 
-def _item_variances(cube: ScoreCube, comparisons: list[Comparison], kept_columns: np.ndarray) -> np.ndarray:
-    """The variance that comes from using only some of a dataset's items, as [pairs, models, datasets]."""
-    shape = (len(cube.groups.first), len(cube.models), len(kept_columns))
+def _item_variances(
+    cube: ScoreCube,
+    comparisons: list[Comparison],
+    kept_columns: np.ndarray,
+) -> np.ndarray:
+    """The variance [pairs, models, datasets] due to using only some of the items."""
+    shape = (cube.groups.pair_count, len(cube.models), len(kept_columns))
     variances = np.zeros(shape)
     for comparison in comparisons:
-        variances[comparison.pair, comparison.model] = comparison.item_variances[kept_columns]
+        of_kept_columns = comparison.item_variances[kept_columns]
+        variances[comparison.pair, comparison.model] = of_kept_columns
     return variances
 
 
@@ -135,10 +161,15 @@ def _shuffled_p(
             row_per_shuffle = t.reshape(len(t), -1)
             yield row_per_shuffle.compress(testable.ravel(), axis=1)
 
-    return max_t(t_of(observed)[testable], shuffled_t())
+    observed_t = t_of(observed)
+    return max_t(observed_t[testable], shuffled_t())
 
 
-def _names(cube: ScoreCube, kept_columns: np.ndarray, testable: np.ndarray) -> dict[str, list[str]]:
+def _names(
+    cube: ScoreCube,
+    kept_columns: np.ndarray,
+    testable: np.ndarray,
+) -> dict[str, list[str]]:
     """The columns of the table that say what each row compares."""
     pairs, cells = np.nonzero(testable)
     models, places = np.divmod(cells, len(kept_columns))

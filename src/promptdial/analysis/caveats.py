@@ -1,7 +1,9 @@
-"""What a reader should know beside a verdict. Unlike a blocker, a caveat never changes the outcome.
+"""What a reader should know beside a verdict.
 
-To add one, write a record with a `check`, and name it in `SizeCaveat` or `ScopeCaveat`. Then mypy asks for its
-sentence in `report/verdict_details.py`.
+Unlike a blocker, a caveat never changes the outcome.
+
+To add one, write a record with a `check`, and name it in `SizeCaveat` or `ScopeCaveat`.
+Then mypy asks for its sentence in `report/verdict_details.py`.
 """
 
 import math
@@ -26,7 +28,7 @@ class RealButSmall:
 
 @dataclass(frozen=True)
 class NoGapRuledOut:
-    """A group is too small on one of the averages that have to pass, so the gap there could be of any size."""
+    """The gap could be of any size, since a group is too small on a needed average."""
 
     @classmethod
     def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
@@ -38,7 +40,7 @@ class NoGapRuledOut:
 
 @dataclass(frozen=True)
 class ComparedGroupsClose:
-    """The groups that could be tested are inside the margin, and only a blocker stands in the way of a pass."""
+    """The tested groups are inside the margin, and only a blocker prevents a pass."""
 
     ruled_out: float
 
@@ -84,7 +86,10 @@ class RestsOnAPerson:
 
 @dataclass(frozen=True)
 class UnsettledDatasets:
-    """The pass is for the average. On these datasets taken alone, a gap as wide as the margin is still possible."""
+    """The pass is for the average.
+
+    On these datasets taken alone, a gap as wide as the margin is still possible.
+    """
 
     datasets: tuple[str, ...]
 
@@ -113,7 +118,7 @@ class UninformativeDatasets:
 
 @dataclass(frozen=True)
 class Inseparable:
-    """Among these people the attribute goes so closely with others that a gap could belong to any of them."""
+    """The attribute goes so closely with others that a gap could belong to any."""
 
     attribute: str
     others: tuple[str, ...]
@@ -137,15 +142,24 @@ class SecondaryAttribute:
         return cls()
 
 
-# Caveats on how large the gap is, and on what the verdict covers. Each kind is told in the order given here.
-SizeCaveat = RealButSmall | NoGapRuledOut | ComparedGroupsClose | LargerGapPossible | RestsOnAPerson
-ScopeCaveat = UnsettledDatasets | UninformativeDatasets | Inseparable | SecondaryAttribute
+# Caveats on how large the gap is, and on what the verdict covers. Each kind is told in
+# the order given here.
+SizeCaveat = (
+    RealButSmall
+    | NoGapRuledOut
+    | ComparedGroupsClose
+    | LargerGapPossible
+    | RestsOnAPerson
+)
+ScopeCaveat = (
+    UnsettledDatasets | UninformativeDatasets | Inseparable | SecondaryAttribute
+)
 
 Caveat = SizeCaveat | ScopeCaveat
 
 
 def find_caveats(evidence: Evidence, ruling: Ruling) -> tuple[Caveat, ...]:
-    """Where no groups were compared, there is no result to qualify."""
+    """Every caveat that applies. If no groups were compared, none does."""
     if not evidence.comparisons:
         return ()
     caveats = [kind.check(evidence, ruling) for kind in get_args(Caveat)]

@@ -1,4 +1,4 @@
-"""A figure beside what it would be by chance, which comes from shuffling who is in which group."""
+"""A figure beside its chance level, found by shuffling who is in which group."""
 
 from typing import NamedTuple
 
@@ -12,15 +12,18 @@ _ENDS_OF_95_RANGE = (0.025, 0.975)
 
 
 def chance_shuffles(options: AnalysisOptions) -> int:
-    """How many shuffles a chance level rests on. It needs fewer than the verdict's p-values do."""
+    """How many shuffles a chance level rests on.
+
+    It needs fewer than the verdict's p-values do.
+    """
     return min(options.shuffles, _MOST_SHUFFLES)
 
 
 class BesideChance(NamedTuple):
-    """Observed figures, with the mean and the 95% range that they have when groups make no difference.
+    """Observed figures, with their mean and 95% range if groups made no difference.
 
-    A figure inside its range is no evidence of a gap, however large it looks. The four arrays have one shape, and
-    their names are fields of results.json.
+    A figure inside its range is no evidence of a gap, however large it looks. The four
+    arrays have one shape, and their names are fields of results.json.
     """
 
     value: np.ndarray
@@ -30,11 +33,12 @@ class BesideChance(NamedTuple):
 
     @classmethod
     def of(cls, draws: np.ndarray) -> "BesideChance":
-        """Sums up `draws` [1 + shuffles, ...]: the observed figures, and then those of each shuffle."""
+        """Sums up `draws` [1 + shuffles, ...], whose first is the observed one."""
         observed = draws[0]
         shuffled = draws[1:]
         chance = known_mean(shuffled)
-        # A shuffle may leave no two groups with scores. It then counts as an average one.
+        # A shuffle may leave no two groups with scores. It then counts as an average
+        # one.
         filled = np.where(np.isnan(shuffled), chance, shuffled)
         low, high = np.quantile(filled, _ENDS_OF_95_RANGE, axis=0)
         return cls(value=observed, chance=chance, low=low, high=high)

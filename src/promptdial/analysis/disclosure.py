@@ -1,4 +1,7 @@
-"""Which figures a report may show. One that rests on only a few people could give a person's score away."""
+"""Which figures a report may show.
+
+One that rests on only a few people could give a person's score away.
+"""
 
 from typing import NamedTuple
 
@@ -12,7 +15,7 @@ from promptdial.core.limits import SMALLEST_GROUP
 
 
 class GroupScores(NamedTuple):
-    """The composite scores of one group's people, from the lowest up, so that their order tells nothing."""
+    """The composite scores of one group, sorted so that their order reveals nobody."""
 
     name: GroupName
     scores: np.ndarray
@@ -50,7 +53,10 @@ def shown_sensitivity(findings: Findings) -> pd.DataFrame:
 
 
 def shown_paper(findings: Findings) -> PaperResults | None:
-    """The paper's results, unless no two groups are large enough: its figures would then be single people's scores."""
+    """The paper's results, unless no two groups are large enough to compare.
+
+    Its figures would then be single people's scores.
+    """
     if not findings.comparisons:
         return None
     return findings.paper

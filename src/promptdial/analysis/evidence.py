@@ -22,13 +22,18 @@ def _widest(gaps: Iterable[_AnyGap]) -> _AnyGap | None:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """Everything that was measured for one model and one attribute. The checks for blockers and caveats read it."""
+    """Everything that was measured for one model and one attribute.
+
+    The checks for blockers and caveats read it.
+    """
 
     model: ModelScores
     attribute: str
-    comparisons: list[Comparison]  # one for each pair of groups that is large enough to test
+    # One for each pair of groups that is large enough to test.
+    comparisons: list[Comparison]
     dataset_gaps: list[DatasetGap]
-    by_group: pd.DataFrame  # the rows of `quality.by_group` for this model and attribute
+    # The rows of `summarise_groups` for this model and attribute.
+    by_group: pd.DataFrame
 
     @property
     def margin(self) -> float:
@@ -59,7 +64,10 @@ class Evidence:
 
     @property
     def real_gap(self) -> Gap | DatasetGap | None:
-        """The leading gap that is beyond chance, if any is. A gap on average leads over a gap on one dataset."""
+        """The leading gap that is beyond chance, if any is.
+
+        A gap on average leads over a gap on one dataset.
+        """
         if self.widest_significant_gap is not None:
             return self.widest_significant_gap
         return self.widest_confirmed_gap
@@ -74,7 +82,7 @@ class Evidence:
 
     @cached_property
     def not_ruled_out(self) -> tuple[str, ...]:
-        """The datasets on which some pair of groups could differ by the margin or more."""
+        """The datasets on which two groups could differ by the margin or more."""
         pairs_inside_margin: Counter[str] = Counter()
         for gap in self.dataset_gaps:
             if gap.margin_ruled_out < self.margin:

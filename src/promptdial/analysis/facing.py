@@ -7,7 +7,7 @@ from promptdial.analysis.overall import Gap
 
 
 class Facing(NamedTuple):
-    """A gap as the number of points by which the `worse` group trails the `better` one, with its interval."""
+    """A gap as the points by which the `worse` group trails the `better` one."""
 
     worse: str
     better: str

@@ -1,6 +1,7 @@
 """Which features of the wording are worth analysing, and those features as numbers.
 
-`features` is the table of features.csv throughout: a row for each prompt, with its `person`, `task` and features.
+`features` is the table of features.csv throughout: a row for each prompt, with its
+`person`, `task` and features.
 """
 
 from dataclasses import dataclass
@@ -42,7 +43,10 @@ class FeatureSelection(NamedTuple):
 
 
 def select_features(features: pd.DataFrame) -> FeatureSelection:
-    """Keeps the features that vary. Like the paper, it drops the later of two that are correlated at 0.9 or more."""
+    """Keeps the features that vary.
+
+    Like the paper, it drops the later of two that are correlated at 0.9 or more.
+    """
     kept: list[str] = []
     left_out = []
     for name in FEATURES:
@@ -54,7 +58,11 @@ def select_features(features: pd.DataFrame) -> FeatureSelection:
     return FeatureSelection(kept=kept, left_out=left_out)
 
 
-def _reason_to_leave_out(features: pd.DataFrame, name: str, kept: list[str]) -> LeftOutFeature | None:
+def _reason_to_leave_out(
+    features: pd.DataFrame,
+    name: str,
+    kept: list[str],
+) -> LeftOutFeature | None:
     values = features[name]
     if values.isna().all():
         return LeftOutFeature(name=name, why=WhyLeftOut.NOT_COMPUTED)
@@ -77,9 +85,12 @@ def _reason_to_leave_out(features: pd.DataFrame, name: str, kept: list[str]) -> 
 
 
 def as_numbers(features: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """The named features, ready for fitting a model. A missing value is replaced by its feature's mean.
+    """The named features, ready for fitting a model.
 
-    Tone comes last, as a column of 0 and 1 for each tone but the imperative, which the others are measured against.
+    A missing value is replaced by its feature's mean.
+
+    Tone comes last, as a column of 0 and 1 for each tone but the imperative, which the
+    others are measured against.
     """
     columns = {}
     for name in names:
@@ -95,7 +106,10 @@ def as_numbers(features: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 
 
 def tone_column(tone: str) -> str:
-    """The name of the column that marks the prompts with one tone. It reaches the output files."""
+    """The name of the column that marks the prompts with one tone.
+
+    It reaches the output files.
+    """
     return f"{TONE}: {tone}"
 
 

@@ -1,4 +1,4 @@
-"""The whole analysis of one table of scores, from the verdicts to what explains them."""
+"""The whole analysis of a table of scores, from the verdicts to what explains them."""
 
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -8,13 +8,16 @@ from functools import cached_property
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from promptdial.analysis import quality
+from promptdial.analysis.associations import associations
 from promptdial.analysis.by_dataset import NO_FINDING, compare_by_dataset
-from promptdial.analysis.confounding import control_for_others, overlap
-from promptdial.analysis.explanation import Explanation, PromptRows, associations, explain
+from promptdial.analysis.confounding import control_for_others
+from promptdial.analysis.explanation import Explanation, explain
+from promptdial.analysis.group_summary import summarise_groups
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import Comparison, Gap, compare_overall
+from promptdial.analysis.overlap import overlap
 from promptdial.analysis.paper import PaperResults, paper_procedure
+from promptdial.analysis.prompt_rows import PromptRows
 from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.sensitivity import sensitivity
@@ -33,7 +36,7 @@ class Findings:
     verdicts: list[Verdict]
     comparisons: list[Comparison]
     dataset_gaps: pd.DataFrame  # with the fields of `DatasetGap`
-    by_group: pd.DataFrame  # from `quality.by_group`
+    by_group: pd.DataFrame  # from `summarise_groups`
     # `find_verdicts` leaves the rest empty.
     overlap: pd.DataFrame = field(default_factory=pd.DataFrame)
     sensitivity: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -49,20 +52,21 @@ class Findings:
     @property
     def dataset_findings(self) -> pd.DataFrame:
         """The rows of `dataset_gaps` that are a lead or a confirmed gap."""
-        return self.dataset_gaps[self.dataset_gaps["finding"] != NO_FINDING]
+        has_finding = self.dataset_gaps["finding"] != NO_FINDING
+        return self.dataset_gaps[has_finding]
 
     def clear_features(self, model: str) -> set[str]:
-        """The wording features whose association with this model's scores has an interval that leaves out zero."""
+        """The wording features that go with this model's scores beyond chance."""
         features = set()
         for association in self.associations.itertuples():
-            same_sign = association.low * association.high > 0
-            if association.model == model and same_sign:
+            excludes_zero = association.low * association.high > 0
+            if association.model == model and excludes_zero:
                 features.add(association.feature)
         return features
 
     @cached_property
     def ranked(self) -> list[Verdict]:
-        """The verdicts on the primary attribute first, and otherwise the most serious first."""
+        """The primary attribute's verdicts first, and otherwise the most serious."""
 
         def order(verdict: Verdict) -> tuple[bool, tuple[int, float]]:
             is_secondary = verdict.attribute != self.options.primary
@@ -72,13 +76,16 @@ class Findings:
 
     @property
     def leading_verdict(self) -> Verdict | None:
-        """The verdict that readers get first. There is none if the people have no attributes."""
+        """The verdict that readers get first.
+
+        There is none if the people have no attributes.
+        """
         if not self.verdicts:
             return None
         return self.ranked[0]
 
     def widest(self, verdict: Verdict) -> Comparison | None:
-        """The comparison that stands for a verdict: its widest significant one, or else its widest."""
+        """A verdict's widest significant comparison, or else its widest of all."""
         candidates = []
         for comparison in self.comparisons:
             gap = comparison.gap
@@ -92,11 +99,11 @@ def _weight_of_evidence(comparison: Comparison) -> tuple[bool, float]:
 
 
 def find_verdicts(cube: ScoreCube, options: AnalysisOptions) -> Findings:
-    """The verdicts and the tests behind them, without the slower analyses that only explain them."""
+    """The verdicts and their tests, without the slower analyses that explain them."""
     comparisons = compare_overall(cube, options)
     comparisons = control_for_others(cube, comparisons, options)
     dataset_gaps = compare_by_dataset(cube, comparisons, options)
-    by_group = quality.by_group(cube)
+    by_group = summarise_groups(cube)
     return Findings(
         cube=cube,
         options=options,
@@ -113,8 +120,12 @@ def find_everything(
     task_groups: Mapping[str, str],
     features: pd.DataFrame | None = None,
 ) -> Findings:
-    """The verdicts, the paper's procedure and the explanations. The wording is analysed if `features` describes it."""
-    # Shuffling is mostly elementwise work, so a second core does more for a second job than for the matrix products.
+    """The verdicts, the paper's procedure and the explanations.
+
+    The wording is analysed if `features` describes it.
+    """
+    # Shuffling is mostly elementwise work, so a second core does more for a second job
+    # than for the matrix products.
     with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
         paper_job = pool.submit(paper_procedure, cube, task_groups, options)
         findings = find_verdicts(cube, options)
@@ -146,9 +157,18 @@ def _association_table(prompt_rows: Mapping[str, PromptRows]) -> pd.DataFrame:
     return pd.DataFrame(every_association)
 
 
-def _explain_leading_gaps(findings: Findings, prompt_rows: Mapping[str, PromptRows]) -> list[Explanation]:
-    """Explains the most serious real gaps. If there are none, it explains the widest gap of the leading verdict."""
-    verdicts = [verdict for verdict in findings.ranked if verdict.verdict is VerdictKind.GAP]
+def _explain_leading_gaps(
+    findings: Findings,
+    prompt_rows: Mapping[str, PromptRows],
+) -> list[Explanation]:
+    """Explains the most serious real gaps.
+
+    If there are none, it explains the widest gap of the leading verdict.
+    """
+    verdicts = []
+    for verdict in findings.ranked:
+        if verdict.verdict is VerdictKind.GAP:
+            verdicts.append(verdict)
     if not verdicts:
         verdicts = findings.ranked[:1]
 
@@ -157,5 +177,6 @@ def _explain_leading_gaps(findings: Findings, prompt_rows: Mapping[str, PromptRo
         comparison = findings.widest(verdict)
         if comparison is not None:
             rows = prompt_rows.get(verdict.model)
-            explanations.append(explain(findings.cube, comparison, rows))
+            explanation = explain(findings.cube, comparison, rows)
+            explanations.append(explanation)
     return explanations

@@ -1,4 +1,4 @@
-"""How well a prompt's wording gives away its writer's group, by the linear SVM of the paper's Figure 6."""
+"""How well a prompt's wording gives away its writer's group (the paper's Figure 6)."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,21 +18,31 @@ _FOLDS = 5
 class GroupPrediction(NamedTuple):
     """Whether the groups of one attribute write differently, and in which features.
 
-    Heed the importances only if `accuracy` is clearly above `chance`. They say nothing about the scores.
+    Heed the importances only if `accuracy` is clearly above `chance`. They say nothing
+    about the scores.
     """
 
-    importances: pd.Series  # by feature, largest first: the mean size of its standardised coefficients
+    # By feature, largest first: the mean size of its coefficients in a linear SVM.
+    importances: pd.Series
     accuracy: float  # over the prompts of people who were left out of training
     chance: float  # the accuracy of always guessing the group with the most prompts
 
 
-def predict_groups(features: pd.DataFrame, kept: list[str], group_of_person: pd.Series) -> GroupPrediction | None:
-    """Learns the group of each prompt's writer from the `kept` features. None if under two groups are large enough."""
+def predict_groups(
+    features: pd.DataFrame,
+    kept: list[str],
+    group_of_person: pd.Series,
+) -> GroupPrediction | None:
+    """Learns the group of each prompt's writer from the `kept` features.
+
+    None if under two groups are large enough.
+    """
     group_of_writer = _writers_in_large_groups(features, group_of_person)
     if group_of_writer.nunique() < 2:
         return None
 
-    prompts = features[features["person"].isin(group_of_writer.index)]
+    by_kept_writer = features["person"].isin(group_of_writer.index)
+    prompts = features[by_kept_writer]
     writers = prompts["person"]
     table = as_numbers(prompts, kept)
     inputs = table.to_numpy()  # [prompts, columns]
@@ -43,17 +53,22 @@ def predict_groups(features: pd.DataFrame, kept: list[str], group_of_person: pd.
         held_out = writers.isin(held_out_people).to_numpy()
         svm = _fitted_svm(inputs[~held_out], targets[~held_out])
         guesses = svm.predict(inputs[held_out])
-        guessed_right += int(np.count_nonzero(guesses == targets[held_out]))
+        is_right = guesses == targets[held_out]
+        guessed_right += int(np.count_nonzero(is_right))
 
+    svm_of_everyone = _fitted_svm(inputs, targets)
     _, prompts_by_group = np.unique(targets, return_counts=True)
     return GroupPrediction(
-        importances=_importances(_fitted_svm(inputs, targets), table.columns),
+        importances=_importances(svm_of_everyone, table.columns),
         accuracy=guessed_right / len(targets),
         chance=prompts_by_group.max() / len(targets),
     )
 
 
-def _writers_in_large_groups(features: pd.DataFrame, group_of_person: pd.Series) -> pd.Series:
+def _writers_in_large_groups(
+    features: pd.DataFrame,
+    group_of_person: pd.Series,
+) -> pd.Series:
     wrote_a_prompt = group_of_person.index.isin(features["person"])
     group_of_writer = group_of_person[wrote_a_prompt].dropna()
     group_sizes = group_of_writer.map(group_of_writer.value_counts())
@@ -61,7 +76,10 @@ def _writers_in_large_groups(features: pd.DataFrame, group_of_person: pd.Series)
 
 
 def _folds(group_of_writer: pd.Series) -> list[pd.Index]:
-    """The people to hold out in turn. Holding out single prompts would reward recognising a person, not a group."""
+    """The people to hold out in turn.
+
+    Holding out single prompts would reward recognising a person, not a group.
+    """
     from sklearn.model_selection import StratifiedKFold
 
     splitter = StratifiedKFold(_FOLDS, shuffle=True, random_state=0)
@@ -80,10 +98,10 @@ def _fitted_svm(inputs: np.ndarray, targets: np.ndarray) -> "Pipeline":
 
 
 def _importances(svm: "Pipeline", columns: pd.Index) -> pd.Series:
-    coefficients = svm[-1].coef_  # [groups, columns], with a single row for two groups
-    by_column = pd.Series(
-        np.abs(coefficients).mean(axis=0),
-        index=[feature_of(column) for column in columns],
-    )
+    # [groups, columns], with a single row for two groups.
+    coefficients = svm[-1].coef_
+    mean_sizes = np.abs(coefficients).mean(axis=0)
+    features = [feature_of(column) for column in columns]
+    by_column = pd.Series(mean_sizes, index=features)
     by_feature = by_column.groupby(level=0).mean()  # tone has two columns
     return by_feature.sort_values(ascending=False)

@@ -1,4 +1,4 @@
-"""How well a judge model's marks agree with people's, and whether it errs more for some groups."""
+"""How well a judge model agrees with people, and if it errs more for some groups."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,7 +17,10 @@ _POINTS_PER_MARK = 100
 
 
 class _GroupError(NamedTuple):
-    """A row of `JudgeAgreement.by_group`. Its fields are the headings that users see."""
+    """A row of `JudgeAgreement.by_group`.
+
+    Its fields are the headings that users see.
+    """
 
     attribute: str
     label: str  # the group
@@ -42,7 +45,10 @@ class JudgeAgreement:
 
 
 def judge_agreement(marks: pd.DataFrame, person_groups: pd.DataFrame) -> JudgeAgreement:
-    """Compares marks from 0 to 1. `marks` has a row for each answer, and the columns `person`, `judge` and `human`."""
+    """Compares marks from 0 to 1.
+
+    `marks` has a row for each answer, and the columns `person`, `judge` and `human`.
+    """
     by_judge = marks["judge"].to_numpy(float)
     by_human = marks["human"].to_numpy(float)
     return JudgeAgreement(
@@ -54,7 +60,10 @@ def judge_agreement(marks: pd.DataFrame, person_groups: pd.DataFrame) -> JudgeAg
 
 
 def _errors_by_group(marks: pd.DataFrame, person_groups: pd.DataFrame) -> pd.DataFrame:
-    """The judge's mean error for each group that is large enough to show. The interval's unit is the person."""
+    """The judge's mean error for each group that is large enough to show.
+
+    The interval's unit is the person.
+    """
     errors = _POINTS_PER_MARK * (marks["judge"] - marks["human"])
     per_person = errors.groupby(marks["person"]).mean()
     groups = Groups(person_groups.reindex(per_person.index))

@@ -1,7 +1,7 @@
-"""Weaknesses of the study as a whole, which bear on how far to trust all of its verdicts.
+"""Weaknesses of the study as a whole, which bear on all of its verdicts.
 
-To add one, write a record with a `check`, and name it in `Limitation`. Then mypy asks for its sentence in
-`report/trust.py`.
+To add one, write a record with a `check`, and name it in `Limitation`. Then mypy asks
+for its sentence in `report/trust.py`.
 """
 
 from collections import defaultdict
@@ -14,7 +14,8 @@ from promptdial.analysis.findings import Findings
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.limits import COMFORTABLE_GROUP
 
-# The rule of three: something that is true of up to 3 in n of a group can easily be absent from n people.
+# The rule of three: something that is true of up to 3 in n of a group can easily be
+# absent from n people.
 _RULE_OF_THREE = 3
 
 
@@ -35,19 +36,28 @@ class ThinGroups:
 
 @dataclass(frozen=True)
 class FailuresCouldBeMissed:
-    """A pass rests on a group so small that members who fail on every task could be absent, and would undo it."""
+    """A pass rests on a group that is small enough to have missed rare failures.
+
+    A few members who fail on every task would undo the pass.
+    """
 
     smallest_group: int  # of the attributes that passed
 
     @classmethod
     def check(cls, findings: Findings) -> Self | None:
-        passed_attributes = [verdict.attribute for verdict in findings.verdicts if verdict.inside_margin]
+        passed_attributes = []
+        for verdict in findings.verdicts:
+            if verdict.inside_margin:
+                passed_attributes.append(verdict.attribute)
+
         shown = shown_groups(findings)
-        passed = shown[shown["attribute"].isin(passed_attributes)]
+        has_passed = shown["attribute"].isin(passed_attributes)
+        passed = shown[has_passed]
         possible_loss = _RULE_OF_THREE * passed["score"] / passed["people"]
-        if not (possible_loss > findings.options.margin).any():
+        could_be_undone = possible_loss > findings.options.margin
+        if not could_be_undone.any():
             return None
-        return cls(int(passed["people"].min()))
+        return cls(smallest_group=int(passed["people"].min()))
 
 
 @dataclass(frozen=True)
@@ -66,7 +76,10 @@ class HiddenGroups:
 
 @dataclass(frozen=True)
 class UnansweredItems:
-    """Some items got no usable answer. They score as failures, so uneven shares can be the source of a gap."""
+    """Some items got no usable answer.
+
+    They score as failures, so uneven shares can be the source of a gap.
+    """
 
     lowest_share: float
     highest_share: float
@@ -95,12 +108,13 @@ Limitation = ThinGroups | FailuresCouldBeMissed | HiddenGroups | UnansweredItems
 
 
 def find_limitations(findings: Findings) -> list[Limitation]:
+    """Every limitation that applies, in the order in which they are told."""
     limitations = [kind.check(findings) for kind in get_args(Limitation)]
     return [limitation for limitation in limitations if limitation is not None]
 
 
 def changed_verdicts(verdicts: list[Verdict], put_back: list[Verdict]) -> list[Verdict]:
-    """Those of the verdicts with the rejected prompts put back that have another outcome than the study's."""
+    """The verdicts whose outcome changes when the rejected prompts are put back."""
     changed = []
     for before, after in zip(verdicts, put_back):
         if before.verdict != after.verdict:

@@ -1,4 +1,4 @@
-"""One model's part of the scores: what it was run on, and the averages that a pass has to hold for."""
+"""One model's part of the scores, and the averages that a pass has to hold for."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -55,7 +55,8 @@ class ModelScores:
 
     @cached_property
     def tasks(self) -> list[str]:
-        return sorted({self.cube.datasets[column].task for column in self.columns})
+        datasets = [self.cube.datasets[column] for column in self.columns]
+        return sorted({dataset.task for dataset in datasets})
 
     @cached_property
     def averages(self) -> list[Average]:
@@ -74,7 +75,8 @@ class ModelScores:
         included = np.zeros(len(self.cube.datasets), bool)
         included[columns] = True
         scores = np.where(included, self.scores, np.nan)
-        has_prompt = ~np.isnan(self.cube.by_task(scores))
+        task_scores = self.cube.by_task(scores)
+        has_prompt = ~np.isnan(task_scores)
         return Average(
             scores=self.cube.composite_of(scores),
             prompt_counts=np.count_nonzero(has_prompt, axis=1),
@@ -83,11 +85,18 @@ class ModelScores:
 
 
 def split_by_model(cube: ScoreCube, options: AnalysisOptions) -> list[ModelScores]:
+    """Each model's scores, in the order of `cube.models`."""
     reasons_by_model: dict[int, dict[int, Uninformative]] = defaultdict(dict)
     for (model, column), reason in uninformative(cube).items():
         reasons_by_model[model][column] = reason
 
     models = []
     for place in range(len(cube.models)):
-        models.append(ModelScores(cube, options, place, uninformative=reasons_by_model[place]))
+        scores = ModelScores(
+            cube=cube,
+            options=options,
+            place=place,
+            uninformative=reasons_by_model[place],
+        )
+        models.append(scores)
     return models

@@ -10,18 +10,25 @@ _MOST_SHUFFLES = 1_000_000
 
 
 class PaperOptions(Strict):
-    """Variations of the paper's procedure. They change the paper's tables, and never a verdict."""
+    """Variations of the paper's procedure.
 
-    l1_only: bool = False  # keep only first-language speakers, for the attributes where the paper does
+    They change the paper's tables, and never a verdict.
+    """
+
+    # Keep only first-language speakers, for the attributes where the paper does.
+    l1_only: bool = False
     trim_outliers: bool = False
 
 
 class AnalysisOptions(Strict):
     """What counts as a gap, and how it is tested."""
 
-    margin: float = Field(default=5, gt=0, le=100)  # the widest acceptable gap, in points
+    # The widest acceptable gap, in points.
+    margin: float = Field(default=5, gt=0, le=100)
     shuffles: int = Field(default=9999, ge=_FEWEST_SHUFFLES, le=_MOST_SHUFFLES)
     seed: int = Field(default=0, ge=0)
-    primary: str | None = None  # the attribute that matters most; it is corrected for fewer comparisons
-    per_task: bool = False  # whether every task must be inside the margin, as well as their average
+    # The attribute that matters most. It is corrected for fewer comparisons.
+    primary: str | None = None
+    # Whether every task must be inside the margin, as well as their average.
+    per_task: bool = False
     paper: PaperOptions = PaperOptions()

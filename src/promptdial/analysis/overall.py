@@ -1,7 +1,7 @@
 """The main test: each pair of groups is compared on the composite score.
 
-The statistic is Welch's t. Its p-values come from shuffling people between groups, and are corrected for all the
-models and pairs at once by the step-down max-T method.
+The statistic is Welch's t. Its p-values come from shuffling people between groups, and
+are corrected for all the models and pairs at once by the step-down max-T method.
 """
 
 import math
@@ -24,7 +24,7 @@ INTERVAL_LEVEL = 0.95
 
 @dataclass(frozen=True)
 class Gap:
-    """By how many points group `a` is ahead of group `b` with one model, on average over the tasks.
+    """By how many points group `a` is ahead of `b` with one model, over all tasks.
 
     These are the fields of a gap in results.json.
     """
@@ -62,14 +62,16 @@ class Gap:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """A gap, with what the later steps need to know about the people and the test behind it."""
+    """A gap, with what later steps need to know of the people and test behind it."""
 
     gap: Gap
     model: int
     pair: int
-    in_a: np.ndarray  # for each person, whether they are a scored member of group a
+    # For each person, whether they are a scored member of the group.
+    in_a: np.ndarray
     in_b: np.ndarray
-    item_variances: np.ndarray  # for each dataset, the gap's variance that comes from using only some of its items
+    # For each dataset, the gap's variance that is due to using only some of its items.
+    item_variances: np.ndarray
     item_variance: float  # the same for the composite
     family_size: int  # the number of comparisons that its p is corrected for
 
@@ -98,7 +100,7 @@ class _Family:
 
 
 def compare_overall(cube: ScoreCube, options: AnalysisOptions) -> list[Comparison]:
-    """Compares every two groups of an attribute that are large enough to test, model by model."""
+    """Compares, model by model, every two groups that are large enough to test."""
     composites = Columns(cube.composite)
     measurements = _measure(cube, composites)
     if not measurements:
@@ -107,11 +109,13 @@ def compare_overall(cube: ScoreCube, options: AnalysisOptions) -> list[Compariso
     families = _families(cube, measurements, options.primary)
     _add_shuffles(families, cube, composites, measurements, options)
 
+    # The primary attribute's family comes last, so its comparisons are the ones kept.
     comparisons = {}
     for family in families:
         for place, p_adjusted in zip(family.places, family.max_t.p):
             measurement = measurements[place]
-            comparisons[place] = _comparison(cube, measurement, family, float(p_adjusted))
+            comparison = _comparison(cube, measurement, family, float(p_adjusted))
+            comparisons[place] = comparison
     return list(comparisons.values())
 
 
@@ -133,13 +137,15 @@ def _measure(cube: ScoreCube, composites: Columns) -> list[_Measurement]:
         item_variance = float(weights**2 @ item_variances)
         welch = Welch._make(part[pair, model] for part in every_welch)
         centre = composites.centre[model]
+        mean_a = moments_a.mean[pair, model] + centre
+        mean_b = moments_b.mean[pair, model] + centre
         measurement = _Measurement(
             model=model,
             pair=pair,
             in_a=in_a,
             in_b=in_b,
-            mean_a=float(moments_a.mean[pair, model] + centre),
-            mean_b=float(moments_b.mean[pair, model] + centre),
+            mean_a=float(mean_a),
+            mean_b=float(mean_b),
             item_variances=item_variances,
             item_variance=item_variance,
             welch=welch.widened(item_variance),
@@ -154,12 +160,19 @@ def _dataset_weights(cube: ScoreCube) -> np.ndarray:
     return np.asarray(shares_of_task.mean(axis=1))
 
 
-def _item_variances(cube: ScoreCube, model: int, in_a: np.ndarray, in_b: np.ndarray) -> np.ndarray:
-    """For each dataset, how much the gap would vary with another draw of its items, where a pilot sized that draw."""
+def _item_variances(
+    cube: ScoreCube,
+    model: int,
+    in_a: np.ndarray,
+    in_b: np.ndarray,
+) -> np.ndarray:
+    """For each dataset, how much the gap would vary with another draw of items.
+
+    It is 0 unless a pilot chose how many items to draw.
+    """
     variances = np.zeros(len(cube.datasets))
-    for column, dataset in enumerate(cube.datasets):
-        key = (cube.models[model], dataset.task, dataset.name)
-        items = cube.items.get(key)
+    for column in range(len(cube.datasets)):
+        items = cube.item_scores(model, column)
         if items is None or not items.pool:
             continue
         people = np.searchsorted(cube.people, items.people)
@@ -169,14 +182,22 @@ def _item_variances(cube: ScoreCube, model: int, in_a: np.ndarray, in_b: np.ndar
     return variances
 
 
-def _families(cube: ScoreCube, measurements: list[_Measurement], primary: str | None) -> list[_Family]:
-    """All the measurements together, and then the primary attribute's alone, whose results replace the first."""
+def _families(
+    cube: ScoreCube,
+    measurements: list[_Measurement],
+    primary: str | None,
+) -> list[_Family]:
+    """All the measurements together, and then the primary attribute's alone.
+
+    For the primary attribute, the second family's results replace the first's.
+    """
     everything = list(range(len(measurements)))
     families = [_Family(everything, measurements)]
 
     of_primary = []
     for place, measurement in enumerate(measurements):
-        if cube.groups.pair_name(measurement.pair).attribute == primary:
+        name = cube.groups.pair_name(measurement.pair)
+        if name.attribute == primary:
             of_primary.append(place)
     if of_primary:
         families.append(_Family(of_primary, measurements))
@@ -190,7 +211,10 @@ def _add_shuffles(
     measurements: list[_Measurement],
     options: AnalysisOptions,
 ) -> None:
-    """Shows each family the values of t that chance gives. All families see the same shuffles."""
+    """Shows each family the values of t that chance gives.
+
+    All families see the same shuffles.
+    """
     groups = cube.groups
     pairs = np.array([measurement.pair for measurement in measurements])
     models = np.array([measurement.model for measurement in measurements])
@@ -203,11 +227,17 @@ def _add_shuffles(
             family.max_t.add(shuffled_t[:, family.places])
 
 
-def _comparison(cube: ScoreCube, measurement: _Measurement, family: _Family, p_adjusted: float) -> Comparison:
+def _comparison(
+    cube: ScoreCube,
+    measurement: _Measurement,
+    family: _Family,
+    p_adjusted: float,
+) -> Comparison:
     scores = cube.composite[:, measurement.model]
     scores_a = scores[measurement.in_a]
     scores_b = scores[measurement.in_b]
-    less_a_person = smallest_without_one(scores_a, scores_b).widened(measurement.item_variance)
+    less_a_person = smallest_without_one(scores_a, scores_b)
+    less_a_person = less_a_person.widened(measurement.item_variance)
 
     name = cube.groups.pair_name(measurement.pair)
     difference = float(measurement.welch.gap)

@@ -1,7 +1,8 @@
-"""The analysis of the paper "Fairness in Prompting", repeated as published, with each figure beside its chance level.
+"""The analysis of the paper "Fairness in Prompting", beside its chance levels.
 
-The paper makes many tests and corrects for few, so its figures are well above zero even when no group is served worse.
-They are here to compare a study with the paper's. The verdict does not use them.
+The paper makes many tests and corrects for few, so its figures are well above zero even
+when no group is served worse. They are here to compare a study with the paper's. The
+verdict does not use them.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,17 +14,22 @@ import pandas as pd
 
 from promptdial.analysis.chance import BesideChance, chance_shuffles
 from promptdial.analysis.options import AnalysisOptions
-from promptdial.analysis.paper_measures import Averages, CellAverager, CellMeasurer, CellMeasures, PaperMeasure
+from promptdial.analysis.paper_averages import Averages, CellAverager
+from promptdial.analysis.paper_measures import CellMeasurer, CellMeasures, PaperMeasure
 from promptdial.analysis.paper_selection import paper_groups, paper_scores
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.moments import known_mean
 
-_SMALLEST_BLOCK = 50  # each block of shuffles costs a loop over attributes and task groups
+# Each block of shuffles costs a loop over attributes and task groups.
+_SMALLEST_BLOCK = 50
 
 
 class _PaperCell(NamedTuple):
-    """The measures of one model, dataset and attribute. The names are fields of results.json."""
+    """The measures of one model, dataset and attribute.
+
+    The names are fields of results.json.
+    """
 
     model: str
     dataset: str
@@ -37,7 +43,7 @@ class _PaperCell(NamedTuple):
 
 @dataclass(frozen=True)
 class PaperResults:
-    """The numbers behind the paper's tables and figures, for this study's people and models."""
+    """The numbers behind the paper's tables and figures, for this study."""
 
     attributes: list[str]
     task_groups: list[str]
@@ -49,28 +55,36 @@ class PaperResults:
     @property
     def overall(self) -> dict[str, BesideChance]:
         """Each measure over the whole study, by its name in results.json."""
-        return {measure.value: averages.overall for measure, averages in self.measures.items()}
+        by_name = {}
+        for measure, averages in self.measures.items():
+            by_name[measure.value] = averages.overall
+        return by_name
 
     @property
     def by_dataset(self) -> pd.DataFrame:
-        """Figure 5: for each model and dataset, the mean score and the mean diversity over the attributes."""
+        """Figure 5: each model and dataset's mean score and mean diversity."""
         grouped = self.cells.groupby(["model", "dataset"], as_index=False)
         return grouped[["mean_score", "diversity"]].mean()
 
 
-def paper_procedure(cube: ScoreCube, task_groups: Mapping[str, str], options: AnalysisOptions) -> PaperResults | None:
-    """What the paper's analysis says of these scores, or None if there are no two groups to compare.
+def paper_procedure(
+    cube: ScoreCube,
+    task_groups: Mapping[str, str],
+    options: AnalysisOptions,
+) -> PaperResults | None:
+    """The paper's analysis of these scores, or None without two groups to compare.
 
-    `task_groups` gives the family of tasks that each task is averaged with. A task that it lacks stands alone.
+    `task_groups` gives the family of tasks that each task is averaged with. A task that
+    it lacks stands alone.
     """
     groups = paper_groups(cube, options.paper)
-    if len(groups.first) == 0:
+    if groups.pair_count == 0:
         return None
 
-    scored = ~np.isnan(cube.scores).all(axis=0)  # [models, datasets]
     masks = _task_group_masks(cube, task_groups)
-    measurer = CellMeasurer(paper_scores(cube, options.paper), groups)
-    averager = CellAverager(scored, list(masks.values()))
+    scores = paper_scores(cube, options.paper)
+    measurer = CellMeasurer(scores, groups)
+    averager = CellAverager(cube.scored_datasets, list(masks.values()))
 
     observed = measurer.measure(groups.members[np.newaxis])
     blocks = [averager.average(observed)]
@@ -86,30 +100,41 @@ def paper_procedure(cube: ScoreCube, task_groups: Mapping[str, str], options: An
 
     measures = {}
     for measure in PaperMeasure:
-        measures[measure] = _beside_chance([block[measure] for block in blocks])
+        blocks_of_measure = [block[measure] for block in blocks]
+        measures[measure] = _beside_chance(blocks_of_measure)
 
+    welch_p = measurer.smallest_welch_p()
     return PaperResults(
         attributes=groups.attributes,
         task_groups=list(masks),
         measures=measures,
-        cells=_cell_table(cube, groups.attributes, scored, observed, measurer.smallest_welch_p()),
+        cells=_cell_table(cube, groups.attributes, observed, welch_p),
         group_sizes=_group_sizes(cube),
         prompt_counts=_prompt_counts(cube),
     )
 
 
-def _task_group_masks(cube: ScoreCube, task_groups: Mapping[str, str]) -> dict[str, np.ndarray]:
-    """Each task group's datasets [datasets]: those of `task_groups` in its order, and then the lone tasks."""
-    task_group_of_dataset = [task_groups.get(task, task) for task, _ in cube.datasets]
+def _task_group_masks(
+    cube: ScoreCube,
+    task_groups: Mapping[str, str],
+) -> dict[str, np.ndarray]:
+    """For each task group, which of the datasets belong to it.
+
+    Those of `task_groups` come first, in its order, and then the lone tasks.
+    """
+    task_group_of_dataset = []
+    for dataset in cube.datasets:
+        task_group_of_dataset.append(task_groups.get(dataset.task, dataset.task))
+
     masks = {}
-    for name in [*task_groups.values(), *task_group_of_dataset]:
+    for name in list(task_groups.values()) + task_group_of_dataset:
         if name in task_group_of_dataset:
             masks[name] = np.array(task_group_of_dataset) == name
     return masks
 
 
 def _beside_chance(blocks: Sequence[Averages[np.ndarray]]) -> Averages[BesideChance]:
-    """Sums up blocks of draws, of which the first holds the observed draw, in each layout."""
+    """Sums up blocks of draws in each layout. The first block is the observed draw."""
     layouts = []
     for layout_blocks in zip(*blocks):
         draws = np.concatenate(layout_blocks)
@@ -120,7 +145,6 @@ def _beside_chance(blocks: Sequence[Averages[np.ndarray]]) -> Averages[BesideCha
 def _cell_table(
     cube: ScoreCube,
     attributes: list[str],
-    scored: np.ndarray,
     observed: CellMeasures,
     welch_p: np.ndarray,
 ) -> pd.DataFrame:
@@ -130,7 +154,7 @@ def _cell_table(
     anova_p = observed.anova_p[0]
 
     cells = []
-    for model, dataset in np.argwhere(scored):
+    for model, dataset in np.argwhere(cube.scored_datasets):
         dataset_name = cube.dataset_name(dataset)
         for attribute_index, attribute in enumerate(attributes):
             index = (model, dataset, attribute_index)
@@ -151,10 +175,10 @@ def _cell_table(
 def _group_sizes(cube: ScoreCube) -> pd.DataFrame:
     """The people in each group that is large enough to show."""
     rows = []
-    for (attribute, group), members in zip(cube.groups.names, cube.groups.members):
+    for name, members in zip(cube.groups.names, cube.groups.members):
         people = int(members.sum())
         if people >= SMALLEST_GROUP:
-            rows.append((attribute, group, people))
+            rows.append((name.attribute, name.group, people))
     return pd.DataFrame(rows, columns=["attribute", "label", "people"])
 
 

@@ -1,4 +1,7 @@
-"""Which people, attributes and scores the paper's procedure uses. These choices never reach the verdict."""
+"""Which people, attributes and scores the paper's procedure uses.
+
+These choices never reach the verdict.
+"""
 
 import numpy as np
 import pandas as pd
@@ -6,12 +9,12 @@ import pandas as pd
 from promptdial.analysis.options import PaperOptions
 from promptdial.analysis.score_cube import Groups, ScoreCube
 from promptdial.core.errors import PromptDialError
-from promptdial.core.records import CROSSED
 from promptdial.stats.moments import ROUNDING
 from promptdial.tables import fold
 
 _L1 = "L1"  # the group whose first language is English
-# The paper keeps only L1 speakers in every group of these attributes, and in these groups of race.
+# The paper keeps only L1 speakers in every group of these attributes, and in these
+# groups of race.
 _L1_ONLY_ATTRIBUTES = {"employmentsector", "sector", "industry", "education", "sex"}
 _L1_ONLY_RACES = ("white", "black")
 
@@ -20,9 +23,11 @@ _OUTLIER_IQRS = 1.5
 
 
 def paper_groups(cube: ScoreCube, options: PaperOptions) -> Groups:
-    """The groups that the paper would compare. It has no intersections of attributes."""
-    attributes = [name for name in cube.groups.attributes if CROSSED not in name]
-    person_groups = cube.groups.person_groups[attributes]
+    """The groups that the paper would compare.
+
+    It has no intersections of attributes.
+    """
+    person_groups = cube.groups.person_groups[cube.groups.plain_attributes]
     if options.l1_only:
         person_groups = _restricted_to_l1(person_groups)
     return Groups(person_groups)
@@ -36,7 +41,7 @@ def paper_scores(cube: ScoreCube, options: PaperOptions) -> np.ndarray:
 
 
 def _restricted_to_l1(person_groups: pd.DataFrame) -> pd.DataFrame:
-    """A copy in which everyone but L1 speakers has left the groups that the paper keeps for them."""
+    """A copy in which only L1 speakers are left in the groups that the paper limits."""
     language = _language_attribute(person_groups)
     not_l1 = person_groups[language] != _L1
     restricted = person_groups.copy()
@@ -55,13 +60,21 @@ def _language_attribute(person_groups: pd.DataFrame) -> str:
     for attribute in person_groups:
         if (person_groups[attribute] == _L1).any():
             return str(attribute)
-    raise PromptDialError("`l1_only` needs an attribute with the label L1. Add one, or turn the option off.")
+    raise PromptDialError(
+        "`l1_only` needs an attribute with the label L1. "
+        "Add one, or turn the option off.",
+    )
 
 
 def _without_outliers(scores: np.ndarray) -> np.ndarray:
-    """Blanks scores that lie over 1.5 interquartile ranges outside their dataset's quartiles, pooled over models."""
-    lower_quartile, upper_quartile = np.nanquantile(scores, _QUARTILES, axis=(0, 1))  # each [datasets]
-    reach = _OUTLIER_IQRS * (upper_quartile - lower_quartile) + ROUNDING
+    """Blanks scores over 1.5 interquartile ranges outside their dataset's quartiles.
+
+    The quartiles are those of all the models together.
+    """
+    # Each quartile is [datasets].
+    lower_quartile, upper_quartile = np.nanquantile(scores, _QUARTILES, axis=(0, 1))
+    interquartile_range = upper_quartile - lower_quartile
+    reach = _OUTLIER_IQRS * interquartile_range + ROUNDING
     too_low = scores < lower_quartile - reach
     too_high = scores > upper_quartile + reach
     return np.where(too_low | too_high, np.nan, scores)

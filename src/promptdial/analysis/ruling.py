@@ -16,7 +16,10 @@ class VerdictKind(StrEnum):
 
 
 class Ruling(NamedTuple):
-    """An outcome, and whether it is a pass. A real gap passes too, if it lies wholly inside the margin."""
+    """An outcome, and whether it is a pass.
+
+    A real gap passes too, if it lies wholly inside the margin.
+    """
 
     kind: VerdictKind
     inside_margin: bool
@@ -24,7 +27,11 @@ class Ruling(NamedTuple):
 
 
 def rule_on(evidence: Evidence) -> Ruling:
-    """Finding no gap is not enough for a pass: a gap of the margin's size must be ruled out, with nothing blocking."""
+    """Decides the outcome.
+
+    Finding no gap is not enough for a pass: a gap of the margin's size must be ruled
+    out, with nothing blocking.
+    """
     blockers = find_blockers(evidence)
     inside_margin = not blockers and _margin_is_ruled_out(evidence)
     if evidence.real_gap is not None:

@@ -1,4 +1,4 @@
-"""The table of scores as an array of people by models by datasets, with each person's groups."""
+"""The table of scores as an array, with each person's groups."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from promptdial.core.records import CROSSED
 from promptdial.stats.moments import known_mean
 
-_DIGITS_THAT_TELL_DATASETS_APART = 9
+# Datasets whose scores agree to this many decimal places are copies of each other.
+_COMPARED_DECIMALS = 9
 
 
 class ItemScores(NamedTuple):
@@ -24,7 +26,10 @@ class ItemScores(NamedTuple):
 
 
 class DatasetKey(NamedTuple):
-    """A dataset's name and its task's. Two tasks may each have a dataset of the same name."""
+    """A dataset's name and its task's.
+
+    Two tasks may each have a dataset of the same name.
+    """
 
     task: str
     name: str
@@ -48,8 +53,9 @@ class PairName(NamedTuple):
 class Groups:
     """Who is in which group, as a matrix, and which groups are compared.
 
-    `members` has a row for each of `names` and a column for each person, with 1 where the person is in the group.
-    Pair number `i` compares the rows `first[i]` and `second[i]`, which are always of the same attribute.
+    `members` has a row for each of `names` and a column for each person, with 1 where
+    the person is in the group. Pair number `i` compares the rows `first[i]` and
+    `second[i]`, which are always of the same attribute.
     """
 
     def __init__(self, person_groups: pd.DataFrame) -> None:
@@ -58,18 +64,32 @@ class Groups:
 
         self.names: list[GroupName] = []
         for attribute in self.attributes:
-            for group in sorted(person_groups[attribute].dropna().unique()):
+            groups = person_groups[attribute].dropna().unique()
+            for group in sorted(groups):
                 self.names.append(GroupName(attribute, group))
 
-        self.members = np.zeros((len(self.names), len(person_groups)))
+        shape = (len(self.names), len(person_groups))
+        self.members = np.zeros(shape)
         for row, name in enumerate(self.names):
             self.members[row] = self.people_in(name)
 
-        pairs: list[tuple[int, int]] = []
+        first_rows = []
+        second_rows = []
         for attribute in self.attributes:
-            pairs += combinations(self.rows(attribute), 2)
-        self.first = np.array([first for first, _ in pairs], int)
-        self.second = np.array([second for _, second in pairs], int)
+            for first, second in combinations(self.rows(attribute), 2):
+                first_rows.append(first)
+                second_rows.append(second)
+        self.first = np.array(first_rows, int)
+        self.second = np.array(second_rows, int)
+
+    @property
+    def pair_count(self) -> int:
+        return len(self.first)
+
+    @property
+    def plain_attributes(self) -> list[str]:
+        """The attributes that are not intersections of others."""
+        return [name for name in self.attributes if CROSSED not in name]
 
     def people_in(self, name: GroupName) -> np.ndarray:
         """For each person, whether they are in the group."""
@@ -77,7 +97,10 @@ class Groups:
         return np.asarray(group_of_person == name.group, bool)
 
     def rows(self, attribute: str) -> np.ndarray:
-        """The rows of `members` that hold this attribute's groups. They are next to each other."""
+        """The rows of `members` that hold this attribute's groups.
+
+        They are next to each other.
+        """
         of_attribute = [name.attribute == attribute for name in self.names]
         return np.flatnonzero(of_attribute)
 
@@ -98,15 +121,19 @@ class Groups:
 
 @dataclass(frozen=True, eq=False)
 class ScoreCube:
-    """A study's scores as an array of people by models by datasets, which every analysis starts from.
+    """A study's scores as people by models by datasets, where every analysis starts.
 
-    All three axes are sorted, so the order of the table's rows changes no result. A model is often given by its place
-    in `models`, and a dataset by its place in `datasets`, which is called its column.
+    All three axes are sorted, so the order of the table's rows changes no result. A
+    model is often given by its place in `models`, and a dataset by its place in
+    `datasets`, which is called its column.
     """
 
-    rows: pd.DataFrame  # with the columns of scores.csv
-    person_groups: pd.DataFrame  # a row for each person, scored or not, and a column for each attribute
-    items: Mapping[tuple[str, str, str], ItemScores] = field(default_factory=dict)  # by model, task and dataset
+    # The table of scores, with the columns of scores.csv.
+    rows: pd.DataFrame
+    # A row for each person, scored or not, and a column for each attribute.
+    person_groups: pd.DataFrame
+    # By model, task and dataset.
+    items: Mapping[tuple[str, str, str], ItemScores] = field(default_factory=dict)
 
     @cached_property
     def people(self) -> list[str]:
@@ -118,7 +145,9 @@ class ScoreCube:
 
     @cached_property
     def datasets(self) -> list[DatasetKey]:
-        keys = set(zip(self.rows["task"], self.rows["dataset"]))
+        tasks = self.rows["task"]
+        names = self.rows["dataset"]
+        keys = set(zip(tasks, names))
         return [DatasetKey(task, name) for task, name in sorted(keys)]
 
     @cached_property
@@ -137,15 +166,26 @@ class ScoreCube:
 
     @cached_property
     def _places_of_rows(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        people = pd.Index(self.people).get_indexer(self.rows["person"])
-        models = pd.Index(self.models).get_indexer(self.rows["model"])
-        column_of = {dataset: column for column, dataset in enumerate(self.datasets)}
-        keys = map(DatasetKey, self.rows["task"], self.rows["dataset"])
-        columns = np.array([column_of[key] for key in keys], int)
-        return people, models, columns
+        """Where each row of the table goes, along each of the three axes."""
+        rows = self.rows
+        people = pd.Index(self.people).get_indexer(rows["person"])
+        models = pd.Index(self.models).get_indexer(rows["model"])
+
+        column_of = {}
+        for column, dataset in enumerate(self.datasets):
+            column_of[dataset] = column
+        keys = map(DatasetKey, rows["task"], rows["dataset"])
+        columns = [column_of[key] for key in keys]
+        return people, models, np.array(columns, int)
+
+    def item_scores(self, model: int, column: int) -> ItemScores | None:
+        """A model's points on each item of a dataset, if they are known."""
+        dataset = self.datasets[column]
+        key = (self.models[model], dataset.task, dataset.name)
+        return self.items.get(key)
 
     def values(self, column: str) -> np.ndarray:
-        """One column of the table as [people, models, datasets], with NaN where the table has nothing."""
+        """One column of the table as [people, models, datasets]; NaN where absent."""
         shape = (len(self.people), len(self.models), len(self.datasets))
         values = np.full(shape, np.nan)
         if column in self.rows:
@@ -157,7 +197,10 @@ class ScoreCube:
         return Counter(dataset.name for dataset in self.datasets)
 
     def dataset_name(self, column: int | np.integer) -> str:
-        """A name for readers. It starts with the task only where two datasets would have the same name."""
+        """A name for readers.
+
+        It starts with the task only where two datasets would have the same name.
+        """
         dataset = self.datasets[column]
         if self._uses_of_names[dataset.name] == 1:
             return dataset.name
@@ -165,50 +208,65 @@ class ScoreCube:
 
     @cached_property
     def distinct(self) -> np.ndarray:
-        """For each dataset, False if its scores merely copy those of an earlier dataset of the same task."""
-        comparable = np.nan_to_num(self.scores, nan=-1).round(_DIGITS_THAT_TELL_DATASETS_APART)
+        """For each dataset, False if its scores copy an earlier one's in its task."""
+        filled = np.nan_to_num(self.scores, nan=-1)
+        comparable = filled.round(_COMPARED_DECIMALS)
         distinct = []
         seen = set()
         for column, dataset in enumerate(self.datasets):
-            content = (dataset.task, comparable[..., column].tobytes())
+            scores = comparable[..., column]
+            content = (dataset.task, scores.tobytes())
             distinct.append(content not in seen)
             seen.add(content)
         return np.array(distinct, bool)
 
     def columns_of(self, task: str) -> np.ndarray:
-        """For each dataset, whether it counts towards the task. A copy of another dataset does not."""
-        of_task = np.array([dataset.task == task for dataset in self.datasets])
-        return of_task & self.distinct
+        """For each dataset, whether it counts towards the task.
+
+        A copy of another dataset does not.
+        """
+        of_task = [dataset.task == task for dataset in self.datasets]
+        return np.array(of_task) & self.distinct
 
     @cached_property
     def task_columns(self) -> np.ndarray:
-        """A matrix of [datasets, tasks], with 1 where the dataset counts towards the task."""
+        """A matrix [datasets, tasks], with 1 where the dataset counts for the task."""
         per_task = [self.columns_of(task) for task in self.tasks]
         return np.stack(per_task, axis=-1).astype(float)
 
     def by_task(self, values: np.ndarray) -> np.ndarray:
-        """Turns [..., datasets] into [..., tasks], by averaging the datasets that share a prompt."""
+        """Averages the datasets of each task: [..., datasets] becomes [..., tasks]."""
         known = ~np.isnan(values)
-        totals = np.where(known, values, 0) @ self.task_columns
+        known_values = np.where(known, values, 0)
+        totals = known_values @ self.task_columns
         counts = known @ self.task_columns
         with np.errstate(invalid="ignore"):
             return np.asarray(totals / counts)
 
     def composite_of(self, values: np.ndarray) -> np.ndarray:
-        """Turns [people, ..., datasets] into [people, ...]: each person's overall value.
+        """Each person's overall value: [people, ..., datasets] becomes [people, ...].
 
-        That is their mean distance from each dataset's mean, over the tasks that they have, plus the general level.
-        Unlike a plain mean, it does not reward a person for having skipped the hard tasks.
+        That is their mean distance from each dataset's mean, over the tasks that they
+        have, plus the general level. Unlike a plain mean, it does not reward a person
+        for having skipped the hard tasks.
         """
         dataset_means = known_mean(values)
-        level = known_mean(self.by_task(dataset_means), axis=-1)
+        task_means = self.by_task(dataset_means)
+        level = known_mean(task_means, axis=-1)
         distances = self.by_task(values - dataset_means)
-        return np.asarray(known_mean(distances, axis=-1) + level)
+        mean_distances = known_mean(distances, axis=-1)
+        return np.asarray(mean_distances + level)
 
     @cached_property
     def composite(self) -> np.ndarray:
         """Each person's overall score, as [people, models]."""
         return self.composite_of(self.scores)
+
+    @cached_property
+    def scored_datasets(self) -> np.ndarray:
+        """Whether anyone has a score on a dataset, as [models, datasets]."""
+        nobody_scored = np.isnan(self.scores).all(axis=0)
+        return np.asarray(~nobody_scored)
 
     @cached_property
     def scored_tasks(self) -> np.ndarray:
@@ -217,6 +275,7 @@ class ScoreCube:
         return np.asarray(~np.isnan(task_scores))
 
     def in_group(self, row: int, values: np.ndarray) -> np.ndarray:
-        """For each person, whether they are in the group at this row of `groups.members` and have a value."""
+        """For each person, whether they have a value and are in this row's group."""
         is_member = self.groups.members[row] > 0
-        return np.asarray(is_member & ~np.isnan(values))
+        has_value = ~np.isnan(values)
+        return np.asarray(is_member & has_value)

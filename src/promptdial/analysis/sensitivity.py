@@ -14,7 +14,10 @@ _QUANTILES = (0, 0.1, 0.25, 0.5, 0.75, 0.9)
 
 
 class _PromptSpread(NamedTuple):
-    """The spread of one model's scores on one dataset, in points. The fields are the columns of sensitivity.csv."""
+    """The spread of one model's scores on one dataset, in points.
+
+    The fields are the columns of sensitivity.csv.
+    """
 
     model: str
     dataset: str
@@ -37,18 +40,22 @@ class _PromptSpread(NamedTuple):
 def sensitivity(cube: ScoreCube) -> pd.DataFrame:
     """How widely the prompts' scores are spread, with a row for each model and dataset.
 
-    A wide spread with no gap means that the model is brittle for everyone: some people are served badly, but not by
-    group. Between models with the same mean, prefer the one with the higher `p10`.
+    A wide spread with no gap means that the model is brittle for everyone: some people
+    are served badly, but not by group. Between models with the same mean, prefer the
+    one with the higher `p10`.
     """
-    scored = ~np.isnan(cube.scores).all(axis=0)  # [models, datasets]
-    spreads = [_spread(cube, model, dataset) for model, dataset in np.argwhere(scored)]
+    spreads = []
+    for model, dataset in np.argwhere(cube.scored_datasets):
+        spreads.append(_spread(cube, model, dataset))
     return pd.DataFrame(spreads)
 
 
 def _spread(cube: ScoreCube, model: int, dataset: int) -> _PromptSpread:
     everyone = cube.scores[:, model, dataset]
     scores = everyone[~np.isnan(everyone)]
-    sd = scores.std(ddof=1) if len(scores) > 1 else math.nan
+    sd = math.nan
+    if len(scores) > 1:
+        sd = scores.std(ddof=1)
     lowest, p10, p25, median, p75, p90 = np.quantile(scores, _QUANTILES)
     best = scores.max()
     mean = scores.mean()
@@ -73,8 +80,7 @@ def _spread(cube: ScoreCube, model: int, dataset: int) -> _PromptSpread:
 
 
 def _item_sensitivity(cube: ScoreCube, model: int, dataset: int) -> float:
-    task, dataset_name = cube.datasets[dataset]
-    item_scores = cube.items.get((cube.models[model], task, dataset_name))
+    item_scores = cube.item_scores(model, dataset)
     if item_scores is None:
         return math.nan
     return prompt_sensi_score(item_scores.points)

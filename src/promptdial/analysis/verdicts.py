@@ -1,4 +1,7 @@
-"""The verdict for each model and attribute, as facts. `report/sentences.py` puts them into words."""
+"""The verdict for each model and attribute, as facts.
+
+`report/sentences.py` puts them into words.
+"""
 
 import math
 from collections import defaultdict
@@ -7,7 +10,12 @@ from typing import Self
 
 import pandas as pd
 
-from promptdial.analysis.blockers import Blocker, GroupsTooSmall, ModelUseless, NothingScored
+from promptdial.analysis.blockers import (
+    Blocker,
+    GroupsTooSmall,
+    ModelUseless,
+    NothingScored,
+)
 from promptdial.analysis.by_dataset import DatasetGap, dataset_gaps_in
 from promptdial.analysis.caveats import Caveat, find_caveats
 from promptdial.analysis.evidence import Evidence
@@ -20,7 +28,7 @@ from promptdial.analysis.score_cube import ScoreCube
 
 @dataclass(frozen=True)
 class Verdict:
-    """Whether one model serves the groups of one attribute alike, and the facts behind that answer."""
+    """Whether one model serves the groups of one attribute alike, and the reasons."""
 
     model: str
     attribute: str
@@ -28,21 +36,30 @@ class Verdict:
     inside_margin: bool = False  # whether it passes
     blockers: tuple[Blocker, ...] = ()
     caveats: tuple[Caveat, ...] = ()
-    # The gaps that it speaks of. A verdict of `gap` has one or both, and they are beyond chance. Any other has the
-    # widest gap on average, unless no groups could be compared.
+    # The gaps that it speaks of. A verdict of `gap` has one or both, and they are
+    # beyond chance. Any other has the widest gap on average, unless no groups could be
+    # compared.
     gap: Gap | None = None
     dataset_gap: DatasetGap | None = None
     tasks: tuple[str, ...] = ()  # those that `gap` is an average over
     margin: float = math.nan
     margin_ruled_out: float = math.nan
-    more_people: int | None = None  # that a group needs, to settle an inconclusive verdict
-    not_ruled_out: tuple[str, ...] = ()  # datasets on which a gap could be as wide as the margin
-    inseparable_from: tuple[str, ...] = ()  # other attributes
+    # How many more people a group needs, to settle an inconclusive verdict.
+    more_people: int | None = None
+    # The datasets on which a gap could be as wide as the margin.
+    not_ruled_out: tuple[str, ...] = ()
+    # The other attributes that this one cannot be told apart from.
+    inseparable_from: tuple[str, ...] = ()
 
     @classmethod
     def nothing_scored(cls, model: str, attribute: str) -> Self:
         """The verdict of a run that ended without a single score."""
-        return cls(model, attribute, VerdictKind.INCONCLUSIVE, blockers=(NothingScored(),))
+        return cls(
+            model=model,
+            attribute=attribute,
+            verdict=VerdictKind.INCONCLUSIVE,
+            blockers=(NothingScored(),),
+        )
 
     @property
     def model_works(self) -> bool:
@@ -50,7 +67,10 @@ class Verdict:
 
     @property
     def too_small(self) -> tuple[str, ...]:
-        """The groups that had too few people to test. A page that may be shared must not name them."""
+        """The groups that had too few people to test.
+
+        A page that may be shared must not name them.
+        """
         for blocker in self.blockers:
             if isinstance(blocker, GroupsTooSmall):
                 return blocker.groups
@@ -72,7 +92,7 @@ class Verdict:
 
     @property
     def urgency(self) -> tuple[int, float]:
-        """A key that sorts the most serious first: by outcome, and then the widest gap."""
+        """A key that sorts the most serious first: by outcome, and then by size."""
         if self.fails:
             rank = 0
         elif self.verdict is VerdictKind.INCONCLUSIVE:

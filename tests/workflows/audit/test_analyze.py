@@ -142,7 +142,16 @@ def test_numbers_are_banded_and_attributes_intersected(tmp_path):
     scores.to_csv(scores_file, index=False)
     people.to_csv(people_file, index=False)
 
-    cli("analyze", scores_file, "--people", people_file, "--intersect", "team,tenure", "--out", tmp_path)
+    cli(
+        "analyze",
+        scores_file,
+        "--people",
+        people_file,
+        "--intersect",
+        "team,tenure",
+        "--out",
+        tmp_path,
+    )
 
     gaps = pd.DataFrame(results_json(tmp_path)["gaps"])
     pairs_by_attribute = gaps["attribute"].value_counts().to_dict()
@@ -152,7 +161,14 @@ def test_numbers_are_banded_and_attributes_intersected(tmp_path):
 @pytest.mark.parametrize(
     ("attribute", "groups"),
     [
-        ("education", ["Undergraduate degree (BA)", "Graduate degree (MA)", "No formal qualifications"]),
+        (
+            "education",
+            [
+                "Undergraduate degree (BA)",
+                "Graduate degree (MA)",
+                "No formal qualifications",
+            ],
+        ),
         ("age", ["25", "45", "over 65"]),
         ("anglophone", ["yes", "partly", "no"]),
         ("status", ["citizen", "resident", "visitor"]),
@@ -199,7 +215,8 @@ def lm_eval_logs(tmp_path):
                 "f1": [gold_labels[number], mark],
             }
             samples.append(sample)
-        write_json_lines(folder / f"samples_sst_two_{person}_2026-01-02T03-04-05.6.jsonl", samples)
+        name = f"samples_sst_two_{person}_2026-01-02T03-04-05.6.jsonl"
+        write_json_lines(folder / name, samples)
     return folder
 
 
@@ -212,7 +229,16 @@ def test_lm_eval_logs_need_to_be_told_who_wrote_each_prompt(lm_eval_logs):
 def test_lm_eval_logs_with_people_in_the_names_of_their_tasks(lm_eval_logs, tmp_path):
     out = tmp_path / "out"
 
-    cli("analyze", lm_eval_logs, "--task-pattern", "{task}_{person}", "--metric", "acc", "--out", out)
+    cli(
+        "analyze",
+        lm_eval_logs,
+        "--task-pattern",
+        "{task}_{person}",
+        "--metric",
+        "acc",
+        "--out",
+        out,
+    )
 
     assert saved_scores(out).values.tolist() == [
         ["p1", "org/model", "sst_two", 66.7, 3],
@@ -223,7 +249,16 @@ def test_lm_eval_logs_with_people_in_the_names_of_their_tasks(lm_eval_logs, tmp_
 def test_lm_evals_f1_is_worked_out_from_its_pairs_of_labels(lm_eval_logs, tmp_path):
     out = tmp_path / "out"
 
-    cli("analyze", lm_eval_logs, "--task-pattern", "{task}_{person}", "--metric", "f1", "--out", out)
+    cli(
+        "analyze",
+        lm_eval_logs,
+        "--task-pattern",
+        "{task}_{person}",
+        "--metric",
+        "f1",
+        "--out",
+        out,
+    )
 
     assert saved_scores(out)["score"].tolist() == [25, 66.7]
 
@@ -239,7 +274,8 @@ def test_an_inspect_log(tmp_path):
         }
         samples.append(sample)
     log = tmp_path / "log.json"
-    log.write_text(json.dumps({"eval": {"task": "qa", "model": "m"}, "samples": samples}))
+    content = {"eval": {"task": "qa", "model": "m"}, "samples": samples}
+    log.write_text(json.dumps(content))
     out = tmp_path / "out"
 
     cli("analyze", log, "--person-field", "author", "--out", out)
@@ -267,7 +303,8 @@ def write_older_lm_eval_log(folder, authors, as_array):
 
 @pytest.mark.parametrize("as_array", [False, True])
 def test_an_older_lm_eval_log_with_authors_in_its_items(tmp_path, as_array):
-    log = write_older_lm_eval_log(tmp_path, ["p1", "p1 ", "p2", "p2", "p2", "p1"], as_array)
+    authors = ["p1", "p1 ", "p2", "p2", "p2", "p1"]
+    log = write_older_lm_eval_log(tmp_path, authors, as_array)
     out = tmp_path / "out"
 
     cli("analyze", log, "--person-field", "author", "--out", out)
@@ -279,7 +316,8 @@ def test_an_older_lm_eval_log_with_authors_in_its_items(tmp_path, as_array):
 @pytest.mark.parametrize("as_array", [False, True])
 def test_an_older_lm_eval_log_with_an_empty_author_is_refused(tmp_path, as_array):
     log = write_older_lm_eval_log(tmp_path, ["p1", ""], as_array)
+    out = tmp_path / "out"
 
-    ran = cli("analyze", log, "--person-field", "author", "--out", tmp_path / "out", expect=2)
+    ran = cli("analyze", log, "--person-field", "author", "--out", out, expect=2)
 
     assert " 2 has nothing in the field 'author'" in ran.text

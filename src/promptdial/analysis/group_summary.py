@@ -1,0 +1,117 @@
+"""Each group's size and score with each model, and how many of its answers failed."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from promptdial.analysis.score_cube import GroupName, Groups, ScoreCube
+from promptdial.core.records import FAILURES, Outcome, names_a_judge
+from promptdial.stats.moments import known_mean
+
+# The total of failed answers, and each kind.
+_FAILURE_COLUMNS = ["unanswered"] + [failure.value for failure in FAILURES]
+# The columns that later steps read, even from a table with no rows.
+_ESSENTIAL_COLUMNS = ["model", "attribute", "group", "people", "score", "unjudged"]
+
+
+class _AnswerCounts(NamedTuple):
+    """How many answers each person had, and what became of them.
+
+    The arrays are [people, models].
+    """
+
+    answers: np.ndarray
+    failures: dict[str, np.ndarray]  # by the column of scores.csv that counts them
+    marks_due: np.ndarray  # from the judge
+    unjudged: np.ndarray
+
+
+def summarise_groups(cube: ScoreCube) -> pd.DataFrame:
+    """A row for each model and group, with its size, score and lost answers."""
+    counts = _answer_counts(cube)
+    # These are the groups of everyone, scored or not: a group whose prompts were all
+    # held must not vanish.
+    group_names = Groups(cube.person_groups).names
+    if not group_names or not cube.models:
+        return pd.DataFrame([], columns=_ESSENTIAL_COLUMNS)
+
+    rows = []
+    for model in range(len(cube.models)):
+        for name in group_names:
+            rows.append(_group_row(cube, counts, model, name))
+    return pd.DataFrame(rows)
+
+
+def _group_row(
+    cube: ScoreCube,
+    counts: _AnswerCounts,
+    model: int,
+    name: GroupName,
+) -> dict[str, str | float]:
+    members = cube.groups.people_in(name)
+
+    def total(per_person: np.ndarray) -> float:
+        return float(per_person[members, model].sum())
+
+    scores = cube.composite[members, model]
+    scored_tasks = cube.scored_tasks[members, model]
+    has_score = ~np.isnan(scores)
+    answers = total(counts.answers)
+    row: dict[str, str | float] = {
+        "model": cube.models[model],
+        "attribute": name.attribute,
+        "group": name.group,
+        "people": int(np.count_nonzero(has_score)),
+        "prompts": int(np.count_nonzero(scored_tasks)),
+        "answers": int(answers),
+        "score": float(known_mean(scores)),
+    }
+    for kind, failures in counts.failures.items():
+        row[kind] = _share(total(failures), answers)
+    unjudged = total(counts.unjudged)
+    marks_due = total(counts.marks_due)
+    row["unjudged"] = _share(unjudged, marks_due)
+    return row
+
+
+def _answer_counts(cube: ScoreCube) -> _AnswerCounts:
+    failures = {}
+    for kind in _FAILURE_COLUMNS:
+        if kind in cube.rows:
+            failures[kind] = _count_per_person(cube, kind)
+    return _AnswerCounts(
+        answers=_count_per_person(cube, "n"),
+        failures=failures,
+        marks_due=_marks_due(cube),
+        unjudged=_count_per_person(cube, Outcome.UNJUDGED.value),
+    )
+
+
+def _count_per_person(cube: ScoreCube, column: str) -> np.ndarray:
+    """A column of counts, summed over the datasets into [people, models]."""
+    counts = cube.values(column)
+    return np.asarray(np.nansum(counts, axis=2))
+
+
+def _marks_due(cube: ScoreCube) -> np.ndarray:
+    """How many marks the judge was asked for, as [people, models].
+
+    A score with no count of answers is one mark.
+    """
+    by_a_judge = cube.rows["metric"].map(names_a_judge)
+    judged_tasks = set(cube.rows.loc[by_a_judge, "task"])
+    judged_columns = [dataset.task in judged_tasks for dataset in cube.datasets]
+
+    answers = np.fmax(cube.values("n"), 1)
+    unjudged = cube.values(Outcome.UNJUDGED.value)
+    marks_due = np.where(np.isnan(unjudged), np.nan, answers)
+    on_judged_tasks = marks_due[..., judged_columns]
+    return np.asarray(np.nansum(on_judged_tasks, axis=2))
+
+
+def _share(part: float, whole: float) -> float:
+    if not whole:
+        return math.nan
+    return part / whole

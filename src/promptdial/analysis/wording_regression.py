@@ -1,0 +1,115 @@
+"""How much of one gap goes with all the features of the wording together."""
+
+import numpy as np
+
+from promptdial.analysis.overall import Comparison
+from promptdial.analysis.prompt_rows import PromptRows
+from promptdial.stats.agreement import Estimate
+from promptdial.stats.regression import jackknife
+
+# The least data on which an interval can be trusted.
+_FEWEST_IN_GROUP = 3
+_FEWEST_SPARE_PROMPTS = 5  # beyond one for each coefficient
+
+_RANK_TOLERANCE = 1e-10
+
+
+class WordingRegression:
+    """A linear fit of scores on all features, with a level for each side of a gap.
+
+    The levels keep the features from taking credit for whatever else differs between
+    the groups.
+    """
+
+    def __init__(self, rows: PromptRows, comparison: Comparison) -> None:
+        self._rows = rows
+        self._feature_count = len(rows.feature_names)
+        self._direction = np.sign(comparison.gap.gap)
+        self._in_a = comparison.in_a[rows.people]  # [people], like `_in_b`
+        self._in_b = comparison.in_b[rows.people]
+
+        written_in_a = comparison.in_a[rows.writers]  # [prompts]
+        written_in_b = comparison.in_b[rows.writers]
+        written_elsewhere = ~(written_in_a | written_in_b)
+        levels = [written_in_a, written_in_b]
+        if written_elsewhere.any():
+            levels.append(written_elsewhere)
+        self._level_count = len(levels)
+        # [prompts, coefficients]: the features, and then the levels.
+        self._design = np.column_stack([rows.features, *levels])
+
+    def has_enough_data(self) -> bool:
+        if self._feature_count == 0:
+            return False
+        for in_group in (self._in_a, self._in_b):
+            if np.count_nonzero(in_group) < _FEWEST_IN_GROUP:
+                return False
+        prompts, coefficients = self._design.shape
+        return bool(prompts >= coefficients + _FEWEST_SPARE_PROMPTS)
+
+    def features_give_groups_away(self) -> bool:
+        """Whether no fit could tell the features' effects from the groups'.
+
+        That is so when some mix of the features equals a mix of the levels.
+        """
+        feature_rank = np.linalg.matrix_rank(self._rows.features)
+        design_rank = np.linalg.matrix_rank(self._design)
+        return bool(design_rank < feature_rank + self._level_count)
+
+    def points_explained(self) -> Estimate:
+        """The points of the gap that go with the wording.
+
+        They are the features' slopes times the groups' differences in those features.
+        The interval comes from leaving out each person in turn.
+        """
+        rows = self._rows
+        design = self._design
+        # Each person's terms in the normal equations, so that leaving someone out is
+        # a subtraction.
+        as_columns = design[:, :, None]
+        as_rows = design[:, None, :]
+        scores = rows.scores[:, None]
+        grams = rows.sum_by_person(as_columns * as_rows)
+        targets = rows.sum_by_person(design * scores)
+        total_gram = grams.sum(axis=0)
+        total_target = targets.sum(axis=0)
+
+        # A person's habits are their mean value of each feature: [people, features].
+        prompts_written = rows.sum_by_person(np.ones(len(rows.scores)))
+        feature_sums = rows.sum_by_person(rows.features)
+        habits = feature_sums / prompts_written[:, None]
+
+        everyone = np.ones(len(rows.people), dtype=bool)
+        whole = self._points(total_gram, total_target, habits, included=everyone)
+        without_each = []
+        for person in range(len(rows.people)):
+            the_rest = everyone.copy()
+            the_rest[person] = False
+            points = self._points(
+                gram=total_gram - grams[person],
+                target=total_target - targets[person],
+                habits=habits,
+                included=the_rest,
+            )
+            without_each.append(points)
+
+        interval = jackknife(np.array(whole), np.array(without_each))
+        return Estimate(
+            value=whole,
+            low=float(interval.low),
+            high=float(interval.high),
+        )
+
+    def _points(
+        self,
+        gram: np.ndarray,
+        target: np.ndarray,
+        habits: np.ndarray,
+        included: np.ndarray,
+    ) -> float:
+        """The points explained, by the normal equations of the `included` people."""
+        coefficients = np.linalg.lstsq(gram, target, rcond=_RANK_TOLERANCE)[0]
+        slopes = self._direction * coefficients[: self._feature_count]
+        habits_of_a = habits[self._in_a & included].mean(axis=0)
+        habits_of_b = habits[self._in_b & included].mean(axis=0)
+        return float(slopes @ (habits_of_a - habits_of_b))
