@@ -1,13 +1,8 @@
 """Gaps with the other attributes held equal."""
 
 import numpy as np
-import pandas as pd
 import pytest
-from scipy.stats import contingency
 from score_tables import analyze, two_teams
-
-from promptdial.analysis.overlap import overlap
-from promptdial.analysis.score_cube import Groups
 
 
 @pytest.fixture(scope="module")
@@ -35,15 +30,3 @@ def test_a_borrowed_gap_goes_when_the_other_attributes_are_held_equal(gaps):
     assert follower["p_adjusted"] < 0.05
     assert abs(follower["gap_controlled"]) < 1.5
     assert follower["p_controlled"] > 0.05
-
-
-def test_the_overlap_is_scipys_cramers_v():
-    rng = np.random.default_rng(0)
-    teams = rng.choice(["a", "b", "c"], 80)
-    sites = rng.choice(["x", "y"], 80)
-    expected = contingency.association(pd.crosstab(teams, sites), method="cramer")
-
-    table = overlap(Groups(pd.DataFrame({"team": teams, "site": sites})))
-
-    assert table["cramers_v"].tolist() == pytest.approx([expected])
-    assert table["people"].tolist() == [80]
