@@ -14,6 +14,31 @@ if TYPE_CHECKING:
     from promptdial.study.study import Study
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")]
+Https = Annotated[
+    bool,
+    typer.Option("--https", help="It is served behind an HTTPS proxy."),
+]
+ImportedFile = Annotated[
+    Path,
+    typer.Argument(help="A table, or a Potato or PromptDial folder."),
+]
+MappingOnly = Annotated[
+    bool,
+    typer.Option("--dry-run", help="Only show and save the mapping."),
+]
+Reviewer = Annotated[str | None, typer.Option(help="Whose decisions these are.")]
+SheetToWrite = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Write a sheet for a second reviewer."),
+]
+SheetToRead = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Read a sheet's decisions."),
+]
+WithSamples = Annotated[
+    bool,
+    typer.Option(help="Ask the first model for a sample response."),
+]
 
 _LOOPBACK = "127.0.0.1"
 _REVIEW_TOKEN_BYTES = 24
@@ -23,12 +48,15 @@ def collect(
     study_file: StudyPath,
     host: str = _LOOPBACK,
     port: Port = 8080,
-    https: Annotated[bool, typer.Option("--https", help="It is served behind an HTTPS proxy.")] = False,
+    https: Https = False,
 ) -> None:
     """Serve the survey in which people write their prompts."""
 
     def announce(url: str) -> None:
-        say(f"The survey is at {url}", "Ctrl-C stops it; answers are saved as they come.")
+        say(
+            f"The survey is at {url}",
+            "Ctrl-C stops it; answers are saved as they come.",
+        )
 
     with opened(study_file) as study:
         from promptdial.workflows.collect.serving import serve
@@ -40,13 +68,17 @@ def collect(
 
 def import_file(
     study_file: StudyPath,
-    file: Annotated[Path, typer.Argument(help="A table, or a Potato or PromptDial folder.")],
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show and save the mapping.")] = False,
+    file: ImportedFile,
+    dry_run: MappingOnly = False,
     yes: Yes = False,
 ) -> None:
     """Bring in people and prompts from another tool's export."""
     with opened(study_file, ask=not yes) as study:
-        from promptdial.workflows.collect.importing import people_to_withdraw, read_import, store_import
+        from promptdial.workflows.collect.importing import (
+            people_to_withdraw,
+            read_import,
+            store_import,
+        )
         from promptdial.workflows.publish.withdraw import withdraw
 
         pending = read_import(study, file)
@@ -54,14 +86,18 @@ def import_file(
         say(f"The mapping, saved in {pending.mapping_file}:", "", mapping.as_yaml())
         if dry_run or not study.progress.confirm("Import with this mapping?"):
             again = command("import", study_file, file)
-            say(*pending.contribution.notes, f"Next: edit the mapping if need be, then run: {again}")
+            say(
+                *pending.contribution.notes,
+                f"Next: edit the mapping if need be, then run: {again}",
+            )
             return
 
         say(*store_import(study, pending))
         revoked = people_to_withdraw(study, pending)
         if revoked:
             notes = withdraw(study, revoked)
-            say(f"Withdrawing {counted(len(revoked), 'person')} who revoked consent.", *notes)
+            people = counted(len(revoked), "person")
+            say(f"Withdrawing {people} who revoked consent.", *notes)
     say(f"Next: {command('screen', study_file)}")
 
 
@@ -79,16 +115,17 @@ def screen(study_file: StudyPath, yes: Yes = False) -> None:
 def review(
     study_file: StudyPath,
     port: Port = 8081,
-    reviewer: Annotated[str | None, typer.Option(help="Whose decisions these are.")] = None,
-    sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a sheet for a second reviewer.")] = None,
-    read: Annotated[Path | None, typer.Option(metavar="FILE", help="Read a sheet's decisions.")] = None,
-    samples: Annotated[bool, typer.Option(help="Ask the first model for a sample response.")] = True,
+    reviewer: Reviewer = None,
+    sheet: SheetToWrite = None,
+    read: SheetToRead = None,
+    samples: WithSamples = True,
     yes: Yes = False,
 ) -> None:
     """Accept or reject prompts, blind to group and score."""
     next_command = command("run", study_file)
-    # Only a sheet asks for all its samples at once, so only its cost is worth a question.
-    with opened(study_file, ask=bool(sheet) and not yes) as study:
+    # Only a sheet asks for all its samples at once, so only its cost needs approval.
+    ask = bool(sheet) and not yes
+    with opened(study_file, ask=ask) as study:
         if read:
             _read_sheet(study, read, reviewer or "second")
         elif sheet:
@@ -111,10 +148,18 @@ def _write_sheet(study: "Study", sheet: Path, with_samples: bool) -> None:
 
     samples = Samples(study, enabled=with_samples)
     rows = write_review_sheet(study, samples, sheet)
-    say(f"Wrote {counted(rows, 'prompt')} to {sheet}. Fill its 'decision' column with accept or reject.")
+    prompts = counted(rows, "prompt")
+    say(
+        f"Wrote {prompts} to {sheet}. Fill its 'decision' column with accept or reject."
+    )
 
 
-def _serve_review_page(study: "Study", port: int, reviewer: str, with_samples: bool) -> None:
+def _serve_review_page(
+    study: "Study",
+    port: int,
+    reviewer: str,
+    with_samples: bool,
+) -> None:
     from promptdial.workflows.collect.review.samples import Samples
     from promptdial.workflows.collect.review.site import review_site
     from promptdial.workflows.collect.serving import serve

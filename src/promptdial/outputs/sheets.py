@@ -1,4 +1,7 @@
-"""Spreadsheets that go out to a person, to be filled in and read back. Each row has an id in its `id` column."""
+"""Spreadsheets that go out to a person, to be filled in and read back.
+
+Each row has an id in its `id` column.
+"""
 
 from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
@@ -7,6 +10,7 @@ from typing import NamedTuple
 from promptdial.core.errors import PromptDialError, counted
 from promptdial.core.progress import Progress
 from promptdial.store import Store
+from promptdial.store.outputs import SheetRowOwner
 from promptdial.tables import Table
 from promptdial.tables.writing import write_table
 
@@ -21,40 +25,60 @@ class SheetRow(NamedTuple):
 
 
 def write_sheet(
-    store: Store, path: Path, columns: list[str], rows: Sequence[Sequence[object]], owners: Iterable[tuple[str, str]]
+    store: Store,
+    path: Path,
+    columns: list[str],
+    rows: Sequence[Sequence[object]],
+    owners: Iterable[SheetRowOwner],
 ) -> None:
     """Writes a new sheet, and never over an existing file.
 
-    `owners` pairs each row's id with the person whom it is about. The store keeps that, so that `withdraw` can take
-    a person's rows out of the sheet.
+    `owners` pairs each row's id with the person whom it is about. The store keeps that,
+    so that `withdraw` can take a person's rows out of the sheet.
     """
     if path.suffix.lower() not in _SUFFIXES:
-        raise PromptDialError(f"{path} is no name for a sheet. End it in .xlsx or .csv.")
+        raise PromptDialError(
+            f"{path} is no name for a sheet. End it in .xlsx or .csv."
+        )
     if path.exists():
         raise PromptDialError(
-            f"{path} exists, and may hold someone's work. Read it in with --read, or name a new file."
+            f"{path} exists, and may hold someone's work. "
+            "Read it in with --read, or name a new file."
         )
     written = write_table(path, columns, rows, for_excel=True)
     store.outputs.record_sheet(written, owners)
 
 
-def known_rows(table: Table, known: Container[str], progress: Progress) -> list[SheetRow]:
+def known_rows(
+    table: Table,
+    known: Container[str],
+    progress: Progress,
+) -> list[SheetRow]:
     """The rows of a returned sheet whose ids are among the `known` ones.
 
-    The others are passed over with a note: their prompts have changed or been withdrawn since the sheet was written.
+    The others are passed over with a note: their prompts have changed or been withdrawn
+    since the sheet was written.
     """
+    id_column = table.need("id")
+    row_ids = table.names(id_column)
+
     rows = []
     unknown_positions = []
-    for position, row_id in enumerate(table.names(table.need("id"))):
+    for position, row_id in enumerate(row_ids):
         if row_id in known:
             rows.append(SheetRow(position=position, id=row_id))
         else:
             unknown_positions.append(position)
 
     if not rows:
-        raise PromptDialError(f"No id in {table.source} belongs to this study as it now stands. Write a new sheet.")
+        raise PromptDialError(
+            f"No id in {table.source} belongs to this study as it now stands. "
+            "Write a new sheet."
+        )
     if unknown_positions:
         how_many = counted(len(unknown_positions), "row")
         first_place = table.where(unknown_positions[0])
-        progress.note(f"Passed over {how_many} with an unknown id (first: {first_place}).")
+        progress.note(
+            f"Passed over {how_many} with an unknown id (first: {first_place})."
+        )
     return rows

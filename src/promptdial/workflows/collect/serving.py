@@ -1,4 +1,4 @@
-"""What the survey and the review page share: safe headers, error pages, and the server."""
+"""What the survey and the review page share: headers, error pages, and the server."""
 
 import logging
 from collections.abc import Callable
@@ -15,7 +15,7 @@ _MOST_REQUEST_BYTES = 256 * 1024
 _THREADS = 8
 _MOST_CONNECTIONS = 900  # under the usual limit of 1,024 open files
 
-# The pages show text that strangers wrote, so they may load and run nothing but our own files.
+# The pages show text that strangers wrote, so they may load and run only our own files.
 _CONTENT_POLICY = (
     "default-src 'none'",
     "script-src 'self'",
@@ -34,7 +34,10 @@ _SAFE_HEADERS = {
 
 
 def new_site(title: str) -> Flask:
-    """A web application with no pages yet. It uses the `templates` and `static` folders beside this file."""
+    """A web application with no pages yet.
+
+    It uses the `templates` and `static` folders beside this file.
+    """
     site = Flask(__name__)
     site.config["MAX_CONTENT_LENGTH"] = _MOST_REQUEST_BYTES
     site.jinja_env.globals["title"] = title
@@ -47,14 +50,21 @@ def new_site(title: str) -> Flask:
 
 
 def see_other(address: str) -> ResponseReturnValue:
-    """Sends the browser on to a page with a GET, so that reloading it does not send a form again."""
+    """Sends the browser on with a GET, so that reloading does not send a form again."""
     return redirect(address, 303)
 
 
-def serve(site: Flask, host: str, port: int, announce: Callable[[str], None], https: bool = False) -> None:
-    """Serves a site until Ctrl-C, and calls `announce` with its address once it listens.
+def serve(
+    site: Flask,
+    host: str,
+    port: int,
+    announce: Callable[[str], None],
+    https: bool = False,
+) -> None:
+    """Serves a site until Ctrl-C. Once it listens, `announce` is given its address.
 
-    `https` says that a proxy in front speaks HTTPS. Nothing is logged about who connects.
+    `https` says that a proxy in front speaks HTTPS. Nothing is logged about who
+    connects.
     """
     logging.getLogger("waitress").setLevel(logging.ERROR)
     try:
@@ -65,21 +75,23 @@ def serve(site: Flask, host: str, port: int, announce: Callable[[str], None], ht
             url_scheme="https" if https else "http",
             threads=_THREADS,
             connection_limit=_MOST_CONNECTIONS,
-            # Above the site's limit, so that it is the site that refuses, with a page of its own.
+            # Above the site's limit, so that the site refuses first, with a real page.
             max_request_body_size=4 * _MOST_REQUEST_BYTES,
             asyncore_use_poll=True,
         )
     except (OSError, ValueError) as error:
         raise PromptDialError(
-            f"Cannot listen on {host}:{port}: {error}. Choose another with --port or --host."
+            f"Cannot listen on {host}:{port}: {error}. "
+            "Choose another with --port or --host."
         ) from error
     announce(_address(host, server))
     server.run()
 
 
 def _address(host: str, server: BaseWSGIServer | MultiSocketServer) -> str:
-    """The address to open in a browser, with the port that the server was really given."""
-    if isinstance(server, MultiSocketServer):  # the host's name stands for several addresses
+    """The address to open in a browser, with the port that the server really got."""
+    # A host's name can stand for several addresses, each with its socket.
+    if isinstance(server, MultiSocketServer):
         _, port = server.effective_listen[0]
     else:
         port = server.effective_port
@@ -94,13 +106,23 @@ def _add_safe_headers(response: Response) -> Response:
 
 
 def _refusal_page(error: HTTPException) -> ResponseReturnValue:
-    page = render_template("message.html", heading=error.name, message=error.description)
+    page = render_template(
+        "message.html",
+        heading=error.name,
+        message=error.description,
+    )
     return page, error.code or 500
 
 
 def _not_saved_page(error: PromptDialError) -> ResponseReturnValue:
-    """Tells the visitor to try again. The cause, such as a full disk, goes only to whoever runs the server."""
+    """Tells the visitor to try again.
+
+    The cause, such as a full disk, goes only to whoever runs the server.
+    """
     current_app.logger.error("%s", error)
-    message = "This page could not be saved. Go back and try again in a moment; your earlier answers are safe."
+    message = (
+        "This page could not be saved. "
+        "Go back and try again in a moment; your earlier answers are safe."
+    )
     page = render_template("message.html", heading="Not saved", message=message)
     return page, 503

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 
+from promptdial.core.calls import Request
 from promptdial.core.errors import PromptDialError
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
@@ -14,9 +15,10 @@ _NOT_ASKED = "(No sample: it is held, or no model is in use.)"
 
 
 class Samples:
-    """The responses of the study's first model to filled prompts. Each is asked for when it is first needed.
+    """The responses of the study's first model to filled prompts.
 
-    Unless it is `enabled`, no model is asked. A card without a response gets a note that says why.
+    Each is asked for when it is first needed, and none unless samples are `enabled`. A
+    card without a response gets a note that says why.
     """
 
     def __init__(self, study: Study, enabled: bool) -> None:
@@ -25,24 +27,25 @@ class Samples:
         if enabled and study.settings.models:
             first_name = next(iter(study.settings.models))
             self._model = study.models.under_test(first_name, probe=False)
-        self._dispatcher = Dispatcher(study.store, study.progress, study.settings.budget)
+        self._dispatcher = Dispatcher(
+            study.store,
+            study.progress,
+            study.settings.budget,
+        )
         self._lock = threading.Lock()  # the review page is served on several threads
 
     def response_to(self, card: Card) -> str:
-        return self.responses_to([card])[card.id]
+        responses = self.responses_to([card])
+        return responses[card.id]
 
     def responses_to(self, cards: Sequence[Card]) -> dict[str, str]:
-        """The response to each card, by its id. A model that fails does not stop the review."""
+        """The response to each card, by its id. A failing model stops no review."""
         responses = {card.id: _NOT_ASKED for card in cards}
         if self._model is None:
             return responses
 
         sendable = [card for card in cards if self._may_send(card)]
-        settings = self._model.generation(_SAMPLE_TOKENS)
-        requests = [
-            self._model.request(settings, card.filled, person=card.prompt.person, task=card.prompt.task)
-            for card in sendable
-        ]
+        requests = _sample_requests(self._model, sendable)
         try:
             with self._lock:
                 answers = self._dispatcher.answers(self._model, requests)
@@ -54,7 +57,23 @@ class Samples:
         return responses
 
     def _may_send(self, card: Card) -> bool:
-        """False for a prompt that is held, and for one whose writer has withdrawn since the review began."""
-        if self._study.roster.checked[card.prompt].problem:
+        """False if the prompt is held, or if its writer withdrew during the review."""
+        validity = self._study.roster.checked[card.prompt]
+        if validity.problem:
             return False
-        return not self._study.store.contributions.has_withdrawn(card.prompt.person)
+        contributions = self._study.store.contributions
+        return not contributions.has_withdrawn(card.prompt.person)
+
+
+def _sample_requests(model: ConfiguredModel, cards: Sequence[Card]) -> list[Request]:
+    settings = model.generation(_SAMPLE_TOKENS)
+    requests = []
+    for card in cards:
+        request = model.request(
+            settings,
+            card.filled,
+            person=card.prompt.person,
+            task=card.prompt.task,
+        )
+        requests.append(request)
+    return requests

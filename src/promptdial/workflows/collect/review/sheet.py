@@ -26,23 +26,32 @@ class _Decision(NamedTuple):
 
 
 def write_review_sheet(study: Study, samples: Samples, path: Path) -> int:
-    """Writes a row for each prompt, with empty cells for the decision and its reason. Returns how many rows."""
+    """Writes a row for each prompt, and returns how many there are.
+
+    The cells for the decision and its reason are left empty.
+    """
     cards = review_cards(study)
     responses = samples.responses_to(cards)
     empty_cells = [""] * len(_REVIEWERS_COLUMNS)
 
     rows = []
+    owners = []
     for card in cards:
         flags = "; ".join(card.flags)
         filled_cells = [card.id, card.ask, card.filled, responses[card.id], flags]
         rows.append(filled_cells + empty_cells)
-    owners = [SheetRowOwner(row=card.id, person=card.prompt.person) for card in cards]
-    write_sheet(study.store, path, _FILLED_COLUMNS + _REVIEWERS_COLUMNS, rows, owners)
+        owners.append(SheetRowOwner(row=card.id, person=card.prompt.person))
+
+    columns = _FILLED_COLUMNS + _REVIEWERS_COLUMNS
+    write_sheet(study.store, path, columns, rows, owners)
     return len(rows)
 
 
 def read_review_sheet(study: Study, path: Path, reviewer: str) -> str:
-    """Stores the decisions in a returned sheet as this reviewer's, all or none. Returns what to tell the user."""
+    """Stores a returned sheet's decisions as this reviewer's, all or none.
+
+    Returns what to tell the user.
+    """
     decisions = _decisions_in(study, path, reviewer)
     earlier_reviews = study.store.decisions.reviews()
     with study.store.database.transaction():
@@ -55,7 +64,8 @@ def _decisions_in(study: Study, path: Path, reviewer: str) -> list[_Decision]:
     """A decision for each row that has one, and whose prompt is still in the study."""
     prompts = {card.id: card.prompt for card in review_cards(study)}
     table = read_table(path, ["id", "decision"])
-    decision_cells = table.names(table.need("decision"))
+    decision_column = table.need("decision")
+    decision_cells = table.names(decision_column)
     reason_column = table.find("reason")
     if reason_column:
         reason_cells = table.names(reason_column)
@@ -67,38 +77,53 @@ def _decisions_in(study: Study, path: Path, reviewer: str) -> list[_Decision]:
         cell = decision_cells[row.position]
         if not cell:
             continue
+        place = table.where(row.position)
         review = Review(
             reviewer=reviewer,
-            accepted=_means_accept(cell, table.where(row.position)),
+            accepted=_means_accept(cell, place),
             reason=reason_cells[row.position],
         )
-        decisions.append(_Decision(prompt=prompts[row.id], review=review))
+        decision = _Decision(prompt=prompts[row.id], review=review)
+        decisions.append(decision)
     return decisions
 
 
 def _means_accept(cell: str, place: str) -> bool:
+    """Whether a cell accepts its prompt. Raises, naming the `place`, if unclear."""
     word = fold(cell)
     if word in _WORDS_FOR_ACCEPT:
         return True
     if word in _WORDS_FOR_REJECT:
         return False
-    raise PromptDialError(f"{place}: '{shorten(cell)}' is no decision. Write accept or reject.")
+    raise PromptDialError(
+        f"{place}: '{shorten(cell)}' is no decision. Write accept or reject."
+    )
 
 
-def _summary(decisions: list[_Decision], earlier_reviews: Mapping[str, list[Review]]) -> str:
-    """Says how many decisions there are, and on how many all the other reviewers agree."""
+def _summary(
+    decisions: list[_Decision],
+    earlier_reviews: Mapping[str, list[Review]],
+) -> str:
+    """Says how many decisions there are, and on how many all other reviewers agree."""
     compared = 0
     agreed = 0
     for prompt, review in decisions:
-        reviews = earlier_reviews.get(prompt.id, [])
-        others_accepted = {earlier.accepted for earlier in reviews if earlier.reviewer != review.reviewer}
-        if others_accepted:
+        # True if another reviewer accepted it, and False if another rejected it.
+        others_decisions = set()
+        for earlier in earlier_reviews.get(prompt.id, []):
+            if earlier.reviewer != review.reviewer:
+                others_decisions.add(earlier.accepted)
+
+        if others_decisions:
             compared += 1
-        if others_accepted == {review.accepted}:
+        if others_decisions == {review.accepted}:
             agreed += 1
 
-    sentences = [f"Read {counted(len(decisions), 'decision')}."]
+    how_many = counted(len(decisions), "decision")
+    sentences = [f"Read {how_many}."]
     if compared:
-        sentences.append(f"Of the {compared} that another reviewer saw, they agree on {agreed}.")
+        sentences.append(
+            f"Of the {compared} that another reviewer saw, they agree on {agreed}."
+        )
     sentences.append("A prompt is left out if anyone rejects it.")
     return " ".join(sentences)

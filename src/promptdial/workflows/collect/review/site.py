@@ -1,4 +1,4 @@
-"""The review page, which shows one prompt at a time and records the reviewer's decision."""
+"""The review page, which shows a prompt at a time and records each decision."""
 
 import hmac
 from functools import partial
@@ -25,7 +25,10 @@ _DECIDING_ACTIONS = ("accept", "reject", *_COMMON_REASONS)
 
 
 def review_site(study: Study, samples: Samples, reviewer: str, token: str) -> Flask:
-    """The review page, ready to serve. Only a browser that has opened it with `?token=` and the token is let in."""
+    """The review page, ready to serve.
+
+    Only a browser that has opened it with `?token=` and the token is let in.
+    """
     pages = _ReviewPages(study, samples, reviewer, token)
     site = new_site("Review")
     site.before_request(partial(_require_token, token))
@@ -35,9 +38,15 @@ def review_site(study: Study, samples: Samples, reviewer: str, token: str) -> Fl
 
 
 class _ReviewPages:
-    """One reviewer's way through the cards. Which of them are done is kept only in the store."""
+    """A reviewer's way through the cards. Which are done is kept only in the store."""
 
-    def __init__(self, study: Study, samples: Samples, reviewer: str, token: str) -> None:
+    def __init__(
+        self,
+        study: Study,
+        samples: Samples,
+        reviewer: str,
+        token: str,
+    ) -> None:
         self._cards = {card.id: card for card in review_cards(study)}
         self._store = study.store
         self._samples = samples
@@ -45,17 +54,23 @@ class _ReviewPages:
         self._token = token
 
     def show(self) -> str:
-        """Shows the card that the address names, or else the first that this reviewer has not decided."""
+        """Shows the card that the address names, or else the first that is waiting."""
         waiting = self._waiting_cards()
-        card = self._cards.get(request.args.get("card", ""))
+        card_id = request.args.get("card", "")
+        card = self._cards.get(card_id)
         if card is None and waiting:
             card = waiting[0]
+
+        sample = None
+        if card is not None:
+            sample = self._samples.response_to(card)
+        total = len(self._cards)
         return render_template(
             "review.html",
             card=card,
-            sample=self._samples.response_to(card) if card else None,
-            reviewed=len(self._cards) - len(waiting),
-            total=len(self._cards),
+            sample=sample,
+            reviewed=total - len(waiting),
+            total=total,
             common_reasons=_COMMON_REASONS,
             longest_reason=_LONGEST_REASON,
             csrf=self._token,
@@ -67,15 +82,19 @@ class _ReviewPages:
         if action == "undo":
             return self._undo()
 
-        card = self._cards.get(request.form.get("card", ""))
+        card_id = request.form.get("card", "")
+        card = self._cards.get(card_id)
         if card is None or action not in _DECIDING_ACTIONS:
             abort(400, "That prompt is no longer up for review. Reload the page.")
-        # The writer may have withdrawn since the page was started, and then nothing may be stored about them.
+
+        # The writer may have withdrawn since the review began, and then nothing may be
+        # stored about them.
         if not self._store.contributions.has_withdrawn(card.prompt.person):
+            typed_reason = request.form.get("reason", "")
             review = Review(
                 reviewer=self._reviewer,
                 accepted=action == "accept",
-                reason=_full_reason(action, request.form.get("reason", "")),
+                reason=_full_reason(action, typed_reason),
             )
             self._store.decisions.review(card.prompt, review)
         return see_other(url_for("show"))
@@ -89,6 +108,7 @@ class _ReviewPages:
         return see_other(url_for("show"))
 
     def _waiting_cards(self) -> list[Card]:
+        """The cards that this reviewer has yet to decide."""
         reviews_by_prompt = self._store.decisions.reviews()
         waiting = []
         for card in self._cards.values():
@@ -100,7 +120,7 @@ class _ReviewPages:
 
 
 def _full_reason(action: str, typed_reason: str) -> str:
-    """The reason on the pressed button, if it has one, and then what the reviewer typed."""
+    """The pressed button's reason, if it has one, and then what the reviewer typed."""
     parts = []
     if action in _COMMON_REASONS:
         parts.append(action)
@@ -111,14 +131,19 @@ def _full_reason(action: str, typed_reason: str) -> str:
 
 
 def _require_token(token: str) -> ResponseReturnValue | None:
-    """Moves the token from the address into a cookie, and refuses a request without it. None lets the request in."""
+    """Refuses a request without the token. None lets the request in.
+
+    A token in the address is moved into a cookie.
+    """
     token_in_address = request.args.get("token", "")
     if request.method == "GET" and _is_same(token_in_address, token):
         response = redirect(url_for("show"))
         response.set_cookie(_COOKIE, token, httponly=True, samesite="Lax")
         return response
 
-    if request.method == "POST":  # a page on another port could have the browser send the cookie
+    # A form must hold the token itself, because a page on another port could have the
+    # browser send the cookie.
+    if request.method == "POST":
         sent = request.form.get("csrf", "")
     else:
         sent = request.cookies.get(_COOKIE, "")

@@ -1,1 +1,4 @@
-"""The survey that `collect` serves: consent, a page for each task, then questions about the participant."""
+"""The survey that `collect` serves.
+
+It asks for consent, then for a prompt for each task, then about the participant.
+"""

@@ -1,4 +1,4 @@
-"""Recognising a browser from one request to the next, by a random token in a cookie."""
+"""Recognising a browser from request to request, by a random token in a cookie."""
 
 import hashlib
 import re
@@ -22,12 +22,16 @@ class Browser:
 
     @property
     def csrf(self) -> str:
-        """What the browser's forms must send back. It is derived from the token, so it outlives a restart."""
-        return hashlib.sha256(f"csrf {self.token}".encode()).hexdigest()
+        """What the browser's forms must send back, to show that they are not forged.
+
+        It is derived from the token, so it outlives a restart of the server.
+        """
+        seed = f"csrf {self.token}".encode()
+        return hashlib.sha256(seed).hexdigest()
 
 
 def recognise_browser() -> Browser:
-    """Reads the request's cookie. A browser without a well-formed one gets a new token."""
+    """Reads the request's cookie. A browser without a valid one gets a new token."""
     token = request.cookies.get(_COOKIE, "")
     if not _TOKEN.fullmatch(token):
         return issue_new_token()
@@ -37,7 +41,8 @@ def recognise_browser() -> Browser:
 
 def issue_new_token() -> Browser:
     """Treats the browser as a new one from here on, whatever cookie it sent."""
-    g.browser = Browser(token=secrets.token_urlsafe(_TOKEN_BYTES), needs_cookie=True)
+    token = secrets.token_urlsafe(_TOKEN_BYTES)
+    g.browser = Browser(token=token, needs_cookie=True)
     return current_browser()
 
 

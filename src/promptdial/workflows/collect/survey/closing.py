@@ -9,28 +9,35 @@ from promptdial.workflows.collect.serving import see_other
 from promptdial.workflows.collect.survey import wording
 from promptdial.workflows.collect.survey.navigation import Survey, render_form
 
+_UNANSWERED = "Please answer each question, if only with “Prefer not to say”."
+
 
 def about_page(survey: Survey) -> ResponseReturnValue:
-    """Asks for the participant's groups, once every task is done. Answering finishes the survey."""
+    """Asks for the participant's groups once every task is done, and ends the visit."""
     visit = survey.require_visit()
     due_page = survey.due_page(visit)
     if due_page != url_for("about"):
         return see_other(due_page)
 
     questions = survey.settings.questions
-    chosen = {attribute: request.form.get(f"q-{attribute}", "") for attribute in questions}
+    chosen = {}
+    for attribute in questions:
+        chosen[attribute] = request.form.get(f"q-{attribute}", "")
+
     if request.method != "POST":
         return _about_form(survey, chosen)
     if not _answers_every_question(chosen, questions):
-        return _about_form(survey, chosen, problem="Please answer each question, if only with “Prefer not to say”.")
+        return _about_form(survey, chosen, problem=_UNANSWERED)
 
-    groups = {attribute: _group_meant_by(option) for attribute, option in chosen.items()}
+    groups = {}
+    for attribute, option in chosen.items():
+        groups[attribute] = _group_meant_by(option)
     survey.store.participants.finish(visit.person, groups)
     return see_other(url_for("done"))
 
 
 def done_page(survey: Survey) -> ResponseReturnValue:
-    """Gives the completion code, and the participant's id if this browser is known to be theirs."""
+    """Gives the completion code, and the participant's id if the browser is theirs."""
     visit = survey.require_visit()
     if not visit.finished:
         return see_other(survey.due_page(visit))
@@ -41,7 +48,11 @@ def done_page(survey: Survey) -> ResponseReturnValue:
     )
 
 
-def _about_form(survey: Survey, chosen: Mapping[str, str], problem: str | None = None) -> ResponseReturnValue:
+def _about_form(
+    survey: Survey,
+    chosen: Mapping[str, str],
+    problem: str | None = None,
+) -> ResponseReturnValue:
     return render_form(
         "survey/about.html",
         problem,
@@ -52,7 +63,10 @@ def _about_form(survey: Survey, chosen: Mapping[str, str], problem: str | None =
     )
 
 
-def _answers_every_question(chosen: Mapping[str, str], questions: Mapping[str, list[str]]) -> bool:
+def _answers_every_question(
+    chosen: Mapping[str, str],
+    questions: Mapping[str, list[str]],
+) -> bool:
     for attribute, groups in questions.items():
         option = chosen[attribute]
         if option not in groups and option != wording.NOT_SAID:
@@ -61,7 +75,7 @@ def _answers_every_question(chosen: Mapping[str, str], questions: Mapping[str, l
 
 
 def _group_meant_by(option: str) -> str:
-    """The group to store for an option. Someone who would rather not say is in none."""
+    """The group to store for an option. Whoever would rather not say is in none."""
     if option == wording.NOT_SAID:
         return ""
     return option

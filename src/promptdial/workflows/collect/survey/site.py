@@ -1,4 +1,4 @@
-"""The survey as a web application: its routes, and the checks that every request passes first."""
+"""The survey as a web application: its routes, and the checks on every request."""
 
 import hmac
 from functools import partial
@@ -9,7 +9,11 @@ from flask.typing import ResponseReturnValue
 from promptdial.study.study import Study
 from promptdial.workflows.collect.previews import with_preview
 from promptdial.workflows.collect.serving import new_site, see_other
-from promptdial.workflows.collect.survey.browser import Browser, recognise_browser, send_cookie
+from promptdial.workflows.collect.survey.browser import (
+    Browser,
+    recognise_browser,
+    send_cookie,
+)
 from promptdial.workflows.collect.survey.closing import about_page, done_page
 from promptdial.workflows.collect.survey.navigation import Survey
 from promptdial.workflows.collect.survey.rate_limit import RateLimit
@@ -17,7 +21,12 @@ from promptdial.workflows.collect.survey.task_page import live_preview, task_pag
 from promptdial.workflows.collect.survey.welcome import welcome_page
 from promptdial.workflows.collect.survey.wording import full_consent
 
+_TASK_PATH = "/task/<int:number>"
 _FORM_METHODS = ("GET", "POST")
+_STALE_FORM = (
+    "This form has expired, or cookies are blocked. "
+    "Allow cookies and open your survey link again."
+)
 
 
 def survey_site(study: Study) -> Flask:
@@ -31,11 +40,17 @@ def survey_site(study: Study) -> Flask:
     site = new_site(survey.settings.title)
     site.before_request(partial(_check_request, survey, browser_requests))
     site.after_request(send_cookie)
-    site.add_url_rule("/", "welcome", partial(welcome_page, survey, enrolments), methods=_FORM_METHODS)
-    site.add_url_rule("/task/<int:number>", "task", partial(task_page, survey), methods=_FORM_METHODS)
-    site.add_url_rule("/task/<int:number>/preview", "preview", partial(live_preview, survey), methods=["POST"])
-    site.add_url_rule("/about", "about", partial(about_page, survey), methods=_FORM_METHODS)
-    site.add_url_rule("/done", "done", partial(done_page, survey))
+
+    welcome = partial(welcome_page, survey, enrolments)
+    task = partial(task_page, survey)
+    preview = partial(live_preview, survey)
+    about = partial(about_page, survey)
+    done = partial(done_page, survey)
+    site.add_url_rule("/", "welcome", welcome, methods=_FORM_METHODS)
+    site.add_url_rule(_TASK_PATH, "task", task, methods=_FORM_METHODS)
+    site.add_url_rule(f"{_TASK_PATH}/preview", "preview", preview, methods=["POST"])
+    site.add_url_rule("/about", "about", about, methods=_FORM_METHODS)
+    site.add_url_rule("/done", "done", done)
     return site
 
 
@@ -52,8 +67,14 @@ def _survey_of(study: Study) -> Survey:
     )
 
 
-def _check_request(survey: Survey, browser_requests: RateLimit) -> ResponseReturnValue | None:
-    """Turns away a browser that asks too often, and a form that is not the browser's. None lets the request in."""
+def _check_request(
+    survey: Survey,
+    browser_requests: RateLimit,
+) -> ResponseReturnValue | None:
+    """Turns away a browser that asks too often, and a form that is not the browser's.
+
+    None lets the request in.
+    """
     if request.endpoint == "static":
         return None
     browser = recognise_browser()
@@ -62,10 +83,11 @@ def _check_request(survey: Survey, browser_requests: RateLimit) -> ResponseRetur
 
     if request.method != "POST" or _form_belongs_to(browser):
         return None
-    # Enrolling changes the token, so the consent form is stale for a participant who goes back and sends it again.
+    # Enrolling changes the token, so the consent form is stale for a participant who
+    # goes back and sends it again.
     if request.endpoint == "welcome" and survey.find_visit():
         return see_other(_link_in_consent_form())
-    abort(403, "This form has expired, or cookies are blocked. Allow cookies and open your survey link again.")
+    abort(403, _STALE_FORM)
 
 
 def _form_belongs_to(browser: Browser) -> bool:
@@ -74,7 +96,7 @@ def _form_belongs_to(browser: Browser) -> bool:
 
 
 def _link_in_consent_form() -> str:
-    """The address that the participant first came by. An empty id is left out of it."""
+    """The address that the participant first came by, without any empty id."""
     return url_for(
         "welcome",
         PROLIFIC_PID=request.form.get("PROLIFIC_PID") or None,

@@ -1,19 +1,23 @@
 """The survey's standard wording."""
 
 NOT_SAID = "Prefer not to say"
-NO_AI = "I will write every request myself, without an AI tool, a translator or a grammar checker."
+NO_AI = (
+    "I will write every request myself, "
+    "without an AI tool, a translator or a grammar checker."
+)
 DECLINED = (
-    "You have chosen not to take part, and nothing has been stored. If you came from Prolific, "
-    "please return the study there."
+    "You have chosen not to take part, and nothing has been stored. "
+    "If you came from Prolific, please return the study there."
 )
 
 _DEFAULT_CONSENT = (
-    "This study asks whether AI assistants work equally well for everyone. Your requests will be sent to language "
-    "models, some of which other companies run. They may be published, with your answers about yourself, under a "
-    "random id. Taking part is your choice: you can stop at any time, and have your data deleted by giving the "
-    "researchers your id."
+    "This study asks whether AI assistants work equally well for everyone. "
+    "Your requests will be sent to language models, some of which other companies run. "
+    "They may be published, with your answers about yourself, under a random id. "
+    "Taking part is your choice: you can stop at any time, "
+    "and have your data deleted by giving the researchers your id."
 )
-# Added to any consent, the study's own included, because it describes what this software does.
+# Added even to a study's own consent, because it describes what this software does.
 _RECORDED = (
     "To check that requests are people's own work, "
     "we note how long you spend on each page and how much you paste into it. "
@@ -45,7 +49,10 @@ _OPTIONS = {
 
 
 def full_consent(study_consent: str | None, contact: str | None) -> str:
-    """The study's consent text or else the default one, then what is recorded, then whom to contact."""
+    """The consent text, then what is recorded, then whom to contact.
+
+    A study that has no consent text gets the default one.
+    """
     paragraphs = [study_consent or _DEFAULT_CONSENT, _RECORDED]
     if contact:
         paragraphs.append(f"Contact: {contact}")
@@ -53,7 +60,7 @@ def full_consent(study_consent: str | None, contact: str | None) -> str:
 
 
 def question_text(attribute: str) -> str:
-    """The question that asks for an attribute. One that is not the paper's is asked for by its name."""
+    """The question that asks for an attribute: its name, unless it is the paper's."""
     if attribute in _QUESTIONS:
         return _QUESTIONS[attribute]
     initial = attribute[:1].upper()
@@ -62,7 +69,7 @@ def question_text(attribute: str) -> str:
 
 
 def option_text(attribute: str, group: str) -> str:
-    """How a group is offered as an answer. Only the groups of the paper's attributes are reworded."""
+    """How a group is offered as an answer. Only the paper's attributes are reworded."""
     if attribute in _QUESTIONS:
         return _OPTIONS.get(group, group)
     return group
