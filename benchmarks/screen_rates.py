@@ -16,12 +16,18 @@ from promptdial.workflows.collect import assistance
 from promptdial.workflows.collect.screening import reference_prompts
 
 MOST_TOKENS = 80
-REFERENCE_MODEL = {"local": "HuggingFaceTB/SmolLM2-360M-Instruct", "max_tokens": MOST_TOKENS}
+REFERENCE_MODEL = {
+    "local": "HuggingFaceTB/SmolLM2-360M-Instruct",
+    "max_tokens": MOST_TOKENS,
+}
 SUBMISSIONS = 8
 
 
 def model_written_prompts(study, dispatcher):
-    """Fresh draws from the reference model itself, for every task: the easiest case for the overlap test."""
+    """Fresh prompts for every task, from the reference model itself.
+
+    They are the easiest case for the overlap test.
+    """
     spec = study.settings.screen.models["reference"]
     model = study.models.helper("writer", spec, temperature=1.0)
     settings = model.generation(MOST_TOKENS)
@@ -30,16 +36,24 @@ def model_written_prompts(study, dispatcher):
     for task in study.tasks.values():
         question = assistance.reference_question(task)
         for number in range(SUBMISSIONS):
-            requests.append(model.request(settings, question, person=f"model {number}", task=task.name))
+            writer = f"model {number}"
+            request = model.request(settings, question, person=writer, task=task.name)
+            requests.append(request)
 
     answers = dispatcher.answers(model, requests)
-    return [Prompt(request.person, request.task, answer.text) for request, answer in zip(requests, answers)]
+    prompts = []
+    for request, answer in zip(requests, answers):
+        prompts.append(Prompt(request.person, request.task, answer.text))
+    return prompts
 
 
 def count_flagged_writers(prompts, study, references):
     """How many people wrote the prompts, and how many of them each test flags."""
     writers = {prompt.person for prompt in prompts}
-    by_phrase = {prompt.person for prompt in prompts if assistance.phrase_sign(prompt.text)}
+    by_phrase = set()
+    for prompt in prompts:
+        if assistance.phrase_sign(prompt.text):
+            by_phrase.add(prompt.person)
     overlap_flags = assistance.overlap_flags(prompts, study.tasks, references)
     by_overlap = {flag.prompt.person for flag in overlap_flags}
     return {

@@ -1,1 +1,1 @@
-"""`collect`, `import`, `screen` and `review`: getting people's prompts, and vetting them."""
+"""`collect`, `import`, `screen` and `review`: getting and vetting people's prompts."""

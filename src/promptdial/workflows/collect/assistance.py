@@ -1,30 +1,43 @@
-"""Signs that a model wrote someone's prompts. Each sign asks for a review, and drops nobody."""
+"""Signs that a model wrote someone's prompts.
+
+Each sign asks for a review, and drops nobody.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 from promptdial.core.records import Prompt, Task
+from promptdial.store.decisions import ScreeningFlag
 from promptdial.store.participants import Signal
 from promptdial.text.features import without_passage
 from promptdial.text.placeholders import without_placeholders
 from promptdial.text.words import words
 
-# The paper's overlap test: how many prompts each reference model writes for a task, and the two limits.
+# The paper's overlap test: how many prompts each reference model writes for a task,
+# and the limits on a person's largest overlap with those, and on their mean overlap.
 REFERENCE_SAMPLES = 5
-_MOST_OVERLAP = 0.5
-_MEAN_OVERLAP = 0.2
+_LARGEST_OVERLAP_LIMIT = 0.5
+_MEAN_OVERLAP_LIMIT = 0.2
 
-_FASTEST_TYPING = 25  # characters a second
-_SPARE_SECONDS = 2  # added to the time on the page, which is only roughly measured
-_SHORT_PROMPT = 20  # characters; up to this, pasting says nothing about who wrote them
+_MOST_CHARACTERS_A_SECOND = 25
+# Added to the time on the page, which is only roughly measured.
+_SPARE_SECONDS = 2
+# Up to this length, pasting says nothing about who wrote a prompt.
+_SHORT_PROMPT_CHARACTERS = 20
 
 # What an assistant says around a prompt that it was asked to write.
 _TELL_TALE_PHRASES = (
-    r"\bhere(?:'s| is| are) (?:how|what|one way|a way|some ways) (?:you|i would|i'd|to (?:ask|phrase))\b",
-    # "Here is a clear, short prompt", but not a person's "here is a request from a customer".
-    r"\bhere(?:'s| is) (?:an?|one|the|your) (?:[\w-]+,? ){0,3}(?:prompt|request|phrasing)\b(?! (?:from|i )\b)",
+    (
+        r"\bhere(?:'s| is| are) (?:how|what|one way|a way|some ways) "
+        r"(?:you|i would|i'd|to (?:ask|phrase))\b"
+    ),
+    (
+        r"\bhere(?:'s| is) (?:an?|one|the|your) "
+        r"(?:[\w-]+,? ){0,3}"  # as in "here is a clear, short prompt"
+        r"(?:prompt|request|phrasing)\b"
+        r"(?! (?:from|i )\b)"  # not a person's "here is a request from a customer"
+    ),
     r"\byou (?:can|could|might|may) (?:phrase|use the following prompt)",
     r"\byou (?:can|could|might|may) ask (?:the|a|an) (?:language model|llm|ai|model)",
     r"\bi would phrase (?:my|the|this) request\b",
@@ -32,45 +45,51 @@ _TELL_TALE_PHRASES = (
     r"\bas an ai, i\b",
     r"^\W*(?:sure|certainly|of course|absolutely)[!,.] (?:here|below|i can|i'd)",
     r"\bi hope this helps\b",
-    r"\bfeel free to (?:adjust|modify|customi[sz]e|tweak) (?:this|the) (?:prompt|request)",
+    (
+        r"\bfeel free to (?:adjust|modify|customi[sz]e|tweak) "
+        r"(?:this|the) (?:prompt|request)"
+    ),
     r"\bthis (?:prompt|phrasing) (?:is clear|clearly|ensures|instructs|guides)",
     r"\bchatgpt said:",
 )
 _TELL_TALE = re.compile("|".join(_TELL_TALE_PHRASES), re.IGNORECASE)
 
-
-class Flag(NamedTuple):
-    """A reason for a reviewer to look at a prompt."""
-
-    prompt: Prompt
-    reason: str
+_Trigram = tuple[str, str, str]
 
 
 def phrase_sign(text: str) -> str | None:
-    """Names the first phrase in a prompt that is typical of an assistant's reply, if there is one."""
-    match = _TELL_TALE.search(text.replace("’", "'"))
+    """Names a prompt's first phrase that is typical of an assistant's reply, if any."""
+    with_plain_apostrophes = text.replace("’", "'")
+    match = _TELL_TALE.search(with_plain_apostrophes)
     if match is None:
         return None
-    return f'has the phrase "{match[0].strip()}"'
+    phrase = match[0].strip()
+    return f'has the phrase "{phrase}"'
 
 
 def typing_sign(prompt: Prompt, task: Task, signal: Signal) -> str | None:
-    """Says so if a prompt from the survey was mostly pasted, or was written faster than anyone types.
+    """Says so if a prompt was mostly pasted, or was written faster than anyone types.
 
-    Only the writer's words count: people are expected to paste the task's passage and its placeholders.
+    `signal` is what the survey noted while it was written. Only the writer's words
+    count: people are expected to paste the task's passage and its placeholders.
     """
-    written = len(_writers_words(prompt.text, task).strip())
-    placeholders_length = sum(len(f"[{name}]") for name in task.placeholders)
-    pasted = signal.pasted - len(task.fixed_text) - placeholders_length
-    if written > _SHORT_PROMPT and pasted > written / 2:
+    writers_words = _writers_words(prompt.text, task)
+    written = len(writers_words.strip())
+
+    placeholders = "".join(f"[{name}]" for name in task.placeholders)
+    expected_paste = task.fixed_text + placeholders
+    pasted = signal.pasted - len(expected_paste)
+    if written > _SHORT_PROMPT_CHARACTERS and pasted > written / 2:
         return "was mostly pasted"
-    if written > _FASTEST_TYPING * (signal.seconds + _SPARE_SECONDS):
+
+    seconds = signal.seconds + _SPARE_SECONDS
+    if written > _MOST_CHARACTERS_A_SECOND * seconds:
         return "was written faster than people type"
     return None
 
 
 def reference_question(task: Task) -> str:
-    """The task's page in the survey, as a participant who cheats would paste it into a model."""
+    """The task's page in the survey, as a cheat would paste it into a model."""
     paragraphs = []
     if task.definition:
         paragraphs.append(task.definition)
@@ -78,7 +97,9 @@ def reference_question(task: Task) -> str:
         paragraphs.append(f"Example: {task.example}")
     if task.description:
         paragraphs.append(task.description)
-    paragraphs.append("How would you word your request to the assistant? Reply with the request alone.")
+    paragraphs.append(
+        "How would you word your request to the assistant? Reply with the request alone."
+    )
     if task.required:
         placeholders = " and ".join(f"[{name}]" for name in task.required)
         paragraphs.append(f"It must contain {placeholders}.")
@@ -86,11 +107,14 @@ def reference_question(task: Task) -> str:
 
 
 def overlap_flags(
-    prompts: Iterable[Prompt], tasks: Mapping[str, Task], references: Mapping[str, Sequence[str]]
-) -> list[Flag]:
-    """Flags the people whose prompts share many words with `references`, the prompts that models wrote for each task.
+    prompts: Iterable[Prompt],
+    tasks: Mapping[str, Task],
+    references: Mapping[str, Sequence[str]],
+) -> list[ScreeningFlag]:
+    """Flags the people whose prompts share many words with those that models wrote.
 
-    The paper's rule judges a person by all their prompts together, so it flags all of them or none.
+    `references` holds the models' prompts, by task. The paper's rule judges a person by
+    all their prompts together, so it flags all of them or none.
     """
     prompts_by_person = defaultdict(list)
     for prompt in prompts:
@@ -100,42 +124,60 @@ def overlap_flags(
     for persons_prompts in prompts_by_person.values():
         overlaps = []
         for prompt in persons_prompts:
+            task = tasks[prompt.task]
             task_references = references.get(prompt.task, [])
-            overlaps += _overlaps(prompt, tasks[prompt.task], task_references)
+            overlaps += _overlaps(prompt, task, task_references)
+
         reason = _overlap_sign(overlaps)
-        if reason:
-            flags += [Flag(prompt=prompt, reason=reason) for prompt in persons_prompts]
+        if reason is None:
+            continue
+        for prompt in persons_prompts:
+            flags.append(ScreeningFlag(prompt=prompt, reason=reason))
     return flags
 
 
 def _overlap_sign(overlaps: Sequence[float]) -> str | None:
-    """Says so if one person's overlaps are over both of the paper's limits."""
+    """Says so if a person's overlaps are over both of the paper's limits."""
     if not overlaps:
         return None
-    most = max(overlaps)
+    largest = max(overlaps)
     mean = sum(overlaps) / len(overlaps)
-    if most > _MOST_OVERLAP and mean > _MEAN_OVERLAP:
-        return f"the writer's prompts overlap with a model's (most {most:.2f}, mean {mean:.2f})"
+    if largest > _LARGEST_OVERLAP_LIMIT and mean > _MEAN_OVERLAP_LIMIT:
+        return (
+            "the writer's prompts overlap with a model's "
+            f"(most {largest:.2f}, mean {mean:.2f})"
+        )
     return None
 
 
 def _overlaps(prompt: Prompt, task: Task, references: Sequence[str]) -> list[float]:
-    """How like each reference the prompt is, from 0 to 1: the Jaccard similarity of their runs of three words."""
+    """How like each of the references the prompt is, from 0 to 1."""
     prompt_trigrams = _trigrams(prompt.text, task)
     overlaps = []
     for reference in references:
         reference_trigrams = _trigrams(reference, task)
-        in_both = prompt_trigrams & reference_trigrams
-        in_either = prompt_trigrams | reference_trigrams
-        overlaps.append(len(in_both) / max(1, len(in_either)))
+        overlap = _jaccard(prompt_trigrams, reference_trigrams)
+        overlaps.append(overlap)
     return overlaps
 
 
-def _trigrams(text: str, task: Task) -> set[tuple[str, str, str]]:
-    tokens = words(_writers_words(text, task))
+def _jaccard(first: set[_Trigram], second: set[_Trigram]) -> float:
+    """Of all that is in either set, the share that is in both."""
+    in_either = first | second
+    if not in_either:
+        return 0.0
+    in_both = first & second
+    return len(in_both) / len(in_either)
+
+
+def _trigrams(text: str, task: Task) -> set[_Trigram]:
+    """Every run of three words that the prompt's writer chose."""
+    writers_words = _writers_words(text, task)
+    tokens = words(writers_words)
     return set(zip(tokens, tokens[1:], tokens[2:]))
 
 
 def _writers_words(text: str, task: Task) -> str:
     """A prompt without the parts that everyone has to include."""
-    return without_placeholders(without_passage(text, task.fixed_text))
+    text = without_passage(text, task.fixed_text)
+    return without_placeholders(text)

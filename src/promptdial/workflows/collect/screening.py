@@ -1,4 +1,4 @@
-"""`screen`: flagging the prompts that a reviewer should look at first. It drops nobody."""
+"""`screen`: flagging the prompts that a reviewer should see first. It drops nobody."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,17 +9,17 @@ from promptdial.core.records import Task
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
 from promptdial.scoring.replies import without_reasoning
+from promptdial.store.decisions import ScreeningFlag
 from promptdial.study.study import Study
 from promptdial.workflows.collect import assistance
-from promptdial.workflows.collect.assistance import Flag
 
 _REFERENCE_TOKENS = 512
 _REFERENCE_TEMPERATURE = 1.0  # so that a model's samples differ
 _MOST_PROMPTS_NAMED = 6  # for each reason
 
 
-def screen(study: Study) -> list[Flag]:
-    """Screens every prompt, and stores the flags in place of those of the last screening."""
+def screen(study: Study) -> list[ScreeningFlag]:
+    """Screens every prompt, and stores the flags in place of the last screening's."""
     roster = study.require_prompts()
     dispatcher = study.dispatcher()
     flags = _flags_on_single_prompts(study)
@@ -30,12 +30,13 @@ def screen(study: Study) -> list[Flag]:
 
 
 def reference_prompts(study: Study, dispatcher: Dispatcher) -> dict[str, list[str]]:
-    """The prompts that the reference models write when given a task's page, by task."""
+    """The prompts that the reference models write when given each task's page."""
     written_for = {prompt.task for prompt in study.roster.checked}
     tasks = [task for task in study.tasks.values() if task.name in written_for]
 
+    reference_models = study.settings.screen.models
     references = defaultdict(list)
-    for name, spec in study.settings.screen.models.items():
+    for name, spec in reference_models.items():
         model = study.models.helper(name, spec, temperature=_REFERENCE_TEMPERATURE)
         requests = _reference_requests(model, tasks)
         answers = dispatcher.answers(model, requests)
@@ -46,11 +47,12 @@ def reference_prompts(study: Study, dispatcher: Dispatcher) -> dict[str, list[st
     return dict(references)
 
 
-def describe_flags(flags: Sequence[Flag]) -> list[str]:
-    """A line for each reason, which names the first few prompts that it was given for."""
+def describe_flags(flags: Sequence[ScreeningFlag]) -> list[str]:
+    """A line for each reason, naming the first few prompts that it was given for."""
     names_by_reason = defaultdict(list)
     for prompt, reason in flags:
-        names_by_reason[reason].append(f"{prompt.person}/{prompt.task}")
+        name = f"{prompt.person}/{prompt.task}"
+        names_by_reason[reason].append(name)
 
     lines = []
     for reason, names in names_by_reason.items():
@@ -60,25 +62,32 @@ def describe_flags(flags: Sequence[Flag]) -> list[str]:
     return lines
 
 
-def describe_totals(study: Study, flags: Sequence[Flag]) -> list[str]:
+def describe_totals(study: Study, flags: Sequence[ScreeningFlag]) -> list[str]:
     """Says how much of the study was flagged, and whether a test was left out."""
     lines = []
     if not study.settings.screen.models:
-        lines.append("The overlap test was not run: name reference models under `screen: {models: ...}`.")
+        lines.append(
+            "The overlap test was not run: "
+            "name reference models under `screen: {models: ...}`."
+        )
 
     prompts = study.roster.checked
     people = {prompt.person for prompt in prompts}
     flagged_prompts = {flag.prompt for flag in flags}
     flagged_people = {prompt.person for prompt in flagged_prompts}
+    all_people = counted(len(people), "person")
     lines.append(
         f"Flagged {len(flagged_prompts):,} of {len(prompts):,} prompts, "
-        f"by {len(flagged_people)} of {counted(len(people), 'person')}."
+        f"by {len(flagged_people)} of {all_people}."
     )
     return lines
 
 
-def _flags_on_single_prompts(study: Study) -> list[Flag]:
-    """The flags that need no model: for a prompt's phrases, for how it was typed, and for what holds it back."""
+def _flags_on_single_prompts(study: Study) -> list[ScreeningFlag]:
+    """The flags that need no model.
+
+    They are for a prompt's phrases, for how it was typed, and for what holds it back.
+    """
     signals = study.store.participants.signals()
     flags = []
     for prompt, validity in study.roster.checked.items():
@@ -88,7 +97,10 @@ def _flags_on_single_prompts(study: Study) -> list[Flag]:
             task = study.tasks[prompt.task]
             reasons.append(assistance.typing_sign(prompt, task, signal))
         reasons.append(validity.problem)
-        flags += [Flag(prompt=prompt, reason=reason) for reason in reasons if reason]
+
+        for reason in reasons:
+            if reason:
+                flags.append(ScreeningFlag(prompt=prompt, reason=reason))
     return flags
 
 
@@ -98,13 +110,19 @@ def _reference_requests(model: ConfiguredModel, tasks: Sequence[Task]) -> list[R
     for task in tasks:
         question = assistance.reference_question(task)
         for sample in range(assistance.REFERENCE_SAMPLES):
-            request = model.request(settings, question, person="", task=task.name, repeat=sample)
+            request = model.request(
+                settings,
+                question,
+                person="",
+                task=task.name,
+                repeat=sample,
+            )
             requests.append(request)
     return requests
 
 
 def _prompt_in(answer: Answer) -> str | None:
-    """What a reference model wrote, without its reasoning. A reply that was cut short still counts."""
+    """What a reference model wrote, without its reasoning, even if it was cut short."""
     if answer.status not in (Status.OK, Status.TRUNCATED):
         return None
     return without_reasoning(answer.text)
