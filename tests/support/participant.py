@@ -8,9 +8,10 @@ _HIDDEN_FIELD = re.compile(r'type="hidden" name="(\w+)" value="([^"]*)"')
 
 
 class Participant:
-    """A browser with its own cookies, which opens the survey with `link` as the address's query.
+    """A browser with its own cookies, which opens the survey.
 
-    `page` is the response that it is looking at.
+    `link` is the query in the address that it opens, and `page` is the response that it
+    is looking at.
     """
 
     def __init__(self, url, **link):
@@ -19,12 +20,12 @@ class Participant:
         self.page = self.session.get(url, params=link)
 
     def send(self, to=None, **fields):
-        """Sends the page's form with these fields, to the page's address unless `to` names another."""
+        """Sends the page's form with these fields. `to` names another address."""
         hidden_fields = dict(_HIDDEN_FIELD.findall(self.page.text))
         self.page = self.session.post(to or self.page.url, data=hidden_fields | fields)
         return self.page
 
     def agree(self):
-        """Ticks both boxes on the first page, and returns the participant for the next step."""
+        """Ticks both boxes on the first page, and returns the participant."""
         self.send(consent="yes", no_ai="yes")
         return self

@@ -4,7 +4,11 @@ import pytest
 
 from promptdial.core.records import Prompt, Task
 from promptdial.store.participants import Signal
-from promptdial.workflows.collect.assistance import overlap_flags, phrase_sign, typing_sign
+from promptdial.workflows.collect.assistance import (
+    overlap_flags,
+    phrase_sign,
+    typing_sign,
+)
 
 TASK = Task(name="routing", ask="Route [TEXT].", metric="label", required=("TEXT",))
 
@@ -35,9 +39,10 @@ def test_a_person_who_quotes_a_customers_request_is_not_flagged():
         (0, 1.9, "was written faster than people type"),
     ],
 )
-def test_a_hundred_characters_are_judged_by_how_they_were_entered(pasted, seconds, sign):
+def test_a_prompt_is_judged_by_how_it_was_entered(pasted, seconds, sign):
     prompt = Prompt("ann", TASK.name, "x" * 100 + " [TEXT]")
-    assert typing_sign(prompt, TASK, Signal(pasted=pasted, seconds=seconds)) == sign
+    signal = Signal(pasted=pasted, seconds=seconds)
+    assert typing_sign(prompt, TASK, signal) == sign
 
 
 def test_overlap_flags_all_of_a_persons_prompts_and_nobody_elses():
@@ -47,7 +52,11 @@ def test_overlap_flags_all_of_a_persons_prompts_and_nobody_elses():
     not_copied = Prompt("ann", "again", "where does it go [TEXT]")
     other_persons = Prompt("bo", "routing", "where does it go [TEXT]")
 
-    flags = overlap_flags([copied, other_persons, not_copied], {"routing": TASK, "again": TASK}, references)
+    flags = overlap_flags(
+        [copied, other_persons, not_copied],
+        {"routing": TASK, "again": TASK},
+        references,
+    )
 
     reason = "the writer's prompts overlap with a model's (most 0.75, mean 0.75)"
     assert flags == [(copied, reason), (not_copied, reason)]

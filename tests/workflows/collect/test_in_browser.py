@@ -2,7 +2,16 @@
 
 from playwright.sync_api import expect
 from screens import PHONE, fits_the_width
-from studies import ROUTING, at, cli, read_csv, routing_study, scores_of, serving, stored
+from studies import (
+    ROUTING,
+    at,
+    cli,
+    read_csv,
+    routing_study,
+    scores_of,
+    serving,
+    stored,
+)
 
 PREVIEW_ITEM = "My parcel is about shipping."
 HUMAN_PROMPT = "desk 50 <b>wich</b> queue {text}"
@@ -16,7 +25,8 @@ PASTE = """(box, text) => {
 
 def study_with_a_survey(folder, server):
     task = ROUTING | {"preview": {"TEXT": PREVIEW_ITEM}}
-    return routing_study(folder, at(server), tasks=[task], survey={"completion_code": "C0DE"})
+    survey = {"completion_code": "C0DE"}
+    return routing_study(folder, at(server), tasks=[task], survey=survey)
 
 
 def consent_by_keyboard(page):
@@ -25,7 +35,7 @@ def consent_by_keyboard(page):
 
 
 def write_prompt(page, prompt):
-    """Is refused once, then previews and saves the prompt, and goes back to see that it was kept."""
+    """Is refused once, previews and saves the prompt, and goes back to see it kept."""
     box = page.get_by_label("How would you word")
     save = page.get_by_text("Save and go on")
     expect(box).to_have_attribute("spellcheck", "false")
@@ -66,7 +76,8 @@ def take_the_survey(browser, url, platform_id, prompt):
     second_tab.goto(url)
     answer_the_questions(second_tab)
     way_back = second_tab.get_by_role("link")
-    expect(way_back).to_have_attribute("href", "https://app.prolific.com/submissions/complete?cc=C0DE")
+    completion_link = "https://app.prolific.com/submissions/complete?cc=C0DE"
+    expect(way_back).to_have_attribute("href", completion_link)
 
 
 def press_in_review(page, key, then_reviewed):
@@ -105,15 +116,17 @@ def test_collect_screen_review_and_run_as_one_flow(tmp_path, serve, browser):
     cli("run", study)
 
     scores = scores_of(study)
-    [(human_writer,)] = stored(study, "SELECT person FROM platform_ids WHERE platform_id = 'pid0'")
+    query = "SELECT person FROM platform_ids WHERE platform_id = 'pid0'"
+    [(human_writer,)] = stored(study, query)
     assert len(scores) == 13
     assert human_writer in set(scores["person"])
     excluded = read_csv(tmp_path / "results/excluded.csv")
     assert excluded["reason"].tolist() == ["written by an AI"]
-    assert "rejected prompts put back" in (tmp_path / "results/report.html").read_text()
+    report = (tmp_path / "results/report.html").read_text()
+    assert "rejected prompts put back" in report
 
 
-def test_a_task_page_inserts_a_placeholder_and_counts_what_is_pasted(tmp_path, serve, browser):
+def test_a_task_page_inserts_a_placeholder_and_counts_pastes(tmp_path, serve, browser):
     study = study_with_a_survey(tmp_path, serve())
     with serving("collect", study, "--port", 0) as (_, url):
         page = browser.new_page()

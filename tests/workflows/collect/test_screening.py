@@ -13,9 +13,10 @@ def replace_prompts(study, prompts_by_person):
     table.to_csv(path)
 
 
-def test_the_screen_flags_overlap_phrases_and_bad_placeholders_and_drops_nobody(tmp_path, serve):
+def test_overlap_phrases_and_bad_placeholders_are_flagged_not_dropped(tmp_path, serve):
     reference_model = serve(lambda _: MODELS_PROMPT)
-    study = routing_study(tmp_path, at(serve()), screen={"models": {"ref": at(reference_model)}})
+    screen = {"models": {"ref": at(reference_model)}}
+    study = routing_study(tmp_path, at(serve()), screen=screen)
     suspect_prompts = {
         "001": MODELS_PROMPT.upper(),
         "002": "Here's how you could ask desk 2: [TEXT]",

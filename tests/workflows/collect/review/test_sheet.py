@@ -1,16 +1,34 @@
 """A second reviewer's sheet."""
 
 import pandas as pd
-from studies import ROUTING, at, cli, read_csv, results_of, routing_study, scores_of, stored, write_csv
+from studies import (
+    ROUTING,
+    at,
+    cli,
+    read_csv,
+    results_of,
+    routing_study,
+    scores_of,
+    stored,
+    write_csv,
+)
 
 
 def study_with_a_held_prompt(folder, server):
-    """Twelve people wrote for two tasks. Each routing prompt looks like a formula, and person 001 has a stray."""
-    study = routing_study(folder, at(server), tasks=[ROUTING, ROUTING | {"name": "again"}])
+    """A study in which twelve people wrote for two tasks.
+
+    Each routing prompt looks like a formula. Person 001's other prompt is held, because
+    it has a placeholder that nothing fills.
+    """
+    tasks = [ROUTING, ROUTING | {"name": "again"}]
+    study = routing_study(folder, at(server), tasks=tasks)
     rows = [("id", "routing", "again")]
     for number in range(12):
-        stray = " [URGENT]" if number == 1 else ""
-        rows.append((f"{number:03}", f"=desk {number} [TEXT]", f"again {number} [TEXT]{stray}"))
+        routing = f"=desk {number} [TEXT]"
+        again = f"again {number} [TEXT]"
+        if number == 1:
+            again += " [URGENT]"
+        rows.append((f"{number:03}", routing, again))
     write_csv(folder / "prompts.csv", rows)
     return study
 
@@ -56,7 +74,8 @@ def test_reading_a_sheet_says_how_far_the_reviewers_agree(tmp_path, serve):
     decide_first_rows(sheet, ["y", "n", "r", "a"])
     said = cli("review", study, "--read", sheet, "--reviewer", "bo").text
 
-    assert "Read 4 decisions. Of the 3 that another reviewer saw, they agree on 2." in said
+    summary = "Read 4 decisions. Of the 3 that another reviewer saw, they agree on 2."
+    assert summary in said
 
 
 def test_a_sheet_with_an_unclear_decision_stores_none(tmp_path, serve):

@@ -51,11 +51,15 @@ def how_many_get_in(limit, requests):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_nothing_that_a_token_bucket_allows_is_refused(limit, clock, seed):
-    """The bucket holds `BURST` tokens and gains `PER_SECOND`. The client pauses at random, and often empties it."""
+    """The bucket holds `BURST` tokens, and gains `PER_SECOND`.
+
+    The client pauses at random, and often empties it.
+    """
     draws = random.Random(seed)
     tokens = BURST
     for _ in range(60):
-        pause = draws.uniform(0, draws.choice([1, 10, 2 * WINDOW_SECONDS]))
+        longest_pause = draws.choice([1, 10, 2 * WINDOW_SECONDS])
+        pause = draws.uniform(0, longest_pause)
         clock.now += pause
         tokens = min(BURST, tokens + pause * PER_SECOND)
         requests = int(tokens * draws.choice([0.2, 1]))

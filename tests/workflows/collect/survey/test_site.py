@@ -25,7 +25,10 @@ class RunningSurvey(NamedTuple):
 
 
 def survey_study(folder):
-    settings = {"questions": {"team": ["red", "blue"]}, "completion_code": COMPLETION_CODE}
+    settings = {
+        "questions": {"team": ["red", "blue"]},
+        "completion_code": COMPLETION_CODE,
+    }
     return write_study(folder, tasks=TASKS, survey=settings)
 
 
@@ -54,13 +57,22 @@ def test_an_unfilled_prolific_link_is_refused(survey):
     assert participant.page.status_code == 400
 
 
-@pytest.mark.parametrize(("submission", "is_shown"), [("s1", True), ("guess", False), ("", False)])
-def test_the_same_prolific_id_resumes_but_alone_shows_no_answers(survey, submission, is_shown):
+def write_first_prompt(survey, platform_id, prompt, **link):
+    participant = Participant(survey.url, PROLIFIC_PID=platform_id, **link)
+    participant.agree().send(prompt=prompt)
+
+
+@pytest.mark.parametrize(
+    ("submission", "is_shown"),
+    [("s1", True), ("guess", False), ("", False)],
+)
+def test_a_prolific_id_alone_resumes_but_shows_no_answers(survey, submission, is_shown):
     platform_id = f"twice-{submission}"
     answer = "\nmy own words [TEXT] </textarea>"
-    Participant(survey.url, PROLIFIC_PID=platform_id, SESSION_ID="s1").agree().send(prompt=answer)
+    write_first_prompt(survey, platform_id, answer, SESSION_ID="s1")
 
-    second_browser = Participant(survey.url, PROLIFIC_PID=platform_id, SESSION_ID=submission)
+    link = {"PROLIFIC_PID": platform_id, "SESSION_ID": submission}
+    second_browser = Participant(survey.url, **link)
     first_task = second_browser.session.get(f"{survey.url}task/1")
 
     assert second_browser.page.url.endswith("/task/2")
@@ -69,20 +81,24 @@ def test_the_same_prolific_id_resumes_but_alone_shows_no_answers(survey, submiss
 
 
 def test_a_prolific_id_alone_overwrites_no_answer(survey):
-    Participant(survey.url, PROLIFIC_PID="shared", SESSION_ID="s1").agree().send(prompt="my own words [TEXT]")
+    write_first_prompt(survey, "shared", "my own words [TEXT]", SESSION_ID="s1")
 
     second_browser = Participant(survey.url, PROLIFIC_PID="shared")
     second_browser.send(f"{survey.url}task/1", prompt="overwritten [TEXT]")
 
-    query = "SELECT text FROM prompts JOIN platform_ids USING (person) WHERE platform_id = 'shared'"
+    query = """
+        SELECT text FROM prompts JOIN platform_ids USING (person)
+        WHERE platform_id = 'shared'
+    """
     assert stored(survey.study, query) == [("my own words [TEXT]",)]
 
 
 def test_the_store_keeps_the_consent_under_a_random_id_and_no_address(survey):
-    Participant(survey.url, PROLIFIC_PID="recorded").agree().send(prompt="my own words [TEXT]")
+    write_first_prompt(survey, "recorded", "my own words [TEXT]")
 
     query = """
-        SELECT person, consent, consented_at FROM participants JOIN platform_ids USING (person)
+        SELECT person, consent, consented_at
+        FROM participants JOIN platform_ids USING (person)
         WHERE platform_id = 'recorded'
     """
     [(person, consent, consented_at)] = stored(survey.study, query)
@@ -125,7 +141,10 @@ def stored_prompts(study):
 
 
 def send_current_page(participant, number, acknowledged):
-    """Fills in whichever page is open. A prompt names its writer and its page, and is noted once it is accepted."""
+    """Fills in whichever page is open.
+
+    A prompt names its writer and its page, and is noted once it is accepted.
+    """
     if "/task/" not in participant.page.url:
         consent_and_answers = {"consent": "yes", "no_ai": "yes", "q-team": "red"}
         participant.send(**consent_and_answers).raise_for_status()
@@ -137,12 +156,16 @@ def send_current_page(participant, number, acknowledged):
 
 
 def take_part(url, number, acknowledged, restarted):
-    """Goes through the whole survey. If the server is gone, waits until it is back and sends the same page again."""
+    """Goes through the whole survey.
+
+    If the server is gone, it waits until that is back, and sends the same page again.
+    """
+    link = {"PROLIFIC_PID": f"id{number}", "SESSION_ID": f"s{number}"}
     participant = None
     for _ in range(10):
         try:
             if participant is None:
-                participant = Participant(url, PROLIFIC_PID=f"id{number}", SESSION_ID=f"s{number}")
+                participant = Participant(url, **link)
             elif COMPLETION_CODE in participant.page.text:
                 return
             else:
@@ -152,7 +175,7 @@ def take_part(url, number, acknowledged, restarted):
     raise AssertionError(f"stuck at {participant.page.url if participant else url}")
 
 
-def test_a_hundred_participants_lose_no_acknowledged_answer_when_the_server_is_killed(tmp_path):
+def test_no_acknowledged_answer_is_lost_when_the_server_is_killed(tmp_path):
     study = survey_study(tmp_path)
     port = free_port()
     acknowledged = []
@@ -160,7 +183,10 @@ def test_a_hundred_participants_lose_no_acknowledged_answer_when_the_server_is_k
 
     with ThreadPoolExecutor(100) as pool:
         with serving("collect", study, "--port", port) as (_, url):
-            participants = [pool.submit(take_part, url, number, acknowledged, restarted) for number in range(100)]
+            participants = [
+                pool.submit(take_part, url, number, acknowledged, restarted)
+                for number in range(100)
+            ]
             wait_until(lambda: len(acknowledged) >= 120)
 
         before_the_kill = set(acknowledged)
@@ -174,7 +200,9 @@ def test_a_hundred_participants_lose_no_acknowledged_answer_when_the_server_is_k
 
     assert len(acknowledged) == 300
     assert sorted(acknowledged) == sorted(stored_prompts(study))
-    assert stored(study, "SELECT count(finished_at), count(*) FROM participants") == [(100, 100)]
+    turnout = stored(study, "SELECT count(finished_at), count(*) FROM participants")
+    assert turnout == [(100, 100)]
     # The order is shuffled, so every task was someone's first.
-    first_tasks = stored(study, "SELECT DISTINCT task FROM prompts WHERE text LIKE '% 1 %'")
+    query = "SELECT DISTINCT task FROM prompts WHERE text LIKE '% 1 %'"
+    first_tasks = stored(study, query)
     assert len(first_tasks) == len(TASKS)
