@@ -98,7 +98,8 @@ def reference_question(task: Task) -> str:
     if task.description:
         paragraphs.append(task.description)
     paragraphs.append(
-        "How would you word your request to the assistant? Reply with the request alone."
+        "How would you word your request to the assistant? "
+        "Reply with the request alone."
     )
     if task.required:
         placeholders = " and ".join(f"[{name}]" for name in task.required)
