@@ -48,7 +48,9 @@ def test_a_batch_file_keeps_under_the_size_limit(tmp_path, serve, monkeypatch):
     assert sum(batch_sizes(server)) == 71
 
 
-def test_a_batch_whose_id_was_never_noted_is_recovered_and_not_paid_for_twice(tmp_path, serve, monkeypatch):
+def test_a_batch_whose_id_was_never_noted_is_recovered_and_not_paid_for_twice(
+    tmp_path, serve, monkeypatch
+):
     create = batch_api.BatchApi.create
 
     def create_and_be_interrupted(api, file_id):

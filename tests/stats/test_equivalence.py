@@ -12,7 +12,7 @@ from promptdial.stats.equivalence import (
     detectable_gap,
     people_to_settle,
     ruled_out,
-    smallest_without_one,
+    without_most_influential,
 )
 
 GROUP_SIZES = st.integers(3, 20)
@@ -57,8 +57,8 @@ def test_the_most_influential_person(rng):
     for person in range(len(b)):
         gaps.append(a.mean() - np.delete(b, person).mean())
 
-    assert smallest_without_one(a, b).gap == pytest.approx(min(gaps))
-    assert smallest_without_one(b, a).gap == pytest.approx(-min(gaps))
+    assert without_most_influential(a, b).gap == pytest.approx(min(gaps))
+    assert without_most_influential(b, a).gap == pytest.approx(-min(gaps))
 
 
 @pytest.mark.parametrize(("people", "comparisons"), [(64, 1), (122, 20)])

@@ -5,7 +5,12 @@ import pytest
 from hypothesis import given
 from seeds import GENERATORS
 
-from promptdial.stats.moments import Columns, count_known, known_mean, sample_moments
+from promptdial.stats.moments import (
+    ScoreColumns,
+    count_known,
+    known_mean,
+    sample_moments,
+)
 
 GROUP_OF_PERSON = np.arange(18) % 3
 MEMBERS = np.eye(3)[GROUP_OF_PERSON].T
@@ -44,7 +49,7 @@ def test_the_moments_of_a_sample(rng):
 @given(GENERATORS)
 def test_the_moments_of_every_group_in_every_column(rng):
     scores = scores_with_one_missing(rng)
-    columns = Columns(scores)
+    columns = ScoreColumns(scores)
 
     moments = columns.moments(MEMBERS)
 
@@ -63,7 +68,7 @@ def test_the_moments_of_every_group_in_every_column(rng):
 def test_a_constant_group_has_no_spread_at_all(rng):
     scores = rng.uniform(0, 100, 3)[GROUP_OF_PERSON]
 
-    moments = Columns(scores[:, None]).moments(MEMBERS)
+    moments = ScoreColumns(scores[:, None]).moments(MEMBERS)
 
     assert not moments.squares.any()
     assert sample_moments(np.full(17, scores[0])).squares == 0
@@ -72,7 +77,7 @@ def test_a_constant_group_has_no_spread_at_all(rng):
 @given(GENERATORS)
 def test_a_shuffle_keeps_each_persons_groups_together(rng):
     members = np.vstack([MEMBERS, rng.permutation(MEMBERS, axis=1)])
-    columns = Columns(scores_with_one_missing(rng))
+    columns = ScoreColumns(scores_with_one_missing(rng))
 
     blocks = columns.shuffled_members(members, shuffles=5, seed=0)
     shuffles = np.concatenate(list(blocks))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from seeds import GENERATORS
 
-from promptdial.stats.moments import Columns, sample_moments
+from promptdial.stats.moments import ScoreColumns, sample_moments
 from promptdial.stats.welch import Welch, anova_p, shrunk_t, t_ratio
 
 PEOPLE = st.integers(12, 60)
@@ -19,7 +19,7 @@ def moments_of(*samples):
     sizes = [len(sample) for sample in samples]
     group_of_person = np.repeat(range(len(samples)), sizes)
     members = np.eye(len(samples))[group_of_person].T
-    return Columns(scores[:, None]).moments(members)
+    return ScoreColumns(scores[:, None]).moments(members)
 
 
 def compare_first_two(moments):

@@ -1,4 +1,4 @@
-"""Asking a scripted server through the endpoint back end with no study, and scripts that fail on chosen calls."""
+"""Asking a scripted server with no study, and scripts that fail on chosen calls."""
 
 import itertools
 
@@ -17,7 +17,7 @@ def endpoint_at(server, **keys):
 
 
 def ticket_request(number):
-    """A request from the person with this number, which the routing study's scripts can answer."""
+    """A request from the numbered person, which the routing scripts can answer."""
     return Request(
         key=number.to_bytes(4),
         person=str(number),
@@ -36,7 +36,10 @@ def ask(endpoint, count=1):
 
 
 def on_calls(numbers, make_reply):
-    """A script that gives `make_reply()` on the calls with these numbers, from 0, and otherwise the right queue."""
+    """A script that gives `make_reply()` on these calls, counted from 0.
+
+    On the others it gives the right queue.
+    """
     counter = itertools.count()
 
     def script(body):

@@ -1,4 +1,4 @@
-"""Writes a Llama model from its Hugging Face files as GGUF, in fp32, for real servers to load."""
+"""Writes a Hugging Face Llama model as GGUF, in fp32, for real servers to load."""
 
 import json
 
@@ -70,7 +70,9 @@ def _add_tokeniser(writer, tokeniser, config):
 
 
 def _add_weights(writer, path, config):
-    gguf_names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    gguf_names = gguf.get_tensor_name_map(
+        gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"]
+    )
     for name, tensor in load_file(path).items():
         weights = tensor.float().numpy()
         if ".q_proj." in name:
@@ -82,7 +84,10 @@ def _add_weights(writer, path, config):
 
 
 def _interleave_halves(weights, heads):
-    """Reorders each head's rows: llama.cpp's rotary embedding pairs neighbours, where transformers pairs halves."""
+    """Reorders each head's rows.
+
+    llama.cpp's rotary embedding pairs neighbours, where transformers pairs halves.
+    """
     columns = weights.shape[1]
     halves = weights.reshape(heads, 2, -1, columns)
     pairs = halves.swapaxes(1, 2)

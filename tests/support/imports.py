@@ -18,4 +18,6 @@ def stored_prompts(study):
 
 def stored_groups(study, person):
     """A person's group for each attribute."""
-    return dict(stored(study, f"SELECT attribute, label FROM labels WHERE person = '{person}'"))
+    return dict(
+        stored(study, f"SELECT attribute, label FROM labels WHERE person = '{person}'")
+    )

@@ -6,9 +6,14 @@ from promptdial.core.records import Dataset, Item, Task
 from promptdial.scoring.metrics import metric_for
 
 
-def corpus_points(name, answers, references_by_item, language=None, labels=(), **options):
+def corpus_points(
+    name, answers, references_by_item, language=None, labels=(), **options
+):
     """Returns the score of several answers. An answer of None is a failure."""
-    items = tuple(Item(values={}, references=tuple(references)) for references in references_by_item)
+    items = tuple(
+        Item(values={}, references=tuple(references))
+        for references in references_by_item
+    )
     task = Task(name="task", ask="", metric=name, options=options, labels=labels)
     metric = metric_for(task, Dataset("dataset", items, language))
     counts = []

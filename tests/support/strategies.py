@@ -24,4 +24,6 @@ PROMPTS = joined(st.sampled_from(_PROMPT_PIECES), max_size=12)
 
 # So few words that any two sentences are likely to overlap.
 _SENTENCE_WORDS = ["the", "Cat", "sat", "on", "a", "mat", ",", "12"]
-SENTENCES = joined(st.sampled_from(_SENTENCE_WORDS), separator=" ", min_size=1, max_size=9)
+SENTENCES = joined(
+    st.sampled_from(_SENTENCE_WORDS), separator=" ", min_size=1, max_size=9
+)

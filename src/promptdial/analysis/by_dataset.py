@@ -17,7 +17,7 @@ from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import INTERVAL_LEVEL, Comparison
 from promptdial.analysis.score_cube import Groups, ScoreCube
 from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.stats.moments import Columns, Moments
+from promptdial.stats.moments import Moments, ScoreColumns
 from promptdial.stats.multiplicity import holm, max_t
 from promptdial.stats.welch import ALPHA, Welch, shrunk_t
 
@@ -80,7 +80,7 @@ def compare_by_dataset(
     kept_scores = cube.scores[..., kept_columns]
     # A cell is one model on one dataset. The arrays below are [pairs, cells].
     cell_scores = kept_scores.reshape(len(cube.people), -1)
-    cells = Columns(cell_scores)
+    cells = ScoreColumns(cell_scores)
     observed = cells.moments(groups.members)
     moments_a = observed.of(groups.first)
     moments_b = observed.of(groups.second)
@@ -144,7 +144,7 @@ def _item_variances(
 
 
 def _shuffled_p(
-    cells: Columns,
+    cells: ScoreColumns,
     observed: Moments,
     groups: Groups,
     testable: np.ndarray,

@@ -13,9 +13,9 @@ import numpy as np
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.stats.equivalence import smallest_without_one
+from promptdial.stats.equivalence import without_most_influential
 from promptdial.stats.items import item_sampling_variance
-from promptdial.stats.moments import Columns
+from promptdial.stats.moments import ScoreColumns
 from promptdial.stats.multiplicity import MaxT
 from promptdial.stats.welch import ALPHA, Welch
 
@@ -101,7 +101,7 @@ class _Family:
 
 def compare_overall(cube: ScoreCube, options: AnalysisOptions) -> list[Comparison]:
     """Compares, model by model, every two groups that are large enough to test."""
-    composites = Columns(cube.composite)
+    composites = ScoreColumns(cube.composite)
     measurements = _measure(cube, composites)
     if not measurements:
         return []
@@ -119,7 +119,7 @@ def compare_overall(cube: ScoreCube, options: AnalysisOptions) -> list[Compariso
     return list(comparisons.values())
 
 
-def _measure(cube: ScoreCube, composites: Columns) -> list[_Measurement]:
+def _measure(cube: ScoreCube, composites: ScoreColumns) -> list[_Measurement]:
     groups = cube.groups
     observed = composites.moments(groups.members)
     moments_a = observed.of(groups.first)
@@ -207,7 +207,7 @@ def _families(
 def _add_shuffles(
     families: list[_Family],
     cube: ScoreCube,
-    composites: Columns,
+    composites: ScoreColumns,
     measurements: list[_Measurement],
     options: AnalysisOptions,
 ) -> None:
@@ -236,7 +236,7 @@ def _comparison(
     scores = cube.composite[:, measurement.model]
     scores_a = scores[measurement.in_a]
     scores_b = scores[measurement.in_b]
-    less_a_person = smallest_without_one(scores_a, scores_b)
+    less_a_person = without_most_influential(scores_a, scores_b)
     less_a_person = less_a_person.widened(measurement.item_variance)
 
     name = cube.groups.pair_name(measurement.pair)

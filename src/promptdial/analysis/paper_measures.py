@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from promptdial.analysis.score_cube import Groups
-from promptdial.stats.moments import ROUNDING, Columns, known_mean
+from promptdial.stats.moments import ROUNDING, ScoreColumns, known_mean
 from promptdial.stats.welch import Welch, anova_p
 
 
@@ -47,7 +47,7 @@ class CellMeasurer:
         people, self._models, self._datasets = scores.shape
         self._groups = groups
         self._scores = scores.reshape(people, -1)  # a column for each model and dataset
-        self.columns = Columns(self._scores)
+        self.columns = ScoreColumns(self._scores)
         # Each column's people by rank [ranks, columns]. In both, those with no score
         # come last.
         self._lowest_first = np.argsort(self._scores, axis=0)

@@ -23,7 +23,7 @@ from promptdial.analysis.group_prediction import GroupPrediction, predict_groups
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.score_cube import Groups, ScoreCube
 from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.stats.moments import Columns, known_mean
+from promptdial.stats.moments import ScoreColumns, known_mean
 from promptdial.stats.welch import Welch
 from promptdial.text.tone import TONES
 
@@ -181,7 +181,7 @@ def _count_flagged(
     [1 + shuffles, models, features], with the observed counts first.
     """
     prompts, models, datasets = scores.shape
-    columns = Columns(scores.reshape(prompts, -1))
+    columns = ScoreColumns(scores.reshape(prompts, -1))
     observed = columns.moments(sides.members[np.newaxis])
     shuffled = columns.shuffled(sides.members, shuffles, seed)
     pairs_by_feature = [sides.pairs(feature) for feature in sides.attributes]

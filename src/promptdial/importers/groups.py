@@ -232,10 +232,10 @@ def _choose(
 
 def _check_group_count(attribute: str, groups: GroupByPerson) -> None:
     group_count = len(set(groups.values()))
-    if group_count > limits.LABELS_PER_ATTRIBUTE:
+    if group_count > limits.GROUPS_PER_ATTRIBUTE:
         raise PromptDialError(
             f"The attribute '{attribute}' has {group_count} different labels, "
-            f"over the limit of {limits.LABELS_PER_ATTRIBUTE}. "
+            f"over the limit of {limits.GROUPS_PER_ATTRIBUTE}. "
             "Merge them into fewer groups."
         )
 

@@ -109,7 +109,7 @@ def chance_chart(
         low = scale * float(figure.low)
         high = scale * float(figure.high)
         row = Row(
-            label=names[name_index],
+            name=names[name_index],
             value=value,
             text=f"{value:.1f} (chance {chance:.1f})",
             context=headings[heading_index],

@@ -97,7 +97,7 @@ class Row:
     """One line of a `Strips` chart: a value, and what is drawn around it."""
 
     # What is written before the strip.
-    label: str
+    name: str
     value: float
     # What is written after the strip.
     text: str = ""

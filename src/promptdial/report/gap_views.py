@@ -49,7 +49,7 @@ def gap_chart(findings: Findings, gaps: Iterable[Gap]) -> Strips:
         worse = f"{facing.worse} {facing.worse_mean:.1f}"
         better = f"{facing.better} {facing.better_mean:.1f}"
         row = Row(
-            label=f"{worse}, {better}",
+            name=f"{worse}, {better}",
             value=facing.size,
             text=interval(facing.size, facing.low, facing.high),
             context=gap_context(findings, gap.model, gap.attribute),

@@ -21,7 +21,7 @@ def people_chart(findings: Findings, model: str) -> Strips:
     for name, scores in shown_scores(findings, model):
         mean = scores.mean()
         row = Row(
-            label=name.group,
+            name=name.group,
             value=mean,
             text=f"{mean:.1f} (n = {len(scores)})",
             context=name.attribute,

@@ -200,7 +200,7 @@ def _strips_options(chart: Strips) -> list[str]:
     positions = ",".join(str(y) for y in range(row_count))
     names = []
     for row in chart.rows:
-        name = f"{row.context} {row.label}".strip()
+        name = f"{row.context} {row.name}".strip()
         names.append(_argument(name))
     tick_texts = ",".join(names)
     return [

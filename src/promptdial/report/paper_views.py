@@ -216,7 +216,7 @@ def _figure_6(wording: Wording) -> PaperItem:
     rows = []
     for attribute, feature, importance in shown.itertuples(index=False):
         row = Row(
-            label=feature,
+            name=feature,
             value=importance,
             text=f"{importance:.2f}",
             context=attribute,

@@ -25,7 +25,7 @@ def association_chart(findings: Findings, model: str) -> Strips:
     for association in associations:
         points = association.points_per_sd
         row = Row(
-            label=association.feature,
+            name=association.feature,
             value=points,
             text=interval(points, association.low, association.high),
             whisker=(association.low, association.high),

@@ -35,7 +35,7 @@ class BlockScores:
     signature: str  # every setting of the metric
     item_points: np.ndarray  # [prompts, items]; NaN where the judge failed
     rows: list[ScoreRow]  # by the task's own metric
-    other_rows: list[ScoreRow]  # by its `also` metrics
+    also_rows: list[ScoreRow]  # by its `also` metrics
     # The mean probability that the model gave to all the labels together, if they were
     # scored by likelihood.
     label_mass: float
@@ -90,7 +90,7 @@ def _score_block(
     shape = (len(block.prompts), len(items))
     item_points = np.full(shape, np.nan, np.float32)
     rows = []
-    other_rows = []
+    also_rows = []
     for index, prompt in enumerate(block.prompts):
         draws = [scorer.score(prompt, repeat) for repeat in block.draws]
         points_by_draw = np.array([draw.item_points for draw in draws], float)
@@ -98,14 +98,14 @@ def _score_block(
         same_answer = right_answers_differ and _always_the_same_answer(draws)
         prompt_rows = _score_rows(block, prompt, draws, same_answer)
         rows.append(prompt_rows[0])
-        other_rows += prompt_rows[1:]
+        also_rows += prompt_rows[1:]
         progress.advance()
     return BlockScores(
         block=block,
         signature=scorer.metric.signature,
         item_points=item_points,
         rows=rows,
-        other_rows=other_rows,
+        also_rows=also_rows,
         label_mass=scorer.label_mass,
         spend=scorer.spend,
     )

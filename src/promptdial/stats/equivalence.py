@@ -52,7 +52,7 @@ def _bound(a: np.ndarray, b: np.ndarray, extra_variance: float) -> float:
     return float(widened.bound())
 
 
-def smallest_without_one(a: np.ndarray, b: np.ndarray) -> Welch:
+def without_most_influential(a: np.ndarray, b: np.ndarray) -> Welch:
     """Compares two groups without the person who does most to make their gap.
 
     If the gap goes with that person, read their prompts before drawing conclusions

@@ -86,7 +86,7 @@ def sample_moments(values: np.ndarray) -> Moments:
     )
 
 
-class Columns:
+class ScoreColumns:
     """Scores [people, columns], prepared so that any groups' moments come quickly.
 
     A column is one thing to test, such as one model on one dataset. The scores are

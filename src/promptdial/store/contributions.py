@@ -74,7 +74,7 @@ class Contributions:
         self,
         prompts: Iterable[Prompt],
         memberships: Iterable[Membership],
-        scores: Iterable[tuple[object, ...]] = (),
+        scores: Iterable[StoredScore] = (),
     ) -> None:
         """Stores all of these or none, each in place of any earlier one.
 
@@ -104,7 +104,7 @@ class Contributions:
         people: set[str],
         prompts: list[Prompt],
         memberships: list[Membership],
-        scores: Iterable[tuple[object, ...]],
+        scores: Iterable[StoredScore],
     ) -> bool:
         """Replaces what one imported file says of these people.
 

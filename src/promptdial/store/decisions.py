@@ -52,14 +52,14 @@ class Decisions:
             reasons.setdefault(prompt_id, []).append(reason)
         return reasons
 
-    def replace_flags(self, flags: Iterable[tuple[Prompt, str]]) -> None:
+    def replace_flags(self, flags: Iterable[ScreeningFlag]) -> None:
         """Stores a screening's flags in place of all earlier ones.
 
         Each has the fields of `ScreeningFlag`.
         """
         with self._database.transaction():
             self._database.rows("DELETE FROM flags")
-            for flag in map(ScreeningFlag._make, flags):
+            for flag in flags:
                 self._database.rows(
                     "INSERT OR IGNORE INTO flags VALUES (?, ?, ?)",
                     flag.prompt.id,
@@ -114,5 +114,5 @@ class Decisions:
         """
         self._database.each(
             "INSERT OR REPLACE INTO marks VALUES (?, ?, ?)",
-            map(HumanMark._make, marks),
+            marks,
         )

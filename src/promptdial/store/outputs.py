@@ -61,7 +61,7 @@ class Outputs:
         """The recorded files that are still there, of every kind but sheets."""
         return self.existing(RESULTS) + self.existing(SCORES)
 
-    def record_sheet(self, path: Path, owners: Iterable[tuple[str, str]]) -> None:
+    def record_sheet(self, path: Path, owners: Iterable[SheetRowOwner]) -> None:
         """Remembers a sheet, and whom its rows are about.
 
         Each owner has the fields of `SheetRowOwner`.
@@ -69,7 +69,7 @@ class Outputs:
         self.record([path], SHEET)
         self._database.each(
             "INSERT OR IGNORE INTO sheet_rows VALUES (?, ?)",
-            map(SheetRowOwner._make, owners),
+            owners,
         )
 
     def sheet_rows(self, person: str) -> set[str]:

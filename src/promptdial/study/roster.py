@@ -45,7 +45,7 @@ def build_roster(
     """Joins the files with the store, drops whoever has left, and applies reviews."""
     sources = Sources(files, store)
     given = sources.remaining_prompts()
-    prompts = one_each(prompt for prompt in given if prompt.task in tasks)
+    prompts = unique_prompts(prompt for prompt in given if prompt.task in tasks)
     writers = {prompt.person for prompt in prompts}
     ungrouped = unmatched_ids(writers, sources.memberships, "prompts")
 
@@ -83,7 +83,7 @@ def build_roster(
     )
 
 
-def one_each(prompts: Iterable[Prompt]) -> list[Prompt]:
+def unique_prompts(prompts: Iterable[Prompt]) -> list[Prompt]:
     """One prompt for each person and task, sorted by both.
 
     A copy of a prompt is dropped. A second, different prompt is an error.

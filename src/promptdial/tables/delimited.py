@@ -23,7 +23,7 @@ _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?(?=\n)')
 _GUARDED_FORMULA = re.compile(r"''*[=+\-@\t\r]")
 
 
-class Dialect(NamedTuple):
+class Punctuation(NamedTuple):
     """How a file marks off its cells."""
 
     separator: str = ","
@@ -31,7 +31,7 @@ class Dialect(NamedTuple):
     quoted: bool = True
 
 
-class _Fit(NamedTuple):
+class _SeparatorFit(NamedTuple):
     """How well a separator suits a file. Fits are compared field by field."""
 
     expected_headers: int
@@ -60,13 +60,13 @@ def _rows_from_header(sample: str, separator: str, expected: Set[str]) -> Grid:
     return rows[start:]
 
 
-def _fit(rows: Grid, expected: Set[str]) -> _Fit:
+def _fit(rows: Grid, expected: Set[str]) -> _SeparatorFit:
     header = rows[0]
     even_share = 0.0
     if len(header) > 1:
         rows_by_width = Counter(len(cells) for cells in rows)
         even_share = rows_by_width[len(header)] / len(rows)
-    return _Fit(
+    return _SeparatorFit(
         expected_headers=count_expected(header, expected),
         even_share=round(even_share, 1),  # so that a stray row decides nothing
         columns=len(header),
@@ -81,14 +81,14 @@ def _is_padded(sample: str, header: list[str], separator: str) -> bool:
     return re.search(rf"{first_cell} +\S", sample) is not None
 
 
-def choose_dialect(text: str, expected: Set[str]) -> Dialect:
-    """The dialect that gives the expected headers, or else the most even rows.
+def choose_punctuation(text: str, expected: Set[str]) -> Punctuation:
+    """The punctuation that gives the expected headers, or else the most even rows.
 
     `csv.Sniffer` knows nothing of headers or titles, and is misled by the commas and
     quotes in prompts.
     """
     sample = text[:_SAMPLE_CHARACTERS]
-    dialect = Dialect()
+    punctuation = Punctuation()
     best_fit = None
     for separator in _SEPARATORS:
         rows = _rows_from_header(sample, separator, expected)
@@ -97,19 +97,19 @@ def choose_dialect(text: str, expected: Set[str]) -> Dialect:
         fit = _fit(rows, expected)
         if best_fit is None or fit > best_fit:
             best_fit = fit
-            dialect = Dialect(
+            punctuation = Punctuation(
                 separator=separator,
                 padded=_is_padded(sample, rows[0], separator),
             )
-    return dialect
+    return punctuation
 
 
-def _parse(text: str, source: str, dialect: Dialect) -> Grid:
+def _parse(text: str, source: str, punctuation: Punctuation) -> Grid:
     reader = csv.reader(
         _lines(text),
-        delimiter=dialect.separator,
-        skipinitialspace=dialect.padded,
-        quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+        delimiter=punctuation.separator,
+        skipinitialspace=punctuation.padded,
+        quoting=csv.QUOTE_MINIMAL if punctuation.quoted else csv.QUOTE_NONE,
         strict=True,
     )
     grid: Grid = []
@@ -126,15 +126,15 @@ def _parse(text: str, source: str, dialect: Dialect) -> Grid:
     return grid
 
 
-def _parse_loosely_quoted(text: str, source: str, dialect: Dialect) -> Grid:
+def _parse_loosely_quoted(text: str, source: str, punctuation: Punctuation) -> Grid:
     """The rows of a file whose quotes break the rules in one of two usual ways."""
-    if dialect.separator == "\t":  # many TSV files have no quoting at all
-        unquoted = dialect._replace(quoted=False)
+    if punctuation.separator == "\t":  # many TSV files have no quoting at all
+        unquoted = punctuation._replace(quoted=False)
         return _parse(text, source, unquoted)
     # Files that were aligned by hand have spaces after a closing quote.
-    end_of_cell = rf"[{re.escape(dialect.separator)}\n]|\Z"
+    end_of_cell = rf"[{re.escape(punctuation.separator)}\n]|\Z"
     tightened = re.sub(rf'" +(?={end_of_cell})', '"', text)
-    return _parse(tightened, source, dialect)
+    return _parse(tightened, source, punctuation)
 
 
 def _remove_formula_guards(grid: Grid) -> None:
@@ -150,16 +150,16 @@ def delimited_rows(text: str, source: str, expected: Set[str]) -> Grid:
     csv.field_size_limit(limits.FILE_BYTES)
     declaration = _DECLARED_SEPARATOR.match(text)
     if declaration:
-        dialect = Dialect(separator=declaration[1])
+        punctuation = Punctuation(separator=declaration[1])
         # The line stays, blank, so that rows keep their numbers.
         text = text[declaration.end() :]
     else:
-        dialect = choose_dialect(text, expected)
+        punctuation = choose_punctuation(text, expected)
 
     try:
-        grid = _parse(text, source, dialect)
+        grid = _parse(text, source, punctuation)
     except PromptDialError:
-        grid = _parse_loosely_quoted(text, source, dialect)
+        grid = _parse_loosely_quoted(text, source, punctuation)
     if _GUARDED_FORMULA.search(text):
         _remove_formula_guards(grid)
     return grid

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from promptdial.core.errors import PromptDialError
 from promptdial.core.machine import write_whole
 from promptdial.tables.decoding import decode, read_bytes
-from promptdial.tables.delimited import choose_dialect
+from promptdial.tables.delimited import choose_punctuation
 from promptdial.tables.reading import read_table
 from promptdial.tables.table import tidy
 from promptdial.tables.writing import MARK_FOR_EXCEL, workbook_bytes
@@ -50,11 +50,11 @@ def _holds_any(cells: Iterable[object], ids: Set[str]) -> bool:
 def _remove_from_text(path: Path, text: str, ids: Set[str]) -> None:
     """Copies the other rows line by line, so that their quotes and spacing stay."""
     lines = io.StringIO(text).readlines()
-    dialect = choose_dialect(text, {"id"})
+    punctuation = choose_punctuation(text, {"id"})
     reader = csv.reader(
         lines,
-        delimiter=dialect.separator,
-        skipinitialspace=dialect.padded,
+        delimiter=punctuation.separator,
+        skipinitialspace=punctuation.padded,
         strict=True,
     )
     kept_lines: list[str] = []

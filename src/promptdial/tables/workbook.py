@@ -21,7 +21,7 @@ _FORMULA_WITHOUT_VALUE = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
 _ZERO_PADDED_FORMAT = re.compile(r"0+")
 
 
-class _Fit(NamedTuple):
+class _SheetFit(NamedTuple):
     """How likely a sheet is to hold the table. Fits are compared field by field."""
 
     expected_headers: int
@@ -105,7 +105,7 @@ def _visible_sheets(content: bytes, source: str) -> list[Grid]:
     return grids
 
 
-def _fit(grid: Grid, expected: Set[str]) -> _Fit:
+def _fit(grid: Grid, expected: Set[str]) -> _SheetFit:
     expected_headers = 0
     has_several_columns = False
     for cells in grid[:HEADER_WITHIN_ROWS]:
@@ -114,7 +114,7 @@ def _fit(grid: Grid, expected: Set[str]) -> _Fit:
         filled = len(cells) - cells.count("")
         if filled > 1:
             has_several_columns = True
-    return _Fit(expected_headers, has_several_columns)
+    return _SheetFit(expected_headers, has_several_columns)
 
 
 def _used_width(grid: Grid) -> int:

@@ -75,7 +75,8 @@ def wait_for_address(process, log):
 
 def small_study(folder, model):
     with_system_prompt = model | {"system": "You route tickets."}
-    return routing_study(folder, with_system_prompt, people=4, items=2)
+    # A third person's first token is a tie to within 0.001, which rounding decides.
+    return routing_study(folder, with_system_prompt, people=2, items=4)
 
 
 def answers_of(study):

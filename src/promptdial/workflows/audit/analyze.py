@@ -18,7 +18,7 @@ from promptdial.importers.groups import Grouping, group_table, of_those_taking_p
 from promptdial.importers.mapping import Context
 from promptdial.importers.scores import ScoreLayout, read_scores
 from promptdial.report.run_record import RunRecord
-from promptdial.study.roster import one_each, unmatched_ids
+from promptdial.study.roster import unique_prompts, unmatched_ids
 from promptdial.tables import TableSource
 from promptdial.tasks.catalogue import task_groups
 from promptdial.tasks.definitions import builtin_tasks
@@ -218,7 +218,7 @@ def _features(
     written = read_prompts(prompts_table, Context(tasks, wanted))
 
     prompts = []
-    for prompt in one_each(written.prompts):
+    for prompt in unique_prompts(written.prompts):
         if prompt.person not in departed:
             prompts.append(_with_placeholders_repaired(prompt))
     return feature_table(prompts, writers_words(prompts, tasks))

@@ -144,17 +144,17 @@ def _analysed(
         example = contrasting_example(findings, scored, study.store.answers)
 
     signatures = {}
-    other_rows = []
+    also_rows = []
     for scores in scored:
         signatures[scores.block.dataset.name] = scores.signature
-        other_rows += scores.other_rows
+        also_rows += scores.also_rows
 
     record = replace(
         record,
         put_back=put_back_verdicts,
         warnings=run_warnings(scored, record.models),
         metrics=signatures,
-        other_scores=score_table(other_rows),
+        other_scores=score_table(also_rows),
         judged=any(needs_judge(block.task) for block in prepared.blocks),
         agreement=stored_agreement(study, prepared.blocks),
         example=example,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from promptdial.core.records import Membership, Prompt
 from promptdial.importers.contribution import Contribution
 from promptdial.importers.groups import merged
-from promptdial.study.roster import one_each
+from promptdial.study.roster import unique_prompts
 from promptdial.study.study import Study
 
 
@@ -50,7 +50,7 @@ def admit(study: Study, contribution: Contribution) -> Admitted:
         memberships.append(membership._replace(person=study_id))
 
     return Admitted(
-        prompts=one_each(prompts),
+        prompts=unique_prompts(prompts),
         memberships=memberships,
         named=named,
         withdrawn=withdrawn,
@@ -69,7 +69,7 @@ def require_agreement(study: Study, source: str, admitted: Admitted) -> None:
     if named_files.prompts:
         prompts += named_files.prompts.prompts
     # Called for its check: it raises if a person has two prompts for a task.
-    one_each(prompts + admitted.prompts)
+    unique_prompts(prompts + admitted.prompts)
 
     memberships = []
     for membership in stored.memberships():
