@@ -131,3 +131,14 @@ def test_a_download_with_the_wrong_checksum_is_not_kept(files, mirror, cached):
 
     mirror.pages["org/repo/a.txt"] = WHOLE
     assert files.path("made_up", "whole.txt").read_bytes() == WHOLE
+
+
+def test_a_malformed_proxys_password_is_not_printed(tmp_path, monkeypatch):
+    monkeypatch.setenv("PROMPTDIAL_CACHE", str(tmp_path))
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    # The address cannot be parsed, so nothing is contacted.
+    monkeypatch.setenv("http_proxy", "http://ada:hunter2#x@127.0.0.1:1")
+    with pytest.raises(PromptDialError, match="proxy") as raised:
+        downloads.BenchmarkFiles(None, Progress()).path("made_up", "whole.txt")
+    assert "hunter2" not in str(raised.value)

@@ -71,6 +71,8 @@ class BenchmarkFiles:
             )
         except OSError as error:
             reason = shorten(str(error), _LONGEST_REASON)
+            if isinstance(error, ValueError):  # its text may hold a proxy's password
+                reason = "the address of the proxy or of the mirror is not valid."
             raise PromptDialError(
                 f"Cannot download {title}: {reason}\n{advice}"
             ) from error

@@ -4,8 +4,8 @@ import base64
 import os
 import re
 import urllib.request
-from collections.abc import Mapping
-from urllib.parse import unquote
+from collections.abc import Iterable, Mapping
+from urllib.parse import parse_qsl, unquote
 
 from promptdial.core.errors import PromptDialError, shorten
 from promptdial.models.endpoint.sending.service import Service
@@ -35,8 +35,10 @@ class Credentials:
         settings = service.settings
 
         self._secrets = list(settings.headers.values())
+        self._secrets += _keys_among(settings.headers.items())
         for server in service.fleet.servers:
             self._secrets.append(server.query)
+            self._secrets += _keys_among(parse_qsl(server.query))
         self._secrets += _proxy_secrets()
 
         self.headers = {"Content-Type": "application/json"}
@@ -97,6 +99,15 @@ def _check_printable(headers: Mapping[str, str]) -> None:
                 f"The header '{name}' holds a line break or a control character. "
                 "Remove it."
             )
+
+
+def _keys_among(fields: Iterable[tuple[str, str]]) -> list[str]:
+    """The bare keys in headers or a query. A server repeats them without "Bearer"."""
+    keys = []
+    for name, value in fields:
+        if _NAME_OF_A_CREDENTIAL.search(name):
+            keys.append(value.rpartition(" ")[2])
+    return keys
 
 
 def _proxy_secrets() -> list[str]:
