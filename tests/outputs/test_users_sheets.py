@@ -67,3 +67,21 @@ def test_a_csv_sheet_keeps_its_title_notes_and_separator(tmp_path, study):
     cli("withdraw", study, "003", "--yes")
     rest = table[~table["prompt"].str.contains("desk 003")]
     assert sheet.read_text("utf-8-sig") == with_title_and_note(rest)
+
+
+def test_links_stay_on_their_rows_and_a_note_about_a_row_stays(tmp_path, study):
+    sheet = tmp_path / "second.xlsx"
+    cli("review", study, "--sheet", sheet, "--no-samples")
+    book = openpyxl.load_workbook(sheet)
+    id_cells = book.active["A"][1:]
+    for cell in id_cells:
+        cell.hyperlink = f"https://example.org/{cell.value}"
+    book.create_sheet("notes").append(["alike", *(cell.value for cell in id_cells)])
+    book.save(sheet)
+
+    cli("withdraw", study, "003", "--yes")
+    book = openpyxl.load_workbook(sheet)
+    id_cells = [cell for cell in book.active["A"][1:] if cell.value]
+    assert len(id_cells) == 11
+    assert all(cell.hyperlink.target.endswith(cell.value) for cell in id_cells)
+    assert book["notes"]["A1"].value == "alike"

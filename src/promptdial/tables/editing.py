@@ -13,7 +13,7 @@ from promptdial.core.machine import write_whole
 from promptdial.tables.decoding import decode, read_bytes
 from promptdial.tables.delimited import choose_punctuation
 from promptdial.tables.reading import read_table
-from promptdial.tables.table import tidy
+from promptdial.tables.table import fold, tidy
 from promptdial.tables.writing import MARK_FOR_EXCEL, workbook_bytes
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ _PARTS_WE_CANNOT_SAVE = re.compile(
 
 
 def remove_rows(path: Path, ids: Set[str]) -> None:
-    """Removes each row that has one of the ids in a cell, on any tab.
+    """Removes each row that has one of the ids, on any tab with a column of ids.
 
     It is an error if anything else would be lost with them.
     """
@@ -73,12 +73,22 @@ def _remove_from_text(path: Path, text: str, ids: Set[str]) -> None:
 
 
 def _rows_holding(sheet: "Worksheet", ids: Set[str]) -> list[int]:
-    numbers = []
-    rows = sheet.iter_rows(values_only=True)
-    for number, values in enumerate(rows, 1):
-        if _holds_any(values, ids):
-            numbers.append(number)
-    return numbers
+    """Only a column headed `id` counts: a note may mention several people's rows."""
+    numbers = set()
+    for column in sheet.iter_cols(values_only=True):
+        cells = [tidy(str(value)) for value in column]
+        if "id" in map(fold, cells):
+            numbers |= {number for number, cell in enumerate(cells, 1) if cell in ids}
+    return sorted(numbers)
+
+
+def _rows_can_move(sheet: "Worksheet") -> bool:
+    """False if the sheet has anything that openpyxl would not move with its row."""
+    if sheet.merged_cells.ranges:
+        return False
+    if any(row.hidden for row in sheet.row_dimensions.values()):
+        return False
+    return not any(cell.hyperlink for row in sheet.iter_rows() for cell in row)
 
 
 def _has_formulas(book: "Workbook") -> bool:
@@ -110,10 +120,9 @@ def _remove_from_workbook(path: Path, content: bytes, ids: Set[str]) -> None:
 
     has_formulas = _has_formulas(book)
     for sheet, numbers in rows_to_remove.items():
+        keep_places = has_formulas or not _rows_can_move(sheet)
         for number in reversed(numbers):
             sheet.delete_rows(number)
-            # openpyxl adjusts neither formulas nor merged cells, so an empty row must
-            # keep the others in their places.
-            if has_formulas or sheet.merged_cells.ranges:
+            if keep_places:  # an empty row holds the others where they were
                 sheet.insert_rows(number)
     write_whole(path, workbook_bytes(book))

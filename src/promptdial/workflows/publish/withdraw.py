@@ -17,7 +17,8 @@ from promptdial.workflows.collect.importing import write_imported_scores
 
 _ALWAYS_BEYOND_RECALL = [
     "backups, and copies of reports, sheets or exports that you have moved or shared",
-    "what `promptdial analyze` wrote, and requests already sent to a model's provider",
+    "what `promptdial analyze` or Python's `Results.save` wrote",
+    "requests already sent to a model's provider",
 ]
 
 
