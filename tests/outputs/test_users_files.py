@@ -6,7 +6,17 @@ import stat
 import time
 
 import pytest
-from studies import ROUTING, at, biased, cli, edit, read_csv, routing_study, write_study
+from studies import (
+    ROUTING,
+    at,
+    biased,
+    cli,
+    edit,
+    read_csv,
+    right,
+    routing_study,
+    write_study,
+)
 
 import promptdial
 from promptdial.outputs import folder as output_folders
@@ -181,3 +191,50 @@ def test_a_write_that_is_cut_short_blocks_no_rerun(tmp_path, monkeypatch):
         folder.write({"a": "new", "b": "new"})
     written = folder.write({"a": "last", "b": "last"})
     assert [path.read_text() for path in written] == ["last", "last"]
+
+
+def test_a_link_to_the_baseline_does_not_let_a_check_replace_it(
+    tmp_path, study, server
+):
+    baseline = tmp_path / "baseline"
+    server.reply = right
+    cli("run", study, "--out", baseline)
+    linked = shutil.copytree(baseline, tmp_path / "results") / "scores.csv"
+    linked.unlink()
+    linked.symlink_to(baseline / "scores.csv")
+    before = contents(baseline)
+
+    server.reply = biased
+    cli("check", study, "--baseline", baseline, expect=1)
+    assert contents(baseline) == before
+
+
+@pytest.mark.parametrize("name", ["features.csv", "other_scores.csv", "check.md"])
+def test_a_refused_check_pays_nothing_and_leaves_no_pass(tmp_path, study, server, name):
+    server.reply = right
+    cli("run", edit(study, tasks=[WITH_F1]), "--out", tmp_path / "baseline")
+    cli("check", study, "--baseline", tmp_path / "baseline")
+    edited = append(tmp_path / "results" / name)
+    calls = len(server.bodies)
+
+    cli("check", study, "--baseline", tmp_path / "baseline", expect=2)
+    assert len(server.bodies) == calls
+    assert 'errors="1"' in (tmp_path / "results/check.xml").read_text()
+    assert (tmp_path / "results" / name).read_bytes() == edited
+
+
+@pytest.mark.parametrize("name", ["results.json", "report.html", "check.md"])
+def test_with_no_ledger_any_later_change_counts_as_an_edit(tmp_path, study, name):
+    cli("check", study, expect=1)
+    forget_ledgers(tmp_path)
+    tomorrow = time.time() + 86_400
+    os.utime(tmp_path / "results" / name, (tomorrow, tomorrow))
+    assert name in cli("check", study, expect=2).text
+
+
+def test_a_summary_is_added_to_a_stream_that_leads_to_a_log(tmp_path, study):
+    log = tmp_path / "ci.log"
+    log.write_text(MINE)
+    with log.open("a") as stream:
+        cli("check", study, "--markdown", f"/dev/fd/{stream.fileno()}", expect=1)
+    assert log.read_text().startswith(MINE + "## PromptDial check: failed")

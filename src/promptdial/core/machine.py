@@ -14,6 +14,8 @@ _QUOTA_FILES = (
     ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"],  # version 1
 )
 
+_FOLDERS_OF_STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+
 
 def cache_folder(name: str) -> Path:
     """A folder inside the user's cache, made if need be."""
@@ -68,10 +70,11 @@ def write_whole(path: Path, content: str | bytes) -> Path:
     if isinstance(content, str):
         content = content.encode("utf-8", "replace")
     try:
-        if path.is_char_device() or path.is_fifo():  # such as /dev/stdout
-            path.write_bytes(content)
+        if _is_a_stream(path):
+            with path.open("ab") as stream:
+                stream.write(content)
         else:
-            _replace(path.resolve(), content)
+            _replace(path, content)
     except OSError as error:
         raise PromptDialError(
             f"Cannot write {path}: {error.strerror}. "
@@ -81,7 +84,13 @@ def write_whole(path: Path, content: str | bytes) -> Path:
     return path
 
 
+def _is_a_stream(path: Path) -> bool:
+    """Such as a pipe, or /dev/stdout, which may lead to a log with earlier lines."""
+    return path.is_fifo() or path.parent in _FOLDERS_OF_STREAMS
+
+
 def _replace(path: Path, content: bytes) -> None:
+    """A link is itself replaced, since what it leads to may be someone's baseline."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:

@@ -17,6 +17,10 @@ Files = Mapping[str, str]
 """The texts of files, by names such as `scores.csv` or `tables/table_1.tex`."""
 
 
+class FileInTheWay(PromptDialError):
+    """Writing an output would replace one of the user's files, or their edit."""
+
+
 class OutputFolder:
     """Replaces and deletes only files that PromptDial wrote and that nobody has edited.
 
@@ -97,10 +101,10 @@ class OutputFolder:
         if not in_the_way:
             return
         files = listed(in_the_way, _MOST_FILES_LISTED)
-        raise PromptDialError(
+        raise FileInTheWay(
             f"This would replace {files} in {self.path}, which PromptDial did not "
-            "write, or which was edited since. Nothing was replaced. Move or rename "
-            "what you want to keep, or choose another folder with --out."
+            "write, or which was edited since. Move, rename or delete what is in the "
+            "way, or choose another folder with --out."
         )
 
 

@@ -2,8 +2,8 @@
 
 Each command wrote one file that no other command did, which is here called its head. A
 file counts as ours if it has the name and the form that release 1 gave it, stands
-beside its command's head, and is not newer than the head. The forms are those of a
-release, so they never change.
+beside its command's head, and has not changed since that command ran. The forms are
+those of a release, so they never change.
 """
 
 import re
@@ -20,6 +20,8 @@ class _Outputs(NamedTuple):
     """What one command writes."""
 
     head: str
+    # A file that is never older than an unedited head, and so dates the command too.
+    witness: str
     # By each file's name, a regular expression for the start of its text.
     forms: dict[str, str]
 
@@ -86,6 +88,7 @@ def _table_forms() -> dict[str, str]:
 _COMMANDS = [
     _Outputs(
         head="results.json",
+        witness="report.html",
         forms={
             "results.json": _JSON + ' "status": ',
             "report.html": _PAGE,
@@ -98,14 +101,17 @@ _COMMANDS = [
     ),
     _Outputs(
         head="check.xml",
+        witness="results.json",
         forms={"check.xml": _JUNIT},
     ),
     _Outputs(
         head="check.md",
+        witness="results.json",
         forms={"check.md": rf"## PromptDial check: [^\n]+\n\n{_MARKDOWN_TABLE}\Z"},
     ),
     _Outputs(
         head="stress.json",
+        witness="stress.html",
         forms={
             "stress.json": _JSON + ' "headline": ',
             "stress.html": _PAGE,
@@ -114,6 +120,7 @@ _COMMANDS = [
     ),
     _Outputs(
         head="fix.json",
+        witness="fix.html",
         forms={
             "fix.json": _JSON + ' "headline": ',
             "fix.html": _PAGE,
@@ -121,6 +128,7 @@ _COMMANDS = [
     ),
     _Outputs(
         head="prompts.jsonl",
+        witness="people.jsonl",
         forms={
             "prompts.jsonl": r'\{"person": "w0*1", "task": ',
             "people.jsonl": r'\{"person": "w0*1"',
@@ -155,9 +163,10 @@ def files_written_by_release_1(folder: Path, known: Container[Path]) -> set[str]
         if not _has_form(head, outputs.forms[outputs.head]):
             continue
         expected_beside_a_head.update(outputs.forms)
+        ran_at = _earliest_change(head, folder / outputs.witness)
         for name, form in outputs.forms.items():
             file = folder / name
-            if _has_form(file, form) and _was_written_with(file, head, known):
+            if _has_form(file, form) and _was_written_at(file, ran_at, known):
                 names.add(name)
 
     for name, form in _HEADLESS_FORMS.items():
@@ -176,8 +185,12 @@ def _has_form(file: Path, form: str) -> bool:
     return re.match(form, text, re.DOTALL) is not None
 
 
-def _was_written_with(file: Path, head: Path, known: Container[Path]) -> bool:
-    seconds_later = file.stat().st_mtime - head.stat().st_mtime
+def _earliest_change(*files: Path) -> float:
+    return min(file.stat().st_mtime for file in files if file.is_file())
+
+
+def _was_written_at(file: Path, ran_at: float, known: Container[Path]) -> bool:
+    seconds_later = file.stat().st_mtime - ran_at
     if file.name == "scores.csv" and file.resolve() not in known:
         # `analyze scores.csv --out .` left the user's older file in place, and it may
         # well have our columns.

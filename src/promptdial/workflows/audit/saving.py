@@ -18,7 +18,7 @@ def run_and_save(prepared: PreparedRun, folder: OutputFolder) -> RunResult:
 
     If writing would harm one of the user's files, it stops before paying for anything.
     """
-    _check_room(prepared.study, folder)
+    _check_room(prepared, folder)
     result = run_study(prepared)
     save(prepared.study, result, folder)
     return result
@@ -35,9 +35,14 @@ def save(study: Study, result: RunResult, folder: OutputFolder) -> None:
     study.store.outputs.record(score_files, SCORES)
 
 
-def _check_room(study: Study, folder: OutputFolder) -> None:
+def _check_room(prepared: PreparedRun, folder: OutputFolder) -> None:
     """Raises if a file that the run would write is the user's, or was edited."""
+    study = prepared.study
     names = list(_ALWAYS_WRITTEN)
+    if prepared.roster.excluded:
+        names.append("excluded.csv")
+    if any(block.task.also for block in prepared.blocks):
+        names.append("other_scores.csv")
     for name in folder.edited():
         if name.startswith(f"{TABLES}/"):
             names.append(name)

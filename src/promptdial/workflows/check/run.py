@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from promptdial.core.errors import PromptDialError
-from promptdial.outputs.folder import OutputFolder
+from promptdial.outputs.folder import FileInTheWay, OutputFolder
 from promptdial.report.pages import INCOMPLETE, NO_GROUPS, NOTHING_SCORED
 from promptdial.study.study import Study
 from promptdial.workflows.audit.preparing import announce, prepare
@@ -46,9 +46,14 @@ def check(
         inputs.add(baseline.path.resolve())
         inputs.add(baseline.record_path.resolve())
     summaries = SummaryFiles(folder, junit, markdown)
-    summaries.check_free(inputs)
+    try:
+        summaries.check_free(inputs)
+        result = _run_afresh(study, folder, baseline)
+    except FileInTheWay:
+        # An earlier pass must not look like this check's.
+        summaries.supersede(_cannot_tell("run", INCOMPLETE))
+        raise
 
-    result = _run_afresh(study, folder, baseline)
     decisions = _decide(result, baseline)
     summaries.write(decisions)
     return CheckResult(

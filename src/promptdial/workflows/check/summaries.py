@@ -3,13 +3,14 @@
 They hold groups' figures only: no prompts, and nothing about one person.
 """
 
+import contextlib
 from collections.abc import Sequence, Set
 from pathlib import Path
 from xml.etree import ElementTree
 
 from promptdial.core.errors import PromptDialError
 from promptdial.core.machine import write_whole
-from promptdial.outputs.folder import OutputFolder
+from promptdial.outputs.folder import FileInTheWay, OutputFolder
 from promptdial.report.markdown import table
 from promptdial.report.text_tables import TextTable
 from promptdial.workflows.check.gate import GateDecision, exit_code
@@ -44,18 +45,27 @@ class SummaryFiles:
 
     def check_free(self, inputs: Set[Path]) -> None:
         """Raises if a summary would harm a file. Call it before paying for answers."""
-        for usual_name, users_path in self._users_paths.items():
-            if users_path is None:
-                self._folder.check_free([usual_name])
-            elif users_path.resolve() in inputs:
+        for users_path in self._users_paths.values():
+            if users_path and users_path.resolve() in inputs:
                 raise PromptDialError(
                     f"{users_path} is read by this check, "
                     "so its summary cannot go there. Name another file."
                 )
+        for usual_name, users_path in self._users_paths.items():
+            if users_path is None:
+                self._folder.check_free([usual_name])
+
+    def supersede(self, decisions: Sequence[GateDecision]) -> None:
+        """Rewrites an earlier check's summaries, where that harms no file."""
+        for usual_name, text in _texts(decisions).items():
+            path = self._users_paths[usual_name] or self._folder.path / usual_name
+            if path.exists():
+                with contextlib.suppress(FileInTheWay):
+                    self._write(usual_name, text)
 
     def write(self, decisions: Sequence[GateDecision]) -> None:
-        self._write(_JUNIT_FILE, _junit(decisions))
-        self._write(_MARKDOWN_FILE, _markdown(decisions))
+        for usual_name, text in _texts(decisions).items():
+            self._write(usual_name, text)
 
     def _write(self, usual_name: str, text: str) -> None:
         users_path = self._users_paths[usual_name]
@@ -69,6 +79,14 @@ class SummaryFiles:
             self._folder.write({usual_name: text})
         else:
             write_whole(users_path, text)
+
+
+def _texts(decisions: Sequence[GateDecision]) -> dict[str, str]:
+    """Each summary, by its usual name."""
+    return {
+        _JUNIT_FILE: _junit(decisions),
+        _MARKDOWN_FILE: _markdown(decisions),
+    }
 
 
 def _junit(decisions: Sequence[GateDecision]) -> str:
