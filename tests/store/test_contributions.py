@@ -2,9 +2,9 @@
 
 from promptdial.core.calls import Answer
 from promptdial.core.records import Membership, Prompt
-from promptdial.store.contributions import StoredScore
+from promptdial.core.scores import AuthorsScore
 
-SCORE = StoredScore(
+SCORE = AuthorsScore(
     person="ann",
     model="m",
     task="routing",

@@ -28,6 +28,20 @@ class ScoreRow(NamedTuple):
     same_answer: int  # 1 if items with different right answers all got the same answer
 
 
+class AuthorsScore(NamedTuple):
+    """A score, in points, from the folder of the paper's authors.
+
+    It is imported into the store along with their prompts.
+    """
+
+    person: str
+    model: str
+    task: str
+    dataset: str
+    metric: str
+    score: float
+
+
 SCORE_COLUMNS = list(ScoreRow._fields)
 
 # The columns that say whose score it is. A table has one row for each combination.

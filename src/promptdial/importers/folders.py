@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptdial.core.errors import PromptDialError
+from promptdial.core.scores import AuthorsScore
 from promptdial.importers import potato
 from promptdial.importers.respondent import Respondent
 from promptdial.tables import Table
@@ -16,17 +17,6 @@ from promptdial.tables.json_files import WRONG_SHAPE_ERRORS, as_cell, read_json
 from promptdial.tasks.catalogue import builtin_specs
 
 _POTATO_TASK_COLUMN = "instance_id"
-
-
-class AuthorsScore(NamedTuple):
-    """A score from the authors' files, in points."""
-
-    person: str
-    model: str
-    task: str
-    dataset: str
-    metric: str
-    score: float
 
 
 class AuthorsScores(NamedTuple):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted, listed, suggest
 from promptdial.core.records import POINTS, names_a_judge
-from promptdial.core.scores import BASIC_COLUMNS, CELL
+from promptdial.core.scores import BASIC_COLUMNS, CELL, AuthorsScore
 from promptdial.importers import folders
 from promptdial.importers.eval_logs import Authorship
 from promptdial.importers.log_files import rows_of_logs
@@ -66,7 +66,7 @@ def _authors_rows(folder: Path, notes: list[str]) -> pd.DataFrame:
     if scores.off_scale:
         count = counted(scores.off_scale, "score")
         notes.append(f"Left out {count} that lay off their metric's scale.")
-    rows = pd.DataFrame(scores.rows, columns=folders.AuthorsScore._fields)
+    rows = pd.DataFrame(scores.rows, columns=AuthorsScore._fields)
     return rows.assign(where=str(folder), scale=POINTS)
 
 

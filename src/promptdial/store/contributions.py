@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from promptdial.core.errors import PromptDialError
 from promptdial.core.records import Membership, Prompt
+from promptdial.core.scores import AuthorsScore
 from promptdial.store.database import Database
 
 # The `source` of what PromptDial's survey collected. Other sources are imported files.
@@ -16,23 +17,12 @@ _WITHDRAWALS_FACT = "withdrawals"
 _WITHDRAWAL_PURPOSE = "gone"  # stored hashes depend on this word
 
 
-class StoredScore(NamedTuple):
-    """A score, in points, that was imported along with people's prompts."""
-
-    person: str
-    model: str
-    task: str
-    dataset: str
-    metric: str
-    score: float
-
-
 class _Snapshot(NamedTuple):
     """All contributions at one moment, to tell whether an import changed anything."""
 
     prompts: set[Prompt]
     memberships: set[Membership]
-    scores: list[StoredScore]
+    scores: list[AuthorsScore]
 
 
 class Contributions:
@@ -62,24 +52,21 @@ class Contributions:
         )
         return [Membership._make(row) for row in rows]
 
-    def scores(self) -> list[StoredScore]:
+    def scores(self) -> list[AuthorsScore]:
         """The imported scores, sorted."""
         rows = self._database.rows(
             "SELECT person, model, task, dataset, metric, score FROM imported_scores "
             "ORDER BY person, model, task, dataset, metric"
         )
-        return [StoredScore._make(row) for row in rows]
+        return [AuthorsScore._make(row) for row in rows]
 
     def add(
         self,
         prompts: Iterable[Prompt],
         memberships: Iterable[Membership],
-        scores: Iterable[StoredScore] = (),
+        scores: Iterable[AuthorsScore] = (),
     ) -> None:
-        """Stores all of these or none, each in place of any earlier one.
-
-        A score has the fields of `StoredScore`.
-        """
+        """Stores all of these or none, each in place of any earlier one."""
         with self._database.transaction():
             for prompt in prompts:
                 self._database.rows(
@@ -104,7 +91,7 @@ class Contributions:
         people: set[str],
         prompts: list[Prompt],
         memberships: list[Membership],
-        scores: Iterable[StoredScore],
+        scores: Iterable[AuthorsScore],
     ) -> bool:
         """Replaces what one imported file says of these people.
 

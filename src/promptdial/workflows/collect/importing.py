@@ -14,11 +14,11 @@ import pandas as pd
 from promptdial.core.errors import PromptDialError
 from promptdial.core.machine import write_whole
 from promptdial.core.records import POINTS, digest
+from promptdial.core.scores import AuthorsScore
 from promptdial.importers import folders
 from promptdial.importers.contribution import Contribution, extract, open_table
 from promptdial.importers.groups import merged
 from promptdial.importers.mapping import ColumnMapping, propose
-from promptdial.store.contributions import StoredScore
 from promptdial.store.outputs import RESULTS
 from promptdial.study.study import Study
 from promptdial.tables import Table
@@ -42,14 +42,6 @@ class PendingImport:
     source: str  # its path from the study's folder; the store marks its rows with this
     mapping_file: Path
     contribution: Contribution  # with people's ids as the file gives them
-
-
-@dataclass(frozen=True)
-class _Scores:
-    """The scores that came with the prompts."""
-
-    rows: list[StoredScore]
-    off_scale: int  # how many more were left out
 
 
 def read_import(study: Study, path: Path) -> PendingImport:
@@ -125,7 +117,7 @@ def write_imported_scores(study: Study) -> Path:
     stored = study.store.contributions
     folder = study.results_folder(None, "imported")
 
-    scores = pd.DataFrame(stored.scores(), columns=StoredScore._fields)
+    scores = pd.DataFrame(stored.scores(), columns=AuthorsScore._fields)
     scores["scale"] = POINTS
     groups = merged(stored.memberships())
     groups_by_person = pd.DataFrame(groups).rename_axis("person")
@@ -163,20 +155,18 @@ def _require_something(pending: PendingImport, admitted: Admitted) -> None:
     )
 
 
-def _read_scores(path: Path) -> _Scores:
+def _read_scores(path: Path) -> folders.AuthorsScores:
     """The scores beside the prompts. Only the folder of the paper's authors has any."""
     if not path.is_dir():
-        return _Scores(rows=[], off_scale=0)
-    authors_scores, off_scale = folders.authors_scores(path)
-    rows = [StoredScore._make(score) for score in authors_scores]
-    return _Scores(rows=rows, off_scale=off_scale)
+        return folders.AuthorsScores(rows=[], off_scale=0)
+    return folders.authors_scores(path)
 
 
 def _replace_source(
     study: Study,
     pending: PendingImport,
     admitted: Admitted,
-    scores: _Scores,
+    scores: folders.AuthorsScores,
 ) -> bool:
     """Writes the file's rows over its earlier ones. False if that changed nothing."""
     source = pending.source
