@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from calibration import paper_study
+from simulated.studies import paper_study
 
 from promptdial import analyze
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from calibration import paper_study
 from screens import DESKTOP, PHONE, fits_the_width
+from simulated.studies import paper_study
 from studies import at, biased, cli, routing_study, write_csv
 
 import promptdial

@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import numpy as np
-from calibration import paper_study
+from simulated.studies import paper_study
 
 import promptdial
 from promptdial.report import latex

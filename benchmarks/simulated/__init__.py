@@ -1,0 +1,1 @@
+"""The simulated studies that calibration.py counts errors in."""
