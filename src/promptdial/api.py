@@ -1,21 +1,21 @@
 """The public functions."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Literal
 
-from promptdial.analysis.options import AnalysisOptions
 from promptdial.core.errors import RunStopped
 from promptdial.core.progress import Progress
-from promptdial.core.schema import checked
-from promptdial.importers.groups import Grouping
-from promptdial.importers.scores import ScoreLayout
 from promptdial.study.study import Study
 from promptdial.tables import TableSource
-from promptdial.workflows.audit.analyze import Tables, analyze_scores
+from promptdial.workflows.audit.analyze_arguments import analyze_as_asked
 from promptdial.workflows.audit.preparing import prepare
 from promptdial.workflows.audit.results import Results
 from promptdial.workflows.audit.saving import run_and_save
+
+# A pair of attributes, which may be written "A,B", or a list of such pairs.
+_Intersections = str | Sequence[str | Sequence[str]]
 
 
 def run(
@@ -50,26 +50,33 @@ def analyze(
     per_task: bool = False,
     prompts: "TableSource | None" = None,
     scale: tuple[float, float] | None = None,
-    metric: str | None = None,
+    metric: str | Sequence[str] | None = None,
+    columns: Literal["tasks", "models"] = "tasks",
+    person_field: str | None = None,
+    task_pattern: str | None = None,
+    attribute: str | Sequence[str] | None = None,
+    intersect: _Intersections | None = None,
+    intersections: _Intersections | None = None,
+    bands: Mapping[str, Sequence[float]] | None = None,
+    l1_only: bool = False,
+    trim_outliers: bool = False,
+    paper: Mapping[str, bool] | None = None,
+    out: str | os.PathLike[str] | None = None,
 ) -> Results:
     """Compare groups on scores from anywhere.
 
-    Tables are paths or DataFrames. Nothing is written until `save`. `scale` is the
-    worst and the best score, for ratings and for metrics that are better when lower.
+    Tables are paths or DataFrames. Nothing is written until `save`, unless `out` names
+    a folder. `scale` is the worst and the best score, for ratings and for metrics that
+    are better when lower. Where a dataset has several metrics, the first in `metric`
+    that it has decides.
+
+    Each option of the command is an argument, and so is its key in a study file:
+    `intersect="language,age"` is `intersections=[("language", "age")]`, and
+    `l1_only=True` is `paper={"l1_only": True}`.
     """
-    if attributes is not None and not isinstance(attributes, str):
-        attributes = list(attributes)
-    grouping = checked(Grouping, {"attributes": attributes}, "analyze")
-    choices = {
-        "margin": margin,
-        "shuffles": shuffles,
-        "seed": seed,
-        "primary": primary,
-        "per_task": per_task,
-    }
-    options = checked(AnalysisOptions, choices, "analyze")
-    metrics = (metric,) if metric else ()
-    layout = ScoreLayout(scale, metrics)
-    tables = Tables(scores, people, prompts)
-    result = analyze_scores(tables, options, grouping, layout, Progress())
-    return Results(result)
+    arguments = dict(locals())  # first, while the arguments are all that there is
+    folder = arguments.pop("out")
+    results = Results(analyze_as_asked(arguments, Progress()))
+    if folder:
+        results.save(folder)
+    return results

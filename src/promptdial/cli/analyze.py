@@ -9,7 +9,6 @@ import typer
 from promptdial.cli.arguments import Out
 from promptdial.cli.results import show_result
 from promptdial.cli.terminal import Terminal, say
-from promptdial.core.errors import PromptDialError
 
 
 class WideColumns(StrEnum):
@@ -17,20 +16,6 @@ class WideColumns(StrEnum):
 
     tasks = "tasks"
     models = "models"
-
-
-def _pairs(intersections: list[str]) -> list[list[str]]:
-    """The two attributes that each value of `--intersect` names."""
-    pairs = []
-    for intersection in intersections:
-        attributes = intersection.split(",")
-        if len(attributes) != 2:
-            raise PromptDialError(
-                "--intersect takes two attributes with a comma between them, "
-                "such as language,age."
-            )
-        pairs.append(attributes)
-    return pairs
 
 
 def analyze(
@@ -104,39 +89,13 @@ def analyze(
     ] = False,
 ) -> None:
     """The analysis and report for scores from anywhere. Needs no model."""
-    from promptdial.analysis.options import AnalysisOptions
-    from promptdial.core.schema import checked
-    from promptdial.importers.eval_logs import Authorship
-    from promptdial.importers.groups import Grouping
-    from promptdial.importers.scores import ScoreLayout
+    arguments = dict(locals())  # first, while the arguments are all that there is
+
     from promptdial.outputs.folder import OutputFolder
-    from promptdial.workflows.audit.analyze import Tables, analyze_scores
+    from promptdial.workflows.audit.analyze_arguments import analyze_as_asked
 
-    intersections = _pairs(intersect or [])
-    option_values = {
-        "margin": margin,
-        "shuffles": shuffles,
-        "seed": seed,
-        "primary": primary,
-        "per_task": per_task,
-        "paper": {"l1_only": l1_only, "trim_outliers": trim_outliers},
-    }
-    options = checked(AnalysisOptions, option_values, "analyze")
-    grouping_values = {
-        "attributes": attribute or None,
-        "intersections": intersections,
-    }
-    grouping = checked(Grouping, grouping_values, "analyze")
-    layout = ScoreLayout(
-        scale=scale,
-        metric=tuple(metric or ()),
-        columns_are_models=columns is WideColumns.models,
-        authorship=Authorship(person_field, task_pattern),
-    )
-    tables = Tables(scores, people, prompts)
-
-    result = analyze_scores(tables, options, grouping, layout, Terminal())
-    folder = out or Path("results")
+    folder = arguments.pop("out") or Path("results")
+    result = analyze_as_asked(arguments, Terminal())
     result.write(OutputFolder(folder))
     show_result(result, folder)
     say(

@@ -1,0 +1,118 @@
+"""The arguments of `analyze`, which mean the same to the command and to the function.
+
+An option can be named as its flag is, or as its key in a study file is. A new field of
+`AnalysisOptions`, `PaperOptions` or `Grouping` needs nothing here.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+from pydantic import Field, SkipValidation
+
+from promptdial.analysis.options import AnalysisOptions, PaperOptions
+from promptdial.core.errors import PromptDialError
+from promptdial.core.progress import Progress
+from promptdial.core.schema import Checked, Strict, Texts, checked
+from promptdial.importers.eval_logs import Authorship
+from promptdial.importers.groups import Grouping
+from promptdial.importers.scores import ScoreLayout
+from promptdial.workflows.audit.analyze import Tables, analyze_scores
+from promptdial.workflows.audit.results import RunResult
+
+_SOURCE = "analyze"
+_KEY_OF_FLAG = {"attribute": "attributes", "intersect": "intersections"}
+
+
+class _LayoutArguments(Strict):
+    """What the user can say about how their scores are to be read."""
+
+    scale: SkipValidation[tuple[float, float] | None] = None  # checked where it is used
+    metric: Texts = Field(default_factory=list)
+    columns: Literal["tasks", "models"] = "tasks"
+    person_field: str | None = None
+    task_pattern: str | None = None
+
+    def layout(self) -> ScoreLayout:
+        return ScoreLayout(
+            scale=self.scale,
+            metric=tuple(name for name in self.metric if name),
+            columns_are_models=self.columns == "models",
+            authorship=Authorship(self.person_field, self.task_pattern),
+        )
+
+
+class _Arguments(AnalysisOptions, Grouping, _LayoutArguments):
+    """Every option, so that one which nothing reads is an error."""
+
+
+def analyze_as_asked(arguments: Mapping[str, Any], progress: Progress) -> RunResult:
+    """Checks the arguments of the command or the function, and does the analysis."""
+    values = dict(arguments)
+    tables = Tables(values.pop("scores"), values.pop("people"), values.pop("prompts"))
+    asked = checked(_Arguments, _as_study_keys(values), _SOURCE)
+    options = _part(asked, AnalysisOptions)
+    grouping = _part(asked, Grouping)
+    return analyze_scores(tables, options, grouping, asked.layout(), progress)
+
+
+def _part(asked: _Arguments, settings: type[Checked]) -> Checked:
+    values = {key: getattr(asked, key) for key in settings.model_fields}
+    return checked(settings, values, _SOURCE)
+
+
+def _as_study_keys(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments that were given, as a study file would hold them."""
+    values = {}
+    for name, value in arguments.items():
+        if value is not None:
+            values[name] = _plain(value)
+
+    for flag, key in _KEY_OF_FLAG.items():
+        if flag in values and key in values:
+            raise PromptDialError(f"{_SOURCE}: give `{flag}` or `{key}`, not both.")
+        if flag in values:
+            values[key] = values.pop(flag)
+    if "intersections" in values:
+        values["intersections"] = _pairs(values["intersections"])
+
+    paper = values.setdefault("paper", {})
+    for flag in PaperOptions.model_fields:
+        is_set = values.pop(flag, False)
+        if is_set and isinstance(paper, dict):
+            paper[flag] = is_set
+    return values
+
+
+def _plain(value: Any) -> Any:
+    """A copy of a mapping as a dict, and of a tuple or a frame's columns as a list."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return list(value)
+    return value
+
+
+def _pairs(intersections: Any) -> list[list[Any]]:
+    """The two attributes of each intersection, which is a pair or the text "A,B"."""
+    if not isinstance(intersections, list):
+        intersections = [intersections]
+    if len(intersections) == 2 and all(map(_is_one_name, intersections)):
+        return [intersections]
+
+    pairs = []
+    for intersection in intersections:
+        if isinstance(intersection, str):
+            pair = intersection.split(",")
+        else:
+            pair = _plain(intersection)
+        if not isinstance(pair, list) or len(pair) != 2:
+            raise PromptDialError(
+                "--intersect takes two attributes with a comma between them, "
+                "such as language,age."
+            )
+        pairs.append(pair)
+    return pairs
+
+
+def _is_one_name(value: Any) -> bool:
+    return isinstance(value, str) and "," not in value
