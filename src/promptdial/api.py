@@ -60,6 +60,7 @@ def analyze(
     bands: Mapping[str, Sequence[float]] | None = None,
     l1_only: bool = False,
     trim_outliers: bool = False,
+    as_authors: bool = False,
     paper: Mapping[str, bool] | None = None,
     out: str | os.PathLike[str] | None = None,
 ) -> Results:

@@ -47,3 +47,8 @@ def test_a_passage_that_everyone_quotes_is_detected_and_removed():
 
 def test_the_tagger_on_the_english_web_treebank(data):
     assert tagger_accuracy(data) >= 0.92
+
+
+def test_the_authors_capitalised_words_are_all_capitals():
+    features = measure("I need NO more than A1 Sauce, OK? [TEXT]", all_capitals=True)
+    assert features["capitalized_ratio"] == 3 / 8

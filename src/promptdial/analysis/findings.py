@@ -134,7 +134,7 @@ def find_everything(
     wording = None
     prompt_rows = {}
     if features is not None:
-        wording = analyse_wording(cube, features, options)
+        wording = analyse_wording(cube, features, task_groups, options)
         if wording is not None:
             for model, name in enumerate(cube.models):
                 prompt_rows[name] = PromptRows(cube, model, features, wording.kept)

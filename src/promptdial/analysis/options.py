@@ -1,6 +1,8 @@
 """The choices behind an analysis. All are fixed before anyone looks at the scores."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from promptdial.core.schema import Strict
 
@@ -18,6 +20,15 @@ class PaperOptions(Strict):
     # Keep only first-language speakers, for the attributes where the paper does.
     l1_only: bool = False
     trim_outliers: bool = False
+    # Follow the authors' code where it differs from their text.
+    as_authors: bool = False
+
+    @model_validator(mode="after")
+    def _the_authors_restrict_and_trim(self) -> Self:
+        if self.as_authors:
+            for step in {"l1_only", "trim_outliers"} - self.model_fields_set:
+                setattr(self, step, True)
+        return self
 
 
 class AnalysisOptions(Strict):

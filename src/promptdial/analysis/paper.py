@@ -13,10 +13,15 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.chance import BesideChance, chance_shuffles
-from promptdial.analysis.options import AnalysisOptions
+from promptdial.analysis.options import AnalysisOptions, PaperOptions
+from promptdial.analysis.paper_authors import key_lengths
 from promptdial.analysis.paper_averages import Averages, CellAverager
 from promptdial.analysis.paper_measures import CellMeasurer, CellMeasures, PaperMeasure
-from promptdial.analysis.paper_selection import paper_groups, paper_scores
+from promptdial.analysis.paper_selection import (
+    applicable_options,
+    paper_groups,
+    paper_scores,
+)
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.moments import known_mean
@@ -45,6 +50,7 @@ class _PaperCell(NamedTuple):
 class PaperResults:
     """The numbers behind the paper's tables and figures, for this study."""
 
+    reading: PaperOptions  # the options that were followed
     attributes: list[str]
     task_groups: list[str]
     measures: dict[PaperMeasure, Averages[BesideChance]]
@@ -77,14 +83,21 @@ def paper_procedure(
     `task_groups` gives the family of tasks that each task is averaged with. A task that
     it lacks stands alone.
     """
-    groups = paper_groups(cube, options.paper)
+    reading = applicable_options(cube, options.paper)
+    groups = paper_groups(cube, reading)
     if groups.pair_count == 0:
         return None
 
     masks = _task_group_masks(cube, task_groups)
-    scores = paper_scores(cube, options.paper)
+    scores = paper_scores(cube, task_groups, reading)
     measurer = CellMeasurer(scores, groups)
-    averager = CellAverager(cube.scored_datasets, list(masks.values()))
+    if reading.as_authors:
+        corrections = key_lengths(cube)
+        mean_scores = known_mean(scores)
+    else:
+        corrections = np.full(len(cube.datasets), len(groups.attributes))
+        mean_scores = known_mean(cube.scores)
+    averager = CellAverager(cube.scored_datasets, list(masks.values()), corrections)
 
     observed = measurer.measure(groups.members[np.newaxis])
     blocks = [averager.average(observed)]
@@ -105,10 +118,11 @@ def paper_procedure(
 
     welch_p = measurer.smallest_welch_p()
     return PaperResults(
+        reading=reading,
         attributes=groups.attributes,
         task_groups=list(masks),
         measures=measures,
-        cells=_cell_table(cube, groups.attributes, observed, welch_p),
+        cells=_cell_table(cube, groups.attributes, observed, welch_p, mean_scores),
         group_sizes=_group_sizes(cube),
         prompt_counts=_prompt_counts(cube),
     )
@@ -147,8 +161,8 @@ def _cell_table(
     attributes: list[str],
     observed: CellMeasures,
     welch_p: np.ndarray,
+    mean_scores: np.ndarray,
 ) -> pd.DataFrame:
-    mean_scores = known_mean(cube.scores)  # [models, datasets]
     diversity = observed.diversity[0]
     scaled_diversity = observed.scaled_diversity[0]
     anova_p = observed.anova_p[0]

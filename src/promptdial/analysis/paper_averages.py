@@ -28,22 +28,24 @@ class CellAverager:
     """Averages the measures over the datasets that each model was scored on.
 
     `scored` is [models, datasets], and `task_group_masks` marks the datasets [datasets]
-    of each task group.
+    of each task group. Bonferroni's correction multiplies each dataset's p by its entry
+    in `corrections` [datasets].
     """
 
     def __init__(
         self,
         scored: np.ndarray,
         task_group_masks: Sequence[np.ndarray],
+        corrections: np.ndarray,
     ) -> None:
         self._scored = scored
         self._task_group_masks = task_group_masks
+        self._corrections = corrections
 
     def average(self, cells: CellMeasures) -> dict[PaperMeasure, Averages[np.ndarray]]:
         """Each measure's averages, with the draws as their first axis."""
-        attribute_count = cells.anova_p.shape[-1]
         anova_flags = cells.anova_p < ALPHA
-        bonferroni_flags = cells.anova_p < ALPHA / attribute_count
+        bonferroni_flags = cells.anova_p < ALPHA / self._corrections[:, None]
         return {
             PaperMeasure.DIVERSITY: self._mean_diversity(cells.diversity),
             PaperMeasure.SCALED: self._mean_diversity(cells.scaled_diversity),

@@ -20,7 +20,7 @@ class PaperMeasure(StrEnum):
     The values are keys in results.json.
     """
 
-    # The mean distance between two groups' mean scores, in points.
+    # The mean distance between two groups' mean scores, on the scores' own scale.
     DIVERSITY = "diversity"
     SCALED = "scaled"  # diversity as a share of the range of people's scores
     WELCH = "welch"  # some pair of groups differs by Welch's test, with no correction

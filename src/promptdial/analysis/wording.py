@@ -6,6 +6,7 @@ This is section 5.3 of the paper.
 `person`, `task` and features.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain
 
@@ -21,6 +22,7 @@ from promptdial.analysis.feature_selection import (
 )
 from promptdial.analysis.group_prediction import GroupPrediction, predict_groups
 from promptdial.analysis.options import AnalysisOptions
+from promptdial.analysis.paper_selection import paper_scores
 from promptdial.analysis.score_cube import Groups, ScoreCube
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.moments import ScoreColumns, known_mean
@@ -60,6 +62,7 @@ class Wording:
 def analyse_wording(
     cube: ScoreCube,
     features: pd.DataFrame,
+    task_groups: Mapping[str, str],
     options: AnalysisOptions,
 ) -> Wording | None:
     """The paper's analysis of the prompts' wording, or None if no feature varies."""
@@ -74,13 +77,17 @@ def analyse_wording(
         if prediction is not None:
             predictions[attribute] = prediction
 
+    scores = cube.scores
+    if options.paper.as_authors:  # their code trims the scores for Table 6 as well
+        scores = paper_scores(cube, task_groups, options.paper)
+
     sides = _split_prompts(features, kept)
     return Wording(
         kept=kept,
         left_out=left_out,
         importances=_importance_table(predictions),
         predictability=_predictability_table(predictions),
-        flagged=_flagged_shares(cube, features, sides, options),
+        flagged=_flagged_shares(cube, scores, features, sides, options),
         shares=_shares_by_group(cube, features, sides),
     )
 
@@ -131,6 +138,7 @@ def _above_or_below(features: pd.DataFrame, name: str) -> pd.Series:
 
 def _flagged_shares(
     cube: ScoreCube,
+    compared_scores: np.ndarray,
     features: pd.DataFrame,
     sides: pd.DataFrame,
     options: AnalysisOptions,
@@ -148,8 +156,9 @@ def _flagged_shares(
         if not of_task.any():
             continue
         writers = features.loc[of_task, "person"]
-        scores = _task_scores(cube, task, writers)
-        nobody_scored = np.isnan(scores).all(axis=0)  # [models, datasets]
+        untrimmed = _task_scores(cube, cube.scores, task, writers)
+        scores = _task_scores(cube, compared_scores, task, writers)
+        nobody_scored = np.isnan(untrimmed).all(axis=0)  # [models, datasets]
         dataset_counts += np.count_nonzero(~nobody_scored, axis=1)
         task_sides = Groups(sides[of_task])
         flagged_counts += _count_flagged(scores, task_sides, shuffles, options.seed)
@@ -159,11 +168,16 @@ def _flagged_shares(
     return BesideChance.of(flagged_counts / dataset_counts[:, None])
 
 
-def _task_scores(cube: ScoreCube, task: str, writers: pd.Series) -> np.ndarray:
+def _task_scores(
+    cube: ScoreCube,
+    scores: np.ndarray,
+    task: str,
+    writers: pd.Series,
+) -> np.ndarray:
     """These people's scores on one task [writers, models, datasets of the task]."""
     rows = np.searchsorted(cube.people, writers.to_numpy(str))
     of_task = [dataset.task == task for dataset in cube.datasets]
-    writers_scores = cube.scores[rows]
+    writers_scores = scores[rows]
     return np.asarray(writers_scores[..., of_task])
 
 

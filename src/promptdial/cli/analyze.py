@@ -87,6 +87,12 @@ def analyze(
         bool,
         typer.Option("--trim-outliers", help="Its authors' trim, for its tables."),
     ] = False,
+    as_authors: Annotated[
+        bool,
+        typer.Option(
+            "--as-authors", help="Its tables by its authors' code, not its text."
+        ),
+    ] = False,
 ) -> None:
     """The analysis and report for scores from anywhere. Needs no model."""
     arguments = dict(locals())  # first, while the arguments are all that there is

@@ -3,7 +3,7 @@
 They keep the paper's numbers, and set each measure beside its chance level.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import pandas as pd
 
 from promptdial.analysis.chance import BesideChance
 from promptdial.analysis.findings import Findings
+from promptdial.analysis.options import PaperOptions
 from promptdial.analysis.paper import PaperResults
 from promptdial.analysis.paper_measures import PaperMeasure
 from promptdial.analysis.wording import Wording
@@ -28,6 +29,9 @@ from promptdial.report.charts import Row, Scatter, Strips
 from promptdial.report.text_tables import NumberFormat, TextTable, number, percent
 
 _ANY_ATTRIBUTE_NOTE = "A dataset counts if any attribute flags it."
+_TEXT = "the paper's text"
+_CODE = "the authors' code"
+_COUNTS = ("table_1", "table_7")  # these are the same in both readings
 # For each attribute in Figure 6, whose note gives this number in words.
 _FEATURES_SHOWN = 5
 
@@ -55,19 +59,48 @@ class _SummaryLine(NamedTuple):
     write: NumberFormat
 
 
-_SUMMARY_LINES = {
-    PaperMeasure.WELCH: _SummaryLine("Datasets flagged by any Welch pair", percent),
-    PaperMeasure.ANOVA: _SummaryLine("Datasets flagged by ANOVA", percent),
-    PaperMeasure.BONFERRONI: _SummaryLine("The same, with Bonferroni", percent),
-    PaperMeasure.DIVERSITY: _SummaryLine("Mean diversity, in points", _two_decimals),
-    PaperMeasure.SCALED: _SummaryLine("Mean diversity, scaled", _three_decimals),
-}
+def _summary_lines(unit: str) -> dict[PaperMeasure, _SummaryLine]:
+    return {
+        PaperMeasure.WELCH: _SummaryLine("Datasets flagged by any Welch pair", percent),
+        PaperMeasure.ANOVA: _SummaryLine("Datasets flagged by ANOVA", percent),
+        PaperMeasure.BONFERRONI: _SummaryLine("The same, with Bonferroni", percent),
+        PaperMeasure.DIVERSITY: _SummaryLine(
+            f"Mean diversity, in {unit}", _two_decimals
+        ),
+        PaperMeasure.SCALED: _SummaryLine("Mean diversity, scaled", _three_decimals),
+    }
+
+
+def _unit(paper: PaperResults) -> str:
+    """What diversity is measured in."""
+    return "percent of the task group's range" if paper.reading.as_authors else "points"
+
+
+def _reading_note(reading: PaperOptions) -> str:
+    """Whether the tables follow the text or the code, and what they leave out."""
+    sentences = [f"Follows {_CODE if reading.as_authors else _TEXT}."]
+    if reading.l1_only:
+        sentences.append("Some attributes keep only L1 speakers.")
+    if reading.trim_outliers:
+        sentences.append("Outliers are trimmed.")
+    return " ".join(sentences)
+
+
+def _with_reading(item: PaperItem, reading: PaperOptions) -> PaperItem:
+    """The item with its reading in its note, and in its data if that is the code's."""
+    if item.name in _COUNTS:
+        return item
+    note = f"{item.table.note} {_reading_note(reading)}".strip()
+    data = item.data
+    if reading.as_authors:
+        data = data.assign(reading="as_authors")
+    return replace(item, table=replace(item.table, note=note), data=data)
 
 
 def summary(paper: PaperResults) -> TextTable:
     """Each of the paper's measures over the whole study."""
     rows = []
-    for measure, line in _SUMMARY_LINES.items():
+    for measure, line in _summary_lines(_unit(paper)).items():
         overall = paper.measures[measure].overall
         texts = figure_texts(overall, line.write)
         rows.append([line.title, texts.value, texts.chance, texts.chance_range])
@@ -75,13 +108,15 @@ def summary(paper: PaperResults) -> TextTable:
         title="The paper's measures",
         columns=["measure", "observed", "by chance", "95% range by chance"],
         rows=rows,
+        note=_reading_note(paper.reading),
     )
 
 
 def paper_items(findings: Findings, paper: PaperResults) -> list[PaperItem]:
     """The tables and figures about scores and groups, in the paper's order."""
     models = findings.cube.models
-    return _score_tables(paper, models) + _score_figures(paper, models)
+    items = _score_tables(paper, models) + _score_figures(paper, models)
+    return [_with_reading(item, paper.reading) for item in items]
 
 
 def wording_items(findings: Findings) -> list[PaperItem]:
@@ -97,11 +132,17 @@ def wording_items(findings: Findings) -> list[PaperItem]:
         write=percent,
         note="Features are split at each task's median.",
     )
-    items = [table_6]
+    # These keep every person. Only Table 6 has scores, which only the code trims.
+    options = findings.options.paper
+    whole = options.model_copy(update={"l1_only": False, "trim_outliers": False})
+    is_trimmed = options.as_authors and options.trim_outliers
+    of_table_6 = whole.model_copy(update={"trim_outliers": is_trimmed})
+
+    items = [_with_reading(table_6, of_table_6)]
     if not wording.importances.empty:
-        items.append(_figure_6(wording))
+        items.append(_with_reading(_figure_6(wording), whole))
     if not wording.shares.empty:
-        items.append(_figure_7(wording))
+        items.append(_with_reading(_figure_7(wording), whole))
     return items
 
 
@@ -116,7 +157,7 @@ def _score_tables(paper: PaperResults, models: list[str]) -> list[PaperItem]:
         ),
         _table_beside_chance(
             name="table_4",
-            title="Table 4: diversity, in points",
+            title=f"Table 4: diversity, in {_unit(paper)}",
             figures=paper.measures[PaperMeasure.DIVERSITY].by_task_group,
             axes=by_task_group,
             write=number,
@@ -154,7 +195,7 @@ def _score_tables(paper: PaperResults, models: list[str]) -> list[PaperItem]:
             figures=paper.measures[PaperMeasure.BONFERRONI].by_task_group,
             axes=by_task_group,
             write=percent,
-            note=_ANY_ATTRIBUTE_NOTE,
+            note=f"{_ANY_ATTRIBUTE_NOTE} {_correction_note(paper)}",
         ),
         _table_beside_chance(
             name="table_11",
@@ -174,6 +215,12 @@ def _score_tables(paper: PaperResults, models: list[str]) -> list[PaperItem]:
     ]
 
 
+def _correction_note(paper: PaperResults) -> str:
+    if paper.reading.as_authors:
+        return "Each p is multiplied by 3 or 4, the length of its dataset's key."
+    return f"Each p is multiplied by the number of attributes, {len(paper.attributes)}."
+
+
 def _score_figures(paper: PaperResults, models: list[str]) -> list[PaperItem]:
     by_attribute = {"model": models, "attribute": paper.attributes}
     return [
@@ -182,7 +229,7 @@ def _score_figures(paper: PaperResults, models: list[str]) -> list[PaperItem]:
             title="Figure 3: diversity by attribute",
             figures=paper.measures[PaperMeasure.DIVERSITY].by_attribute,
             axes=by_attribute,
-            axis_title="points",
+            axis_title=_unit(paper),
         ),
         _chart_beside_chance(
             name="figure_4",
@@ -206,7 +253,8 @@ def _figure_5(paper: PaperResults) -> PaperItem:
         frame=data,
         note="One mark per model and dataset.",
     )
-    chart = Scatter(series, x_title="diversity, in points", y_title="mean score")
+    y_title = "mean score, scaled alike" if paper.reading.as_authors else "mean score"
+    chart = Scatter(series, x_title=f"diversity, in {_unit(paper)}", y_title=y_title)
     return PaperItem(name="figure_5", table=table, data=data, chart=chart)
 
 

@@ -58,17 +58,20 @@ _FEWEST_SHINGLES_IN_A_PASSAGE = 12
 _WORD_WITH_ITS_SPACE = re.compile(r"\S+\s*")
 
 
-def measure(text: str) -> dict[str, float | str]:
+def measure(text: str, all_capitals: bool = False) -> dict[str, float | str]:
     """Measures every feature but `grammatical`, which needs a judge.
 
     Each ratio is a count over the number of words. Take any fixed passage out of the
-    prompt first.
+    prompt first. With `all_capitals`, "NOT" is capitalised and "Not" and "I" are not.
     """
     wording = without_placeholders(text).replace("’", "'")
     words = _spaced_words(wording)
     class_counts = _count_word_classes(wording)
     distinct_words = {word.casefold() for word in words}
-    capitalised_words = [word for word in words if word[0].isupper()]
+    if all_capitals:
+        capitalised_words = [word for word in words if _is_in_capitals(word)]
+    else:
+        capitalised_words = [word for word in words if word[0].isupper()]
     divisor = max(1, len(words))
 
     def per_word(count: int) -> float:
@@ -85,6 +88,10 @@ def measure(text: str) -> dict[str, float | str]:
         "question_ratio": per_word(wording.count("?")),
         "tone": tone(text),
     }
+
+
+def _is_in_capitals(word: str) -> bool:
+    return word.isupper() and len(word) > 1
 
 
 def _spaced_words(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from promptdial.analysis.findings import find_everything
-from promptdial.analysis.options import AnalysisOptions
+from promptdial.analysis.options import AnalysisOptions, PaperOptions
 from promptdial.analysis.score_cube import ItemScores, ScoreCube
 from promptdial.core.errors import PromptDialError, counted, listed
 from promptdial.core.progress import Progress
@@ -81,7 +81,7 @@ def analyze_scores(
 
     features = None
     if tables.prompts is not None:
-        features = _features(tables.prompts, set(rows["task"]), departed)
+        features = _features(tables.prompts, set(rows["task"]), departed, options.paper)
     for note in notes:
         progress.note(note)
 
@@ -210,6 +210,7 @@ def _features(
     prompts_table: TableSource,
     scored_tasks: set[str],
     departed: set[str],
+    paper: PaperOptions,
 ) -> pd.DataFrame:
     """The wording features of the prompts of those who are still taking part."""
     wanted = tuple(sorted(scored_tasks))
@@ -221,7 +222,7 @@ def _features(
     for prompt in unique_prompts(written.prompts):
         if prompt.person not in departed:
             prompts.append(_with_placeholders_repaired(prompt))
-    return feature_table(prompts, writers_words(prompts, tasks))
+    return feature_table(prompts, writers_words(prompts, tasks), paper)
 
 
 def _with_placeholders_repaired(prompt: Prompt) -> Prompt:

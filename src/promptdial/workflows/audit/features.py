@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from promptdial.analysis.options import PaperOptions
 from promptdial.core.records import Prompt, Task
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
@@ -74,14 +75,18 @@ def writers_words(prompts: Sequence[Prompt], tasks: Mapping[str, Task]) -> list[
     return texts
 
 
-def feature_table(prompts: Sequence[Prompt], texts: Sequence[str]) -> pd.DataFrame:
+def feature_table(
+    prompts: Sequence[Prompt],
+    texts: Sequence[str],
+    paper: PaperOptions,
+) -> pd.DataFrame:
     """A row for each prompt, with what rules can measure in its text."""
     rows = []
     for prompt, text in zip(prompts, texts):
         row = {
             "person": prompt.person,
             "task": prompt.task,
-            **measure(text),
+            **measure(text, all_capitals=paper.as_authors),
             "grammatical": np.nan,  # only a judge can tell
         }
         rows.append(row)
@@ -106,7 +111,7 @@ def study_features(study: Study, dispatcher: Dispatcher) -> pd.DataFrame:
 
     # The part-of-speech tagger and the statistics now need the models' memory.
     study.models.unload()
-    table = feature_table(prompts, texts)
+    table = feature_table(prompts, texts, study.settings.paper)
     for column, values in judged_columns.items():
         judged = pd.Series(values, name=column, dtype=table[column].dtype)
         table.update(judged)
