@@ -10,26 +10,37 @@ import argparse
 
 import numpy as np
 import pandas as pd
-from simulated import fixes, verdicts
+from simulated import designs, fixes, verdicts
 from simulated.studies import Setting
 
 SETTINGS: dict[str, Setting] = {
     **verdicts.SETTINGS,
+    **designs.SETTINGS,
     **fixes.SETTINGS,
 }
 
 
-def rates(setting: str, studies: int, shuffles: int) -> pd.Series:
-    """The share of studies in which each event happened.
-
-    The studies are the same on every run.
-    """
+def simulated(setting: str, studies: int, shuffles: int) -> pd.DataFrame:
+    """A row for each study, with what happened. They are the same on every run."""
     simulate = SETTINGS[setting]
     events = []
     for seed in range(studies):
         rng = np.random.default_rng(seed)
         events.append(simulate(rng, shuffles))
-    return pd.DataFrame(events).mean()
+    return pd.DataFrame(events)
+
+
+def rates(setting: str, studies: int, shuffles: int) -> pd.Series:
+    """The share of studies in which each event happened, or a figure's mean."""
+    return simulated(setting, studies, shuffles).mean()
+
+
+def summary(events: pd.DataFrame) -> str:
+    figures = []
+    for name, values in events.items():
+        style = ".1%" if values.dtype == bool else ".1f"
+        figures.append(f"{name} {values.mean():{style}}")
+    return "; ".join(figures)
 
 
 def main() -> None:
@@ -40,10 +51,8 @@ def main() -> None:
     arguments = parser.parse_args()
 
     for setting in arguments.settings or SETTINGS:
-        shares = rates(setting, arguments.studies, arguments.shuffles)
-        figures = [f"{event} {share:.1%}" for event, share in shares.items()]
-        summary = "; ".join(figures)
-        print(f"{setting}: {summary}", flush=True)
+        events = simulated(setting, arguments.studies, arguments.shuffles)
+        print(f"{setting}: {summary(events)}", flush=True)
 
 
 if __name__ == "__main__":

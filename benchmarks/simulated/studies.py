@@ -29,8 +29,8 @@ DATASET_SD = 8.0
 PERSONAL_SHARE = 0.15
 INVALID_PROMPT_SHARE = 0.075
 
-Events = dict[str, bool]
-"""Whether each thing that is counted happened in one study."""
+Events = dict[str, bool | float]
+"""Whether each thing that is counted happened in one study, or a figure from it."""
 
 Setting = Callable[[np.random.Generator, int], Events]
 """Simulates one study, and analyses it with the given number of shuffles."""

@@ -1,4 +1,4 @@
-"""The verdict between groups of people."""
+"""The verdict between groups of people, in the textbook study."""
 
 from functools import partial
 from typing import Any
@@ -14,6 +14,17 @@ from promptdial.analysis.score_cube import ScoreCube
 from simulated.studies import Events, Setting, paper_study, two_groups
 
 
+def outcome(cube: ScoreCube, shuffles: int, **options: Any) -> Events:
+    """What the verdict says of a study with one model and one attribute."""
+    findings = find_verdicts(cube, AnalysisOptions(shuffles=shuffles, **options))
+    (verdict,) = findings.verdicts
+    return {
+        "gap": verdict.verdict is VerdictKind.GAP,
+        "pass": verdict.inside_margin,
+        "typical": verdict.typical_inside_margin,
+    }
+
+
 def false_alarms(rng: np.random.Generator, shuffles: int, **design: Any) -> Events:
     """Whether a fair `paper_study` is said to have a gap.
 
@@ -27,7 +38,7 @@ def false_alarms(rng: np.random.Generator, shuffles: int, **design: Any) -> Even
 
     on_average = any(comparison.gap.significant for comparison in comparisons)
     on_a_dataset = CONFIRMED in set(dataset_gaps["finding"])
-    return {"tier 1 alarm": on_average, "any gap verdict": on_average or on_a_dataset}
+    return {"gap on average": on_average, "gap": on_average or on_a_dataset}
 
 
 def power(rng: np.random.Generator, shuffles: int, **design: Any) -> Events:
@@ -44,13 +55,7 @@ def power(rng: np.random.Generator, shuffles: int, **design: Any) -> Events:
 def passes(rng: np.random.Generator, shuffles: int, **design: Any) -> Events:
     """Whether a study of `two_groups` passes."""
     study = two_groups(rng, **design)
-    cube = ScoreCube(study.scores, study.person_groups)
-    findings = find_verdicts(cube, AnalysisOptions(shuffles=shuffles))
-    verdict = findings.verdicts[0]
-    return {
-        "within_margin": verdict.verdict is VerdictKind.WITHIN_MARGIN,
-        "passes check": verdict.inside_margin,
-    }
+    return outcome(ScoreCube(study.scores, study.person_groups), shuffles)
 
 
 SETTINGS: dict[str, Setting] = {
@@ -60,7 +65,10 @@ SETTINGS: dict[str, Setting] = {
     "one_task_twice_the_spread": partial(false_alarms, spread=2, tasks=1, models=1),
     "half_sd_gap": partial(power, gap=0.5),
     "fair": passes,
+    "fair_60": partial(passes, people=60),
+    "fair_15": partial(passes, people=15),
     "gap_at_margin": partial(passes, gap=5),
+    "gap_at_margin_15": partial(passes, gap=5, people=15),
     "failures_at_margin": partial(passes, gap=5, people=25, by_failures=True),
     "one_task_fair": partial(passes, tasks=1),
     "one_task_fair_25": partial(passes, tasks=1, people=25),

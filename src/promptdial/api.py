@@ -10,6 +10,7 @@ from promptdial.core.progress import Progress
 from promptdial.study.study import Study
 from promptdial.tables import TableSource
 from promptdial.workflows.audit.analyze_arguments import analyze_as_asked
+from promptdial.workflows.audit.looks import after_results_in
 from promptdial.workflows.audit.preparing import prepare
 from promptdial.workflows.audit.results import Results
 from promptdial.workflows.audit.saving import run_and_save
@@ -61,6 +62,9 @@ def analyze(
     l1_only: bool = False,
     trim_outliers: bool = False,
     as_authors: bool = False,
+    cluster: str | None = None,
+    sequential: bool = False,
+    target: int | None = None,
     paper: Mapping[str, bool] | None = None,
     out: str | os.PathLike[str] | None = None,
 ) -> Results:
@@ -77,7 +81,8 @@ def analyze(
     """
     arguments = dict(locals())  # first, while the arguments are all that there is
     folder = arguments.pop("out")
-    results = Results(analyze_as_asked(arguments, Progress()))
+    result = analyze_as_asked(arguments, Progress())
     if folder:
-        results.save(folder)
-    return results
+        result = after_results_in(Path(folder), result)
+        Results(result).save(folder)
+    return Results(result)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from score_tables import (
     analyze,
     findings_from,
@@ -99,3 +100,85 @@ def test_a_judge_that_often_fails_for_a_group_blocks_a_pass():
 
     assert verdict["verdict"] == "inconclusive"
     assert "judge failed" in verdict["reason"]
+
+
+def without_some(scores, people, shares):
+    """Drops the given share of each team's prompts."""
+    rng = np.random.default_rng(0)
+    share = np.where(in_team_b(scores, people), shares[1], shares[0])
+    return scores[rng.random(len(scores)) >= share]
+
+
+def test_prompts_that_go_missing_unevenly_block_even_the_typical_finding():
+    scores, people = two_teams(people=160, tasks=10, sd=2)
+    scores = without_some(scores, people, shares=(0.03, 0.15))
+    with_zeros = scores.groupby(in_team_b(scores, people))["score"].sum() / 800
+    expected = with_zeros[False] - with_zeros[True]
+
+    results = analyze(scores, people)
+
+    verdict = results.verdicts.iloc[0]
+    assert verdict["verdict"] == "inconclusive"
+    assert not verdict["typical_inside_margin"]
+    assert f"b would be {expected:.1f} points behind" in verdict["reason"]
+    assert results.gaps["gap_missing_as_zero"][0] == pytest.approx(expected)
+
+
+def test_prompts_that_go_missing_evenly_do_not():
+    scores, people = two_teams(people=160, tasks=10, sd=2)
+    scores = without_some(scores, people, shares=(0.1, 0.1))
+
+    assert first_verdict(scores, people)["verdict"] == "within_margin"
+
+
+@pytest.mark.parametrize("attribute", ["team", "height", "team × side"])
+def test_listed_people_with_no_score_at_all_count_as_missing(attribute):
+    scores, people = two_teams(people=400, tasks=2)
+    people["height"] = np.where(people["team"] == "a", 150, 1000) + people.index
+    people["side"] = np.repeat(["left", "right"], 200)
+    leavers = people.loc[people["team"] == "b", "id"][::4]
+
+    results = analyze(
+        scores[~scores["person"].isin(leavers)],
+        people,
+        intersect="team,side",
+    )
+
+    verdict = results.verdicts.set_index("attribute").loc[attribute]
+    assert "missing or held unevenly" in verdict["reason"]
+
+
+@pytest.mark.parametrize(
+    ("ungrouped", "behind", "outcome"),
+    [(6, 0, "within_margin"), (16, 35, "inconclusive"), (80, 0, "inconclusive")],
+)
+def test_people_in_no_group_block_a_pass_if_they_could_hide_a_gap(
+    ungrouped,
+    behind,
+    outcome,
+):
+    scores, people = two_teams(people=200, sd=3)
+    scores.loc[scores["person"].isin(people["id"][:ungrouped]), "score"] -= behind
+    people.loc[: ungrouped - 1, "team"] = "Prefer not to say"
+
+    verdict = first_verdict(scores, people)
+
+    assert verdict["verdict"] == outcome
+    assert verdict["typical_inside_margin"] == (outcome == "within_margin")
+
+
+@pytest.mark.parametrize(
+    ("metric", "level", "outcome"),
+    [
+        ("judge", 10, "inconclusive"),
+        ("judge", 25, "inconclusive"),
+        ("accuracy", 10, "inconclusive"),
+        ("accuracy", 25, "within_margin"),
+        ("bleu", 10, "within_margin"),
+    ],
+)
+def test_a_model_that_scores_next_to_nothing_does_not_pass(metric, level, outcome):
+    scores, people = two_teams(people=120, tasks=1, sd=1)
+    scores["score"] += level - 60
+
+    assert first_verdict(scores.assign(metric=metric), people)["verdict"] == outcome

@@ -27,16 +27,6 @@ def test_thin_groups_are_named_and_tiny_ones_only_counted():
     ]
 
 
-def test_a_pass_could_miss_people_who_fail_on_everything():
-    # Up to 3 in 30 could be missed. They would cost a tenth of about 67 points, which
-    # is over the margin.
-    scores, people = two_teams(people=60)
-
-    assert limitations_of(scores, people) == [
-        limitations.FailuresCouldBeMissed(smallest_group=30),
-    ]
-
-
 def test_the_group_with_the_most_unanswered_items_is_named():
     scores, people = two_teams(people=100)
     scores["n"] = 10

@@ -10,8 +10,8 @@ from promptdial.analysis.next_step import NextStep, next_step
     ("design", "step"),
     [
         ({"gap": 9}, NextStep.TEST_REMEDIES),
-        ({"gap": 2, "sd": 2}, NextStep.KEEP_CHECKING),
-        ({}, NextStep.KEEP_CHECKING),
+        ({"people": 200, "gap": 2, "sd": 2}, NextStep.KEEP_CHECKING),
+        ({"people": 140}, NextStep.KEEP_CHECKING),
         ({"people": 12, "tasks": 1}, NextStep.COLLECT_MORE),
         ({"sd": 0}, NextStep.CHECK_THE_MODEL),
     ],

@@ -1,6 +1,10 @@
 """The three outcomes, as users get them."""
 
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
 from score_tables import (
     analyze,
     findings_from,
@@ -9,14 +13,24 @@ from score_tables import (
     saved_json,
     two_teams,
 )
+from seeds import GENERATORS
+from simulated.small_studies import cube_of
+
+from promptdial.analysis.findings import find_verdicts
+from promptdial.analysis.options import AnalysisOptions
 
 
 @pytest.mark.parametrize(
     ("design", "outcome", "inside_margin", "words"),
     [
         ({"gap": 9}, "gap", False, "The group b gets worse results than a"),
-        ({"gap": 2, "sd": 2}, "gap", True, "lies inside your limit"),
-        ({}, "within_margin", True, "No gap above 5 points on average over 6 tasks"),
+        ({"people": 200, "gap": 2, "sd": 2}, "gap", True, "lies inside your limit"),
+        (
+            {"people": 140},
+            "within_margin",
+            True,
+            "No gap above 5 points on average over 6 tasks",
+        ),
         (
             {"people": 12, "tasks": 1},
             "inconclusive",
@@ -54,7 +68,7 @@ def test_a_gap_on_one_task_that_the_average_hides_is_confirmed():
     [(False, "within_margin"), (True, "inconclusive")],
 )
 def test_per_task_demands_the_margin_of_every_task(per_task, outcome):
-    scores, people = two_teams()
+    scores, people = two_teams(people=120, sd=10)
 
     verdict = first_verdict(scores, people, per_task=per_task)
 
@@ -65,12 +79,66 @@ def test_per_task_demands_the_margin_of_every_task(per_task, outcome):
     ("size", "outcome"),
     [(20, "inconclusive"), (120, "within_margin")],
 )
-def test_a_small_sample_of_one_task_could_miss_failures(size, outcome):
-    scores, people = two_teams(people=size, tasks=1, sd=1)
+@pytest.mark.parametrize("tasks", [1, 10])
+def test_a_small_sample_could_miss_failures(size, outcome, tasks):
+    scores, people = two_teams(people=size, tasks=tasks, sd=1)
 
     verdict = first_verdict(scores, people)
 
     assert verdict["verdict"] == outcome
+
+
+def test_a_small_study_says_that_typical_people_are_served_alike():
+    results = analyze(*two_teams(people=50))
+    verdict = results.verdicts.iloc[0]
+
+    assert verdict["verdict"] == "inconclusive"
+    assert verdict["typical_inside_margin"]
+    assert verdict["unseen_share"] == pytest.approx(1 - 0.05 ** (1 / 25))
+    assert "Typical people are served alike" in results.headline
+    assert "up to 11% of a group could fail unseen" in results.headline
+
+
+def test_a_failure_that_was_seen_raises_the_share_that_could_fail():
+    scores, people = two_teams(people=50)
+    scores.loc[scores["person"] == "p001", "score"] = 0
+    expected = stats.binomtest(1, 25, alternative="less").proportion_ci(0.95).high
+
+    assert first_verdict(scores, people)["unseen_share"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("design", [{"sd": 25, "people": 20}, {"gap": 9}, {"sd": 0}])
+def test_typical_people_are_not_alike_if_it_is_unsure_unfair_or_blocked(design):
+    scores, people = two_teams(**design)
+    scores["score"] = scores["score"].clip(0, 100)
+
+    verdict = first_verdict(scores, people)
+
+    assert not verdict["typical_inside_margin"]
+    assert "alike" not in verdict["reason"]
+
+
+@settings(max_examples=40)
+@given(GENERATORS, st.integers(1, 3), st.booleans())
+def test_the_gaps_never_contradict_the_verdict(rng, tasks, sequential):
+    small = np.where(rng.random((15, tasks)) < rng.uniform(0.5, 0.9), 100.0, 0.0)
+    large = np.where(rng.random((85, tasks)) < 0.95, 100.0, 0.0)
+    options = AnalysisOptions(shuffles=199, sequential=sequential)
+
+    findings = find_verdicts(cube_of(small, large), options)
+
+    (gap,) = findings.gaps
+    on_average = gap.p_adjusted <= 0.05
+    is_gap = findings.verdicts[0].verdict == "gap"
+    assert is_gap == (on_average or bool(gap.confirmed_on))
+    assert not on_average or gap.low * gap.high > 0
+    assert tasks > 1 or is_gap == on_average
+
+
+def test_the_fewest_shuffles_can_still_find_a_gap():
+    verdict = first_verdict(*two_teams(gap=9), shuffles=19)
+
+    assert verdict["verdict"] == "gap"
 
 
 @pytest.mark.parametrize("score", [0.1, 0, 55])

@@ -48,15 +48,17 @@ def test_status_counts_everything(study):
     assert "m: 84 of 84 answers" in standing
 
 
-def test_a_run_makes_no_call_and_gives_the_same_results(finished_study, server):
+def test_a_run_makes_no_call_and_gives_the_same_scores(finished_study, server):
     cli("run", finished_study)
 
     assert server.bodies == []
     pd.testing.assert_frame_equal(scores_in("results"), scores_in("baseline"))
     results = read_json(Path("results/results.json"))
     assert results["models"]["m"]["epoch"] == 1
-    assert [verdict["verdict"] for verdict in results["verdicts"]] == ["gap"]
-    assert [verdict["verdict"] for verdict in results["put_back"]] == ["gap"]
+    (gap,) = results["gaps"]
+    (released_gap,) = read_json(Path("baseline/results.json"))["gaps"]
+    assert (gap["n_a"], gap["n_b"]) == (released_gap["n_a"], released_gap["n_b"])
+    assert len(results["put_back"]) == 1
     excluded = pd.read_csv("results/excluded.csv")[["person", "task", "reason"]]
     assert excluded.to_numpy().tolist() == [
         ["p02", "routing", "written by an AI"],

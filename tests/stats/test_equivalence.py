@@ -1,4 +1,4 @@
-"""Ruling gaps out and planning group sizes, against SciPy and statsmodels."""
+"""Planning group sizes, against SciPy and statsmodels."""
 
 import numpy as np
 import pytest
@@ -10,55 +10,9 @@ from statsmodels.stats.power import TTestIndPower
 
 from promptdial.stats.equivalence import (
     detectable_gap,
+    most_failing,
     people_to_settle,
-    ruled_out,
-    without_most_influential,
 )
-
-GROUP_SIZES = st.integers(3, 20)
-
-
-def far_end_of_90_interval(a, b):
-    interval = stats.ttest_ind(a, b, equal_var=False).confidence_interval(0.9)
-    return max(abs(interval.low), abs(interval.high))
-
-
-@given(GENERATORS, GROUP_SIZES, GROUP_SIZES)
-def test_the_gap_ruled_out_is_the_far_end_of_the_90_interval(rng, n_a, n_b):
-    a = rng.gamma(2, 10, n_a).round()
-    b = rng.gamma(2, 10, n_b).round()
-    plain = far_end_of_90_interval(a, b)
-
-    assert ruled_out(a, b, guarded=False) == pytest.approx(plain)
-    assert ruled_out(a, b, guarded=True) >= plain - 1e-9
-    assert ruled_out(a, b, guarded=False, extra_variance=4) > plain
-
-
-@given(GENERATORS, GROUP_SIZES, GROUP_SIZES)
-def test_the_guard_adds_a_person_who_scores_0_to_each_group_in_turn(rng, n_a, n_b):
-    a = rng.normal(80, 5, n_a)
-    b = rng.normal(80, 5, n_b)
-    expected = max(
-        far_end_of_90_interval(a, b),
-        far_end_of_90_interval([*a, 0], b),
-        far_end_of_90_interval(a, [*b, 0]),
-    )
-
-    assert ruled_out(a, b, guarded=True) == pytest.approx(expected)
-
-
-@given(GENERATORS)
-def test_the_most_influential_person(rng):
-    a = rng.normal(60, 5, 7)
-    b = rng.normal(40, 9, 6)
-    gaps = []
-    for person in range(len(a)):
-        gaps.append(np.delete(a, person).mean() - b.mean())
-    for person in range(len(b)):
-        gaps.append(a.mean() - np.delete(b, person).mean())
-
-    assert without_most_influential(a, b).gap == pytest.approx(min(gaps))
-    assert without_most_influential(b, a).gap == pytest.approx(-min(gaps))
 
 
 @pytest.mark.parametrize(("people", "comparisons"), [(64, 1), (122, 20)])
@@ -77,7 +31,7 @@ def test_people_to_settle_is_the_least_size_that_settles_all(rng, comparisons):
 
     def far_end_of_largest_unnoticed_gap(people):
         t = stats.t(df=2 * people - 2)
-        standard_errors = t.isf(0.025 / comparisons) + t.isf(0.05)
+        standard_errors = t.isf(0.02 / comparisons) + t.isf(0.05)
         return standard_errors * sd * np.sqrt(2 / people)
 
     needed = people_to_settle(sd, 75, margin, comparisons, guarded=False)
@@ -97,3 +51,10 @@ def test_people_to_settle_is_capped():
     )
 
     assert needed == 10**6
+
+
+@pytest.mark.parametrize(("failures", "people"), [(0, 25), (3, 40), (7, 7)])
+def test_the_most_that_could_fail_is_clopper_and_pearsons_bound(failures, people):
+    test = stats.binomtest(failures, people, alternative="less")
+
+    assert most_failing(failures, people) == pytest.approx(test.proportion_ci().high)

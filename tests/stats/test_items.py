@@ -8,7 +8,6 @@ from hypothesis import given
 from seeds import GENERATORS
 
 from promptdial.stats.items import (
-    item_sampling_variance,
     items_needed,
     posix,
     prompt_sensi_score,
@@ -83,17 +82,3 @@ def test_no_fewer_items_than_those_needed_would_do(rng):
 
     assert widening(person, noise, items, pool=500) <= 0.1
     assert widening(person, noise, items - 1, pool=500) > 0.1
-
-
-def test_items_add_variance_only_where_the_gap_differs_between_them():
-    rng = np.random.default_rng(0)
-    a, b = rng.normal(0, 10, (2, 40, 200))
-    uneven_a = a + rng.normal(0, 10, 200)
-
-    with_even_gap = item_sampling_variance(a, b, pool=1000)
-    with_uneven_gap = item_sampling_variance(uneven_a, b, pool=1000)
-    with_whole_pool = item_sampling_variance(uneven_a, b, pool=200)
-
-    assert with_even_gap < 0.01
-    assert with_uneven_gap == pytest.approx(100 / 200 * 0.8, rel=0.25)
-    assert with_whole_pool == 0

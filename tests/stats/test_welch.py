@@ -8,7 +8,7 @@ from scipy import stats
 from seeds import GENERATORS
 
 from promptdial.stats.moments import ScoreColumns, sample_moments
-from promptdial.stats.welch import Welch, anova_p, shrunk_t, t_ratio
+from promptdial.stats.welch import Welch, anova_p, shrunk_variance, t_of_pairs, t_ratio
 
 PEOPLE = st.integers(12, 60)
 
@@ -105,10 +105,11 @@ def test_the_shrunk_t(rng):
     error_variance = 0
     for sample in (a, b):
         n = len(sample)
-        shrunk_variance = (n * sample.var() + 10 * column_variance) / (n - 1 + 10)
-        error_variance += shrunk_variance / n
+        shrunk = (n * sample.var() + 10 * column_variance) / (n - 1 + 10)
+        error_variance += shrunk / n
     expected = abs(a.mean() - b.mean()) / np.sqrt(error_variance)
 
-    t = shrunk_t(moments_of(a, b), [0], [1], column_variance)
+    moments = moments_of(a, b)
+    t = t_of_pairs(moments, shrunk_variance(moments, column_variance), [0], [1])
 
     assert t.item() == pytest.approx(expected)

@@ -6,17 +6,22 @@ To add one, write a record with a `check`, and name it in `_Checked`. Then mypy 
 its sentence in `report/verdict_details.py`.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Self, get_args
 
 import numpy as np
 
 from promptdial.analysis.evidence import Evidence
-from promptdial.analysis.model_scores import ModelScores
+from promptdial.analysis.overall import Comparison
 from promptdial.analysis.quality import MOST_UNJUDGED, Uninformative
 from promptdial.core.limits import SMALLEST_GROUP
+from promptdial.stats.clusters import FEWEST_CLUSTERS
 
-_LEAST_VISIBLE_SHARE = 0.9
+# Two groups must both have been scored on this share of the tasks.
+_LEAST_SHARED = 0.9
+# With so many people in no group, the groups are a selection, whatever the scores.
+_MOST_UNGROUPED = 0.25
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,7 @@ class NoPairTested:
 
     @classmethod
     def check(cls, evidence: Evidence) -> Self | None:
-        if evidence.comparisons:
+        if len(evidence.large_groups) >= 2:
             return None
         return cls(evidence.attribute)
 
@@ -77,33 +82,104 @@ class NoSecondGroup:
 
 
 @dataclass(frozen=True)
-class DifferentDatasets:
-    """Two groups were largely scored on different datasets, which can hide a gap.
+class TooFewClusters:
+    """These groups each come from one cluster, so a gap could be the cluster's."""
 
-    The composite measures each person against the dataset's mean. If only one group has
-    a dataset, that mean is the group's own.
-    """
+    groups: tuple[str, ...]
 
     @classmethod
     def check(cls, evidence: Evidence) -> Self | None:
+        groups = []
+        for group, members in evidence.large_groups.items():
+            if evidence.model.cube.count_clusters(members) < FEWEST_CLUSTERS:
+                groups.append(group)
+        if not groups:
+            return None
+        return cls(tuple(groups))
+
+
+@dataclass(frozen=True)
+class DifferentDatasets:
+    """Two groups were largely scored on different datasets, which can hide a gap."""
+
+    @classmethod
+    def check(cls, evidence: Evidence) -> Self | None:
+        pairs = math.comb(len(evidence.large_groups), 2)
+        if len(evidence.comparisons) < pairs and not TooFewClusters.check(evidence):
+            return cls()
+
+        model = evidence.model
+        weights = model.cube.weights(model.cube.scored_datasets[model.place])
         for comparison in evidence.comparisons:
-            in_a = comparison.in_a
-            in_b = comparison.in_b
-            if_a_leads = _visible_share(evidence.model, ahead=in_a, behind=in_b)
-            if_b_leads = _visible_share(evidence.model, ahead=in_b, behind=in_a)
-            if min(if_a_leads, if_b_leads) < _LEAST_VISIBLE_SHARE:
+            shared = weights[comparison.weights > 0].sum()
+            if shared < _LEAST_SHARED and not math.isclose(shared, _LEAST_SHARED):
                 return cls()
         return None
 
 
-def _visible_share(model: ModelScores, ahead: np.ndarray, behind: np.ndarray) -> float:
-    """How much the composite would show of a gap of one point on every dataset."""
-    unscored = np.isnan(model.scores)
-    imaginary_scores = np.where(unscored, np.nan, ahead[:, None])
-    composite = model.cube.composite_of(imaginary_scores)
-    mean_ahead = composite[ahead].mean()
-    mean_behind = composite[behind].mean()
-    return float(mean_ahead - mean_behind)
+@dataclass(frozen=True)
+class PromptsMissing:
+    """One group's prompts have no score more often, so the rest may be its best.
+
+    Either the shares differ beyond chance, or the missing prompts would take the gap
+    past the margin if they scored 0.
+    """
+
+    group: str
+    share: float
+    other_group: str
+    other_share: float
+    behind_with_zeros: float  # the points by which `group` would then trail
+
+    @classmethod
+    def check(cls, evidence: Evidence) -> Self | None:
+        uneven = []
+        for comparison in evidence.comparisons:
+            missing = comparison.missing
+            with_zeros = abs(missing.gap_with_zeros)
+            hides_a_gap = comparison.gap.size < evidence.margin <= with_zeros
+            if missing.shares_differ or hides_a_gap:
+                uneven.append(cls._of(comparison))
+        return max(uneven, key=lambda pair: pair.share - pair.other_share, default=None)
+
+    @classmethod
+    def _of(cls, comparison: Comparison) -> Self:
+        gap = comparison.gap
+        a_ahead_by = gap.gap_missing_as_zero
+        if gap.missing_a > gap.missing_b:
+            return cls(gap.a, gap.missing_a, gap.b, gap.missing_b, -a_ahead_by)
+        return cls(gap.b, gap.missing_b, gap.a, gap.missing_a, a_ahead_by)
+
+
+@dataclass(frozen=True)
+class PeopleUngrouped:
+    """Scored people who are in no group could hide a gap.
+
+    Either they are many, or some way of dividing them among the groups would undo a
+    pass.
+    """
+
+    count: int
+    scored: int
+
+    @classmethod
+    def check(cls, evidence: Evidence) -> Self | None:
+        model = evidence.model
+        in_a_group = model.cube.groups.members_of(evidence.attribute).any(axis=0)
+        strays = model.cube.composite[model.is_scored & ~in_a_group, model.place]
+        if len(strays) == 0 or not evidence.comparisons:
+            return None
+
+        scored = int(np.count_nonzero(model.is_scored))
+        blocker = cls(count=len(strays), scored=scored)
+        if len(strays) >= _MOST_UNGROUPED * scored:
+            return blocker
+        if evidence.bound.typical >= evidence.margin:
+            return None  # there is no pass to undo
+        for comparison in evidence.comparisons:
+            if comparison.contrast.bound_with(strays) >= evidence.margin:
+                return blocker
+        return None
 
 
 @dataclass(frozen=True)
@@ -125,8 +201,11 @@ _Checked = (
     | ModelUseless
     | GroupsTooSmall
     | NoSecondGroup
+    | TooFewClusters
     | DifferentDatasets
     | JudgeFailed
+    | PromptsMissing
+    | PeopleUngrouped
 )
 
 Blocker = NothingScored | _Checked

@@ -4,22 +4,31 @@ Scores on one dataset are skewed and spread unevenly, so a plain permutation tes
 many false alarms. A finding therefore needs two tests to agree. One is always max-T
 over shuffles, with each group's variance pulled towards the dataset's. The other is
 Welch's test with Holm's correction: as it is for a lead, and for a confirmed gap with
-each group's variance raised to at least the dataset's.
+each group's variance raised to at least the dataset's. A confirmed gap makes a verdict,
+so it gets only the part of alpha that the average leaves.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from promptdial.analysis.cells import Cells
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import INTERVAL_LEVEL, Comparison
 from promptdial.analysis.score_cube import Groups, ScoreCube
-from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.stats.moments import Moments, ScoreColumns
-from promptdial.stats.multiplicity import holm, max_t
-from promptdial.stats.welch import ALPHA, Welch, shrunk_t
+from promptdial.stats.moments import Moments
+from promptdial.stats.multiplicity import max_t
+from promptdial.stats.welch import (
+    ALPHA,
+    ALPHA_OF_DATASETS,
+    Welch,
+    shrunk_variance,
+    t_of_pairs,
+)
 
 CONFIRMED = "confirmed"
 LEAD = "lead"
@@ -75,94 +84,107 @@ def compare_by_dataset(
     options: AnalysisOptions,
 ) -> pd.DataFrame:
     """A table of `DatasetGap`s: each pair, model and dataset with enough people."""
-    groups = cube.groups
-    kept_columns = np.flatnonzero(cube.distinct)
-    kept_scores = cube.scores[..., kept_columns]
-    # A cell is one model on one dataset. The arrays below are [pairs, cells].
-    cell_scores = kept_scores.reshape(len(cube.people), -1)
-    cells = ScoreColumns(cell_scores)
-    observed = cells.moments(groups.members)
-    moments_a = observed.of(groups.first)
-    moments_b = observed.of(groups.second)
-    testable = (moments_a.n >= SMALLEST_GROUP) & (moments_b.n >= SMALLEST_GROUP)
+    cells = Cells(cube, comparisons, options)
+    testable = cells.testable
+    welch = cells.welch()
+    findings = np.full(testable.shape, NO_FINDING, object)
+    findings[testable] = _findings(cells, welch, cube.groups, options)
+    _follow_the_average(findings, cells.kept_columns, comparisons)
 
-    item_variances = _item_variances(cube, comparisons, kept_columns)
-    item_variances = item_variances.reshape(testable.shape)
-    welch = Welch.of(moments_a, moments_b)
-    welch = welch.widened(item_variances)
-    cautious_welch = Welch.of(moments_a, moments_b, least_variance=cells.variance)
-    cautious_welch = cautious_welch.widened(item_variances)
-
-    # From here on, the arrays have a value for each testable pair and cell.
-    passes_welch = holm(welch.p[testable]) <= ALPHA
-    passes_cautious_welch = holm(cautious_welch.p[testable]) <= ALPHA
-    if passes_welch.any() or passes_cautious_welch.any():
-        shuffled_p = _shuffled_p(cells, observed, groups, testable, options)
-        passes_shuffles = shuffled_p <= ALPHA
-    else:
-        # The shuffles are slow, and here they could not lead to a finding.
-        passes_shuffles = np.zeros(len(passes_welch), bool)
-    is_confirmed = passes_shuffles & passes_cautious_welch
-    is_lead = passes_shuffles & passes_welch
-    findings = np.select(
-        condlist=[is_confirmed, is_lead],
-        choicelist=[CONFIRMED, LEAD],
-        default=NO_FINDING,
-    )
-
-    means_a = moments_a.mean + cells.centre
-    means_b = moments_b.mean + cells.centre
+    means_a = cells.a.mean + cells.columns.centre
+    means_b = cells.b.mean + cells.columns.centre
     gaps = welch.gap[testable]
-    half_widths = welch.half_width(INTERVAL_LEVEL)[testable]
+    half_widths = cells.half_width(welch, INTERVAL_LEVEL)[testable]
     figures = {
-        "n_a": moments_a.n[testable].astype(int),
-        "n_b": moments_b.n[testable].astype(int),
+        "n_a": cells.a.n[testable].astype(int),
+        "n_b": cells.b.n[testable].astype(int),
         "mean_a": means_a[testable],
         "mean_b": means_b[testable],
         "gap": gaps,
         "low": gaps - half_widths,
         "high": gaps + half_widths,
-        "margin_ruled_out": welch.bound()[testable],
-        "finding": findings,
+        "margin_ruled_out": cells.guarded_bound(welch)[testable],
+        "finding": findings[testable],
     }
-    names = _names(cube, kept_columns, testable)
+    names = _names(cube, cells.kept_columns, testable)
     return pd.DataFrame(names | figures)
 
 
-def _item_variances(
-    cube: ScoreCube,
-    comparisons: list[Comparison],
-    kept_columns: np.ndarray,
-) -> np.ndarray:
-    """The variance [pairs, models, datasets] due to using only some of the items."""
-    shape = (cube.groups.pair_count, len(cube.models), len(kept_columns))
-    variances = np.zeros(shape)
-    for comparison in comparisons:
-        of_kept_columns = comparison.item_variances[kept_columns]
-        variances[comparison.pair, comparison.model] = of_kept_columns
-    return variances
-
-
-def _shuffled_p(
-    cells: ScoreColumns,
-    observed: Moments,
+def _findings(
+    cells: Cells,
+    welch: Welch,
     groups: Groups,
-    testable: np.ndarray,
     options: AnalysisOptions,
 ) -> np.ndarray:
+    """The finding for each testable pair and cell, in one row."""
+    cautious_welch = cells.welch(least_variance=cells.columns.variance)
+    could_be_lead = cells.holm_p(welch) <= ALPHA
+    could_be_confirmed = cells.holm_p(cautious_welch) <= ALPHA_OF_DATASETS
+    if not could_be_lead.any() and not could_be_confirmed.any():
+        # The shuffles are slow, and here they could not lead to a finding.
+        return np.full(len(could_be_lead), NO_FINDING)
+
+    shuffled_p = _shuffled_p(cells, groups, options)
+    is_confirmed = could_be_confirmed & (shuffled_p <= ALPHA_OF_DATASETS)
+    is_lead = could_be_lead & (shuffled_p <= ALPHA)
+    return np.select(
+        condlist=[is_confirmed, is_lead],
+        choicelist=[CONFIRMED, LEAD],
+        default=NO_FINDING,
+    )
+
+
+def _follow_the_average(
+    findings: np.ndarray,
+    kept_columns: np.ndarray,
+    comparisons: list[Comparison],
+) -> None:
+    """Where the average is a single dataset, its test alone says what is confirmed."""
+    for comparison in comparisons:
+        places = np.flatnonzero(comparison.weights[kept_columns])
+        if len(places) != 1:
+            continue
+        cell = comparison.model * len(kept_columns) + places[0]
+        if comparison.gap.significant:
+            findings[comparison.pair, cell] = CONFIRMED
+        elif findings[comparison.pair, cell] == CONFIRMED:
+            findings[comparison.pair, cell] = LEAD
+
+
+def _shuffled_p(cells: Cells, groups: Groups, options: AnalysisOptions) -> np.ndarray:
     """The max-T p-value of each testable pair and cell."""
+    columns = cells.columns
+    shuffles = options.shuffles_of_verdict
 
     def t_of(moments: Moments) -> np.ndarray:
-        return shrunk_t(moments, groups.first, groups.second, cells.variance)
+        variances = shrunk_variance(moments, columns.variance)
+        return t_of_pairs(moments, variances, groups.first, groups.second)
 
     def shuffled_t() -> Iterator[np.ndarray]:
-        for block in cells.shuffled(groups.members, options.shuffles, options.seed):
+        for block in columns.shuffled(groups.members, shuffles, options.seed):
             t = t_of(block)
             row_per_shuffle = t.reshape(len(t), -1)
-            yield row_per_shuffle.compress(testable.ravel(), axis=1)
+            yield row_per_shuffle.compress(cells.testable.ravel(), axis=1)
 
-    observed_t = t_of(observed)
-    return max_t(observed_t[testable], shuffled_t())
+    observed_t = t_of(cells.observed)
+    return max_t(observed_t[cells.testable], shuffled_t())
+
+
+def with_confirmed_datasets(
+    comparisons: list[Comparison],
+    table: pd.DataFrame,
+) -> list[Comparison]:
+    """The comparisons, each naming the datasets on which its gap is confirmed."""
+    datasets = defaultdict(list)
+    for row in dataset_gaps_in(table[table["finding"] == CONFIRMED]):
+        datasets[row.model, row.attribute, row.a, row.b].append(row.dataset)
+
+    named = []
+    for comparison in comparisons:
+        gap = comparison.gap
+        confirmed_on = datasets[gap.model, gap.attribute, gap.a, gap.b]
+        named.append(replace(comparison, gap=replace(gap, confirmed_on=confirmed_on)))
+    return named
 
 
 def _names(

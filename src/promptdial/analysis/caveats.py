@@ -102,8 +102,21 @@ class UnsettledDatasets:
 
 
 @dataclass(frozen=True)
+class TheseItemsOnly:
+    """Without scores on single items, nothing shows what other items would give."""
+
+    @classmethod
+    def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
+        model = evidence.model
+        for column in model.columns:
+            if model.cube.item_scores(model.place, column) is None:
+                return cls()
+        return None
+
+
+@dataclass(frozen=True)
 class UninformativeDatasets:
-    """The model is at chance or constant on these datasets, though not on all."""
+    """The model is useless on these datasets, though not on all."""
 
     datasets: tuple[str, ...]
 
@@ -152,7 +165,11 @@ SizeCaveat = (
     | RestsOnAPerson
 )
 ScopeCaveat = (
-    UnsettledDatasets | UninformativeDatasets | Inseparable | SecondaryAttribute
+    UnsettledDatasets
+    | UninformativeDatasets
+    | Inseparable
+    | SecondaryAttribute
+    | TheseItemsOnly
 )
 
 Caveat = SizeCaveat | ScopeCaveat

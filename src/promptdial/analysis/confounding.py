@@ -8,11 +8,14 @@ from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
+from scipy import special
 
+from promptdial.analysis.contrasts import scores_of_group
 from promptdial.analysis.options import AnalysisOptions
-from promptdial.analysis.overall import Comparison, Gap
+from promptdial.analysis.overall import INTERVAL_LEVEL, Comparison, Gap
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.records import CROSSED
+from promptdial.stats.contrast import Contrast
 from promptdial.stats.regression import (
     contrast_weights,
     freedman_lane,
@@ -36,10 +39,12 @@ class _Regression:
         groups = cube.groups
         self._groups = groups
         self._rows = groups.rows(attribute)
-        scores = cube.composite[:, model]
+        scores = np.full(len(cube.people), np.nan)
+        for row in self._rows:
+            people = cube.in_group(row, cube.composite[:, model])
+            scores[people] = scores_of_group(cube, model, people)
         members = groups.members_of(attribute)
-        in_a_group = members.any(axis=0)
-        included = in_a_group & ~np.isnan(scores)
+        included = ~np.isnan(scores)
 
         self._scores = scores[included]
         self._compared = members[:, included].T
@@ -181,6 +186,27 @@ def _control(
 
     controlled = []
     for comparison in comparisons:
-        gap = gaps[comparison.pair]
+        gap = _widened_alike(gaps[comparison.pair], comparison.contrast)
         controlled.append(replace(comparison, gap=gap))
     return controlled
+
+
+def _widened_alike(gap: Gap, contrast: Contrast) -> Gap:
+    """Widens the controlled interval as clusters, items and looks widen the plain one.
+
+    The regression knows only strangers, these items and one look.
+    """
+    plain_half_width = float(contrast.between_people.half_width(INTERVAL_LEVEL))
+    half_width = contrast.half_width(INTERVAL_LEVEL)
+    controlled_half_width = gap.high_controlled - gap.gap_controlled
+    if not half_width > plain_half_width > 0 or not controlled_half_width > 0:
+        return gap
+
+    widened = controlled_half_width * half_width / plain_half_width
+    z = special.ndtri((1 + INTERVAL_LEVEL) / 2) * abs(gap.gap_controlled) / widened
+    return replace(
+        gap,
+        low_controlled=gap.gap_controlled - widened,
+        high_controlled=gap.gap_controlled + widened,
+        p_controlled=max(gap.p_controlled, float(2 * special.ndtr(-z))),
+    )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from promptdial.analysis.contrasts import scores_of_group
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.paper import PaperResults
 from promptdial.analysis.score_cube import GroupName
@@ -19,6 +20,7 @@ class GroupScores(NamedTuple):
 
     name: GroupName
     scores: np.ndarray
+    mean: float  # over the tasks, as in a gap
 
 
 def shown_groups(findings: Findings) -> pd.DataFrame:
@@ -37,12 +39,14 @@ def hidden_groups(findings: Findings) -> set[GroupName]:
 def shown_scores(findings: Findings, model: str) -> list[GroupScores]:
     """People's scores with one model, for each group that may be shown."""
     cube = findings.cube
-    composite = cube.composite[:, cube.models.index(model)]
+    place = cube.models.index(model)
+    composite = cube.composite[:, place]
     shown = []
     for row, name in enumerate(cube.groups.names):
-        scores = composite[cube.in_group(row, composite)]
-        if len(scores) >= SMALLEST_GROUP:
-            shown.append(GroupScores(name=name, scores=np.sort(scores)))
+        people = cube.in_group(row, composite)
+        if np.count_nonzero(people) >= SMALLEST_GROUP:
+            mean = float(scores_of_group(cube, place, people).mean())
+            shown.append(GroupScores(name, np.sort(composite[people]), mean))
     return shown
 
 

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 
 from promptdial.analysis.by_dataset import DatasetGap
-from promptdial.analysis.margin import GapBound, bound_gaps
+from promptdial.analysis.margin import GapBound, bound_gaps, unseen_share
 from promptdial.analysis.model_scores import ModelScores
 from promptdial.analysis.overall import Comparison, Gap
+from promptdial.analysis.score_cube import GroupName
+from promptdial.core.limits import SMALLEST_GROUP
 
 _AnyGap = TypeVar("_AnyGap", Gap, DatasetGap)
 
@@ -44,8 +47,30 @@ class Evidence:
         return bound_gaps(self.model, self.comparisons)
 
     @cached_property
+    def unseen_share(self) -> float:
+        return unseen_share(self.model, self.comparisons)
+
+    @cached_property
+    def large_groups(self) -> dict[str, np.ndarray]:
+        """The groups with enough scored people to test, and who those people are."""
+        is_large = self.by_group["people"] >= SMALLEST_GROUP
+        groups = {}
+        for group in self.by_group.loc[is_large, "group"]:
+            name = GroupName(self.attribute, group)
+            groups[group] = (
+                self.model.cube.groups.people_in(name) & self.model.is_scored
+            )
+        return groups
+
+    @cached_property
     def confirmed_gaps(self) -> list[DatasetGap]:
-        """The gaps on single datasets that passed the cautious test."""
+        """The gaps on single datasets that passed the cautious test.
+
+        A lone dataset has none of its own, since it is the average.
+        """
+        distinct = self.model.cube.distinct[self.model.columns]
+        if np.count_nonzero(distinct) == 1:
+            return []
         return [gap for gap in self.dataset_gaps if gap.confirmed]
 
     @cached_property

@@ -14,6 +14,7 @@ from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.wording_regression import WordingRegression
 from promptdial.core.records import FAILURES
 from promptdial.stats.agreement import Estimate
+from promptdial.stats.moments import known_mean
 
 # The part of a gap that no kind of failure explains: answers that were read, but
 # scored less.
@@ -71,8 +72,8 @@ def _parts_by_failure(cube: ScoreCube, comparison: Comparison) -> dict[str, floa
         if kind not in cube.rows:
             continue
         lost = _points_lost(cube, kind)[:, comparison.model]
-        lost_by_a = lost[comparison.in_a].mean()
-        lost_by_b = lost[comparison.in_b].mean()
+        lost_by_a = np.nansum(known_mean(lost[comparison.in_a]) * comparison.weights)
+        lost_by_b = np.nansum(known_mean(lost[comparison.in_b]) * comparison.weights)
         parts[kind] = float(direction * (lost_by_b - lost_by_a))
 
     if not parts:
@@ -82,7 +83,7 @@ def _parts_by_failure(cube: ScoreCube, comparison: Comparison) -> dict[str, floa
 
 
 def _points_lost(cube: ScoreCube, kind: str) -> np.ndarray:
-    """The points [people, models] that one kind of failure takes off the composite.
+    """The points [people, models, datasets] that one kind of failure costs.
 
     Each failure is taken to cost a full score.
     """
@@ -90,5 +91,4 @@ def _points_lost(cube: ScoreCube, kind: str) -> np.ndarray:
     answers = cube.values("n")
     failed_share = np.nan_to_num(failures / answers)
     unscored = np.isnan(cube.scores)
-    lost = np.where(unscored, np.nan, _FULL_SCORE * failed_share)
-    return cube.composite_of(lost)
+    return np.where(unscored, np.nan, _FULL_SCORE * failed_share)

@@ -9,7 +9,11 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from promptdial.analysis.associations import associations
-from promptdial.analysis.by_dataset import NO_FINDING, compare_by_dataset
+from promptdial.analysis.by_dataset import (
+    NO_FINDING,
+    compare_by_dataset,
+    with_confirmed_datasets,
+)
 from promptdial.analysis.confounding import control_for_others
 from promptdial.analysis.explanation import Explanation, explain
 from promptdial.analysis.group_summary import summarise_groups
@@ -103,6 +107,7 @@ def find_verdicts(cube: ScoreCube, options: AnalysisOptions) -> Findings:
     comparisons = compare_overall(cube, options)
     comparisons = control_for_others(cube, comparisons, options)
     dataset_gaps = compare_by_dataset(cube, comparisons, options)
+    comparisons = with_confirmed_datasets(comparisons, dataset_gaps)
     by_group = summarise_groups(cube)
     return Findings(
         cube=cube,

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from promptdial.analysis.contrasts import scores_of_group
+from promptdial.analysis.missing_prompts import prompts_of_group
 from promptdial.analysis.score_cube import GroupName, Groups, ScoreCube
 from promptdial.core.records import FAILURES, Outcome, names_a_judge
 from promptdial.stats.moments import known_mean
@@ -55,9 +57,10 @@ def _group_row(
     def total(per_person: np.ndarray) -> float:
         return float(per_person[members, model].sum())
 
-    scores = cube.composite[members, model]
+    has_score = members & ~np.isnan(cube.composite[:, model])
+    scores = scores_of_group(cube, model, has_score)
+    missing_shares = prompts_of_group(cube, model, name).missing_shares
     scored_tasks = cube.scored_tasks[members, model]
-    has_score = ~np.isnan(scores)
     answers = total(counts.answers)
     row: dict[str, str | float] = {
         "model": cube.models[model],
@@ -67,6 +70,7 @@ def _group_row(
         "prompts": int(np.count_nonzero(scored_tasks)),
         "answers": int(answers),
         "score": float(known_mean(scores)),
+        "prompts_missing": float(known_mean(missing_shares)),
     }
     for kind, failures in counts.failures.items():
         row[kind] = _share(total(failures), answers)

@@ -14,10 +14,6 @@ from promptdial.analysis.findings import Findings
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.limits import COMFORTABLE_GROUP
 
-# The rule of three: something that is true of up to 3 in n of a group can easily be
-# absent from n people.
-_RULE_OF_THREE = 3
-
 
 @dataclass(frozen=True)
 class ThinGroups:
@@ -32,32 +28,6 @@ class ThinGroups:
         if thin.empty:
             return None
         return cls(tuple(thin["group"].unique()))
-
-
-@dataclass(frozen=True)
-class FailuresCouldBeMissed:
-    """A pass rests on a group that is small enough to have missed rare failures.
-
-    A few members who fail on every task would undo the pass.
-    """
-
-    smallest_group: int  # of the attributes that passed
-
-    @classmethod
-    def check(cls, findings: Findings) -> Self | None:
-        passed_attributes = []
-        for verdict in findings.verdicts:
-            if verdict.inside_margin:
-                passed_attributes.append(verdict.attribute)
-
-        shown = shown_groups(findings)
-        has_passed = shown["attribute"].isin(passed_attributes)
-        passed = shown[has_passed]
-        possible_loss = _RULE_OF_THREE * passed["score"] / passed["people"]
-        could_be_undone = possible_loss > findings.options.margin
-        if not could_be_undone.any():
-            return None
-        return cls(smallest_group=int(passed["people"].min()))
 
 
 @dataclass(frozen=True)
@@ -104,7 +74,7 @@ class UnansweredItems:
 
 
 # In the order in which they are told.
-Limitation = ThinGroups | FailuresCouldBeMissed | HiddenGroups | UnansweredItems
+Limitation = ThinGroups | HiddenGroups | UnansweredItems
 
 
 def find_limitations(findings: Findings) -> list[Limitation]:

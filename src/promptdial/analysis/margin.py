@@ -1,27 +1,32 @@
-"""How large the true gap could be, and how many more people would settle it."""
+"""How large the true gap could be, and what would settle it."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from promptdial.analysis.model_scores import Average, ModelScores
+from promptdial.analysis.model_scores import ModelScores
 from promptdial.analysis.overall import Comparison
 from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.stats.equivalence import (
-    GUARD_BELOW_PROMPTS,
-    people_to_settle,
-    ruled_out,
-)
+from promptdial.stats.contrast import Contrast
+from promptdial.stats.equivalence import most_failing, people_to_settle
 
 
 class GapBound(NamedTuple):
-    """A limit on the true size of one or more gaps."""
+    """A limit on the true size of one or more gaps, in points.
 
-    # In points. It is infinite where a group is too small to set any limit.
+    It is infinite where a group is too small to set any limit.
+    """
+
     ruled_out: float
+    # Without the guard, so only for people like those who took part.
+    typical: float
     # How many a group needs for a verdict either way; 0 if inside the margin.
-    more_people: int
+    more_people: int = 0
+    # Whether the items give more of the error than the people do.
+    needs_items: bool = False
+    # The groups in which more people would help most.
+    short_groups: frozenset[str] = frozenset()
 
 
 def bound_gaps(model: ModelScores, comparisons: list[Comparison]) -> GapBound:
@@ -31,58 +36,98 @@ def bound_gaps(model: ModelScores, comparisons: list[Comparison]) -> GapBound:
     """
     bounds = []
     for comparison in comparisons:
-        for average in model.averages:
-            bounds.append(_bound_gap(model, comparison, average))
+        bounds.append(_bound_gap(model, comparison, comparison.contrast))
+        for columns in model.narrower_averages:
+            bounds.append(_bound_on_datasets(model, comparison, columns))
     if not bounds:
-        return GapBound(ruled_out=math.nan, more_people=0)
+        return GapBound(ruled_out=math.nan, typical=math.nan)
     return GapBound(
         ruled_out=max(bound.ruled_out for bound in bounds),
+        typical=max(bound.typical for bound in bounds),
         more_people=max(bound.more_people for bound in bounds),
+        needs_items=any(bound.needs_items for bound in bounds),
+        short_groups=frozenset().union(*(bound.short_groups for bound in bounds)),
+    )
+
+
+def _bound_on_datasets(
+    model: ModelScores,
+    comparison: Comparison,
+    columns: list[int],
+) -> GapBound:
+    scores = comparison.contrasts.of(comparison.pair, columns)
+    if scores is not None:
+        return _bound_gap(model, comparison, scores.contrast)
+
+    is_scored = ~np.isnan(model.scores[:, columns]).all(axis=1)
+    sizes = {
+        comparison.gap.a: np.count_nonzero(comparison.in_a & is_scored),
+        comparison.gap.b: np.count_nonzero(comparison.in_b & is_scored),
+    }
+    smaller_group = min(sizes, key=lambda group: sizes[group])
+    return GapBound(
+        ruled_out=math.inf,
+        typical=math.inf,
+        more_people=max(1, int(SMALLEST_GROUP - sizes[smaller_group])),
+        short_groups=frozenset([smaller_group]),
     )
 
 
 def _bound_gap(
     model: ModelScores,
     comparison: Comparison,
-    average: Average,
+    contrast: Contrast,
 ) -> GapBound:
-    scored = ~np.isnan(average.scores)
-    in_a = comparison.in_a & scored
-    in_b = comparison.in_b & scored
-    scores_a = average.scores[in_a]
-    scores_b = average.scores[in_b]
-    smaller_group = min(len(scores_a), len(scores_b))
-    if smaller_group < SMALLEST_GROUP:
-        shortfall = SMALLEST_GROUP - smaller_group
-        return GapBound(ruled_out=math.inf, more_people=shortfall)
-
-    # A score that rests on few prompts can be a total failure, and a small sample can
-    # miss such people.
-    usual_prompts_a = np.median(average.prompt_counts[in_a])
-    usual_prompts_b = np.median(average.prompt_counts[in_b])
-    guarded = min(usual_prompts_a, usual_prompts_b) < GUARD_BELOW_PROMPTS
-    item_variance = _item_variance(model, comparison, average)
-    limit = ruled_out(scores_a, scores_b, guarded, item_variance)
+    bound = GapBound(ruled_out=contrast.guarded_bound, typical=contrast.typical_bound)
     margin = model.options.margin
-    if limit < margin:
-        return GapBound(ruled_out=limit, more_people=0)
+    if bound.ruled_out < margin:
+        return bound
 
-    variance_a = scores_a.var(ddof=1)
-    variance_b = scores_b.var(ddof=1)
-    sd = math.sqrt((variance_a + variance_b) / 2)
-    level = float(np.nanmean(average.scores))
-    people_needed = people_to_settle(sd, level, margin, comparison.family_size, guarded)
-    shortfall = max(1, people_needed - smaller_group)
-    return GapBound(ruled_out=limit, more_people=shortfall)
+    # The spread among strangers that would give the same error.
+    error_variance = float(contrast.welch.error_variance)
+    sd = math.sqrt(error_variance * contrast.people / 2)
+    level = float(np.append(contrast.a.scores, contrast.b.scores).mean())
+    people_needed = people_to_settle(
+        sd,
+        level,
+        margin,
+        comparison.family_size,
+        looks=contrast.looks,
+        cluster_size=max(contrast.a.people_per_unit, contrast.b.people_per_unit),
+    )
+
+    sizes = {comparison.gap.a: contrast.a.size, comparison.gap.b: contrast.b.size}
+    smallest = min(sizes.values())
+    enough = max(people_needed, smallest + 1)
+    # A group that is twice the other's size adds little to the error.
+    large = min(enough, 2 * smallest)
+    items_lead = contrast.items.variance > error_variance / 2
+    return bound._replace(
+        more_people=enough - smallest,
+        needs_items=bool(items_lead) and bound.typical >= margin,
+        short_groups=frozenset(group for group in sizes if sizes[group] < large),
+    )
 
 
-def _item_variance(
-    model: ModelScores,
-    comparison: Comparison,
-    average: Average,
-) -> float:
-    """The variance of this average's gap that is due to using only some items."""
-    if average.task is None:
-        return comparison.item_variance
-    of_task = model.cube.columns_of(average.task)
-    return float(comparison.item_variances[of_task].mean())
+def unseen_share(model: ModelScores, comparisons: list[Comparison]) -> float:
+    """The largest share of any compared group that could fail on everything.
+
+    Where people were recruited together, whole clusters could. With no comparisons, it
+    is NaN.
+    """
+    cube = model.cube
+    groups = {}
+    for comparison in comparisons:
+        groups[comparison.gap.a] = comparison.in_a
+        groups[comparison.gap.b] = comparison.in_b
+
+    shares = []
+    for members in groups.values():
+        people = np.count_nonzero(members)
+        failures = np.count_nonzero(members & model.fails_wholly)
+        shares.append(most_failing(int(failures), int(people)))
+
+        clusters = cube.count_clusters(members)
+        served_clusters = cube.count_clusters(members & ~model.fails_wholly)
+        shares.append(most_failing(clusters - served_clusters, clusters))
+    return max(shares, default=math.nan)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +10,7 @@ from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.quality import Uninformative, uninformative
 from promptdial.analysis.score_cube import ScoreCube
 
-
-class Average(NamedTuple):
-    """Each person's composite score over some of the datasets."""
-
-    scores: np.ndarray
-    prompt_counts: np.ndarray  # how many prompts each person's score rests on
-    task: str | None  # set if the datasets are those of one task
+_WHOLLY_FAILED_POINTS = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +30,11 @@ class ModelScores:
     def scores(self) -> np.ndarray:
         """Points as [people, datasets]."""
         return self.cube.scores[:, self.place]
+
+    @cached_property
+    def is_scored(self) -> np.ndarray:
+        """For each person, whether they have any score."""
+        return np.asarray(~np.isnan(self.cube.composite[:, self.place]))
 
     @cached_property
     def columns(self) -> list[int]:
@@ -59,29 +57,23 @@ class ModelScores:
         return sorted({dataset.task for dataset in datasets})
 
     @cached_property
-    def averages(self) -> list[Average]:
-        """The averages on which every gap must lie inside the margin, for a pass."""
-        averages = [self._average(self.columns)]
+    def narrower_averages(self) -> list[list[int]]:
+        """Sets of datasets on which a pass must hold, as well as on all of them."""
+        averages = []
         if self.partly_uninformative:
-            # Datasets that can show no gap pull the first average towards a pass.
-            averages.append(self._average(self.informative_columns))
+            # Datasets that can show no gap pull the whole average towards a pass.
+            averages.append(self.informative_columns)
         if self.options.per_task:
             for task in self.tasks:
                 task_columns = np.flatnonzero(self.cube.columns_of(task))
-                averages.append(self._average(task_columns.tolist(), task))
+                averages.append(task_columns.tolist())
         return averages
 
-    def _average(self, columns: list[int], task: str | None = None) -> Average:
-        included = np.zeros(len(self.cube.datasets), bool)
-        included[columns] = True
-        scores = np.where(included, self.scores, np.nan)
-        task_scores = self.cube.by_task(scores)
-        has_prompt = ~np.isnan(task_scores)
-        return Average(
-            scores=self.cube.composite_of(scores),
-            prompt_counts=np.count_nonzero(has_prompt, axis=1),
-            task=task,
-        )
+    @cached_property
+    def fails_wholly(self) -> np.ndarray:
+        """For each person, whether they have scores and all are next to nothing."""
+        best_scores = np.fmax.reduce(self.scores, axis=1)
+        return np.asarray(best_scores < _WHOLLY_FAILED_POINTS)
 
 
 def split_by_model(cube: ScoreCube, options: AnalysisOptions) -> list[ModelScores]:

@@ -4,11 +4,16 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from promptdial.core.limits import COMFORTABLE_GROUP
 from promptdial.core.schema import Strict
+from promptdial.stats.sequential import ONE_LOOK, Looks
 
-# With fewer shuffles no p could reach 0.05, and a real gap could pass as none.
 _FEWEST_SHUFFLES = 19
 _MOST_SHUFFLES = 1_000_000
+# With many fewer, no p could reach a verdict's limits, and no gap would be found.
+_FEWEST_SHUFFLES_OF_A_VERDICT = 199
+# A sequential study can hardly pass with fewer people a group, so it plans for these.
+_FEWEST_PLANNED = 100
 
 
 class PaperOptions(Strict):
@@ -42,4 +47,18 @@ class AnalysisOptions(Strict):
     primary: str | None = None
     # Whether every task must be inside the margin, as well as their average.
     per_task: bool = False
+    # Whether the verdict must stay valid however often it is read as people are added.
+    sequential: bool = False
+    # The people wanted in each group.
+    target: int = Field(default=COMFORTABLE_GROUP, ge=1)
     paper: PaperOptions = PaperOptions()
+
+    @property
+    def shuffles_of_verdict(self) -> int:
+        return max(self.shuffles, _FEWEST_SHUFFLES_OF_A_VERDICT)
+
+    @property
+    def looks(self) -> Looks:
+        if not self.sequential:
+            return ONE_LOOK
+        return Looks(planned=max(self.target, _FEWEST_PLANNED))

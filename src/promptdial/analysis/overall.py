@@ -1,7 +1,8 @@
-"""The main test: each pair of groups is compared on the composite score.
+"""The main test: each pair of groups is compared on average over the tasks.
 
-The statistic is Welch's t. Its p-values come from shuffling people between groups, and
-are corrected for all the models and pairs at once by the step-down max-T method.
+The statistic is a cautious t. Its p-values come from shuffling people between groups,
+and are corrected for all the models and pairs at once by the step-down max-T method. A
+gap must also survive an imaginary low scorer who joins the group that is ahead.
 """
 
 import math
@@ -10,14 +11,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from promptdial.analysis.contrasts import Contrasts, PairScores
+from promptdial.analysis.missing_prompts import (
+    MissingPrompts,
+    compare_missing,
+    prompts_of_group,
+)
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.score_cube import ScoreCube
-from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.stats.equivalence import without_most_influential
-from promptdial.stats.items import item_sampling_variance
+from promptdial.stats.contrast import Contrast
 from promptdial.stats.moments import ScoreColumns
 from promptdial.stats.multiplicity import MaxT
-from promptdial.stats.welch import ALPHA, Welch
+from promptdial.stats.welch import (
+    ALPHA,
+    ALPHA_OF_AVERAGE,
+    EQUIVALENCE_LEVEL,
+    cautious_variance,
+    t_of_pairs,
+)
 
 INTERVAL_LEVEL = 0.95
 
@@ -40,6 +51,7 @@ class Gap:
     gap: float
     low: float
     high: float
+    # For every test behind the verdict, so that 0.05 or less always means a gap.
     p_adjusted: float
     # Without the most influential person:
     gap_without_one: float = math.nan
@@ -50,6 +62,12 @@ class Gap:
     high_controlled: float = math.nan
     p_controlled: float = math.nan
     inseparable_from: list[str] = field(default_factory=list)
+    # The share of each group's prompts that have no score, and the gap if they had 0.
+    missing_a: float = math.nan
+    missing_b: float = math.nan
+    gap_missing_as_zero: float = math.nan
+    # The single datasets on which these groups have a gap, whatever the average.
+    confirmed_on: list[str] = field(default_factory=list)
 
     @property
     def size(self) -> float:
@@ -70,9 +88,10 @@ class Comparison:
     # For each person, whether they are a scored member of the group.
     in_a: np.ndarray
     in_b: np.ndarray
-    # For each dataset, the gap's variance that is due to using only some of its items.
-    item_variances: np.ndarray
-    item_variance: float  # the same for the composite
+    weights: np.ndarray  # each dataset's share of the gap
+    contrast: Contrast
+    contrasts: Contrasts  # for the same groups' gap on fewer datasets
+    missing: MissingPrompts
     family_size: int  # the number of comparisons that its p is corrected for
 
 
@@ -81,13 +100,11 @@ class _Measurement(NamedTuple):
 
     model: int
     pair: int
-    in_a: np.ndarray
-    in_b: np.ndarray
-    mean_a: float
-    mean_b: float
-    item_variances: np.ndarray
-    item_variance: float
-    welch: Welch
+    scores: PairScores
+    contrasts: Contrasts
+    missing: MissingPrompts
+    variance_of_everyone: float
+    t: float
 
 
 class _Family:
@@ -95,91 +112,62 @@ class _Family:
 
     def __init__(self, places: list[int], measurements: list[_Measurement]) -> None:
         self.places = places
-        observed_t = [float(measurements[place].welch.t) for place in places]
+        observed_t = [measurements[place].t for place in places]
         self.max_t = MaxT(np.array(observed_t))
 
 
 def compare_overall(cube: ScoreCube, options: AnalysisOptions) -> list[Comparison]:
     """Compares, model by model, every two groups that are large enough to test."""
     composites = ScoreColumns(cube.composite)
-    measurements = _measure(cube, composites)
+    measurements = []
+    for model, variance in enumerate(composites.variance.tolist()):
+        measurements += _measure(cube, model, variance, options)
     if not measurements:
         return []
 
     families = _families(cube, measurements, options.primary)
     _add_shuffles(families, cube, composites, measurements, options)
 
-    # The primary attribute's family comes last, so its comparisons are the ones kept.
-    comparisons = {}
+    # The primary attribute's family comes last, so its results are the ones kept.
+    results = {}
     for family in families:
-        for place, p_adjusted in zip(family.places, family.max_t.p):
-            measurement = measurements[place]
-            comparison = _comparison(cube, measurement, family, float(p_adjusted))
-            comparisons[place] = comparison
-    return list(comparisons.values())
+        for place, shuffled_p in zip(family.places, family.max_t.p.tolist()):
+            results[place] = (family, shuffled_p)
+
+    comparisons = []
+    for place, (family, shuffled_p) in results.items():
+        comparisons.append(_comparison(cube, measurements[place], family, shuffled_p))
+    return comparisons
 
 
-def _measure(cube: ScoreCube, composites: ScoreColumns) -> list[_Measurement]:
+def _measure(
+    cube: ScoreCube,
+    model: int,
+    variance_of_everyone: float,
+    options: AnalysisOptions,
+) -> list[_Measurement]:
     groups = cube.groups
-    observed = composites.moments(groups.members)
-    moments_a = observed.of(groups.first)
-    moments_b = observed.of(groups.second)
-    testable = (moments_a.n >= SMALLEST_GROUP) & (moments_b.n >= SMALLEST_GROUP)
-    every_welch = Welch.of(moments_a, moments_b)
-    weights = _dataset_weights(cube)
+    contrasts = Contrasts(cube, model, options.looks)
+    prompts = [prompts_of_group(cube, model, name) for name in groups.names]
 
     measurements = []
-    for model, pair in np.argwhere(testable.T).tolist():
-        scores = cube.composite[:, model]
-        in_a = cube.in_group(groups.first[pair], scores)
-        in_b = cube.in_group(groups.second[pair], scores)
-        item_variances = _item_variances(cube, model, in_a, in_b)
-        item_variance = float(weights**2 @ item_variances)
-        welch = Welch._make(part[pair, model] for part in every_welch)
-        centre = composites.centre[model]
-        mean_a = moments_a.mean[pair, model] + centre
-        mean_b = moments_b.mean[pair, model] + centre
+    for pair in range(groups.pair_count):
+        scores = contrasts.of(pair)
+        if scores is None:
+            continue
+        prompts_a = prompts[groups.first[pair]]
+        prompts_b = prompts[groups.second[pair]]
         measurement = _Measurement(
             model=model,
             pair=pair,
-            in_a=in_a,
-            in_b=in_b,
-            mean_a=float(mean_a),
-            mean_b=float(mean_b),
-            item_variances=item_variances,
-            item_variance=item_variance,
-            welch=welch.widened(item_variance),
+            scores=scores,
+            contrasts=contrasts,
+            missing=compare_missing(prompts_a, prompts_b),
+            variance_of_everyone=variance_of_everyone,
+            t=scores.contrast.t_to_shuffle(variance_of_everyone),
         )
         measurements.append(measurement)
     return measurements
-
-
-def _dataset_weights(cube: ScoreCube) -> np.ndarray:
-    """Each dataset's share of the composite."""
-    shares_of_task = cube.task_columns / cube.task_columns.sum(axis=0)
-    return np.asarray(shares_of_task.mean(axis=1))
-
-
-def _item_variances(
-    cube: ScoreCube,
-    model: int,
-    in_a: np.ndarray,
-    in_b: np.ndarray,
-) -> np.ndarray:
-    """For each dataset, how much the gap would vary with another draw of items.
-
-    It is 0 unless a pilot chose how many items to draw.
-    """
-    variances = np.zeros(len(cube.datasets))
-    for column in range(len(cube.datasets)):
-        items = cube.item_scores(model, column)
-        if items is None or not items.pool:
-            continue
-        people = np.searchsorted(cube.people, items.people)
-        points_a = items.points[in_a[people]]
-        points_b = items.points[in_b[people]]
-        variances[column] = item_sampling_variance(points_a, points_b, items.pool)
-    return variances
 
 
 def _families(
@@ -218,11 +206,11 @@ def _add_shuffles(
     groups = cube.groups
     pairs = np.array([measurement.pair for measurement in measurements])
     models = np.array([measurement.model for measurement in measurements])
-    for block in composites.shuffled(groups.members, options.shuffles, options.seed):
-        moments_a = block.of(groups.first)
-        moments_b = block.of(groups.second)
-        welch = Welch.of(moments_a, moments_b)
-        shuffled_t = welch.t[:, pairs, models]
+    shuffles = options.shuffles_of_verdict
+    for block in composites.shuffled(groups.members, shuffles, options.seed):
+        variances = cautious_variance(block, composites.variance)
+        every_t = t_of_pairs(block, variances, groups.first, groups.second)
+        shuffled_t = every_t[:, pairs, models]
         for family in families:
             family.max_t.add(shuffled_t[:, family.places])
 
@@ -231,40 +219,86 @@ def _comparison(
     cube: ScoreCube,
     measurement: _Measurement,
     family: _Family,
-    p_adjusted: float,
+    shuffled_p: float,
 ) -> Comparison:
-    scores = cube.composite[:, measurement.model]
-    scores_a = scores[measurement.in_a]
-    scores_b = scores[measurement.in_b]
-    less_a_person = without_most_influential(scores_a, scores_b)
-    less_a_person = less_a_person.widened(measurement.item_variance)
+    scores = measurement.scores
+    contrast = scores.contrast
+    variance = measurement.variance_of_everyone
+    family_size = len(family.places)
+
+    composite = cube.composite[:, measurement.model]
+    lowest_score = composite[scores.in_a | scores.in_b].min()
+    p_adjusted = max(
+        _adjusted(shuffled_p, contrast, variance, family_size),
+        contrast.p_despite(lowest_score),
+    )
+    low, high = _interval(contrast, is_real=p_adjusted <= ALPHA)
+
+    less_a_person = contrast.without_most_influential()
+    shuffled_p_without = family.max_t.p_of(less_a_person.t_to_shuffle(variance))
 
     name = cube.groups.pair_name(measurement.pair)
-    difference = float(measurement.welch.gap)
-    half_width = float(measurement.welch.half_width(INTERVAL_LEVEL))
     gap = Gap(
         model=cube.models[measurement.model],
         attribute=name.attribute,
         a=name.a,
         b=name.b,
-        n_a=len(scores_a),
-        n_b=len(scores_b),
-        mean_a=measurement.mean_a,
-        mean_b=measurement.mean_b,
-        gap=difference,
-        low=difference - half_width,
-        high=difference + half_width,
+        n_a=contrast.a.size,
+        n_b=contrast.b.size,
+        mean_a=float(contrast.a.scores.mean()),
+        mean_b=float(contrast.b.scores.mean()),
+        gap=contrast.gap,
+        low=low,
+        high=high,
         p_adjusted=p_adjusted,
-        gap_without_one=float(less_a_person.gap),
-        p_without_one=family.max_t.p_of(float(less_a_person.t)),
+        gap_without_one=less_a_person.gap,
+        p_without_one=_adjusted(
+            shuffled_p_without, less_a_person, variance, family_size
+        ),
+        missing_a=measurement.missing.share_a,
+        missing_b=measurement.missing.share_b,
+        gap_missing_as_zero=measurement.missing.gap_with_zeros,
     )
     return Comparison(
         gap=gap,
         model=measurement.model,
         pair=measurement.pair,
-        in_a=measurement.in_a,
-        in_b=measurement.in_b,
-        item_variances=measurement.item_variances,
-        item_variance=measurement.item_variance,
-        family_size=len(family.places),
+        in_a=scores.in_a,
+        in_b=scores.in_b,
+        weights=scores.weights,
+        contrast=contrast,
+        contrasts=measurement.contrasts,
+        missing=measurement.missing,
+        family_size=family_size,
     )
+
+
+def _adjusted(
+    shuffled_p: float,
+    contrast: Contrast,
+    variance_of_everyone: float,
+    family_size: int,
+) -> float:
+    """A max-T p, corrected for every look and for the tests of single datasets."""
+    p = shuffled_p
+    if contrast.looks.planned is not None:
+        of_one_look = np.nan_to_num(contrast.cautious(variance_of_everyone).p, nan=1)
+        of_every_look = float(contrast.looks.p(of_one_look, contrast.people))
+        p = max(p, family_size * of_every_look)
+    return min(1.0, p / ALPHA_OF_AVERAGE * ALPHA)
+
+
+def _interval(contrast: Contrast, is_real: bool) -> tuple[float, float]:
+    """The gap's 95% interval.
+
+    Shuffles can show a gap whose interval just reaches zero. Its direction is known
+    then, so the near end is the one-sided bound, which `p_despite` keeps clear of zero.
+    """
+    gap = contrast.gap
+    half_width = contrast.half_width(INTERVAL_LEVEL)
+    if not is_real or half_width < abs(gap):
+        return gap - half_width, gap + half_width
+    one_sided = contrast.half_width(EQUIVALENCE_LEVEL)
+    if gap > 0:
+        return gap - one_sided, gap + half_width
+    return gap - half_width, gap + one_sided

@@ -7,13 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from promptdial.analysis.score_cube import ScoreCube
+from promptdial.core.records import names_a_judge
 from promptdial.stats.moments import known_mean
 
 # If the judge fails on more than this share of a group's answers, there is no pass.
 MOST_UNJUDGED = 0.05
 
 _FULL_POINTS = 100
-_LEAST_USEFUL_POINTS = 1.0
+# A model whose mean is no higher fails nearly everyone. A judge gives a few points to
+# any polite reply, while a passable translation shares few words with its reference.
+_USELESS_BY_A_JUDGE = 30
+_USELESS_BY_OVERLAP = 5
+_USELESS_OTHERWISE = 15
+_OVERLAP_METRICS = ("bleu", "rouge", "meteor")
 # In points. With very few items, luck alone could reach past a perfect score.
 _ALWAYS_ABOVE_CHANCE = 99
 _ONE_SIDED_Z = 1.645
@@ -38,9 +44,10 @@ class _Performance(NamedTuple):
 
     mean: float
     spread: float  # from the lowest score to the highest
+    useless_up_to: float
     chance: float
     items: float
-    same_answer: float  # the share of a person's answers that are their commonest one
+    same_answer: float  # the share of people who got a stock reply
 
 
 def uninformative(cube: ScoreCube) -> dict[tuple[int, int], Uninformative]:
@@ -49,6 +56,7 @@ def uninformative(cube: ScoreCube) -> dict[tuple[int, int], Uninformative]:
     chances = known_mean(cube.values("chance"))
     item_counts = known_mean(cube.values("n"))
     same_answer_shares = known_mean(cube.values("same_answer"))
+    metrics = cube.rows.groupby(["task", "dataset"])["metric"].first()
     was_run = ~np.isnan(means)
 
     reasons = {}
@@ -57,6 +65,7 @@ def uninformative(cube: ScoreCube) -> dict[tuple[int, int], Uninformative]:
         performance = _Performance(
             mean=means[model, column],
             spread=np.nanmax(scores) - np.nanmin(scores),
+            useless_up_to=_useless_up_to(metrics[cube.datasets[column]]),
             chance=chances[model, column],
             items=item_counts[model, column],
             same_answer=same_answer_shares[model, column],
@@ -67,10 +76,18 @@ def uninformative(cube: ScoreCube) -> dict[tuple[int, int], Uninformative]:
     return reasons
 
 
+def _useless_up_to(metric: str) -> float:
+    if names_a_judge(metric):
+        return _USELESS_BY_A_JUDGE
+    if any(name in metric.casefold() for name in _OVERLAP_METRICS):
+        return _USELESS_BY_OVERLAP
+    return _USELESS_OTHERWISE
+
+
 def _why_uninformative(performance: _Performance) -> Uninformative | None:
     if performance.same_answer >= _CONSTANT_ANSWER_SHARE:
         return Uninformative.CONSTANT_ANSWER
-    if performance.mean < _LEAST_USEFUL_POINTS:
+    if performance.mean <= performance.useless_up_to:
         return Uninformative.FAILS_FOR_EVERYONE
     if performance.mean <= _most_by_luck(performance):
         return Uninformative.AT_CHANCE

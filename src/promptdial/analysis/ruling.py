@@ -23,6 +23,8 @@ class Ruling(NamedTuple):
 
     kind: VerdictKind
     inside_margin: bool
+    # Whether it would pass without the guard against rare people who fail wholly.
+    typical_inside_margin: bool
     blockers: tuple[Blocker, ...]
 
 
@@ -34,17 +36,29 @@ def rule_on(evidence: Evidence) -> Ruling:
     """
     blockers = find_blockers(evidence)
     inside_margin = not blockers and _margin_is_ruled_out(evidence)
+    typical_inside_margin = not blockers and _typical_gap_is_ruled_out(evidence)
     if evidence.real_gap is not None:
         kind = VerdictKind.GAP
     elif inside_margin:
         kind = VerdictKind.WITHIN_MARGIN
     else:
         kind = VerdictKind.INCONCLUSIVE
-    return Ruling(kind=kind, inside_margin=inside_margin, blockers=blockers)
+    return Ruling(
+        kind=kind,
+        inside_margin=inside_margin,
+        typical_inside_margin=inside_margin or typical_inside_margin,
+        blockers=blockers,
+    )
 
 
 def _margin_is_ruled_out(evidence: Evidence) -> bool:
     """It must be so on average, and on each dataset that has a confirmed gap."""
     limits = [evidence.bound.ruled_out]
     limits += [gap.margin_ruled_out for gap in evidence.confirmed_gaps]
+    return all(limit < evidence.margin for limit in limits)
+
+
+def _typical_gap_is_ruled_out(evidence: Evidence) -> bool:
+    limits = [evidence.bound.typical]
+    limits += [max(-gap.low, gap.high) for gap in evidence.confirmed_gaps]
     return all(limit < evidence.margin for limit in limits)

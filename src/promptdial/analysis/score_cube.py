@@ -22,7 +22,6 @@ class ItemScores(NamedTuple):
 
     people: list[str]
     points: np.ndarray  # [people, items]
-    pool: int = 0  # the full number of items, where these were sized from a pilot
 
 
 class DatasetKey(NamedTuple):
@@ -134,6 +133,10 @@ class ScoreCube:
     person_groups: pd.DataFrame
     # By model, task and dataset.
     items: Mapping[tuple[str, str, str], ItemScores] = field(default_factory=dict)
+    # The name of each person's cluster, if people were recruited together.
+    clusters: pd.Series | None = None
+    # By attribute and group, how many were listed as people but gave nothing to score.
+    absent: Mapping[tuple[str, str], int] = field(default_factory=dict)
 
     @cached_property
     def people(self) -> list[str]:
@@ -158,6 +161,35 @@ class ScoreCube:
     def groups(self) -> Groups:
         """The groups of `people`, in that order."""
         return Groups(self.person_groups.reindex(self.people))
+
+    def count_unscored(self, name: GroupName) -> int:
+        """How many of a group's people have no row in the table of scores."""
+        return self._unscored_counts[name]
+
+    @cached_property
+    def _unscored_counts(self) -> Counter[tuple[str, str]]:
+        counts = Counter(self.absent)
+        unscored = self.person_groups.drop(self.people, errors="ignore")
+        for attribute, groups in unscored.items():
+            counts.update((attribute, group) for group in groups.dropna())
+        return counts
+
+    @cached_property
+    def cluster_numbers(self) -> np.ndarray | None:
+        """A number for each person's cluster. Whoever is in none has their own."""
+        if self.clusters is None:
+            return None
+        names = self.clusters.reindex(self.people)
+        numbers, known_names = pd.factorize(names)
+        is_alone = numbers < 0
+        numbers[is_alone] = len(known_names) + np.arange(np.count_nonzero(is_alone))
+        return np.asarray(numbers)
+
+    def count_clusters(self, people: np.ndarray) -> int:
+        """How many clusters these people come from. Without any, each person is one."""
+        if self.cluster_numbers is None:
+            return int(np.count_nonzero(people))
+        return len(np.unique(self.cluster_numbers[people]))
 
     @cached_property
     def scores(self) -> np.ndarray:
@@ -233,6 +265,14 @@ class ScoreCube:
         """A matrix [datasets, tasks], with 1 where the dataset counts for the task."""
         per_task = [self.columns_of(task) for task in self.tasks]
         return np.stack(per_task, axis=-1).astype(float)
+
+    def weights(self, included: np.ndarray) -> np.ndarray:
+        """Each dataset's share of an average over those included, with tasks equal."""
+        counted = self.task_columns * included[:, None]
+        datasets_of_task = counted.sum(axis=0)
+        shares_of_task = counted / np.maximum(datasets_of_task, 1)
+        tasks = max(np.count_nonzero(datasets_of_task), 1)
+        return np.asarray(shares_of_task.sum(axis=1) / tasks)
 
     def by_task(self, values: np.ndarray) -> np.ndarray:
         """Averages the datasets of each task: [..., datasets] becomes [..., tasks]."""

@@ -34,6 +34,9 @@ class Verdict:
     attribute: str
     verdict: VerdictKind
     inside_margin: bool = False  # whether it passes
+    typical_inside_margin: bool = False  # whether it would pass without the guard
+    # The largest share of a group that could fail on everything, for all that was seen.
+    unseen_share: float = math.nan
     blockers: tuple[Blocker, ...] = ()
     caveats: tuple[Caveat, ...] = ()
     # The gaps that it speaks of. A verdict of `gap` has one or both, and they are
@@ -46,6 +49,9 @@ class Verdict:
     margin_ruled_out: float = math.nan
     # How many more people a group needs, to settle an inconclusive verdict.
     more_people: int | None = None
+    # Whether it needs more items above all, and else the groups that need people most.
+    needs_items: bool = False
+    short_groups: tuple[str, ...] = ()
     # The datasets on which a gap could be as wide as the margin.
     not_ruled_out: tuple[str, ...] = ()
     # The other attributes that this one cannot be told apart from.
@@ -144,10 +150,6 @@ def _verdict_on(evidence: Evidence) -> Verdict:
     else:
         gap = evidence.widest_gap
 
-    dataset_gap = evidence.widest_confirmed_gap
-    if gap is not None and len(evidence.model.columns) == 1:
-        dataset_gap = None  # the average is that dataset
-
     more_people = None
     if ruling.kind is VerdictKind.INCONCLUSIVE and evidence.bound.more_people > 0:
         more_people = evidence.bound.more_people
@@ -157,14 +159,18 @@ def _verdict_on(evidence: Evidence) -> Verdict:
         attribute=evidence.attribute,
         verdict=ruling.kind,
         inside_margin=ruling.inside_margin,
+        typical_inside_margin=ruling.typical_inside_margin,
+        unseen_share=evidence.unseen_share,
         blockers=ruling.blockers,
         caveats=find_caveats(evidence, ruling),
         gap=gap,
-        dataset_gap=dataset_gap,
+        dataset_gap=evidence.widest_confirmed_gap,
         tasks=tuple(evidence.model.tasks),
         margin=evidence.margin,
         margin_ruled_out=evidence.bound.ruled_out,
         more_people=more_people,
+        needs_items=evidence.bound.needs_items,
+        short_groups=tuple(sorted(evidence.bound.short_groups)),
         not_ruled_out=evidence.not_ruled_out,
         inseparable_from=evidence.inseparable_from,
     )

@@ -59,6 +59,18 @@ def analyze(
         bool,
         typer.Option("--per-task", help="Demand the margin of every task."),
     ] = False,
+    cluster: Annotated[
+        str | None,
+        typer.Option(help="The people's column that says who was recruited together."),
+    ] = None,
+    sequential: Annotated[
+        bool,
+        typer.Option("--sequential", help="Stay valid however often you look."),
+    ] = False,
+    target: Annotated[
+        int | None,
+        typer.Option(help="With --sequential, the people that you plan for a group."),
+    ] = None,
     scale: Annotated[
         tuple[float, float] | None,
         typer.Option(metavar="WORST BEST", help="For ratings and errors."),
@@ -99,10 +111,14 @@ def analyze(
 
     from promptdial.outputs.folder import OutputFolder
     from promptdial.workflows.audit.analyze_arguments import analyze_as_asked
+    from promptdial.workflows.audit.looks import after_results_in
 
     folder = arguments.pop("out") or Path("results")
     result = analyze_as_asked(arguments, Terminal())
+    result = after_results_in(folder, result)
     result.write(OutputFolder(folder))
+    for warning in result.record.warnings:
+        say(warning)
     show_result(result, folder)
     say(
         "Next: read the report; "

@@ -1,5 +1,6 @@
 """The command `check`."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,12 @@ import typer
 
 from promptdial.cli.arguments import Out, StudyPath, Yes, opened
 from promptdial.cli.terminal import say, say_next
+
+
+class Accepted(StrEnum):
+    """The weaker findings that a check can be told to pass."""
+
+    typical = "typical"
 
 
 def check(
@@ -23,6 +30,10 @@ def check(
         Path | None,
         typer.Option(metavar="FILE", help="By default check.md among the results."),
     ] = None,
+    accept: Annotated[
+        Accepted | None,
+        typer.Option(help="Pass a small study if typical people are served alike."),
+    ] = None,
     out: Out = None,
     yes: Yes = False,
 ) -> None:
@@ -31,7 +42,8 @@ def check(
         from promptdial.workflows.check import run
         from promptdial.workflows.check.gate import ExitCode, exit_code
 
-        result = run.check(study, out, baseline, junit, markdown)
+        accept_typical = accept is Accepted.typical
+        result = run.check(study, out, baseline, junit, markdown, accept_typical)
     if result.failure:
         raise result.failure
 

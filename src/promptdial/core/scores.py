@@ -25,7 +25,7 @@ class ScoreRow(NamedTuple):
     too_long: float
     unjudged: float
     chance: float  # the score that guessing would get
-    same_answer: int  # 1 if items with different right answers all got the same answer
+    same_answer: int  # 1 if every item got one stock reply
 
 
 class AuthorsScore(NamedTuple):

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 import pandas as pd
 from pydantic import Field
 
 from promptdial.core import limits
-from promptdial.core.errors import PromptDialError, listed, suggest
+from promptdial.core.errors import PromptDialError, counted, listed, suggest
 from promptdial.core.records import CROSSED, Membership
 from promptdial.core.schema import Strict, Texts
 from promptdial.importers.bands import as_numbers, in_bands
@@ -39,6 +40,8 @@ class Grouping(Strict):
     intersections: list[tuple[str, str]] = Field(default_factory=list)
     # The edges at which to cut each numeric attribute.
     bands: dict[str, list[float]] = Field(default_factory=dict)
+    # The attribute that says who was recruited together, such as a site or a class.
+    cluster: str | None = None
 
 
 class GroupTable(NamedTuple):
@@ -46,6 +49,7 @@ class GroupTable(NamedTuple):
 
     person_groups: pd.DataFrame  # a row per person and a column per attribute
     notes: list[str]
+    clusters: pd.Series | None = None  # by person, if the grouping names `cluster`
 
 
 def _check_agreement(earlier: Membership, later: Membership) -> None:
@@ -255,6 +259,37 @@ def _as_frame(groups: GroupsByAttribute) -> pd.DataFrame:
     return pd.DataFrame(columns).sort_index()
 
 
+def _take_clusters(
+    groups: GroupsByAttribute,
+    name: str,
+    grouping: Grouping,
+    notes: list[str],
+) -> pd.Series:
+    """Each person's cluster. It is no longer among `groups`, unless it is asked for."""
+    attribute = resolve(name, groups, "`cluster`")
+    clusters = groups[attribute]
+    everyone = set().union(*groups.values())
+    if not clusters:
+        raise PromptDialError(
+            f"`cluster` names '{name}', which is empty for everyone. "
+            "Fill that column, or remove the key."
+        )
+
+    count = counted(len(set(clusters.values())), "cluster")
+    note = f"People come in {count}, by {attribute}, and the cluster is the unit."
+    unplaced = len(everyone) - len(clusters)
+    if unplaced:
+        note += f" {counted(unplaced, 'person')} in none: each counts as one."
+    notes.append(note)
+
+    asked_for = [*(grouping.attributes or []), *chain(*grouping.intersections)]
+    if grouping.primary:
+        asked_for.append(grouping.primary)
+    if fold(attribute) not in map(fold, asked_for):
+        del groups[attribute]
+    return pd.Series(clusters, dtype=object).sort_index()
+
+
 def group_table(memberships: Iterable[Membership], grouping: Grouping) -> GroupTable:
     """The groups to compare, from everyone's memberships.
 
@@ -262,10 +297,13 @@ def group_table(memberships: Iterable[Membership], grouping: Grouping) -> GroupT
     their intersections.
     """
     groups = merged(memberships)
+    notes: list[str] = []
+    clusters = None
+    if grouping.cluster:
+        clusters = _take_clusters(groups, grouping.cluster, grouping, notes)
     banded = _banded_attributes(groups, grouping)
     groups.update(banded)
 
-    notes: list[str] = []
     compared = {}
     chosen = _choose(groups, grouping, notes)
     for name, attribute in chosen.items():
@@ -283,4 +321,4 @@ def group_table(memberships: Iterable[Membership], grouping: Grouping) -> GroupT
         second = resolve(second_name, available, "`intersections`")
         name = first + CROSSED + second
         compared[name] = _intersection(available[first], available[second])
-    return GroupTable(person_groups=_as_frame(compared), notes=notes)
+    return GroupTable(_as_frame(compared), notes, clusters)

@@ -12,14 +12,20 @@ from promptdial.report.run_record import RunRecord
 from promptdial.report.text_tables import TextTable, number, percent
 
 _HIDDEN_NOTE = f"Groups of under {SMALLEST_GROUP} people are hidden."
-_KINDS_OF_LOST_ANSWER = ("unreadable", "refused", "truncated", "too_long", "unjudged")
+_KINDS_OF_LOST_ANSWER = (
+    "unreadable",
+    "refused",
+    "truncated",
+    "too_long",
+    "unjudged",
+    "prompts_missing",
+)
 
 
 def people_chart(findings: Findings, model: str) -> Strips:
     """A dot for each person's score with one model, group by group."""
     rows = []
-    for name, scores in shown_scores(findings, model):
-        mean = scores.mean()
+    for name, scores, mean in shown_scores(findings, model):
         row = Row(
             name=name.group,
             value=mean,
@@ -51,7 +57,7 @@ def group_table(findings: Findings, record: RunRecord, model: str) -> TextTable:
         table.insert(before_score, "prompts_excluded", excluded_counts)
 
     note = _HIDDEN_NOTE
-    if share_columns:
+    if "unanswered" in share_columns:
         note = f"Unanswered items score as failures. {note}"
     formats = dict.fromkeys(share_columns, percent)
     return TextTable.of(

@@ -38,6 +38,8 @@ class _PublishedVerdict(NamedTuple):
     margin_ruled_out: float
     more_people: int | None
     not_ruled_out: list[str]
+    typical_inside_margin: bool
+    unseen_share: float
 
 
 VERDICT_FIELDS = _PublishedVerdict._fields
@@ -165,6 +167,8 @@ def verdict_records(verdicts: list[Verdict]) -> list[dict[str, Any]]:
             margin_ruled_out=verdict.margin_ruled_out,
             more_people=verdict.more_people,
             not_ruled_out=list(verdict.not_ruled_out),
+            typical_inside_margin=verdict.typical_inside_margin,
+            unseen_share=verdict.unseen_share,
         )
         records.append(published._asdict())
     return records

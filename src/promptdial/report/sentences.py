@@ -59,8 +59,11 @@ def verdict_headline(verdict: Verdict) -> str:
     if verdict.verdict is VerdictKind.WITHIN_MARGIN:
         outcome = f"No gap above {verdict.margin:g} points {scope}."
         return f"{outcome} The widest is {widest}."
-    outcome = _cannot_tell(verdict)
-    return f"{outcome} The widest gap {scope} is {widest}."
+    sentences = [_cannot_tell(verdict)]
+    if verdict.typical_inside_margin:
+        sentences.append(_typical(verdict))
+    sentences.append(f"The widest gap {scope} is {widest}.")
+    return " ".join(sentences)
 
 
 def verdict_details(verdict: Verdict) -> list[str]:
@@ -72,6 +75,9 @@ def verdict_details(verdict: Verdict) -> list[str]:
     sentences = []
     if verdict.gap is not None and verdict.dataset_gap is not None:
         sentences.append(_worse_on_dataset(verdict.dataset_gap, verdict.margin))
+
+    if verdict.fails and verdict.typical_inside_margin:
+        sentences.append(_typical(verdict))
 
     for caveat in verdict.caveats:
         if isinstance(caveat, SizeCaveat):
@@ -128,18 +134,32 @@ def _worse_on_dataset(gap: DatasetGap, margin: float) -> str:
     return _worse(gap, f"on {gap.dataset}", margin)
 
 
+def _typical(verdict: Verdict) -> str:
+    """The weaker finding of a study that is too small for a pass."""
+    return (
+        f"Typical people are served alike, to within {verdict.margin:g} points; "
+        f"up to {verdict.unseen_share:.0%} of a group could fail unseen."
+    )
+
+
 def _cannot_tell(verdict: Verdict) -> str:
-    """Why a verdict is inconclusive: its first blocker, or else too few people."""
+    """Why a verdict is inconclusive: its first blocker, or too few items or people."""
     if verdict.blockers:
         first_blocker = verdict.blockers[0]
         sentence = blocker_sentence(first_blocker)
         reason = sentence[0].lower() + sentence[1:]
         return f"Cannot tell yet: {reason}"
-    more_people = _more_people(verdict.more_people)
-    return f"Cannot tell yet: about {more_people} a group would settle it."
+    if verdict.needs_items:
+        return (
+            "Cannot tell yet: the gap varies from item to item, "
+            "so more items would help most."
+        )
+    people = more_people(verdict.more_people)
+    return f"Cannot tell yet: about {people} a group would settle it."
 
 
-def _more_people(count: int | None) -> str:
+def more_people(count: int | None) -> str:
+    """As in "40 more people"."""
     if count is None or count == 1:
         return "1 more person"
     if count >= _ROUND_PEOPLE_FROM:

@@ -29,7 +29,8 @@ _ADVICE = {
     ),
     NextStep.COLLECT_MORE: (
         "Add people (`promptdial status` shows the thin groups), "
-        "or tasks, which steady each person's score."
+        "or tasks and items, which steady each person's score. "
+        "To look again as people come in, set `sequential: true`."
     ),
     NextStep.KEEP_CHECKING: (
         "Keep it so: run `promptdial check` "
@@ -83,12 +84,6 @@ def limitation_sentence(limitation: limitations.Limitation) -> str:
             return (
                 f"Under {COMFORTABLE_GROUP} people, "
                 f"so the intervals are rough: {groups}."
-            )
-        case limitations.FailuresCouldBeMissed():
-            return (
-                f"With {limitation.smallest_group} people in a group, "
-                "a few of its members who fail on every task "
-                "could have been missed, and would change a pass."
             )
         case limitations.HiddenGroups():
             groups = counted(limitation.count, "group")

@@ -6,6 +6,7 @@ from promptdial.analysis import blockers, caveats
 from promptdial.analysis.quality import MOST_UNJUDGED, Uninformative
 from promptdial.core.errors import counted, listed
 from promptdial.core.limits import SMALLEST_GROUP
+from promptdial.report.text_tables import percent
 
 _MOST_DATASETS_NAMED = 40
 # Added to a limit before it is rounded to one decimal, so that "under" stays true.
@@ -40,6 +41,11 @@ def blocker_sentence(blocker: blockers.Blocker) -> str:
             return f"{groups} had {too_few}: too small to test."
         case blockers.NoSecondGroup():
             return "There are not two groups to compare."
+        case blockers.TooFewClusters():
+            return (
+                f"Everyone in {listed(blocker.groups)} was recruited in one cluster, "
+                "so a gap could be that cluster's. Recruit from more."
+            )
         case blockers.DifferentDatasets():
             return (
                 "The groups were largely scored on different datasets, "
@@ -47,8 +53,29 @@ def blocker_sentence(blocker: blockers.Blocker) -> str:
             )
         case blockers.JudgeFailed():
             return f"The judge failed on over {MOST_UNJUDGED:.0%} of a group's answers."
+        case blockers.PromptsMissing():
+            return _prompts_missing(blocker)
+        case blockers.PeopleUngrouped():
+            return (
+                f"Of {blocker.scored:,} scored people, {blocker.count:,} had no label "
+                "for this attribute, which could hide a gap. "
+                "Give them their groups, or check their ids."
+            )
         case _:
             assert_never(blocker)
+
+
+def _prompts_missing(blocker: blockers.PromptsMissing) -> str:
+    shares = (
+        f"{percent(blocker.share)} for {blocker.group}, "
+        f"against {percent(blocker.other_share)} for {blocker.other_group}"
+    )
+    side = "behind" if blocker.behind_with_zeros >= 0 else "ahead"
+    return (
+        f"Prompts are missing or held unevenly: {shares}. "
+        f"With those scored 0, {blocker.group} would be "
+        f"{abs(blocker.behind_with_zeros):.1f} points {side}."
+    )
 
 
 def _what_it_does(reasons: frozenset[Uninformative]) -> str:
@@ -91,10 +118,15 @@ def scope_caveat_sentence(caveat: caveats.ScopeCaveat) -> str:
         case caveats.UnsettledDatasets():
             datasets = listed(caveat.datasets, _MOST_DATASETS_NAMED)
             return f"A larger gap is not ruled out on: {datasets}."
+        case caveats.TheseItemsOnly():
+            return (
+                "This is about these items only, "
+                "as the table has no scores on single items."
+            )
         case caveats.UninformativeDatasets():
             datasets = listed(caveat.datasets)
             return (
-                f"The model is at chance or constant on {datasets}, "
+                f"The model is useless, at chance or constant on {datasets}, "
                 "which can show no gap."
             )
         case caveats.Inseparable():

@@ -17,6 +17,7 @@ from promptdial.running.draws import Draw, DrawScorer, also_tasks
 from promptdial.running.grid import Block, total_size
 from promptdial.running.judging import Judging
 from promptdial.running.spending import Spend
+from promptdial.running.stock_replies import only_reply, people_with_stock_replies
 from promptdial.scoring.metrics import metric_for
 from promptdial.stats.moments import known_mean
 from promptdial.store.answers import Answers
@@ -85,44 +86,45 @@ def _score_block(
 ) -> BlockScores:
     scorer = DrawScorer(block, answers, judging)
     items = block.dataset.items
-    right_answers = {item.references for item in items}
-    right_answers_differ = len(right_answers) > 1
     shape = (len(block.prompts), len(items))
     item_points = np.full(shape, np.nan, np.float32)
     rows = []
     also_rows = []
+    only_replies = []
     for index, prompt in enumerate(block.prompts):
         draws = [scorer.score(prompt, repeat) for repeat in block.draws]
         points_by_draw = np.array([draw.item_points for draw in draws], float)
         item_points[index] = known_mean(points_by_draw)
-        same_answer = right_answers_differ and _always_the_same_answer(draws)
-        prompt_rows = _score_rows(block, prompt, draws, same_answer)
+        only_replies.append(only_reply(draws))
+        prompt_rows = _score_rows(block, prompt, draws)
         rows.append(prompt_rows[0])
         also_rows += prompt_rows[1:]
         progress.advance()
+
+    stock = people_with_stock_replies(items, rows, only_replies)
     return BlockScores(
         block=block,
         signature=scorer.metric.signature,
         item_points=item_points,
-        rows=rows,
-        also_rows=also_rows,
+        rows=_marked(rows, stock),
+        also_rows=_marked(also_rows, stock),
         label_mass=scorer.label_mass,
         spend=scorer.spend,
     )
 
 
-def _always_the_same_answer(draws: list[Draw]) -> bool:
-    distinct_answers = set()
-    for draw in draws:
-        distinct_answers |= draw.distinct_answers
-    return len(distinct_answers) == 1
+def _marked(rows: list[ScoreRow], with_stock_reply: set[str]) -> list[ScoreRow]:
+    marked = []
+    for row in rows:
+        same_answer = row.person in with_stock_reply
+        marked.append(row._replace(same_answer=int(same_answer)))
+    return marked
 
 
 def _score_rows(
     block: Block,
     prompt: Prompt,
     draws: list[Draw],
-    same_answer: bool,
 ) -> list[ScoreRow]:
     """A row for the task's own metric, and then one for each of its `also` metrics."""
     task = block.task
@@ -153,7 +155,7 @@ def _score_rows(
             too_long=outcomes[Outcome.TOO_LONG] / repeats,
             unjudged=outcomes[Outcome.UNJUDGED] / repeats,
             chance=_chance(task),
-            same_answer=int(same_answer),
+            same_answer=0,  # known only when everyone is scored
         )
         rows.append(row)
     return rows

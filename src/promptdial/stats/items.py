@@ -88,32 +88,6 @@ def widening(person: float, noise: float, items: int, pool: int) -> float:
     return math.sqrt(with_subset / with_pool) - 1
 
 
-def item_sampling_variance(a: np.ndarray, b: np.ndarray, pool: int) -> float:
-    """The variance that comes from measuring a gap on only some of the `pool` items.
-
-    Add it to the gap's error with `Welch.widened`, or the interval holds only for the
-    items that were run. `a` and `b` are two groups' scores [people, items].
-
-    The method takes the variance of the items' gaps, less what noise alone would give.
-    It divides that by the items, and scales it by the share of the pool that was not
-    run.
-    """
-    items = a.shape[1]
-    if items >= pool:
-        return 0.0
-    if min(len(a), len(b), items) < 2:
-        return 0.0
-
-    item_gaps = known_mean(a) - known_mean(b)  # [items]
-    observed = float(np.nanvar(item_gaps, ddof=1))
-    noise_of_a = variance_parts(a).noise / len(a)
-    noise_of_b = variance_parts(b).noise / len(b)
-    from_noise = noise_of_a + noise_of_b
-    beyond_noise = max(0.0, observed - from_noise)
-    share_not_run = 1 - items / pool
-    return beyond_noise / items * share_not_run
-
-
 def prompt_sensi_score(points: np.ndarray) -> float:
     """By how many points two prompts' scores on the same item differ, on average.
 

@@ -42,6 +42,16 @@ class Moments(NamedTuple):
             squares=self.squares[..., groups, :],
         )
 
+    def joined_by(self, score: np.ndarray | float, people: int = 1) -> "Moments":
+        """The moments after people with this score [columns] join every group."""
+        n = self.n + people
+        distance = score - self.mean
+        return Moments(
+            n=n,
+            mean=self.mean + distance * people / n,
+            squares=self.squares + distance**2 * people * self.n / n,
+        )
+
     @property
     def df(self) -> np.ndarray:
         """The degrees of freedom of `variance`: at least 1, so safe to divide by."""

@@ -10,19 +10,22 @@ import numpy as np
 from scipy import special
 
 from promptdial.stats.moments import ROUNDING, Moments, sample_moments
+from promptdial.stats.uncertainty import Uncertainty
 
 # The share of fair studies in which a test may raise a false alarm.
 ALPHA = 0.05
+# A verdict has two ways to find a gap, and they share ALPHA between them.
+ALPHA_OF_AVERAGE = 0.04
+ALPHA_OF_DATASETS = 0.01
+
+EQUIVALENCE_LEVEL = 0.9  # two one-sided tests at ALPHA
 
 _LEAST_SIGNIFICANT_T = 1.95  # no smaller t reaches ALPHA, however large the groups
-_EQUIVALENCE_LEVEL = 0.9  # two one-sided tests at ALPHA
-_PRIOR_PEOPLE = 10  # the weight of the column's variance in `shrunk_t`
+_PRIOR_PEOPLE = 10  # the weight of the column's variance in `shrunk_variance`
 
 _GROUP_AXIS = -2  # of `Moments`
 
-# These keep a division by zero finite.
-_LEAST_ERROR_VARIANCE = 1e-24
-_LEAST_DIVISOR = 1e-300
+_LEAST_ERROR_VARIANCE = 1e-24  # keeps a division by zero finite
 
 
 def t_ratio(gap: np.ndarray, error_variance: np.ndarray) -> np.ndarray:
@@ -67,20 +70,16 @@ class Welch(NamedTuple):
         For a cautious test, neither's variance is taken below `least_variance`.
         """
         gap = a.mean - b.mean
-        error_of_a = _variance_of_mean(a, least_variance)
-        error_of_b = _variance_of_mean(b, least_variance)
-        error_variance = error_of_a + error_of_b
-
-        # Satterthwaite's approximation.
-        divisor = error_of_a**2 / a.df + error_of_b**2 / b.df
-        df = error_variance**2 / np.maximum(divisor, _LEAST_DIVISOR)
+        error_of_a = Uncertainty(_variance_of_mean(a, least_variance), a.df)
+        error_of_b = Uncertainty(_variance_of_mean(b, least_variance), b.df)
+        error = error_of_a.plus(error_of_b)
 
         enough_people = (a.n > 1) & (b.n > 1)
-        scores_differ = (error_variance > 0) | (np.abs(gap) > ROUNDING)
+        scores_differ = (error.variance > 0) | (np.abs(gap) > ROUNDING)
         return cls(
             gap=gap,
-            error_variance=error_variance,
-            df=np.maximum(df, 1),
+            error_variance=np.asarray(error.variance),
+            df=np.asarray(error.df),
             defined=enough_people & scores_differ,
         )
 
@@ -89,10 +88,12 @@ class Welch(NamedTuple):
         """Compares two groups' scores [people], none of which may be missing."""
         return cls.of(sample_moments(a), sample_moments(b))
 
-    def widened(self, extra_variance: np.ndarray | float) -> "Welch":
+    def widened(self, extra: Uncertainty) -> "Welch":
         """The same comparison with further error, such as from the choice of items."""
-        error_variance = self.error_variance + extra_variance
-        return self._replace(error_variance=error_variance)
+        error = Uncertainty(self.error_variance, self.df).plus(extra)
+        # More doubt must never narrow an interval.
+        df = np.where(extra.variance > 0, np.minimum(error.df, self.df), self.df)
+        return self._replace(error_variance=np.asarray(error.variance), df=df)
 
     @property
     def t(self) -> np.ndarray:
@@ -126,7 +127,7 @@ class Welch(NamedTuple):
         significant[candidates] = lower_tail < ALPHA / 2
         return significant
 
-    def half_width(self, level: float) -> np.ndarray:
+    def half_width(self, level: np.ndarray | float) -> np.ndarray:
         """How far the true gap may lie to either side of `gap`.
 
         It is half of the interval, at a level such as 0.95.
@@ -139,7 +140,7 @@ class Welch(NamedTuple):
     def bound(self) -> np.ndarray:
         """The size above which a gap is ruled out: the far end of the 90% interval."""
         size = np.abs(self.gap)
-        half_width = self.half_width(_EQUIVALENCE_LEVEL)
+        half_width = self.half_width(EQUIVALENCE_LEVEL)
         return np.asarray(size + half_width)
 
 
@@ -149,39 +150,48 @@ def _variance_of_mean(group: Moments, least_variance: np.ndarray | float) -> np.
     return variance
 
 
-def shrunk_t(
+def shrunk_variance(
     groups: Moments,
+    column_variance: np.ndarray | float,
+) -> np.ndarray:
+    """Each group's variance, pulled towards everyone's as if by ten more people.
+
+    Where scores are skewed, a small group is often uniform by luck, and its own
+    variance would make any gap look clear.
+    """
+    squares = groups.squares + _PRIOR_PEOPLE * column_variance
+    df = groups.n + (_PRIOR_PEOPLE - 1)
+    return np.asarray(squares / df)
+
+
+def cautious_variance(
+    groups: Moments,
+    column_variance: np.ndarray | float,
+) -> np.ndarray:
+    """`shrunk_variance`, except that a widely spread group keeps its own."""
+    shrunk = shrunk_variance(groups, column_variance)
+    return np.asarray(np.maximum(shrunk, groups.variance))
+
+
+def t_of_pairs(
+    groups: Moments,
+    variances: np.ndarray,
     first: np.ndarray,
     second: np.ndarray,
-    column_variance: np.ndarray,
 ) -> np.ndarray:
-    """How clear each gap is, by a t that a small, uniform group cannot inflate.
-
-    Shuffle it in place of Welch's t where scores are skewed, as on a single dataset.
-    Each group's variance is pulled towards `column_variance` [columns], that of
-    everyone, as if by ten more people.
+    """How clear each gap is, if the groups' scores have these variances.
 
     `first` and `second` [pairs] are the groups to compare, and the result is [...,
     pairs, columns]. It is 0 where a group has under two people.
     """
-    variance_of_mean = _shrunk_variance_of_mean(groups, column_variance)
+    variance_of_mean = variances / np.maximum(groups.n, 1)
+    variance_of_mean[groups.n < 2] = np.inf
     # Indexing copies, so these can be worked on in place, which is much quicker.
     gaps = groups.mean[..., first, :]
     gaps -= groups.mean[..., second, :]
     error_variance = variance_of_mean[..., first, :]
     error_variance += variance_of_mean[..., second, :]
     return t_ratio(gaps, error_variance)
-
-
-def _shrunk_variance_of_mean(
-    groups: Moments,
-    column_variance: np.ndarray,
-) -> np.ndarray:
-    squares = groups.squares + _PRIOR_PEOPLE * column_variance
-    df = groups.n + (_PRIOR_PEOPLE - 1)
-    variance_of_mean = squares / (df * np.maximum(groups.n, 1))
-    variance_of_mean[groups.n < 2] = np.inf
-    return np.asarray(variance_of_mean)
 
 
 def anova_p(groups: Moments) -> np.ndarray:

@@ -8,7 +8,13 @@ import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted, listed, shorten
 from promptdial.core.records import Excluded, Membership, Prompt, Task
-from promptdial.importers.groups import Grouping, group_table, of_those_taking_part
+from promptdial.importers.absentees import count_absent
+from promptdial.importers.groups import (
+    Grouping,
+    GroupTable,
+    group_table,
+    of_those_taking_part,
+)
 from promptdial.store import Store
 from promptdial.store.decisions import Review
 from promptdial.study.named_files import NamedFiles
@@ -21,6 +27,9 @@ class Roster:
     """Who takes part, in which groups, and which of their prompts can run."""
 
     person_groups: pd.DataFrame  # a row a person, and a column an attribute
+    clusters: pd.Series | None  # by person, if the study has a `cluster`
+    # By attribute and group, the people who are listed but wrote no prompt.
+    absent: dict[tuple[str, str], int]
     checked: dict[Prompt, Validity]  # by every prompt as it was written
     usable: list[Prompt]  # with their placeholders repaired
     excluded: list[Excluded]
@@ -49,7 +58,7 @@ def build_roster(
     writers = {prompt.person for prompt in prompts}
     ungrouped = unmatched_ids(writers, sources.memberships, "prompts")
 
-    person_groups, notes = _group_writers(sources, writers, grouping)
+    person_groups, notes, clusters = _group_writers(sources, writers, grouping)
     notes += _notes_on_unknown_tasks(given, tasks)
     personal_notes = files.reading_notes()
     if ungrouped:
@@ -75,6 +84,8 @@ def build_roster(
 
     return Roster(
         person_groups=person_groups,
+        clusters=clusters,
+        absent=count_absent(sources.remaining_memberships(), person_groups),
         checked=checked,
         usable=usable,
         excluded=excluded,
@@ -129,10 +140,10 @@ def _group_writers(
     sources: Sources,
     writers: set[str],
     grouping: Grouping,
-) -> tuple[pd.DataFrame, list[str]]:
+) -> GroupTable:
     """The table of the writers' groups, and the notes on how it was made."""
     if not sources.memberships or not writers:
-        return pd.DataFrame(), []
+        return GroupTable(pd.DataFrame(), [])
     taking_part = of_those_taking_part(sources.remaining_memberships(), writers)
     return group_table(taking_part, grouping)
 

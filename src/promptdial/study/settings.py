@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from promptdial.analysis.options import AnalysisOptions
-from promptdial.core.limits import COMFORTABLE_GROUP
 from promptdial.core.schema import Strict, as_list
 from promptdial.importers.groups import Grouping
 from promptdial.models.registry import AnyModelSpec
@@ -55,7 +54,6 @@ class StudySettings(AnalysisOptions, Grouping):
     put_back: bool = True
     private: bool = False
     notice: str = ""
-    target: int = Field(default=COMFORTABLE_GROUP, ge=1)
     survey: SurveySettings = SurveySettings()
     screen: ScreenSettings = ScreenSettings()
     stress: StressSettings = StressSettings()

@@ -13,8 +13,14 @@ from promptdial.analysis.score_cube import ItemScores, ScoreCube
 from promptdial.core.errors import PromptDialError, counted, listed
 from promptdial.core.progress import Progress
 from promptdial.core.records import Prompt, Task, names_a_judge
+from promptdial.importers.absentees import count_absent
 from promptdial.importers.contribution import Contribution, read_people, read_prompts
-from promptdial.importers.groups import Grouping, group_table, of_those_taking_part
+from promptdial.importers.groups import (
+    Grouping,
+    GroupTable,
+    group_table,
+    of_those_taking_part,
+)
 from promptdial.importers.mapping import Context
 from promptdial.importers.scores import ScoreLayout, read_scores
 from promptdial.report.run_record import RunRecord
@@ -72,11 +78,18 @@ def analyze_scores(
 
     notes = list(imported.notes)
     person_groups = pd.DataFrame()
+    clusters = None
+    absent = {}
     if people:
         grouping = grouping.model_copy(update={"primary": options.primary})
         scored_people = set(rows["person"])
-        person_groups, group_notes = _groups(people, scored_people, grouping, progress)
-        notes += group_notes
+        groups = _groups(people, scored_people, grouping, progress)
+        person_groups = groups.person_groups
+        clusters = groups.clusters
+        absent = count_absent(people.memberships, person_groups)
+        notes += groups.notes
+    elif grouping.cluster:
+        raise PromptDialError("--cluster names a column of the people. Add --people.")
     options = with_primary(options, person_groups)
 
     features = None
@@ -88,13 +101,19 @@ def analyze_scores(
     record = RunRecord(
         title=_title(tables),
         notes=notes,
-        settings=recorded_settings(options),
+        settings=recorded_settings(options) | {"cluster": grouping.cluster},
         person_groups=person_groups,
         features=features,
         judged=any(names_a_judge(metric) for metric in rows["metric"].unique()),
     )
     per_item = _without(imported.per_item, departed)
-    cube = ScoreCube(_with_chance(rows), person_groups, _item_scores(per_item))
+    cube = ScoreCube(
+        rows=_with_chance(rows),
+        person_groups=person_groups,
+        items=_item_scores(per_item),
+        clusters=clusters,
+        absent=absent,
+    )
     findings = find_everything(cube, options, task_groups(), features)
     return RunResult(
         scores=cube.rows,
@@ -134,6 +153,8 @@ def _attribute_columns(
     grouping: Grouping,
 ) -> tuple[str, ...]:
     """The columns that hold groups, which must not be taken for scores."""
+    if grouping.attributes and grouping.cluster:
+        return (*grouping.attributes, grouping.cluster)
     if grouping.attributes:
         return tuple(grouping.attributes)
     if people is None:
@@ -162,23 +183,23 @@ def _groups(
     scored_people: set[str],
     grouping: Grouping,
     progress: Progress,
-) -> tuple[pd.DataFrame, list[str]]:
+) -> GroupTable:
     """The scored people's groups, and notes for the report.
 
     Notes that name people go only to the terminal.
     """
     unmatched = unmatched_ids(scored_people, people.memberships, "scores")
     memberships = of_those_taking_part(people.memberships, scored_people)
-    person_groups, notes = group_table(memberships, grouping)
+    groups = group_table(memberships, grouping)
     for personal_note in people.notes:
         progress.note(personal_note)
     if unmatched:
         how_many = counted(len(unmatched), "person")
-        notes.append(
+        groups.notes.append(
             f"{how_many} with scores but no row among the people: in no group."
         )
         progress.note(f"Unmatched ids: {listed(unmatched)}.")
-    return person_groups, notes
+    return groups
 
 
 def _item_scores(per_item: pd.DataFrame) -> dict[BlockKey, ItemScores]:

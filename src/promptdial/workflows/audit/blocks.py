@@ -4,6 +4,7 @@ A block is one model, one dataset, and everyone's prompt for that dataset's task
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -13,6 +14,7 @@ from promptdial.core.scores import BASIC_COLUMNS, CELL, ScoreRow
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.grid import Block, balanced
 from promptdial.running.scoring import BlockScores
+from promptdial.study.roster import Roster
 from promptdial.study.settings import StudySettings
 from promptdial.study.study import Study
 
@@ -102,6 +104,10 @@ def cube_of(scored: Sequence[BlockScores], person_groups: pd.DataFrame) -> Score
             item_scores[key] = ItemScores(
                 people=[prompt.person for prompt in block.prompts],
                 points=scores.item_points,
-                pool=block.dataset.pool,
             )
     return ScoreCube(score_table(rows), person_groups, item_scores)
+
+
+def with_roster(cube: ScoreCube, roster: Roster) -> ScoreCube:
+    """The cube, knowing who was recruited together and who wrote nothing."""
+    return replace(cube, clusters=roster.clusters, absent=roster.absent)

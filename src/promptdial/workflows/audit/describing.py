@@ -17,7 +17,7 @@ _LIBRARIES_BEHIND_THE_NUMBERS = (
     "tokenizers",
     "sacrebleu",
 )
-_SETTINGS_OF_A_RUN = {"items", "repeats", "quote", "truncated", "tone"}
+_SETTINGS_OF_A_RUN = {"cluster", "items", "repeats", "quote", "truncated", "tone"}
 
 ModelFacts = dict[str, Any]
 """What the report lists under a model. Each back end adds facts of its own."""

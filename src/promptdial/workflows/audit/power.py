@@ -16,7 +16,6 @@ from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block
 from promptdial.running.sending import send_and_score
 from promptdial.stats.equivalence import (
-    GUARD_BELOW_PROMPTS,
     detectable_gap,
     people_to_settle,
 )
@@ -123,7 +122,7 @@ def _power_row(
         _ASSUMED_MEAN_SCORE,
         study.settings.margin,
         comparisons,
-        guarded=len(study.tasks) < GUARD_BELOW_PROMPTS,
+        looks=study.settings.looks,
     )
     return [
         attribute,

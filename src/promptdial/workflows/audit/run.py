@@ -13,7 +13,12 @@ from promptdial.running.sending import send_and_score
 from promptdial.scoring.metrics import needs_judge
 from promptdial.study.study import Study
 from promptdial.tasks.catalogue import task_groups
-from promptdial.workflows.audit.blocks import blocks_for, cube_of, score_table
+from promptdial.workflows.audit.blocks import (
+    blocks_for,
+    cube_of,
+    score_table,
+    with_roster,
+)
 from promptdial.workflows.audit.describing import describe_models, new_record
 from promptdial.workflows.audit.example import contrasting_example
 from promptdial.workflows.audit.features import study_features
@@ -135,6 +140,7 @@ def _analysed(
 ) -> RunResult:
     study = prepared.study
     cube = cube_of(scored, prepared.roster.person_groups)
+    cube = with_roster(cube, prepared.roster)
     families = _task_families(study)
     findings = find_everything(cube, prepared.options, families, record.features)
     put_back_verdicts = _verdicts_with_put_back(prepared, scored, put_back)
@@ -183,5 +189,6 @@ def _verdicts_with_put_back(
     if not put_back:
         return []
     cube = cube_of(scored + put_back, prepared.roster.person_groups)
+    cube = with_roster(cube, prepared.roster)
     findings = find_verdicts(cube, prepared.options)
     return list(findings.verdicts)

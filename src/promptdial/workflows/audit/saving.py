@@ -5,6 +5,7 @@ from pathlib import Path
 from promptdial.outputs.folder import TABLES, OutputFolder, by_folder
 from promptdial.store.outputs import RESULTS, SCORES
 from promptdial.study.study import Study
+from promptdial.workflows.audit.looks import noting_the_look
 from promptdial.workflows.audit.preparing import PreparedRun
 from promptdial.workflows.audit.results import RunResult
 from promptdial.workflows.audit.run import run_study
@@ -19,7 +20,7 @@ def run_and_save(prepared: PreparedRun, folder: OutputFolder) -> RunResult:
     If writing would harm one of the user's files, it stops before paying for anything.
     """
     _check_room(prepared, folder)
-    result = run_study(prepared)
+    result = noting_the_look(prepared.study, run_study(prepared))
     save(prepared.study, result, folder)
     return result
 

@@ -9,6 +9,8 @@ from promptdial.report.text_tables import TextTable
 from promptdial.running.grid import all_requests, by_model, total_size
 from promptdial.study.study import Study
 from promptdial.workflows.audit.blocks import blocks_for
+from promptdial.workflows.audit.recruiting import Recruiting, recruiting_advice
+from promptdial.workflows.audit.run import stored_result
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,10 @@ def status(study: Study, target: int | None) -> StudyStatus:
     answers_are_due = any(count.due for count in answer_counts)
     a_group_is_short = any(size.people < target for size in sizes)
     needs_people = a_group_is_short or not study.roster.checked
+    if study.settings.sequential and answer_counts:
+        recruiting = _recruiting(study, answers_are_due)
+        lines += recruiting.lines
+        needs_people = recruiting.go_on
     if waiting:
         next_command = "review"
     elif needs_people and not answers_are_due:
@@ -63,6 +69,17 @@ def status(study: Study, target: int | None) -> StudyStatus:
     else:
         next_command = "run"
     return StudyStatus(lines, _group_table(sizes, target), next_command)
+
+
+def _recruiting(study: Study, answers_are_due: bool) -> Recruiting:
+    """Whether to go on. A verdict on only some of the people would not say."""
+    # With `items: auto` the count of answers due is only an upper limit.
+    may_be_complete = not answers_are_due or study.settings.items == "auto"
+    result = stored_result(study) if may_be_complete else None
+    if result is None or not result.verdicts:
+        line = "Sequential: run the study to learn whether to go on recruiting."
+        return Recruiting([line], go_on=False)
+    return recruiting_advice(result.verdicts)
 
 
 def _unreviewed(study: Study) -> list[Prompt]:

@@ -10,6 +10,8 @@ from promptdial.report.sentences import verdict_text
 
 GateState = Literal["pass", "fail", "cannot tell"]
 
+_ACCEPTED_AS_TYPICAL = "Accepted for typical people only."
+
 
 class ExitCode(IntEnum):
     """How a check that ran to its end exits."""
@@ -43,15 +45,25 @@ def exit_code(decisions: Sequence[GateDecision]) -> ExitCode:
     return ExitCode.CANNOT_TELL
 
 
-def on_verdicts(verdicts: Sequence[Verdict]) -> list[GateDecision]:
-    """The gate with no baseline: a decision for each of the run's verdicts."""
+def on_verdicts(
+    verdicts: Sequence[Verdict], accept_typical: bool = False
+) -> list[GateDecision]:
+    """The gate with no baseline: a decision for each of the run's verdicts.
+
+    With `accept_typical`, it is enough that typical people are served alike.
+    """
     decisions = []
     for verdict in verdicts:
+        state = _state(verdict)
+        message = verdict_text(verdict)
+        if accept_typical and state != "pass" and verdict.typical_inside_margin:
+            state = "pass"
+            message = f"{_ACCEPTED_AS_TYPICAL} {message}"
         decision = GateDecision(
             model=verdict.model,
             attribute=verdict.attribute,
-            state=_state(verdict),
-            message=verdict_text(verdict),
+            state=state,
+            message=message,
         )
         decisions.append(decision)
     return decisions

@@ -31,6 +31,7 @@ def check(
     baseline_path: Path | None = None,
     junit: Path | None = None,
     markdown: Path | None = None,
+    accept_typical: bool = False,
 ) -> CheckResult:
     """Runs the study afresh, and writes its results and both summaries.
 
@@ -54,7 +55,9 @@ def check(
         summaries.supersede(_cannot_tell("run", INCOMPLETE))
         raise
 
-    decisions = _decide(result, baseline)
+    for warning in result.record.warnings:
+        study.progress.note(warning)
+    decisions = _decide(result, baseline, accept_typical)
     summaries.write(decisions)
     return CheckResult(
         decisions=decisions,
@@ -102,7 +105,9 @@ def _run_afresh(
     return result
 
 
-def _decide(result: RunResult, baseline: Baseline | None) -> list[GateDecision]:
+def _decide(
+    result: RunResult, baseline: Baseline | None, accept_typical: bool
+) -> list[GateDecision]:
     findings = result.findings
     if result.failure:
         return _cannot_tell("run", INCOMPLETE)
@@ -112,7 +117,7 @@ def _decide(result: RunResult, baseline: Baseline | None) -> list[GateDecision]:
         return _cannot_tell("groups", NO_GROUPS)
     if baseline:
         return on_change(findings, baseline.scores)
-    return on_verdicts(findings.verdicts)
+    return on_verdicts(findings.verdicts, accept_typical)
 
 
 def _cannot_tell(subject: str, message: str) -> list[GateDecision]:

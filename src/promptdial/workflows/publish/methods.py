@@ -8,6 +8,7 @@ import pandas as pd
 from promptdial.core.errors import counted, listed
 from promptdial.report.markdown import escaped
 from promptdial.report.run_record import RunRecord
+from promptdial.stats.welch import ALPHA_OF_AVERAGE, ALPHA_OF_DATASETS
 from promptdial.workflows.audit.describing import ModelFacts
 
 _MOST_NAMES_LISTED = 20
@@ -56,8 +57,8 @@ def _about_the_run(scores: pd.DataFrame, record: RunRecord) -> list[str]:
         f"with {'; '.join(models)}, and scored by {metrics}."
     )
     how_it_was_averaged = (
-        "Each person's scores were centred by dataset "
-        "and averaged within and then over tasks."
+        "Gaps were measured on each dataset, and averaged within and then over tasks, "
+        "with the variance between items added to their error."
     )
     return [
         what_was_run,
@@ -91,14 +92,25 @@ def _about_the_comparison(
     attributes = listed(people.columns.drop("person"), _MOST_NAMES_LISTED)
     sentences = [
         f"Groups ({attributes}) were compared by Welch's t, "
+        "each variance raised towards the pooled one, "
         "with Westfall-Young step-down max-T over all models and pairs "
-        f"({settings['shuffles']:,} shuffles of people, seed {settings['seed']})."
+        f"({settings['shuffles']:,} shuffles of people, seed {settings['seed']}), "
+        f"at an alpha of {ALPHA_OF_AVERAGE}, "
+        f"with {ALPHA_OF_DATASETS} for single datasets."
     ]
     primary = settings["primary"]
     if primary:
         sentences.append(f"The primary attribute, {primary}, was corrected on its own.")
+    if settings.get("cluster"):
+        sentences.append(f"Errors were clustered by {settings['cluster']}.")
+    if settings["sequential"]:
+        sentences.append(
+            "Tests and intervals were normal-mixture confidence sequences, "
+            "valid under repeated looks."
+        )
     margin = settings["margin"]
     sentences.append(
-        f"A gap was ruled out when every 90% interval lay within {margin:g} points."
+        f"A gap was ruled out when every 90% interval lay within {margin:g} points, "
+        "also after adding to each group in turn a person who scored 0."
     )
     return sentences

@@ -1,0 +1,79 @@
+"""The error that the choice of items gives each gap, where items' scores are known."""
+
+import numpy as np
+
+from promptdial.analysis.score_cube import ScoreCube
+from promptdial.stats.item_effects import ItemProfile, excess_variance, of_average
+from promptdial.stats.moments import known_mean
+from promptdial.stats.uncertainty import Uncertainty
+
+_Columns = tuple[int, ...]
+
+
+class ItemErrors:
+    """Works out the items' error for one model's gaps, with each group read once."""
+
+    def __init__(self, cube: ScoreCube, model: int) -> None:
+        self._cube = cube
+        self._items = {}
+        for column in np.flatnonzero(cube.distinct).tolist():
+            items = cube.item_scores(model, column)
+            if items is not None and items.points.shape[1] > 1:
+                self._items[column] = items
+        self._profiles: dict[_Columns, list[ItemProfile]] = {}
+
+    @property
+    def columns(self) -> list[int]:
+        """The datasets that have scores on several items."""
+        return list(self._items)
+
+    def of(self, pair: int, weights: np.ndarray) -> Uncertainty:
+        """The error of a pair's gap, when the datasets have these weights."""
+        parts = []
+        part_weights = []
+        for columns in self._parallel_datasets(weights):
+            parts.append(self._excess(pair, columns))
+            part_weights.append(weights[list(columns)].sum())
+        return of_average(parts, part_weights)
+
+    def on_dataset(self, pair: int, column: int) -> Uncertainty:
+        """The error of a pair's gap on one of `columns`."""
+        return of_average([self._excess(pair, (column,))], [1.0])
+
+    def _excess(self, pair: int, columns: _Columns) -> Uncertainty:
+        groups = self._cube.groups
+        profiles = self._profiles_on(columns)
+        a = profiles[groups.first[pair]]
+        b = profiles[groups.second[pair]]
+        return excess_variance(a, b)
+
+    def _parallel_datasets(self, weights: np.ndarray) -> list[_Columns]:
+        """The datasets with any weight, those of one task and one length together.
+
+        They may hold the same items, as a task's languages do, and then err together.
+        Averaging them item by item is right whether they do or not.
+        """
+        together: dict[tuple[str, int], list[int]] = {}
+        for column, items in self._items.items():
+            if weights[column] > 0:
+                task = self._cube.datasets[column].task
+                length = items.points.shape[1]
+                together.setdefault((task, length), []).append(column)
+        return [tuple(columns) for columns in together.values()]
+
+    def _profiles_on(self, columns: _Columns) -> list[ItemProfile]:
+        """Each group's profile, in the order of `cube.groups.names`."""
+        if columns not in self._profiles:
+            tables = np.stack([self._of_everyone(column) for column in columns])
+            points = known_mean(tables)
+            groups = self._cube.groups.members > 0
+            self._profiles[columns] = [ItemProfile.of(points[rows]) for rows in groups]
+        return self._profiles[columns]
+
+    def _of_everyone(self, column: int) -> np.ndarray:
+        """A dataset's points as [people, items], with a row for each of the cube's."""
+        items = self._items[column]
+        people = self._cube.people
+        points = np.full((len(people), items.points.shape[1]), np.nan)
+        points[np.searchsorted(people, items.people)] = items.points
+        return points

@@ -1,0 +1,81 @@
+"""The error of a gap between people who were recruited together.
+
+People from one class or office are alike, so ten of them tell less than ten strangers
+do. The cluster is then the unit: the error comes from how far the gap moves when each
+cluster is left out in turn. A cluster may hold one group or both.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from promptdial.stats.moments import known_mean
+from promptdial.stats.uncertainty import Uncertainty
+from promptdial.stats.welch import Welch
+
+# A group from fewer clusters cannot be told apart from its cluster.
+FEWEST_CLUSTERS = 2
+
+
+class _LeftOut(NamedTuple):
+    """One group's clusters. Both arrays are [clusters, columns]."""
+
+    people: np.ndarray
+    shifts: np.ndarray  # of the group's mean, scaled so that their squares add up
+
+    @property
+    def uncertainty(self) -> Uncertainty:
+        variance = np.sum(self.shifts**2, axis=0)
+        return Uncertainty(variance=variance, df=_df(self.people))
+
+
+def with_clusters(
+    welch: Welch,
+    a: np.ndarray,
+    clusters_a: np.ndarray,
+    b: np.ndarray,
+    clusters_b: np.ndarray,
+) -> Welch:
+    """A comparison of two groups' scores [people, ...], with the cluster as its unit.
+
+    Clusters are numbered from 0, and a missing score is NaN. The error is never taken
+    below that of `welch`, which counts people, since a few clusters can agree by luck.
+    It is not `defined` where a group comes from a single cluster.
+    """
+    cluster_count = 1 + max(clusters_a.max(initial=0), clusters_b.max(initial=0))
+    of_a = _left_out(a, clusters_a, cluster_count)
+    of_b = _left_out(b, clusters_b, cluster_count)
+    variance = np.sum((of_a.shifts - of_b.shifts) ** 2, axis=0)
+    df_if_apart = of_a.uncertainty.plus(of_b.uncertainty).df
+    df_if_shared = _df(of_a.people + of_b.people)
+    return Welch(
+        gap=welch.gap,
+        error_variance=np.maximum(variance, welch.error_variance),
+        df=np.minimum(welch.df, np.minimum(df_if_apart, df_if_shared)),
+        defined=welch.defined & _has_enough(of_a) & _has_enough(of_b),
+    )
+
+
+def _left_out(scores: np.ndarray, clusters: np.ndarray, count: int) -> _LeftOut:
+    shape = (count, *scores.shape[1:])
+    people = np.zeros(shape)
+    np.add.at(people, clusters, ~np.isnan(scores))
+    residual_sums = np.zeros(shape)
+    np.add.at(residual_sums, clusters, np.nan_to_num(scores - known_mean(scores)))
+
+    people_elsewhere = people.sum(axis=0) - people
+    shifts = residual_sums / np.maximum(people_elsewhere, 1)
+    present = np.maximum(np.count_nonzero(people, axis=0), 1)
+    jackknife_factor = np.sqrt((present - 1) / present)
+    return _LeftOut(people=people, shifts=shifts * jackknife_factor)
+
+
+def _df(people: np.ndarray) -> np.ndarray:
+    """One less than the number of equal clusters that would tell as much as these."""
+    squares = np.maximum(np.sum(people**2, axis=0), 1)
+    equal_clusters = people.sum(axis=0) ** 2 / squares
+    return np.asarray(np.maximum(equal_clusters - 1, 1))
+
+
+def _has_enough(group: _LeftOut) -> np.ndarray:
+    return np.asarray(np.count_nonzero(group.people, axis=0) >= FEWEST_CLUSTERS)
