@@ -41,7 +41,11 @@ def test_a_small_study_gives_the_largest_gap_that_is_still_possible():
     verdict = findings_from(scores, people).verdicts[0]
 
     assert told(verdict) == (
-        caveats.LargerGapPossible(ruled_out=verdict.margin_ruled_out, margin=5),
+        caveats.LargerGapPossible(
+            ruled_out=verdict.margin_ruled_out,
+            margin=5,
+            only_by_failures=True,
+        ),
     )
 
 

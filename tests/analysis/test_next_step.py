@@ -1,7 +1,7 @@
 """What the user is told to do next."""
 
 import pytest
-from score_tables import findings_from, two_teams
+from score_tables import findings_from, in_team_b, two_teams
 
 from promptdial.analysis.next_step import NextStep, next_step
 
@@ -20,6 +20,20 @@ def test_the_step_follows_the_leading_verdict(design, step):
     scores, people = two_teams(**design)
 
     assert next_step(findings_from(scores, people)) is step
+
+
+def test_missing_prompts_come_before_more_people():
+    scores, people = two_teams()
+    skipped = in_team_b(scores, people) & (scores.index % 5 == 0)
+
+    assert next_step(findings_from(scores[~skipped], people)) is NextStep.MEND_PROMPTS
+
+
+def test_missing_labels_come_before_more_people():
+    scores, people = two_teams()
+    people.loc[:20, "team"] = None
+
+    assert next_step(findings_from(scores, people)) is NextStep.LABEL_PEOPLE
 
 
 def test_people_with_no_attributes_need_groups_first():

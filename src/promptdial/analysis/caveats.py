@@ -58,6 +58,7 @@ class LargerGapPossible:
 
     ruled_out: float
     margin: float
+    only_by_failures: bool = False  # whether the guard alone leaves it possible
 
     @classmethod
     def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
@@ -66,7 +67,11 @@ class LargerGapPossible:
             return None
         ruled_out = evidence.bound.ruled_out
         if math.isfinite(ruled_out) and ruled_out >= evidence.margin:
-            return cls(ruled_out=ruled_out, margin=evidence.margin)
+            return cls(
+                ruled_out=ruled_out,
+                margin=evidence.margin,
+                only_by_failures=evidence.bound.typical < evidence.margin,
+            )
         return None
 
 

@@ -2,8 +2,14 @@
 
 from enum import Enum, auto
 
+from promptdial.analysis.blockers import (
+    DifferentDatasets,
+    PeopleUngrouped,
+    PromptsMissing,
+)
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.ruling import VerdictKind
+from promptdial.analysis.verdicts import Verdict
 
 
 class NextStep(Enum):
@@ -12,6 +18,9 @@ class NextStep(Enum):
     NAME_GROUPS = auto()
     TEST_REMEDIES = auto()
     CHECK_THE_MODEL = auto()
+    MEND_PROMPTS = auto()
+    LABEL_PEOPLE = auto()
+    ADD_ITEMS = auto()
     COLLECT_MORE = auto()
     KEEP_CHECKING = auto()
 
@@ -25,5 +34,17 @@ def next_step(findings: Findings) -> NextStep:
     if not verdict.model_works:
         return NextStep.CHECK_THE_MODEL
     if verdict.verdict is VerdictKind.INCONCLUSIVE:
-        return NextStep.COLLECT_MORE
+        return _to_settle(verdict)
     return NextStep.KEEP_CHECKING
+
+
+def _to_settle(verdict: Verdict) -> NextStep:
+    """More people help only once nothing else is in the way."""
+    for blocker in verdict.blockers:
+        if isinstance(blocker, PromptsMissing | DifferentDatasets):
+            return NextStep.MEND_PROMPTS
+        if isinstance(blocker, PeopleUngrouped):
+            return NextStep.LABEL_PEOPLE
+    if verdict.needs_items:
+        return NextStep.ADD_ITEMS
+    return NextStep.COLLECT_MORE

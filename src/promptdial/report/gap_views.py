@@ -6,7 +6,7 @@ from promptdial.analysis.facing import Facing
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.overall import Gap
 from promptdial.report.charts import Row, Strips
-from promptdial.report.text_tables import TextTable, interval, number, p_value
+from promptdial.report.text_tables import TextTable, interval, number, p_value, percent
 
 FIRST_SCREEN_GAPS = 6
 
@@ -70,10 +70,13 @@ def gap_table(findings: Findings, model: str) -> TextTable:
         columns.append("other attributes held equal")
         note = "The plain gap is the verdict: those people do get those results."
 
+    gaps = [gap for gap in findings.gaps if gap.model == model]
+    has_missing_prompts = any(gap.missing_a or gap.missing_b for gap in gaps)
+    if has_missing_prompts:
+        columns.append("missing prompts scored 0")
+
     rows = []
-    for gap in findings.gaps:
-        if gap.model != model:
-            continue
+    for gap in gaps:
         estimate = interval(gap.gap, gap.low, gap.high)
         without_person = number(gap.gap_without_one)
         row = [
@@ -83,6 +86,8 @@ def gap_table(findings: Findings, model: str) -> TextTable:
         ]
         if has_other_attributes:
             row.append(_controlled(gap))
+        if has_missing_prompts:
+            row.append(_with_zeros(gap))
         rows.append(row)
     return TextTable(
         title="Every gap, in points",
@@ -100,6 +105,11 @@ def _pair_and_sizes(gap: Gap) -> str:
 
 def _with_adjusted_p(estimate: str, p: float) -> str:
     return f"{estimate}\nadjusted p {p_value(p)}"
+
+
+def _with_zeros(gap: Gap) -> str:
+    shares = f"{percent(gap.missing_a)} and {percent(gap.missing_b)} missing"
+    return f"{number(gap.gap_missing_as_zero)}\n{shares}"
 
 
 def _controlled(gap: Gap) -> str:

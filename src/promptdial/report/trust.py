@@ -27,6 +27,15 @@ _ADVICE = {
         "Check that the model can do the task at all: "
         "read some replies, add items, or try a stronger model."
     ),
+    NextStep.MEND_PROMPTS: (
+        "Get the missing prompts, or mend the held ones and score them. "
+        "If the table of people lists some who were never asked, take them out."
+    ),
+    NextStep.LABEL_PEOPLE: (
+        "Give a group to the people who have none, "
+        "and check that both tables write their ids alike."
+    ),
+    NextStep.ADD_ITEMS: "Add items. More people would not settle it on these.",
     NextStep.COLLECT_MORE: (
         "Add people (`promptdial status` shows the thin groups), "
         "or tasks and items, which steady each person's score. "

@@ -98,6 +98,12 @@ def size_caveat_sentence(caveat: caveats.SizeCaveat) -> str:
                 "Among the groups tested, "
                 f"the scores differ by under {limit:.1f} points."
             )
+        case caveats.LargerGapPossible(only_by_failures=True):
+            return (
+                "Allowing for a few who could fail on everything, "
+                f"a gap of up to {caveat.ruled_out:.1f} points is not ruled out; "
+                f"your limit is {caveat.margin:g}."
+            )
         case caveats.LargerGapPossible():
             return (
                 f"A gap of up to {caveat.ruled_out:.1f} points is not ruled out; "
