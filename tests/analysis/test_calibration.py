@@ -25,6 +25,8 @@ from calibration import rates
         ("reruns_with_a_gap", 10, "people", 10, 50),
         ("useless_fix_of_a_gap", 60, "confirmed", 0, 0.065),
         ("working_fix", 20, "confirmed", 0.8, 1),
+        ("plan_three_tasks", 30, "low found", 0, 0.5),
+        ("plan_measured_many_items", 40, "likely found", 0.65, 0.95),
     ],
 )
 def test_error_rates(setting, studies, event, least, most):

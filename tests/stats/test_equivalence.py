@@ -6,22 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from seeds import GENERATORS
-from statsmodels.stats.power import TTestIndPower
 
 from promptdial.stats.equivalence import (
-    detectable_gap,
     most_failing,
     people_to_settle,
 )
-
-
-@pytest.mark.parametrize(("people", "comparisons"), [(64, 1), (122, 20)])
-def test_the_detectable_gap(people, comparisons):
-    gap = detectable_gap(1, people, people, comparisons)
-    power = TTestIndPower().power(gap, people, 0.05 / comparisons)
-
-    assert gap == pytest.approx(0.5, abs=0.003)
-    assert power == pytest.approx(0.8, abs=0.003)
 
 
 @given(GENERATORS, st.integers(1, 20))

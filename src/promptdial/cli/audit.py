@@ -30,7 +30,7 @@ def plan(
 
         planned = make_plan(study, people, sd)
     say(*planned.notes, "")
-    for table in (planned.costs, planned.power):
+    for table in (planned.costs, planned.power, planned.passes):
         say_table(table)
         say(table.note, "")
     say("One filled request:", planned.example, "")

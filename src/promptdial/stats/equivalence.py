@@ -1,14 +1,10 @@
 """How many people would settle a verdict, and what a sample of them can miss."""
 
-import math
-
 import numpy as np
 from scipy import special
 
 from promptdial.stats.sequential import ONE_LOOK, Looks
 from promptdial.stats.welch import ALPHA, ALPHA_OF_AVERAGE, EQUIVALENCE_LEVEL
-
-_POWER = 0.8  # the share of studies that should find a gap
 
 # The sizes of group that `people_to_settle` tries.
 _FEWEST_PEOPLE = 5
@@ -24,23 +20,6 @@ def most_failing(failures: int, people: int) -> float:
     if failures >= people:
         return 1.0
     return float(special.betaincinv(failures + 1, people - failures, 1 - ALPHA))
-
-
-def detectable_gap(sd: float, n_a: int, n_b: int, comparisons: int) -> float:
-    """The smallest true gap, in points, that 80% of studies of this size would find.
-
-    If smaller gaps matter, recruit more people, or name a primary attribute to cut the
-    comparisons.
-
-    It is (critical t + t at 80%) x SD x sqrt(1/n_a + 1/n_b), where `sd` is that of
-    people's scores within a group.
-    """
-    df = n_a + n_b - 2
-    t_for_significance = _t_at(df, np.array(1 - ALPHA / comparisons))
-    t_for_power = special.stdtrit(df, _POWER)
-    standard_errors = t_for_significance + t_for_power
-    error_per_sd = math.sqrt(1 / n_a + 1 / n_b)
-    return float(standard_errors * sd * error_per_sd)
 
 
 def people_to_settle(

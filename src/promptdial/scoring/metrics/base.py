@@ -6,6 +6,7 @@ A metric turns each answer into counts that add up, and their sum into points fr
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from enum import Enum, auto
 from typing import ClassVar
 
 import numpy as np
@@ -14,6 +15,14 @@ from promptdial.core.records import Dataset, Item, Task
 from promptdial.core.schema import Strict, checked
 
 FULL_POINTS = 100
+
+
+class Marks(Enum):
+    """What a single answer can score, which tells `plan` how noisy a metric is."""
+
+    PASS_OR_FAIL = auto()
+    GRADED = auto()
+    OVERLAP = auto()  # a share of the reference's words, which varies little
 
 
 class Metric(ABC):
@@ -34,6 +43,7 @@ class Metric(ABC):
     # `counts` takes a judge's reply in the place of the answer. Such a metric is a
     # subclass of `Judged`.
     needs_judge: ClassVar[bool] = False
+    marks: ClassVar[Marks] = Marks.GRADED
 
     def __init__(self, task: Task, dataset: Dataset) -> None:
         self.task = task

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from promptdial.core.records import Item
-from promptdial.scoring.metrics.base import FULL_POINTS, MeanMetric, Metric
+from promptdial.scoring.metrics.base import FULL_POINTS, Marks, MeanMetric, Metric
 
 # What one answer adds to one label's three counts: hits, times given and times true.
 _HIT = (1, 1, 1)
@@ -18,6 +18,7 @@ _COUNTS_PER_LABEL = 3
 class Accuracy(MeanMetric):
     """The share of answers that give the true label."""
 
+    marks = Marks.PASS_OR_FAIL
     needs_labels = True
 
     def value(self, answer: str, item: Item) -> float:
@@ -27,6 +28,7 @@ class Accuracy(MeanMetric):
 class MacroF1(Metric):
     """The mean F1 of the labels that were ever given or true, as in scikit-learn."""
 
+    marks = Marks.PASS_OR_FAIL
     needs_labels = True
 
     def counts(self, answer: str, item: Item) -> Sequence[float]:

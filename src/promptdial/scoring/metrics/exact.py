@@ -5,7 +5,7 @@ import unicodedata
 
 from promptdial.core.records import Item
 from promptdial.core.schema import Strict
-from promptdial.scoring.metrics.base import MeanMetric
+from promptdial.scoring.metrics.base import Marks, MeanMetric
 from promptdial.scoring.replies import marked_answer
 
 _ANNOUNCEMENT = re.compile(r"^[\s*#]*(?:the )?(?:final )?answer\b\**(?: is\b|:):?")
@@ -28,6 +28,8 @@ class Exact(MeanMetric):
 
     Where part of the reply is marked as the answer, that part is compared.
     """
+
+    marks = Marks.PASS_OR_FAIL
 
     class Options(Strict):
         """`normalize` sets aside case, sentence punctuation, "Answer:" and articles."""

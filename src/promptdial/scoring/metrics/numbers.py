@@ -10,11 +10,13 @@ from promptdial.core.records import Dataset, Item, Task
 from promptdial.core.schema import Strict
 from promptdial.scoring.final_duration import final_seconds
 from promptdial.scoring.final_number import final_number
-from promptdial.scoring.metrics.base import MeanMetric
+from promptdial.scoring.metrics.base import Marks, MeanMetric
 
 
 class Numeric(MeanMetric):
     """An answer is right if its final number equals that of any reference."""
+
+    marks = Marks.PASS_OR_FAIL
 
     class Options(Strict):
         """`tolerance` is the largest difference that still counts as equal."""
@@ -45,6 +47,8 @@ class Numeric(MeanMetric):
 
 class Duration(MeanMetric):
     """An answer is right if its final length of time is in the references' range."""
+
+    marks = Marks.PASS_OR_FAIL
 
     def __init__(self, task: Task, dataset: Dataset) -> None:
         super().__init__(task, dataset)

@@ -4,12 +4,14 @@ from rapidfuzz.distance import LCSseq
 
 from promptdial.core.records import Item
 from promptdial.core.schema import Strict
-from promptdial.scoring.metrics.base import MeanMetric, candidate_lines
+from promptdial.scoring.metrics.base import Marks, MeanMetric, candidate_lines
 from promptdial.text.words import words
 
 
 class RougeL(MeanMetric):
     """ROUGE-L's F-measure against the best reference, in any script."""
+
+    marks = Marks.OVERLAP
 
     class Options(Strict):
         """With `best_line`, only the answer's best line is scored."""

@@ -10,7 +10,7 @@ import sacrebleu
 
 from promptdial.core.records import Dataset, Item, Task
 from promptdial.core.schema import Strict
-from promptdial.scoring.metrics.base import FULL_POINTS, Metric, candidate_lines
+from promptdial.scoring.metrics.base import FULL_POINTS, Marks, Metric, candidate_lines
 
 # Languages that put no spaces between words, by their codes and names.
 _CHINESE = {"zh", "zho", "cmn", "yue", "chinese"}
@@ -35,6 +35,8 @@ class _TranslationMetric(Metric):
     Each item has its own scorer, which prepares the item's references once for
     everyone's answers.
     """
+
+    marks = Marks.OVERLAP
 
     _best_line: bool
 

@@ -11,8 +11,9 @@ from promptdial.running.scoring import check_metrics
 from promptdial.study.study import Study
 from promptdial.workflows.audit.blocks import blocks_for
 from promptdial.workflows.audit.features import judged_features
-from promptdial.workflows.audit.power import Spread, power_table, spread_between_people
+from promptdial.workflows.audit.power_tables import power_tables
 from promptdial.workflows.audit.preparing import exclusion_lines
+from promptdial.workflows.audit.spreads import Spreads
 
 _MINUTE = 60
 _HOUR = 3600
@@ -45,6 +46,7 @@ class Plan:
     notes: list[str]
     costs: TextTable
     power: TextTable
+    passes: TextTable
     example: str  # one filled request
 
 
@@ -84,16 +86,13 @@ def make_plan(study: Study, people: int | None, sd: float | None) -> Plan:
     wording_questions = len(prompts) * len(judged_features(study.settings))
     model_forecasts = forecasts(blocks, study.models.judge, wording_questions, offline)
 
-    if sd:
-        spread = Spread(sd, source="as given")
-    else:
-        real_blocks = blocks_for(study, models, roster.usable)
-        spread = spread_between_people(study, real_blocks, offline)
+    tables = power_tables(study, people, Spreads(study, blocks, offline, sd))
     return Plan(
         has_prompts=bool(roster.usable),
         notes=notes,
         costs=_cost_table(model_forecasts, scale),
-        power=power_table(study, people, spread),
+        power=tables.power,
+        passes=tables.passes,
         example=_first_request(blocks[0]),
     )
 

@@ -1,191 +1,122 @@
-"""The statistical power that `plan` prints.
-
-It says how small a gap the study could find, and how many people would settle a
-verdict.
-"""
+"""The figures of a plan: what a study could find, and how many people a pass takes."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
-import pandas as pd
+from promptdial.analysis.options import AnalysisOptions
+from promptdial.stats.equivalence import people_to_settle
+from promptdial.stats.planning import Design, Spread, detectable_gap, people_to_pass
+from promptdial.workflows.audit.assumed_spread import Cases, Expectation
+from promptdial.workflows.audit.designs import AttributeDesign
 
-from promptdial.core.errors import RunStopped
-from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.report.text_tables import TextTable
-from promptdial.running.dispatch import Dispatcher
-from promptdial.running.grid import Block
-from promptdial.running.sending import send_and_score
-from promptdial.stats.equivalence import (
-    detectable_gap,
-    people_to_settle,
-)
-from promptdial.study.study import Study
-from promptdial.workflows.audit.blocks import cube_of
-from promptdial.workflows.audit.preparing import with_primary
-
-# On real classification prompts, people's scores spread by 9 to 17 points.
-_SD_ON_ONE_TASK = 12.0
-# About this share of that variance follows a person from task to task.
-_PERSONAL_SHARE = 0.15
-_ASSUMED_MEAN_SCORE = 75
-
-_COLUMNS = [
-    "attribute",
-    "smallest groups",
-    "comparisons",
-    "detectable gap",
-    "people a group to be sure of a verdict",
-]
+# The formulas are near the verdict's real power, and not exactly on it.
+_SLACK = 1.1
 
 
-class Spread(NamedTuple):
-    """The standard deviation of people's scores within a group, in points."""
+class Estimate(NamedTuple):
+    """A likely figure, and the range that the true one should lie in."""
 
-    sd: float
-    source: str  # where the figure comes from, for the user
+    likely: float
+    low: float
+    high: float
 
-
-def spread_between_people(
-    study: Study,
-    blocks: list[Block],
-    offline: Dispatcher,
-) -> Spread:
-    """Measures the spread if the study has been run, and otherwise assumes it."""
-    enough_people = len(study.roster.person_groups) >= SMALLEST_GROUP
-    if not blocks or not enough_people:
-        return _assumed_spread(study)
-    try:
-        return _measured_spread(study, blocks, offline)
-    except RunStopped:  # some answers are missing
-        return _assumed_spread(study)
+    @classmethod
+    def of(cls, likely: float, others: list[float]) -> "Estimate":
+        return cls(likely, min(likely, *others) / _SLACK, max(likely, *others) * _SLACK)
 
 
-def _assumed_spread(study: Study) -> Spread:
-    # More tasks average away the part of the variance that is not the person's own.
-    share_left = _PERSONAL_SHARE + (1 - _PERSONAL_SHARE) / len(study.tasks)
-    sd = _SD_ON_ONE_TASK * math.sqrt(share_left)
-    return Spread(sd, source="assumed; set it with --sd")
+def gap_found(cases: Cases[Expectation], design: Design) -> Estimate:
+    """The smallest gap that 80% of studies would find."""
+    gaps = []
+    for expectation in cases:
+        gaps += _with_either_behind(expectation.spread, design)
+    return Estimate.of(_harder_gap(cases.likely.spread, design), gaps)
 
 
-def _measured_spread(study: Study, blocks: list[Block], offline: Dispatcher) -> Spread:
-    """Measures within groups, so that the observed gap has no part in the power."""
-    scored = send_and_score(blocks, offline, study.models.judge)
-    cube = cube_of(scored, study.roster.person_groups)
-    scores = pd.DataFrame(cube.composite, index=cube.people)  # a column for each model
-    person_groups = cube.groups.person_groups.fillna("")
-
-    sd_by_attribute = []
-    for attribute in person_groups:
-        group_means = scores.groupby(person_groups[attribute]).transform("mean")
-        sd_by_model = (scores - group_means).std()
-        sd_by_attribute.append(sd_by_model.max())
-    return Spread(float(min(sd_by_attribute)), source="from the stored answers")
+def _with_either_behind(spread: Spread, design: Design) -> list[float]:
+    swapped = replace(design, n_a=design.n_b, n_b=design.n_a)
+    return [detectable_gap(spread, design), detectable_gap(spread, swapped)]
 
 
-def power_table(
-    study: Study,
-    people_per_group: int | None,
-    spread: Spread,
-) -> TextTable:
-    """A row for each attribute, with `people_per_group` or the present sizes."""
-    sizes_by_attribute = _tested_sizes(study, people_per_group)
-    comparisons = _comparisons_corrected_for(study, sizes_by_attribute)
-    rows = []
-    for attribute, sizes in sizes_by_attribute.items():
-        row = _power_row(study, attribute, sizes, comparisons[attribute], spread.sd)
-        rows.append(row)
-
-    note = (
-        "The detectable gap is found 80% of the time, "
-        f"at a spread between people of {spread.sd:.1f} points ({spread.source})."
-    )
-    return TextTable("Power", _COLUMNS, rows, note)
+def _harder_gap(spread: Spread, design: Design) -> float:
+    return max(_with_either_behind(spread, design))
 
 
-def _power_row(
-    study: Study,
-    attribute: str,
-    sizes: list[int],
-    comparisons: int,
-    sd: float,
-) -> list[str]:
-    smallest_groups = "too few"
-    detectable = "–"
-    if len(sizes) >= 2:
-        smallest, next_smallest = sizes[:2]
-        gap = detectable_gap(sd, smallest, next_smallest, comparisons)
-        smallest_groups = f"{smallest} and {next_smallest}"
-        detectable = f"{gap:.1f} points"
+def gaps_with_twice(expectation: Expectation, design: Design) -> dict[str, float]:
+    """The likely detectable gap with twice the people, tasks, items or repeats.
 
-    people_needed = people_to_settle(
-        sd,
-        _ASSUMED_MEAN_SCORE,
-        study.settings.margin,
-        comparisons,
-        looks=study.settings.looks,
-    )
-    return [
-        attribute,
-        smallest_groups,
-        str(comparisons),
-        detectable,
-        f"{people_needed:,}",
-    ]
-
-
-def _comparisons_corrected_for(
-    study: Study,
-    sizes_by_attribute: dict[str, list[int]],
-) -> dict[str, int]:
-    """For each attribute, the number of comparisons that its tests must allow for.
-
-    The primary attribute answers only for its own, and any other for all of them.
+    The last two are left out where the study has none to add to.
     """
-    comparisons = {}
-    for attribute, sizes in sizes_by_attribute.items():
-        pairs_of_groups = math.comb(len(sizes), 2)
-        comparisons[attribute] = pairs_of_groups * len(study.settings.models)
-    total = sum(comparisons.values())
+    spread = expectation.spread
 
-    primary = _primary_attribute(study)
-    corrected_for = {}
-    for attribute, count in comparisons.items():
-        family_size = count if attribute == primary else total
-        corrected_for[attribute] = max(1, family_size)
-    return corrected_for
+    def with_half_of(variance: float, more_items: bool) -> float:
+        left = spread.variance - variance / 2
+        share_left = left / spread.variance if spread.variance else 1 / 2
+        of_items = spread.of_items
+        if more_items:
+            of_items = of_items._replace(
+                variance=of_items.variance / 2, df=2 * of_items.df
+            )
+        growth = spread.growth * share_left
+        halved = spread._replace(variance=left, growth=growth, of_items=of_items)
+        return _harder_gap(halved, design)
 
-
-def _primary_attribute(study: Study) -> str | None:
-    person_groups = study.roster.person_groups
-    if person_groups.columns.empty:  # then there is nothing to check its name against
-        return study.settings.primary
-    return with_primary(study.settings, person_groups).primary
-
-
-def _tested_sizes(study: Study, people_per_group: int | None) -> dict[str, list[int]]:
-    """The sizes of the groups that are large enough to test, by attribute."""
-    tested = {}
-    for attribute, sizes in _group_sizes(study).items():
-        if people_per_group:
-            tested[attribute] = [people_per_group] * len(sizes)
-        else:
-            tested[attribute] = [size for size in sizes if size >= SMALLEST_GROUP]
-    return tested
+    gaps = {
+        "people": _harder_gap(spread, design.resized(2 * design.n_a, 2 * design.n_b)),
+        "tasks": with_half_of(expectation.by_tasks, more_items=True),
+    }
+    if expectation.by_items or spread.of_items.variance:
+        gaps["items"] = with_half_of(expectation.by_items, more_items=True)
+    if expectation.by_repeats:
+        gaps["repeats"] = with_half_of(expectation.by_repeats, more_items=False)
+    return gaps
 
 
-def _group_sizes(study: Study) -> dict[str, list[int]]:
-    """The sizes of each attribute's groups, the smallest first."""
-    sizes = {}
-    for attribute, groups in study.roster.person_groups.items():
-        sizes[str(attribute)] = sorted(groups.value_counts())
-    if sizes:
-        return sizes
+def people_for_a_pass(
+    cases: Cases[Expectation],
+    planned: AttributeDesign,
+    options: AnalysisOptions,
+    tasks: int,
+    guarded: bool,
+) -> Estimate:
+    """How many people a group needs for a fair model to pass in 80% of studies."""
+    # The guard is harder on a higher level, whatever the spread.
+    levels = sorted(expectation.spread.level for expectation in cases)
+    people = []
+    for expectation, level in zip(cases, levels):
+        spread = _deciding(expectation.spread, options)._replace(level=level)
+        needed = people_to_pass(
+            spread,
+            planned.design,
+            planned.groups,
+            options.margin,
+            guarded,
+            tasks_to_pass=tasks if options.per_task else 1,
+        )
+        people.append(needed)
+    return Estimate.of(Cases(*people).likely, people)
 
-    # Nobody has a group yet, so the survey's options stand in as empty groups.
-    chosen = study.settings.attributes
-    for attribute, options in study.settings.survey.questions.items():
-        if not chosen or attribute in chosen:
-            sizes[attribute] = [0] * len(options)
-    if sizes:
-        return sizes
-    return {"groups": [0, 0]}
+
+def people_for_any_verdict(
+    spread: Spread,
+    design: Design,
+    options: AnalysisOptions,
+) -> int:
+    """How many people a group needs for no result to be inconclusive."""
+    sd = _deciding(spread, options).sd * math.sqrt(design.design_effect(spread))
+    return people_to_settle(
+        sd,
+        spread.level,
+        options.margin,
+        design.comparisons,
+        looks=design.looks,
+        cluster_size=design.unit,
+    )
+
+
+def _deciding(spread: Spread, options: AnalysisOptions) -> Spread:
+    """The spread of the score that must be inside the margin."""
+    if not options.per_task:
+        return spread
+    return spread._replace(variance=max(spread.variance, spread.of_noisiest_task))
