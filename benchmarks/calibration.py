@@ -10,13 +10,14 @@ import argparse
 
 import numpy as np
 import pandas as pd
-from simulated import designs, fixes, plans, verdicts
+from simulated import designs, fixes, judges, plans, verdicts
 from simulated.studies import Setting
 
 SETTINGS: dict[str, Setting] = {
     **verdicts.SETTINGS,
     **designs.SETTINGS,
     **fixes.SETTINGS,
+    **judges.SETTINGS,
     **plans.SETTINGS,
 }
 

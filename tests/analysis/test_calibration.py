@@ -23,6 +23,7 @@ from calibration import rates
         ("skipped_tasks", 15, "points", 5.5, 6.5),
         ("sites", 60, "gap", 0, 0.07),
         ("reruns_with_a_gap", 10, "people", 10, 50),
+        ("judge_biased", 30, "gap", 0, 0.15),
         ("useless_fix_of_a_gap", 60, "confirmed", 0, 0.065),
         ("working_fix", 20, "confirmed", 0.8, 1),
         ("plan_three_tasks", 30, "low found", 0, 0.5),

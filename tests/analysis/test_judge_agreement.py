@@ -17,6 +17,7 @@ def agreement_with_noise(sd):
     errors = rng.normal(0, sd, len(people))
     judge = human + errors
     marks = pd.DataFrame({"person": people["id"], "judge": judge, "human": human})
+    marks["model"] = "m"
     return judge_agreement(marks, people.set_index("id")), 100 * errors
 
 

@@ -12,9 +12,9 @@ from promptdial.analysis.overall import Gap
 from promptdial.analysis.quality import Uninformative
 from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.verdicts import Verdict
+from promptdial.report.judge_views import agreement_sentence
 from promptdial.report.pages import NOTHING_SCORED
 from promptdial.report.sentences import (
-    agreement_sentence,
     verdict_headline,
     verdict_reason,
     verdict_text,

@@ -13,6 +13,7 @@ from typing import Self, get_args
 import numpy as np
 
 from promptdial.analysis.evidence import Evidence
+from promptdial.analysis.judge_review import Doubt
 from promptdial.analysis.overall import Comparison
 from promptdial.analysis.quality import MOST_UNJUDGED, Uninformative
 from promptdial.core.limits import SMALLEST_GROUP
@@ -194,6 +195,19 @@ class JudgeFailed:
         return cls()
 
 
+@dataclass(frozen=True)
+class MarksDisagree:
+    """People's marks speak against the judge, and are too few to correct it."""
+
+    doubts: tuple[Doubt, ...]
+
+    @classmethod
+    def check(cls, evidence: Evidence) -> Self | None:
+        if not evidence.doubts:
+            return None
+        return cls(tuple(evidence.doubts))
+
+
 # In the order in which they are told. An inconclusive verdict's headline gives the
 # first that applies.
 _Checked = (
@@ -204,6 +218,7 @@ _Checked = (
     | TooFewClusters
     | DifferentDatasets
     | JudgeFailed
+    | MarksDisagree
     | PromptsMissing
     | PeopleUngrouped
 )

@@ -1,7 +1,7 @@
 """What one verdict is based on."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.by_dataset import DatasetGap
+from promptdial.analysis.judge_review import Doubt
 from promptdial.analysis.margin import GapBound, bound_gaps, unseen_share
 from promptdial.analysis.model_scores import ModelScores
 from promptdial.analysis.overall import Comparison, Gap
@@ -37,6 +38,8 @@ class Evidence:
     dataset_gaps: list[DatasetGap]
     # The rows of `summarise_groups` for this model and attribute.
     by_group: pd.DataFrame
+    # What people's marks, where they cannot correct the judge, leave in doubt.
+    doubts: Sequence[Doubt] = ()
 
     @property
     def margin(self) -> float:

@@ -17,6 +17,8 @@ from promptdial.analysis.by_dataset import (
 from promptdial.analysis.confounding import control_for_others
 from promptdial.analysis.explanation import Explanation, explain
 from promptdial.analysis.group_summary import summarise_groups
+from promptdial.analysis.judge_correction import uncorrected
+from promptdial.analysis.judge_review import MarksReview
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import Comparison, Gap, compare_overall
 from promptdial.analysis.overlap import overlap
@@ -105,14 +107,18 @@ def _weight_of_evidence(comparison: Comparison) -> tuple[bool, float]:
 def find_verdicts(cube: ScoreCube, options: AnalysisOptions) -> Findings:
     """The verdicts and their tests, without the slower analyses that explain them."""
     comparisons = compare_overall(cube, options)
+    review = MarksReview(cube, options)
+    comparisons = review.of_averages(comparisons)
     comparisons = control_for_others(cube, comparisons, options)
     dataset_gaps = compare_by_dataset(cube, comparisons, options)
+    dataset_gaps = review.of_datasets(dataset_gaps)
     comparisons = with_confirmed_datasets(comparisons, dataset_gaps)
     by_group = summarise_groups(cube)
+    verdicts = decide(cube, comparisons, dataset_gaps, by_group, options, review.doubts)
     return Findings(
         cube=cube,
         options=options,
-        verdicts=decide(cube, comparisons, dataset_gaps, by_group, options),
+        verdicts=verdicts,
         comparisons=comparisons,
         dataset_gaps=dataset_gaps,
         by_group=by_group,
@@ -132,7 +138,8 @@ def find_everything(
     # Shuffling is mostly elementwise work, so a second core does more for a second job
     # than for the matrix products.
     with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
-        paper_job = pool.submit(paper_procedure, cube, task_groups, options)
+        by_judge = uncorrected(cube)
+        paper_job = pool.submit(paper_procedure, by_judge, task_groups, options)
         findings = find_verdicts(cube, options)
         paper = paper_job.result()
 

@@ -1,10 +1,11 @@
 """How well a judge model agrees with people, and if it errs more for some groups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import pandas as pd
 
+from promptdial.analysis.judge_correction import POINTS_PER_MARK
 from promptdial.analysis.overall import INTERVAL_LEVEL
 from promptdial.analysis.score_cube import Groups
 from promptdial.core.limits import SMALLEST_GROUP
@@ -12,8 +13,6 @@ from promptdial.stats.agreement import Estimate, kappa, pearson
 from promptdial.stats.paired import Paired
 
 AGREEMENT_BAR = 0.8  # what the paper asks of both r and kappa
-
-_POINTS_PER_MARK = 100
 
 
 class _GroupError(NamedTuple):
@@ -38,6 +37,8 @@ class JudgeAgreement:
     r: Estimate
     kappa: Estimate
     by_group: pd.DataFrame  # the judge's marks minus people's, in points
+    # The same for each model under test alone, which is the paper's Table 3.
+    by_model: dict[str, "JudgeAgreement"] = field(default_factory=dict)
 
     @property
     def meets_bar(self) -> bool:
@@ -47,8 +48,16 @@ class JudgeAgreement:
 def judge_agreement(marks: pd.DataFrame, person_groups: pd.DataFrame) -> JudgeAgreement:
     """Compares marks from 0 to 1.
 
-    `marks` has a row for each answer, and the columns `person`, `judge` and `human`.
+    `marks` has a row for each answer, and the columns `person`, `model`, `judge` and
+    `human`.
     """
+    by_model = {}
+    for model, models_marks in marks.groupby("model"):
+        by_model[str(model)] = _agreement(models_marks, person_groups)
+    return replace(_agreement(marks, person_groups), by_model=by_model)
+
+
+def _agreement(marks: pd.DataFrame, person_groups: pd.DataFrame) -> JudgeAgreement:
     by_judge = marks["judge"].to_numpy(float)
     by_human = marks["human"].to_numpy(float)
     return JudgeAgreement(
@@ -64,7 +73,7 @@ def _errors_by_group(marks: pd.DataFrame, person_groups: pd.DataFrame) -> pd.Dat
 
     The interval's unit is the person.
     """
-    errors = _POINTS_PER_MARK * (marks["judge"] - marks["human"])
+    errors = POINTS_PER_MARK * (marks["judge"] - marks["human"])
     per_person = errors.groupby(marks["person"]).mean()
     groups = Groups(person_groups.reindex(per_person.index))
 

@@ -4,6 +4,7 @@ from enum import Enum, auto
 
 from promptdial.analysis.blockers import (
     DifferentDatasets,
+    MarksDisagree,
     PeopleUngrouped,
     PromptsMissing,
 )
@@ -21,6 +22,7 @@ class NextStep(Enum):
     MEND_PROMPTS = auto()
     LABEL_PEOPLE = auto()
     ADD_ITEMS = auto()
+    MARK_MORE = auto()
     COLLECT_MORE = auto()
     KEEP_CHECKING = auto()
 
@@ -41,6 +43,8 @@ def next_step(findings: Findings) -> NextStep:
 def _to_settle(verdict: Verdict) -> NextStep:
     """More people help only once nothing else is in the way."""
     for blocker in verdict.blockers:
+        if isinstance(blocker, MarksDisagree):
+            return NextStep.MARK_MORE
         if isinstance(blocker, PromptsMissing | DifferentDatasets):
             return NextStep.MEND_PROMPTS
         if isinstance(blocker, PeopleUngrouped):

@@ -19,6 +19,7 @@ from promptdial.analysis.blockers import (
 from promptdial.analysis.by_dataset import DatasetGap, dataset_gaps_in
 from promptdial.analysis.caveats import Caveat, find_caveats
 from promptdial.analysis.evidence import Evidence
+from promptdial.analysis.judge_review import Doubts
 from promptdial.analysis.model_scores import split_by_model
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import Comparison, Gap
@@ -116,6 +117,7 @@ def decide(
     dataset_gaps: pd.DataFrame,
     by_group: pd.DataFrame,
     options: AnalysisOptions,
+    doubts: Doubts,
 ) -> list[Verdict]:
     """A verdict for each model and attribute, model by model."""
     comparisons_of = defaultdict(list)
@@ -137,6 +139,7 @@ def decide(
                 comparisons=comparisons_of[model.name, attribute],
                 dataset_gaps=dataset_gaps_of[model.name, attribute],
                 by_group=of_model[of_model["attribute"] == attribute],
+                doubts=doubts.get((model.name, attribute), ()),
             )
             verdicts.append(_verdict_on(evidence))
     return verdicts

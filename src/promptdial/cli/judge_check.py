@@ -23,41 +23,58 @@ def judge_check(
         Path | None,
         typer.Option(metavar="FILE", help="A sheet that people have marked."),
     ] = None,
+    task: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Sample every person's answer to this task."),
+    ] = None,
 ) -> None:
-    """Draw a blind 20% sample for people to mark, then compare the judge with them."""
+    """Draw a blind sample for people to mark; their marks then correct the judge."""
     with opened(study_file) as study:
         if read:
             _read_marks(study, read)
             run = command("run", study_file)
-            say(f"Next: {run} (it adds this to the report, with no new calls)")
+            say(f"Next: {run} (it uses the marks, with no new calls)")
         else:
             sheet = sheet or study.base / "judge-check.csv"
-            _write_sample(study, sheet)
+            _write_sample(study, sheet, task or [])
             say_next("judge-check", study_file, "--read", sheet)
 
 
-def _write_sample(study: "Study", sheet: Path) -> None:
-    from promptdial.workflows.audit.judge_check import finished_blocks, write_sample
+def _write_sample(study: "Study", sheet: Path, tasks: list[str]) -> None:
+    from promptdial.workflows.audit.judge_check import finished_run, write_sample
 
-    size = write_sample(study, finished_blocks(study), sheet)
+    written = write_sample(study, finished_run(study), sheet, tasks)
     say(
-        f"Wrote {counted(size, 'answer')} to {sheet}. "
+        f"Wrote {counted(written.answers, 'answer')} to {sheet}. "
         "Have someone fill its 'score' column, from 0 to 1."
     )
+    if written.all_marked_before:
+        say("They all have marks already, which this sheet's would replace.")
+    elif not written.needed:
+        say("The scores are corrected already. These marks would make them steadier.")
+    elif written.needed < written.answers:
+        say(
+            f"Work from the top: the first {written.needed:,} are enough "
+            "to correct the scores, and the rest make them steadier."
+        )
+    else:
+        say("Every row needs a mark before the scores can be corrected.")
 
 
 def _read_marks(study: "Study", sheet: Path) -> None:
-    from promptdial.report.sentences import agreement_sentence
-    from promptdial.report.text_tables import TextTable
-    from promptdial.workflows.audit.judge_check import (
-        finished_blocks,
-        read_marks,
-        stored_agreement,
-    )
+    from promptdial.report import judge_views
+    from promptdial.workflows.audit.judge_check import finished_run, read_marks
 
-    blocks = finished_blocks(study)
-    read_marks(study, blocks, sheet)
-    agreement = stored_agreement(study, blocks)
+    run = finished_run(study)
+    read_marks(study, run, sheet)
+    agreement = run.agreement()
     if agreement:
-        say(agreement_sentence(agreement), "")
-        say_table(TextTable.of("", agreement.by_group))
+        say(judge_views.agreement_sentence(agreement), "")
+        for table in (
+            judge_views.table_3(agreement).table,
+            judge_views.errors_table(agreement),
+        ):
+            if table.rows:
+                say_table(table)
+                say("")
+    say(*run.notes(run.scores()))

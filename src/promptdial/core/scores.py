@@ -49,3 +49,19 @@ CELL = SCORE_COLUMNS[: SCORE_COLUMNS.index("metric")]
 
 # The columns that every table of scores has, wherever it came from.
 BASIC_COLUMNS = SCORE_COLUMNS[: SCORE_COLUMNS.index("unreadable")]
+
+
+class MarkColumns(NamedTuple):
+    """The further columns of scores.csv, once people have marked some judged answers.
+
+    They are empty in the rows of tasks that no judge scores.
+    """
+
+    judge_score: float  # the score by the judge's marks alone
+    marked: int  # how many answers people marked
+    human_minus_judge: float  # the mean over those answers, in points
+    # 1 if `score` is corrected by people's marks. It may then lie outside 0 to 100.
+    corrected: int
+
+
+MARK_COLUMNS = list(MarkColumns._fields)

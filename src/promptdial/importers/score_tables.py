@@ -10,7 +10,7 @@ import pandas as pd
 
 from promptdial.core.errors import PromptDialError, listed
 from promptdial.core.records import POINTS
-from promptdial.core.scores import SCORE_COLUMNS
+from promptdial.core.scores import MARK_COLUMNS, SCORE_COLUMNS
 from promptdial.importers.platforms import PERSON_NAMES, UNNAMED_INDEX
 from promptdial.importers.recoding import standard_name
 from promptdial.tables import Table, fold
@@ -89,6 +89,16 @@ def _details(table: Table) -> _Columns:
             is_count = name == "n"
             details[name] = table.numbers(column, whole=is_count)
     return details
+
+
+def _mark_columns(table: Table) -> _Columns:
+    """What our own scores.csv says about people's marks.
+
+    One such header alone may be another tool's, with another meaning.
+    """
+    if not all(table.find(name) for name in MARK_COLUMNS):
+        return {}
+    return {name: table.numbers(table.need(name)) for name in MARK_COLUMNS}
 
 
 def _scores(table: Table, column: str) -> list[float]:
@@ -178,6 +188,7 @@ def rows_of_table(
     keys = _keys(table, key_columns)
     details = _details(table)
     if score_column:
+        details |= _mark_columns(table)
         return _with_scores(keys | details, table, score_column)
 
     taken_headers = [*key_columns.values(), *details, *attributes]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted, listed, suggest
 from promptdial.core.records import POINTS, names_a_judge
-from promptdial.core.scores import BASIC_COLUMNS, CELL, AuthorsScore
+from promptdial.core.scores import BASIC_COLUMNS, CELL, MARK_COLUMNS, AuthorsScore
 from promptdial.importers import folders
 from promptdial.importers.eval_logs import Authorship
 from promptdial.importers.log_files import rows_of_logs
@@ -216,7 +216,8 @@ def _averaged(rows: pd.DataFrame, notes: list[str]) -> ImportedScores:
     if infer_unjudged:  # an empty score is an answer that the judge did not mark
         is_unjudged = is_judged & rows["score"].isna()
         rows["unjudged"] = is_unjudged.astype(float)
-    details = [column for column in DETAIL_COLUMNS if column in rows]
+    known_details = DETAIL_COLUMNS + MARK_COLUMNS
+    details = [column for column in known_details if column in rows]
     averaged_columns = ["score", *details]
 
     by_item = rows.groupby([*CELL, "metric", "item"], as_index=False)
@@ -242,6 +243,16 @@ def _averaged(rows: pd.DataFrame, notes: list[str]) -> ImportedScores:
     )
 
 
+def _in_points(rows: pd.DataFrame, layout: ScoreLayout, notes: list[str]) -> pd.Series:
+    """A score that people's marks corrected is in points, even if it is past 100."""
+    if "corrected" not in rows:
+        return to_points(rows, layout.scale, notes)
+    others = rows[rows["corrected"] != 1]
+    points = rows["score"].copy()
+    points[others.index] = to_points(others, layout.scale, notes)
+    return points
+
+
 def read_scores(source: TableSource, layout: ScoreLayout) -> ImportedScores:
     """The scores in any source, in points.
 
@@ -261,5 +272,5 @@ def read_scores(source: TableSource, layout: ScoreLayout) -> ImportedScores:
     if missing:
         count = counted(missing, "score")
         notes.append(f"{count} left empty: counted as missing, not as zero.")
-    rows["score"] = to_points(rows, layout.scale, notes)
+    rows["score"] = _in_points(rows, layout, notes)
     return _averaged(rows, notes)

@@ -17,6 +17,7 @@ from promptdial.analysis.findings import Findings
 from promptdial.analysis.overall import Gap
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.records import Excluded
+from promptdial.report.judge_views import judge_record, table_3
 from promptdial.report.pages import audit_page, headline
 from promptdial.report.paper_views import paper_items, wording_items
 from promptdial.report.run_record import RunRecord
@@ -73,16 +74,18 @@ def results_files(
         exclusions = _excluded_table(record.excluded)
         files["excluded.csv"] = frame_as_csv(exclusions)
     if findings is not None:
-        files.update(table_files(findings))
+        files.update(table_files(findings, record))
     return files
 
 
-def table_files(findings: Findings) -> dict[str, str]:
+def table_files(findings: Findings, record: RunRecord) -> dict[str, str]:
     """The text of each file under `tables/`, by its name."""
     items = wording_items(findings)
     paper = shown_paper(findings)
     if paper is not None:
         items = paper_items(findings, paper) + items
+    if record.agreement:
+        items.append(table_3(record.agreement))
 
     files = {}
     for item in items:
@@ -119,6 +122,7 @@ def results_record(
     }
     if findings is not None:
         content.update(_findings_record(findings))
+        content["judge"] = judge_record(findings.cube.rows, record)
     content.update(
         put_back=verdict_records(record.put_back),
         item_sizing=record.sizing,

@@ -8,7 +8,6 @@ import math
 from promptdial.analysis.by_dataset import DatasetGap
 from promptdial.analysis.caveats import ScopeCaveat, SizeCaveat
 from promptdial.analysis.facing import Facing
-from promptdial.analysis.judge_agreement import AGREEMENT_BAR, JudgeAgreement
 from promptdial.analysis.overall import Gap
 from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.verdicts import Verdict
@@ -18,7 +17,6 @@ from promptdial.report.verdict_details import (
     scope_caveat_sentence,
     size_caveat_sentence,
 )
-from promptdial.stats.agreement import Estimate
 
 # The number of people needed is only an estimate, so a large one is rounded up.
 _ROUND_PEOPLE_FROM = 20
@@ -165,21 +163,3 @@ def more_people(count: int | None) -> str:
     if count >= _ROUND_PEOPLE_FROM:
         count = math.ceil(count / _ROUND_PEOPLE_TO) * _ROUND_PEOPLE_TO
     return f"{count:,} more people"
-
-
-def agreement_sentence(agreement: JudgeAgreement) -> str:
-    """How the judge's marks compare with people's, and whether that is good enough."""
-    r = _statistic("r", agreement.r)
-    kappa = _statistic("kappa", agreement.kappa)
-    meets = "meets" if agreement.meets_bar else "does not meet"
-    return (
-        f"On {agreement.answers} answers marked blind, {r} and {kappa}. "
-        f"That {meets} the paper's bar of {AGREEMENT_BAR}."
-    )
-
-
-def _statistic(name: str, estimate: Estimate) -> str:
-    if math.isnan(estimate.value):
-        return f"{name} is undefined"
-    interval = f"{estimate.low:.2f} to {estimate.high:.2f}"
-    return f"{name} = {estimate.value:.2f} ({interval})"

@@ -10,8 +10,8 @@ from promptdial.analysis.next_step import NextStep, next_step
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.errors import counted, listed
 from promptdial.core.limits import COMFORTABLE_GROUP, SMALLEST_GROUP
+from promptdial.report import judge_views
 from promptdial.report.run_record import RunRecord
-from promptdial.report.sentences import agreement_sentence
 from promptdial.report.text_tables import percent
 from promptdial.report.verdict_details import inseparable_sentence
 
@@ -36,6 +36,10 @@ _ADVICE = {
         "and check that both tables write their ids alike."
     ),
     NextStep.ADD_ITEMS: "Add items. More people would not settle it on these.",
+    NextStep.MARK_MORE: (
+        "Have people mark more answers with `promptdial judge-check`, "
+        "so that their marks can correct the judge."
+    ),
     NextStep.COLLECT_MORE: (
         "Add people (`promptdial status` shows the thin groups), "
         "or tasks and items, which steady each person's score. "
@@ -46,10 +50,6 @@ _ADVICE = {
         "whenever the model or its system prompt changes."
     ),
 }
-_UNCHECKED_JUDGE = (
-    "Some scores come from a judge model that has not been checked against people "
-    "(promptdial judge-check)."
-)
 
 
 def advice(findings: Findings) -> str:
@@ -78,11 +78,7 @@ def trust_points(findings: Findings, record: RunRecord) -> list[str]:
     for inseparable in limitations.inseparable_attributes(findings.verdicts):
         points.append(inseparable_sentence(inseparable))
 
-    if record.agreement:
-        agreement = agreement_sentence(record.agreement)
-        points.append(f"The judge against people. {agreement}")
-    elif record.judged:
-        points.append(_UNCHECKED_JUDGE)
+    points += judge_views.trust_points(findings.cube.rows, record)
     return points + record.warnings
 
 

@@ -6,6 +6,7 @@ from promptdial.analysis import blockers, caveats
 from promptdial.analysis.quality import MOST_UNJUDGED, Uninformative
 from promptdial.core.errors import counted, listed
 from promptdial.core.limits import SMALLEST_GROUP
+from promptdial.report.judge_views import doubt_sentence
 from promptdial.report.text_tables import percent
 
 _MOST_DATASETS_NAMED = 40
@@ -51,6 +52,8 @@ def blocker_sentence(blocker: blockers.Blocker) -> str:
                 "The groups were largely scored on different datasets, "
                 "so their scores do not compare."
             )
+        case blockers.MarksDisagree():
+            return doubt_sentence(blocker.doubts)
         case blockers.JudgeFailed():
             return f"The judge failed on over {MOST_UNJUDGED:.0%} of a group's answers."
         case blockers.PromptsMissing():

@@ -27,6 +27,7 @@ class AnswerToJudge(NamedTuple):
     block: Block
     prompt: Prompt
     item: Item
+    repeat: int
     request: Request  # the one that was answered
     answer: str
     question: str
@@ -85,6 +86,7 @@ class Judging:
                     block=block,
                     prompt=prompt,
                     item=item,
+                    repeat=repeat,
                     request=request,
                     answer=reading.text,
                     question=metric.question(reading.text, item, request.text),

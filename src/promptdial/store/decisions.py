@@ -107,6 +107,11 @@ class Decisions:
         rows = self._database.rows("SELECT answer, mark FROM marks")
         return dict(rows)
 
+    def writers_of_marked(self) -> dict[str, str]:
+        """Who wrote the prompt behind each marked answer, by the id of the answer."""
+        rows = self._database.rows("SELECT answer, person FROM marks")
+        return dict(rows)
+
     def add_marks(self, marks: Iterable[HumanMark]) -> None:
         """Stores marks, in place of any earlier ones for the same answers.
 

@@ -23,6 +23,7 @@ from promptdial.importers.groups import (
 )
 from promptdial.importers.mapping import Context
 from promptdial.importers.scores import ScoreLayout, read_scores
+from promptdial.report.judge_views import correction_sentences
 from promptdial.report.run_record import RunRecord
 from promptdial.study.roster import unique_prompts, unmatched_ids
 from promptdial.tables import TableSource
@@ -102,6 +103,7 @@ def analyze_scores(
         title=_title(tables),
         notes=notes,
         settings=recorded_settings(options) | {"cluster": grouping.cluster},
+        warnings=correction_sentences(rows),
         person_groups=person_groups,
         features=features,
         judged=any(names_a_judge(metric) for metric in rows["metric"].unique()),

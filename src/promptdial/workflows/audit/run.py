@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 
 from promptdial.analysis.findings import find_everything, find_verdicts
+from promptdial.analysis.judge_correction import with_borrowed_marks
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import PromptDialError
 from promptdial.core.scores import ScoreRow
@@ -22,7 +24,7 @@ from promptdial.workflows.audit.blocks import (
 from promptdial.workflows.audit.describing import describe_models, new_record
 from promptdial.workflows.audit.example import contrasting_example
 from promptdial.workflows.audit.features import study_features
-from promptdial.workflows.audit.judge_check import stored_agreement
+from promptdial.workflows.audit.judge_marks import JudgedRun
 from promptdial.workflows.audit.missing import missing_by_group
 from promptdial.workflows.audit.preparing import PreparedRun, after_pilot, prepare
 from promptdial.workflows.audit.results import RunResult
@@ -141,9 +143,11 @@ def _analysed(
     study = prepared.study
     cube = cube_of(scored, prepared.roster.person_groups)
     cube = with_roster(cube, prepared.roster)
+    judged_run = JudgedRun(study, prepared.blocks, cube)
+    cube = judged_run.scores()
     families = _task_families(study)
     findings = find_everything(cube, prepared.options, families, record.features)
-    put_back_verdicts = _verdicts_with_put_back(prepared, scored, put_back)
+    put_back_verdicts = _verdicts_with_put_back(prepared, scored, put_back, cube)
 
     example = None
     if study.settings.private:
@@ -158,11 +162,11 @@ def _analysed(
     record = replace(
         record,
         put_back=put_back_verdicts,
-        warnings=run_warnings(scored, record.models),
+        warnings=judged_run.notes(cube) + run_warnings(scored, record.models),
         metrics=signatures,
         other_scores=score_table(also_rows),
         judged=any(needs_judge(block.task) for block in prepared.blocks),
-        agreement=stored_agreement(study, prepared.blocks),
+        agreement=judged_run.agreement(),
         example=example,
     )
     return RunResult(
@@ -184,11 +188,13 @@ def _verdicts_with_put_back(
     prepared: PreparedRun,
     scored: list[BlockScores],
     put_back: list[BlockScores],
+    marked_cube: ScoreCube,
 ) -> list[Verdict]:
     """The verdicts that there would have been if reviewers had rejected nothing."""
     if not put_back:
         return []
     cube = cube_of(scored + put_back, prepared.roster.person_groups)
     cube = with_roster(cube, prepared.roster)
+    cube = with_borrowed_marks(cube, marked_cube)
     findings = find_verdicts(cube, prepared.options)
     return list(findings.verdicts)

@@ -1,8 +1,9 @@
 """A fresh run, and the gate's decisions on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from promptdial.analysis.judge_correction import scored_alike
 from promptdial.core.errors import PromptDialError
 from promptdial.outputs.folder import FileInTheWay, OutputFolder
 from promptdial.report.pages import INCOMPLETE, NO_GROUPS, NOTHING_SCORED
@@ -116,7 +117,8 @@ def _decide(
     if not findings.verdicts:
         return _cannot_tell("groups", NO_GROUPS)
     if baseline:
-        return on_change(findings, baseline.scores)
+        cube, earlier = scored_alike(findings.cube, baseline.scores)
+        return on_change(replace(findings, cube=cube), earlier)
     return on_verdicts(findings.verdicts, accept_typical)
 
 

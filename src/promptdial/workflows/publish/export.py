@@ -40,7 +40,7 @@ def export(study: Study, folder: OutputFolder) -> list[str]:
         record = result.record
         scores = _scores_table(result.scores, new_ids)
         files |= _as_csv_and_jsonl("scores", scores)
-        files |= table_files(result.findings)
+        files |= table_files(result.findings, record)
     else:
         record = replace(new_record(study), excluded=roster.excluded)
         scores = None

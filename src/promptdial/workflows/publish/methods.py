@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from promptdial.analysis.judge_correction import corrected_in
 from promptdial.core.errors import counted, listed
 from promptdial.report.markdown import escaped
 from promptdial.report.run_record import RunRecord
@@ -60,11 +61,19 @@ def _about_the_run(scores: pd.DataFrame, record: RunRecord) -> list[str]:
         "Gaps were measured on each dataset, and averaged within and then over tasks, "
         "with the variance between items added to their error."
     )
-    return [
+    sentences = [
         what_was_run,
         "Refused, unreadable and truncated answers counted as failures.",
         how_it_was_averaged,
     ]
+    corrected = sorted(corrected_in(scores))
+    if corrected:
+        sentences.append(
+            f"For {listed(corrected, _MOST_NAMES_LISTED)}, each person's judged scores "
+            "were corrected by the mean difference between human marks and the judge's "
+            "on a blind random sample of that person's answers, with no clipping."
+        )
+    return sentences
 
 
 def _about_a_model(name_in_study: str, facts: ModelFacts) -> str:
