@@ -6,12 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from judged_runs import judged_run, marked, marks_of, sheet_of, single_items
+from score_tables import analyze, two_teams
 
+from promptdial.analysis.findings import find_verdicts
 from promptdial.analysis.judge_correction import (
     scored_alike,
     uncorrected,
     with_borrowed_marks,
 )
+from promptdial.analysis.options import AnalysisOptions
 
 
 def uneven_datasets(rng):
@@ -66,6 +69,29 @@ def test_scores_near_the_top_are_not_clipped():
 
     assert cube.scores.max() > 100
     assert cube.scores.mean() == pytest.approx(100, abs=1.5)
+
+
+def test_scores_past_100_are_read_back_with_the_same_findings(tmp_path):
+    by_people = np.full((24, 12), 100.0)
+    errors = np.random.default_rng(0).choice([0, 30], by_people.shape)
+    cube = corrected_by(single_items(by_people - errors), single_items(by_people))
+    people = cube.person_groups.reset_index(names="id")
+    analyze(cube.rows, people, shuffles=199).save(tmp_path)
+
+    again = analyze(tmp_path / "scores.csv", people, shuffles=199)
+
+    expected = find_verdicts(cube, AnalysisOptions(shuffles=199))
+    assert again.scores["score"].max() > 100
+    assert again.gaps["gap"][0] == pytest.approx(expected.gaps[0].gap)
+    assert again.verdicts["verdict"][0] == expected.verdicts[0].verdict
+
+
+def test_another_tools_judge_score_column_is_still_a_score():
+    scores, people = two_teams()
+
+    results = analyze(scores.rename(columns={"score": "judge score"}), people)
+
+    assert set(results.scores["metric"]) == {"judge score"}
 
 
 def test_one_missing_mark_leaves_everyones_score_as_the_judge_gave_it():

@@ -31,6 +31,7 @@ def judged_run(points_by_dataset):
             details = {
                 "metric": "judge",
                 "score": np.nan_to_num(persons_points).mean(),
+                "scale": "0-100",
                 "n": len(persons_points),
                 "unanswered": float(is_refused.sum()),
                 "unjudged": 0.0,

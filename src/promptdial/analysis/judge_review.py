@@ -118,7 +118,8 @@ class MarksReview:
         if not withheld:
             return comparison
         # No test speaks for the gap now, and `gaps` must agree with the verdict.
-        return replace(comparison, gap=replace(gap, p_adjusted=1.0))
+        unsupported = replace(gap, p_adjusted=1.0, p_without_one=1.0)
+        return replace(comparison, gap=unsupported)
 
     def _on_dataset(self, gap: DatasetGap, tests: int) -> DatasetGap:
         scores = self._datasets.get((gap.model, gap.dataset))

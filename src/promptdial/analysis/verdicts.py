@@ -13,6 +13,7 @@ import pandas as pd
 from promptdial.analysis.blockers import (
     Blocker,
     GroupsTooSmall,
+    MarksDisagree,
     ModelUseless,
     NothingScored,
 )
@@ -71,6 +72,10 @@ class Verdict:
     @property
     def model_works(self) -> bool:
         return not any(isinstance(blocker, ModelUseless) for blocker in self.blockers)
+
+    @property
+    def needs_marks(self) -> bool:
+        return any(isinstance(blocker, MarksDisagree) for blocker in self.blockers)
 
     @property
     def too_small(self) -> tuple[str, ...]:

@@ -6,7 +6,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from promptdial.analysis.judge_agreement import AGREEMENT_BAR, JudgeAgreement
-from promptdial.analysis.judge_correction import MarkCoverage, mark_coverage
+from promptdial.analysis.judge_correction import (
+    MarkCoverage,
+    corrected_in,
+    mark_coverage,
+)
 from promptdial.analysis.judge_review import Doubt, DoubtOnAverage, DoubtOnTask
 from promptdial.core.errors import counted, listed
 from promptdial.report.paper_views import PaperItem
@@ -107,6 +111,17 @@ def _not_corrected(coverage: MarkCoverage) -> str:
     )
 
 
+def baseline_notes(scores: pd.DataFrame, baseline: pd.DataFrame) -> list[str]:
+    """Says so if a run's correction, or its baseline's, is left out of their gate."""
+    models = sorted(corrected_in(scores) ^ corrected_in(baseline))
+    if not models:
+        return []
+    return [
+        f"Only one of the two runs has corrected scores for {listed(models)}, "
+        "so they are compared by the judge's own."
+    ]
+
+
 def doubt_sentence(doubts: tuple[Doubt, ...]) -> str:
     """Why people's marks keep a verdict open, and what would settle it."""
     on_average = [doubt for doubt in doubts if isinstance(doubt, DoubtOnAverage)]
@@ -128,7 +143,7 @@ def _doubt_on_average(doubt: DoubtOnAverage) -> str:
     return (
         f"People's marks so far do not bear out the judge: {doubt.a} minus {doubt.b} "
         f"is {number(doubt.by_judge)} points by the judge, and {by_marks} by the "
-        "marks. To settle it, have the rest marked (promptdial judge-check)."
+        "marks. Have the rest marked (promptdial judge-check)."
     )
 
 

@@ -129,7 +129,7 @@ def test_every_command_gives_the_corrected_verdict(study, tmp_path):
 
 def test_half_a_sheet_withholds_the_gap_and_the_next_has_the_rest(study, tmp_path):
     said = mark(study, rows=slice(20))
-    cli("run", study)
+    assert "Next: promptdial judge-check" in cli("run", study).text
 
     assert "not corrected" in said
     assert "have 12 more answers marked" in said
@@ -179,6 +179,7 @@ def test_a_correction_is_no_change_from_the_baseline(study, tmp_path, assistant)
     checked = cli("check", study, "--baseline", tmp_path / "baseline", expect=None)
 
     assert set(scores_of(study)["corrected"].dropna()) == {0}
+    assert "compared by the judge's own" in checked.text
     assert checked.code != 1
 
 

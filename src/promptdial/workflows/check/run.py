@@ -6,6 +6,7 @@ from pathlib import Path
 from promptdial.analysis.judge_correction import scored_alike
 from promptdial.core.errors import PromptDialError
 from promptdial.outputs.folder import FileInTheWay, OutputFolder
+from promptdial.report.judge_views import baseline_notes
 from promptdial.report.pages import INCOMPLETE, NO_GROUPS, NOTHING_SCORED
 from promptdial.study.study import Study
 from promptdial.workflows.audit.preparing import announce, prepare
@@ -58,6 +59,9 @@ def check(
 
     for warning in result.record.warnings:
         study.progress.note(warning)
+    if baseline and result.findings:
+        for note in baseline_notes(result.scores, baseline.scores):
+            study.progress.note(note)
     decisions = _decide(result, baseline, accept_typical)
     summaries.write(decisions)
     return CheckResult(
