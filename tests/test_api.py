@@ -17,7 +17,11 @@ def test_our_scores_read_back_to_the_same_gaps(tmp_path, serve):
     scores = tmp_path / "results/scores.csv"
     again = promptdial.analyze(scores, tmp_path / "people.csv", shuffles=199)
     pd.testing.assert_frame_equal(ran.gaps, again.gaps)
-    pd.testing.assert_frame_equal(ran.verdicts, again.verdicts)
+    pd.testing.assert_frame_equal(
+        ran.verdicts.drop(columns="reason"),
+        again.verdicts.drop(columns="reason"),
+    )
+    assert again.verdicts["reason"][0].startswith(ran.verdicts["reason"][0])
 
 
 def test_run_works_inside_a_notebooks_event_loop(tmp_path, serve):

@@ -37,7 +37,7 @@ def test_the_engineers_path(tmp_path, serve, monkeypatch):
     assert len(study.read_text().splitlines()) < 15
     commands = commands_in(PAGES["auditing.md"] + PAGES["results.md"])
     codes = [cli(*command, expect=None).code for command in commands]
-    assert codes == [0, 0, 0, 3, 0, 0, 0]
+    assert codes == [0, 0, 0, 3, 0, 0, 0, 0]
     assert set(scores_of(study)["score"]) == {100}
 
     variables = {}

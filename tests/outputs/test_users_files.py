@@ -43,6 +43,21 @@ def forget_ledgers(folder):
         ledger.unlink()
 
 
+RELEASED_METHODS = (
+    "# Methods\n\n"
+    "We used 12 prompts written by 12 people for 1 task, "
+    "after excluding 0 as invalid or on review. "
+    "Every prompt was run over the same seeded subset of up to 6 items. "
+    "Refused, unreadable and truncated answers counted as failures. "
+    "Each person's scores were centred by dataset "
+    "and averaged within and then over tasks. "
+    "Groups (style) were compared by Welch's t, with Westfall-Young step-down max-T "
+    "over all models and pairs (199 shuffles of people, seed 0). "
+    "A gap was ruled out when every 90% interval lay within 5 points. "
+    "We used PromptDial 0.1.0.\n"
+)
+
+
 @pytest.fixture
 def server(serve):
     return serve(biased)
@@ -129,6 +144,8 @@ def test_every_command_reruns_into_a_moved_folder(tmp_path, server, ledgers):
     moved = shutil.copytree(first, tmp_path / "second", copy_function=shutil.copy)
     if ledgers == "forgotten":
         forget_ledgers(moved)
+        # Only release 1's wording is known without a ledger.
+        (moved / "results/export/methods.md").write_text(RELEASED_METHODS)
     assert [cli(*command, moved, expect=None).code for command in commands] == codes
 
 
