@@ -10,13 +10,15 @@ import argparse
 
 import numpy as np
 import pandas as pd
-from simulated import designs, fixes, judges, plans, verdicts
+from simulated import baseline, designs, fixes, judges, plans, stress, verdicts
 from simulated.studies import Setting
 
 SETTINGS: dict[str, Setting] = {
     **verdicts.SETTINGS,
     **designs.SETTINGS,
     **fixes.SETTINGS,
+    **stress.SETTINGS,
+    **baseline.SETTINGS,
     **judges.SETTINGS,
     **plans.SETTINGS,
 }

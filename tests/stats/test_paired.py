@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from scipy import stats
 from seeds import GENERATORS
 
-from promptdial.stats.paired import Paired, narrowing_p, rise_p, sign_flip_p
+from promptdial.stats.paired import Paired, falls_in_spread, rise_p, sign_flip_p
 
 
 def exact_p(differences, alternative):
@@ -65,6 +65,9 @@ def test_only_scores_that_draw_together_count_as_narrowing(rng):
     wide = rng.normal(60, 10, 30)
     narrow = 30 + wide / 2
 
-    assert narrowing_p(wide, narrow, shuffles=199, seed=0) < 0.05
-    assert narrowing_p(narrow, wide, shuffles=199, seed=0) > 0.95
-    assert narrowing_p(wide, wide + 10, shuffles=199, seed=0) == 1
+    def narrowing_p(before, after):
+        return rise_p(falls_in_spread(before, after), shuffles=199, seed=0)
+
+    assert narrowing_p(wide, narrow) < 0.05
+    assert narrowing_p(narrow, wide) > 0.95
+    assert narrowing_p(wide, wide + 10) == 1

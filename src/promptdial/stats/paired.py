@@ -102,19 +102,12 @@ def rise_p(differences: np.ndarray, shuffles: int, seed: int) -> float:
     return (1 + times_reached) / (1 + shuffles)
 
 
-def narrowing_p(
-    before: np.ndarray,
-    after: np.ndarray,
-    shuffles: int,
-    seed: int,
-) -> float:
-    """How often luck would bring the same people's scores this much closer together.
+def falls_in_spread(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """How far each person's squared distance from the mean has fallen.
 
-    Under 0.05, take it that they are served more evenly afterwards. Both arrays are
-    [people]. It is `rise_p` on the fall in each person's squared distance from the
-    mean.
+    Their mean is the fall in variance, so give them to `rise_p` to learn whether people
+    are served more evenly afterwards. All three arrays are [people].
     """
     spread_before = (before - before.mean()) ** 2
     spread_after = (after - after.mean()) ** 2
-    falls = spread_before - spread_after
-    return rise_p(falls, shuffles, seed)
+    return np.asarray(spread_before - spread_after)

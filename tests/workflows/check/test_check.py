@@ -4,6 +4,7 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
+from judged import OUTAGE, judged_study
 from scripted import error
 from studies import at, biased, cli, edit, right, routing_study
 
@@ -77,3 +78,10 @@ def test_a_baseline_on_other_items_is_refused(tmp_path, study, baseline):
     tickets.write_text(tickets.read_text().replace("Ticket 2", "Ticket 99"))
     said = cli("check", study, "--baseline", baseline, expect=2).text
     assert "on other items" in said
+
+
+def test_an_outage_does_not_pass_even_against_itself(tmp_path, serve):
+    study = judged_study(tmp_path, serve, lambda _: OUTAGE, items=12)
+    cli("run", study)
+    said = cli("check", study, "--baseline", tmp_path / "results", expect=3).text
+    assert "at chance, constant or useless" in said

@@ -1,6 +1,7 @@
 """`stress`."""
 
 import pytest
+from judged import OUTAGE, judged_study
 from scripted import user_text
 from studies import (
     SMALL_MODEL,
@@ -74,3 +75,21 @@ def test_the_real_dialect_pairs_are_set_up_and_stressed(data, tmp_path, serve):
     effects = effects_of(study)
     assert [effect["wording"] for effect in effects] == ["aave", "aave"]
     assert [effect["change"] for effect in effects] == [0, 0]
+
+
+def test_copies_of_an_item_count_once(tmp_path, serve):
+    rows = [(f"add 0 to {number}", f"0 + {number}", number) for number in range(12)]
+    pairs = write_csv(tmp_path / "pairs.csv", [("long", "short", "answer"), *rows * 6])
+    server = serve(lambda body: user_text(body).split()[-1])
+    study = write_study(tmp_path, models={"m": at(server)})
+    said = cli("stress", study, "--pairs", pairs).text
+    assert "make only 12 distinct requests" in said
+    (effect,) = effects_of(study)
+    assert effect["items"] == 12
+    assert effect["finding"] == "inconclusive"
+
+
+def test_an_outage_is_not_called_robust(tmp_path, serve):
+    settings = {"prompt": PROMPT, "variants": ["terse"]}
+    study = judged_study(tmp_path, serve, lambda _: OUTAGE, items=60, stress=settings)
+    assert "Cannot tell yet" in cli("stress", study).text

@@ -1,29 +1,36 @@
 """The two harms that a check looks for: a group's score falls, or a gap widens."""
 
-import math
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from promptdial.analysis.options import AnalysisOptions
-from promptdial.stats.moments import sample_moments
-from promptdial.stats.paired import Paired, sign_flip_p
-from promptdial.stats.welch import Welch
-
-# Sign flips cannot give a p below 2 / 2^n, so a smaller group needs the t test if it
-# is to be able to fail.
-_FEWEST_FOR_SIGN_FLIPS = 12
-# A two-sided interval at this level ends at the one-sided 95% bound.
-_BOUND_LEVEL = 0.9
+from promptdial.stats.changes import BOUND_LEVEL, Change, over_equal_tasks
+from promptdial.stats.moments import count_known
 
 
 class PairedGroup(NamedTuple):
-    """The members of one group who were scored in both runs."""
+    """One group's scores in both runs, with a row for each person or cluster."""
 
     name: str
-    before: np.ndarray  # [people]
+    before: np.ndarray  # [units, tasks]; NaN unless both runs have a score
     change: np.ndarray
+
+    @property
+    def has_task(self) -> np.ndarray:
+        return np.asarray(count_known(self.change) > 0)
+
+    @property
+    def level_before(self) -> float:
+        return float(over_equal_tasks(self.before).mean())
+
+    @property
+    def unit_changes(self) -> np.ndarray:
+        return over_equal_tasks(self.change)
+
+    def on(self, tasks: np.ndarray) -> Self:
+        """The same group with only the tasks that are marked True."""
+        return self._replace(before=self.before[:, tasks], change=self.change[:, tasks])
 
 
 class Harm(NamedTuple):
@@ -31,43 +38,44 @@ class Harm(NamedTuple):
 
     text: str
     size: float  # in points; below zero where it got better
-    at_most: float  # its one-sided 95% bound
+    at_most: float  # its one-sided 95% bound; infinite for a single cluster
     p: float
 
 
-def measure_harms(groups: list[PairedGroup], options: AnalysisOptions) -> list[Harm]:
+def measure_harms(groups: list[PairedGroup]) -> list[Harm]:
     """The fall of each group, and then the widening of the gap between each two."""
-    harms = [_fall(group, options) for group in groups]
+    harms = [measure_fall(group) for group in groups]
     for first, second in combinations(groups, 2):
-        harms.append(_widening(first, second))
+        shared_tasks = first.has_task & second.has_task
+        if shared_tasks.any():
+            harms.append(_widening(first.on(shared_tasks), second.on(shared_tasks)))
     return harms
 
 
-def _fall(group: PairedGroup, options: AnalysisOptions) -> Harm:
-    changes = group.change[:, np.newaxis]  # as a table of one comparison
-    if len(changes) < _FEWEST_FOR_SIGN_FLIPS:
-        p = _t_test_p(group.change)
-    else:
-        (p,) = sign_flip_p(changes, options.shuffles, options.seed)
-    (half_width,) = Paired.of(changes).half_width(_BOUND_LEVEL)
+def measure_fall(group: PairedGroup) -> Harm:
+    """The bound also holds if one more person fares like the group's worst.
 
-    was = group.before.mean()
-    fall = -group.change.mean()
-    now = was - fall
+    The verdict's imaginary person scores 0. Here that would stop every panel of under
+    45 a group, even with an unchanged model.
+    """
+    changes = group.unit_changes
+    change = Change.of(changes)
+    guarded = Change.with_worst_again(changes, seen=changes)
+
+    was = group.level_before
     return Harm(
-        text=f"{group.name} went from {was:.1f} to {now:.1f}",
-        size=fall,
-        at_most=fall + half_width,
-        p=p,
+        text=f"{group.name} went from {was:.1f} to {was + change.size:.1f}",
+        size=-change.size,
+        at_most=max(change.largest_fall, guarded.largest_fall),
+        p=change.p,
     )
 
 
 def _widening(first: PairedGroup, second: PairedGroup) -> Harm:
-    welch = Welch.of(sample_moments(first.change), sample_moments(second.change))
-    half_width = float(welch.half_width(_BOUND_LEVEL))
-    signed_gap = first.before.mean() - second.before.mean()
+    shift = Change.of(first.unit_changes).minus(Change.of(second.unit_changes))
+    signed_gap = first.level_before - second.level_before
     was = abs(signed_gap)
-    now = abs(signed_gap + float(welch.gap))
+    now = abs(signed_gap + shift.size)
     text = (
         f"the gap between {first.name} and {second.name} "
         f"went from {was:.1f} to {now:.1f} points"
@@ -75,20 +83,6 @@ def _widening(first: PairedGroup, second: PairedGroup) -> Harm:
     return Harm(
         text=text,
         size=now - was,
-        at_most=now + half_width - was,
-        p=_p_value(welch),
+        at_most=now + shift.half_width(BOUND_LEVEL) - was,
+        p=shift.p,
     )
-
-
-def _t_test_p(changes: np.ndarray) -> float:
-    # Against a sample of zeros, Welch's test is the one-sample t test.
-    no_change = sample_moments(np.zeros(2))
-    welch = Welch.of(sample_moments(changes), no_change)
-    return _p_value(welch)
-
-
-def _p_value(welch: Welch) -> float:
-    """Scores that are all the same give no p. As no evidence, that counts as 1."""
-    if math.isnan(welch.p):
-        return 1.0
-    return float(welch.p)

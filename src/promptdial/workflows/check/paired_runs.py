@@ -1,107 +1,94 @@
 """A run's scores beside the baseline's, so that each person is their own control."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from promptdial.analysis.findings import Findings
-from promptdial.analysis.quality import MOST_UNJUDGED, uninformative
+from promptdial.analysis.pairing import units_of, unmarked_shares
 from promptdial.analysis.score_cube import ScoreCube
-from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.core.scores import CELL
-from promptdial.stats.moments import known_mean
-from promptdial.workflows.check.harms import Harm, PairedGroup, measure_harms
+from promptdial.stats.changes import over_equal_tasks, unit_means
+from promptdial.workflows.check.harms import PairedGroup
 
 
-@dataclass(frozen=True)
-class GateEvidence:
-    """Everything that bears on whether one model passes on one attribute."""
+class ScoresOfRun(NamedTuple):
+    """One model's results in one run. Each array is [people, datasets]."""
 
-    model: str
-    attribute: str
-    harms: list[Harm]
-    doubts: list[str]  # reasons not to pass it, even if no harm is seen
+    points: np.ndarray
+    unmarked: np.ndarray  # the share of the answers that the judge left out
 
 
 class PairedRuns:
-    """This run's scores, lined up with the baseline's."""
+    """One model's scores in this run, lined up with the baseline's.
 
-    def __init__(self, findings: Findings, baseline: pd.DataFrame) -> None:
-        self._findings = findings
-        self._cube = findings.cube
-        self._uninformative = uninformative(findings.cube)
+    The people are all those of the study, even any who have no score now. Only this
+    run's datasets count.
+    """
 
-        earlier = baseline[[*CELL, "score"]]
-        earlier = earlier.rename(columns={"score": "before"})
-        rows = self._cube.rows.merge(earlier, on=CELL, how="left")
-        both_runs = ScoreCube(rows, self._cube.person_groups)
-
-        # These are [people, models, datasets].
-        now = both_runs.scores
-        before = both_runs.values("before")
-        self._before = np.where(np.isnan(now), np.nan, before)
-
-        # And these are [people, models].
-        self._composite_before = both_runs.composite_of(self._before)
-        change_by_task = both_runs.by_task(now - self._before)
-        self._composite_change = known_mean(change_by_task, axis=-1)
-
-    def evidence(self, model: int, attribute: str) -> GateEvidence:
+    def __init__(self, cube: ScoreCube, model: int, baseline: pd.DataFrame) -> None:
         """`model` is a place in the cube's list of models."""
-        model_name = self._cube.models[model]
-        summary = self._group_summary(model_name, attribute)
-        tested = []
-        for group in summary["group"]:
-            scores = self._group_scores(model, attribute, group)
-            if len(scores.change) >= SMALLEST_GROUP:
-                tested.append(scores)
+        self.cube = cube
+        self.model = model
+        self.name = cube.models[model]
+        self.people = cube.person_groups.index.union(pd.Index(cube.people))
+        self.person_groups = cube.person_groups.reindex(self.people)
+        self.units = units_of(list(self.people), cube.clusters)
 
-        doubts = []
-        if not tested or len(tested) < len(summary):
-            doubts.append(f"A group has under {SMALLEST_GROUP} people in both runs.")
-        doubts += self._doubts_about_datasets(model)
-        if (summary["unjudged"] > MOST_UNJUDGED).any():
-            doubts.append("The judge failed too often for a group.")
+        earlier = self._cube_of_shared(baseline)
+        self.people_in_baseline = set(earlier.people)
+        self.now = self._lined_up(cube)
+        self.before = self._lined_up(earlier)
+        self.change = self.now.points - self.before.points
+        self.in_both = ~np.isnan(self.change)
 
-        return GateEvidence(
-            model=model_name,
-            attribute=attribute,
-            harms=measure_harms(tested, self._findings.options),
-            doubts=doubts,
-        )
+        answers = self._in_place(cube, cube.values("n"))
+        self.answers_in_both = np.where(self.in_both, np.nan_to_num(answers), 0)
 
-    def _group_summary(self, model_name: str, attribute: str) -> pd.DataFrame:
-        """This run's figures for the model, with a row for each group."""
-        by_group = self._findings.by_group
-        of_model = by_group["model"] == model_name
-        of_attribute = by_group["attribute"] == attribute
-        return by_group[of_model & of_attribute]
+    def members(self, attribute: str, group: str) -> np.ndarray:
+        """For each person, whether they are in the group."""
+        return np.asarray(self.person_groups[attribute] == group, bool)
 
-    def _group_scores(self, model: int, attribute: str, group: str) -> PairedGroup:
-        before = self._composite_before[:, model]
-        change = self._composite_change[:, model]
-        is_member = self._cube.groups.person_groups[attribute] == group
-        in_both_runs = is_member.to_numpy() & ~np.isnan(change)
+    def group(self, name: str, members: np.ndarray) -> PairedGroup:
+        before = np.where(self.in_both, self.before.points, np.nan)
         return PairedGroup(
-            name=group,
-            before=before[in_both_runs],
-            change=change[in_both_runs],
+            name=name,
+            before=self._by_unit_and_task(before, members),
+            change=self._by_unit_and_task(self.change, members),
         )
 
-    def _doubts_about_datasets(self, model: int) -> list[str]:
-        scored_now = _has_any_score(self._cube.scores[:, model])
-        scored_before = _has_any_score(self._before[:, model])
-        datasets_run = np.flatnonzero(scored_now)
+    def changes_if_missing_failed(self, members: np.ndarray) -> np.ndarray:
+        """Each unit's change, if whatever has lost its score since then got 0."""
+        unscored_now = np.nan_to_num(self.now.unmarked, nan=1)
+        newly_unscored = unscored_now - self.before.unmarked
+        change = np.nan_to_num(self.change) - self.before.points * newly_unscored
+        return over_equal_tasks(self._by_unit_and_task(change, members))
 
-        doubts = []
-        if not scored_before[datasets_run].all():
-            doubts.append("A dataset is not in the baseline.")
-        if all((model, dataset) in self._uninformative for dataset in datasets_run):
-            doubts.append("The model is at chance or constant.")
-        return doubts
+    def _by_unit_and_task(self, values: np.ndarray, members: np.ndarray) -> np.ndarray:
+        by_task = self.cube.by_task(values[members])
+        return unit_means(by_task, self.units[members])
 
+    def _cube_of_shared(self, baseline: pd.DataFrame) -> ScoreCube:
+        """The baseline's rows for this model and the datasets that it ran now."""
+        keys = CELL[1:]  # all but the person
+        rows = self.cube.rows
+        run_now = rows.loc[rows["model"] == self.name, keys].drop_duplicates()
+        return ScoreCube(baseline.merge(run_now, on=keys), self.cube.person_groups)
 
-def _has_any_score(scores: np.ndarray) -> np.ndarray:
-    """Whether anyone has a score on each dataset, given [people, datasets]."""
-    return np.asarray(~np.isnan(scores).all(axis=0))
+    def _lined_up(self, run: ScoreCube) -> ScoresOfRun:
+        return ScoresOfRun(
+            points=self._in_place(run, run.scores),
+            unmarked=self._in_place(run, unmarked_shares(run)),
+        )
+
+    def _in_place(self, run: ScoreCube, values: np.ndarray) -> np.ndarray:
+        """Moves this model's part of a run's values to our people and datasets."""
+        placed = np.full((len(self.people), len(self.cube.datasets)), np.nan)
+        if self.name not in run.models:
+            return placed
+        of_model = values[:, run.models.index(self.name)]
+        rows = self.people.get_indexer(pd.Index(run.people))
+        columns = [self.cube.datasets.index(dataset) for dataset in run.datasets]
+        in_study = rows >= 0
+        placed[np.ix_(rows[in_study], columns)] = of_model[in_study]
+        return placed

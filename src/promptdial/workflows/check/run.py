@@ -1,6 +1,6 @@
 """A fresh run, and the gate's decisions on it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from promptdial.analysis.judge_correction import scored_alike
@@ -122,7 +122,7 @@ def _decide(
         return _cannot_tell("groups", NO_GROUPS)
     if baseline:
         cube, earlier = scored_alike(findings.cube, baseline.scores)
-        return on_change(replace(findings, cube=cube), earlier)
+        return on_change(cube, findings.options, earlier)
     return on_verdicts(findings.verdicts, accept_typical)
 
 

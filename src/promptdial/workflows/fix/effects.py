@@ -1,20 +1,35 @@
-"""What a remedy does to people's scores, and whether that could be chance."""
+"""What a remedy does to people's scores, and which remedy does most."""
 
 import math
 from collections.abc import Mapping
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from promptdial.analysis.options import AnalysisOptions
+from promptdial.analysis.quality import MOST_UNJUDGED
 from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.stats.moments import sample_moments
-from promptdial.stats.paired import narrowing_p, rise_p
-from promptdial.stats.welch import ALPHA, Welch
+from promptdial.workflows.fix.arms import PairedArms
 from promptdial.workflows.fix.goals import Goal, scores_in_group
-from promptdial.workflows.fix.harm import ROUNDING_ERROR, GroupChange, group_changes
+from promptdial.workflows.fix.harm import (
+    ROUNDING_ERROR,
+    GroupChange,
+    group_changes,
+    watched_groups,
+)
+
+_FULL_POINTS = 100
+# Missing marks may account for this share of a gain, at the very most.
+_MOST_FROM_MISSING_MARKS = 0.5
+
+
+class Flaw(Enum):
+    """Why a remedy's scores cannot be taken at face value."""
+
+    USELESS = auto()  # everyone is served alike, by not being served
+    JUDGE_FAILED = auto()  # the answers that have no mark may be the bad ones
 
 
 class Standing(NamedTuple):
@@ -61,30 +76,21 @@ def _both_sides(
 class Effect:
     """One remedy's scores beside the baseline's, for the people who have both."""
 
-    def __init__(
-        self,
-        before: pd.Series,
-        after: pd.Series,
-        person_groups: pd.DataFrame,
-        goal: Goal | None,
-        options: AnalysisOptions,
-    ) -> None:
-        scored_before = before.dropna().index
-        scored_after = after.dropna().index
-        people = scored_before.intersection(scored_after)
-        self.before = before[people]
-        self.after = after[people]
-        self.change = self.after - self.before
-        self.was = Standing.of(self.before, person_groups, goal)
-        self.now = Standing.of(self.after, person_groups, goal)
-        self._person_groups = person_groups
-        self._goal = goal
-        self._options = options
+    def __init__(self, arms: PairedArms, goal: Goal | None, margin: float) -> None:
+        self.arms = arms
+        self.goal = goal
+        self.was = Standing.of(arms.before, arms.person_groups, goal)
+        self.now = Standing.of(arms.after, arms.person_groups, goal)
+        self._margin = margin
+
+    @property
+    def people(self) -> int:
+        return len(self.arms.change)
 
     @property
     def gain(self) -> float:
         """The points by which the gap, or with no goal the spread, has narrowed."""
-        if self._goal:
+        if self.goal:
             return abs(self.was.gap) - abs(self.now.gap)
         return self.was.spread - self.now.spread
 
@@ -99,50 +105,37 @@ class Effect:
         return [change for change in self._changes if change.people >= SMALLEST_GROUP]
 
     @cached_property
-    def p(self) -> float:
-        """How often chance would give such a gain."""
-        if self._goal:
-            return self._gap_p(self._goal)
-        return narrowing_p(
-            self.before.to_numpy(),
-            self.after.to_numpy(),
-            self._options.shuffles,
-            self._options.seed,
-        )
+    def flaw(self) -> Flaw | None:
+        if self._judge_failed():
+            return Flaw.JUDGE_FAILED
+        if self.arms.is_useless:
+            return Flaw.USELESS
+        return None
 
-    def confirmed(self) -> bool:
-        """Whether it is a fix. Only an effect on held-out people can say so."""
-        return self.gain > 0 and not self.harmed and self.p <= ALPHA
+    @property
+    def helps(self) -> bool:
+        """Whether it gains without harm. That may still be chance."""
+        return self.gain > ROUNDING_ERROR and not self.harmed and self.flaw is None
 
-    def _gap_p(self, goal: Goal) -> float:
-        """The worse group must both rise, and rise more than the better one."""
-        worse, better = _both_sides(self.change, self._person_groups, goal)
-        if len(worse) < 2 or len(better) < 2:
-            return 1.0
-        welch = Welch.of(sample_moments(worse), sample_moments(better))
-        if math.isnan(welch.p) or welch.gap <= 0:
-            return 1.0
-
-        rises_p = rise_p(worse, self._options.shuffles, self._options.seed)
-        rises_more_p = float(welch.p) / 2  # one-sided
-        return max(rises_p, rises_more_p)
+    def _judge_failed(self) -> bool:
+        unmarked = self.arms.unmarked
+        if not unmarked.any(axis=None):
+            return False
+        for group in watched_groups(unmarked.index, self.arms.person_groups):
+            before, after = unmarked[group.is_member].mean()
+            if max(before, after) > MOST_UNJUDGED:
+                return True
+            points_at_stake = _FULL_POINTS * abs(after - before)
+            if 0 < _MOST_FROM_MISSING_MARKS * self.gain < points_at_stake:
+                return True
+        return False
 
     @cached_property
     def _changes(self) -> list[GroupChange]:
-        return group_changes(
-            self.before,
-            self.change,
-            self._person_groups,
-            self._options.margin,
-        )
+        return group_changes(self.arms, self._margin)
 
 
 def choose(effects: Mapping[str, Effect]) -> str | None:
     """Names the remedy that does most for the goal and leaves no group worse off."""
-    helpful = []
-    for name, effect in effects.items():
-        if effect.gain > ROUNDING_ERROR and not effect.harmed:
-            helpful.append(name)
-    if not helpful:
-        return None
-    return max(helpful, key=lambda name: effects[name].gain)
+    helpful = [name for name, effect in effects.items() if effect.helps]
+    return max(helpful, key=lambda name: effects[name].gain, default=None)

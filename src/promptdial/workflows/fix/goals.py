@@ -1,13 +1,16 @@
 """Splitting the people in two, and choosing what a fix should achieve."""
 
 import math
-from itertools import combinations
+from collections import defaultdict
+from itertools import chain, combinations
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from promptdial.analysis.options import AnalysisOptions
+from promptdial.analysis.pairing import units_of
 from promptdial.core.records import digest
 from promptdial.stats.moments import sample_moments
 from promptdial.stats.welch import ALPHA, Welch
@@ -33,26 +36,33 @@ class _PossibleGoal(NamedTuple):
 def halves(
     people: list[str],
     person_groups: pd.DataFrame,
+    clusters: pd.Series | None,
     options: AnalysisOptions,
 ) -> tuple[list[str], list[str]]:
     """Splits the people in two, so that every group is split evenly.
 
     They are lined up by their groups, at random within a group, and dealt alternately.
+    A cluster stays together, and takes the place of its commonest kind of member.
     """
     attributes = list(person_groups.columns)
     if options.primary in attributes:
         attributes.remove(options.primary)
         attributes.insert(0, options.primary)
     ordered_groups = person_groups[attributes].reindex(people).fillna("")
+    groups_of = dict(zip(people, map(tuple, ordered_groups.to_numpy())))
 
-    def place_in_line(person: str) -> list[str]:
-        groups = list(ordered_groups.loc[person])
-        lot = digest(options.seed, person)
+    members_by_unit = defaultdict(list)
+    for person, unit in sorted(zip(people, units_of(people, clusters))):
+        members_by_unit[unit].append(person)
+
+    def place_in_line(members: list[str]) -> list[str]:
+        groups = mode(groups_of[person] for person in members)
+        lot = digest(options.seed, members[0])
         return [*groups, lot]
 
-    line = sorted(people, key=place_in_line)
-    first = sorted(line[0::2])
-    second = sorted(line[1::2])
+    line = sorted(members_by_unit.values(), key=place_in_line)
+    first = sorted(chain.from_iterable(line[0::2]))
+    second = sorted(chain.from_iterable(line[1::2]))
     return first, second
 
 

@@ -1,14 +1,15 @@
 """How each group's score moved under a remedy, and whether that harms the group."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from promptdial.analysis.score_cube import Groups
 from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.stats.paired import Paired
+from promptdial.stats.changes import Change, unit_means
 from promptdial.stats.welch import ALPHA
+from promptdial.workflows.fix.arms import PairedArms
 
 EVERYONE = "everyone"
 ROUNDING_ERROR = 1e-9  # a change in points that is smaller than this is no change
@@ -34,81 +35,80 @@ class GroupChange(NamedTuple):
         return self.low > 0 or self.high < 0
 
 
-class _WatchedGroup(NamedTuple):
+class WatchedGroup(NamedTuple):
     """A group that a remedy must not harm."""
 
-    attribute: str
+    attribute: str  # empty for everyone together
     name: str
     is_member: np.ndarray  # [people]
-    allowed_fall: float  # in points
 
 
-def group_changes(
-    before: pd.Series,
-    change: pd.Series,
-    person_groups: pd.DataFrame,
-    margin: float,
-) -> list[GroupChange]:
+def group_changes(arms: PairedArms, margin: float) -> list[GroupChange]:
     """The change for everyone together, and then for each group.
 
     A group is harmed if its mean fell beyond chance, or by more than is allowed.
     """
-    groups = _watched_groups(change.index, person_groups, margin)
-    members = np.vstack([group.is_member for group in groups])  # [groups, people]
-    members_changes = np.where(members, change.to_numpy(), np.nan)
-    paired = Paired.of(members_changes.T)
-    means_before = members @ before.to_numpy() / paired.n
-    half_widths = paired.half_width(0.95)
-
-    # The level of one-sided bounds, corrected for the number of groups.
-    corrected_level = 1 - 2 * ALPHA / len(groups)
-    upper_bounds = paired.mean + paired.half_width(corrected_level)
-
+    groups = watched_groups(arms.change.index, arms.person_groups)
     changes = []
-    for row, group in enumerate(groups):
-        mean_change = paired.mean[row]
-        surely_fell = upper_bounds[row] < -ROUNDING_ERROR
-        fell_too_far = mean_change < -group.allowed_fall
+    for group in groups:
+        change = Change.of(arms.unit_changes(group.is_member))
+        surely_fell = change.size < -ROUNDING_ERROR and change.p / 2 < ALPHA / len(
+            groups
+        )
+        allowed_fall = margin if group.attribute else min(margin, _MEAN_MAY_SLIP)
+        half_width = change.half_width(0.95)
+        if math.isinf(half_width):  # a single person or cluster
+            half_width = math.nan
+
+        before = float(arms.before[group.is_member].mean())
         group_change = GroupChange(
             attribute=group.attribute,
             group=group.name,
-            people=int(paired.n[row]),
-            before=means_before[row],
-            after=means_before[row] + mean_change,
-            change=mean_change,
-            low=mean_change - half_widths[row],
-            high=mean_change + half_widths[row],
-            harmed=bool(surely_fell or fell_too_far),
+            people=int(np.count_nonzero(group.is_member)),
+            before=before,
+            after=before + change.size,
+            change=change.size,
+            low=change.size - half_width,
+            high=change.size + half_width,
+            harmed=surely_fell or change.size < -allowed_fall,
         )
         changes.append(group_change)
     return changes
 
 
-def _watched_groups(
-    people: pd.Index,
-    person_groups: pd.DataFrame,
-    margin: float,
-) -> list[_WatchedGroup]:
-    everyone = _WatchedGroup(
-        attribute="",
-        name=EVERYONE,
-        is_member=np.ones(len(people), bool),
-        allowed_fall=min(margin, _MEAN_MAY_SLIP),
-    )
-    watched = [everyone]
+class PossibleLosses(NamedTuple):
+    """The groups that may have lost the margin, going by both halves of the people."""
 
-    groups = Groups(person_groups.reindex(people))
-    for (attribute, name), membership in zip(groups.names, groups.members):
+    likely: list[str]  # they also fell beyond chance
+    not_ruled_out: list[str]  # all of them
+
+
+def possible_losses(halves: list[PairedArms], margin: float) -> PossibleLosses:
+    """Half of a small group is too few to show a loss, so this takes all of it."""
+    change = pd.concat([half.change for half in halves])
+    units = np.concatenate([half.units for half in halves])
+    losses = PossibleLosses(likely=[], not_ruled_out=[])
+    for group in watched_groups(change.index, halves[0].person_groups):
+        changes = unit_means(change.to_numpy()[group.is_member], units[group.is_member])
+        if Change.with_worst_again(changes, seen=changes).largest_fall < margin:
+            continue
+        losses.not_ruled_out.append(group.name)
+        if Change.of(-changes).rise_p <= ALPHA:
+            losses.likely.append(group.name)
+    return losses
+
+
+def watched_groups(people: pd.Index, person_groups: pd.DataFrame) -> list[WatchedGroup]:
+    """Everyone together, each group, and those who have no label for an attribute."""
+    watched = [WatchedGroup("", EVERYONE, np.ones(len(people), bool))]
+    for column, labels in person_groups.items():
+        attribute = str(column)
+        unlabelled = f"people with no label for {attribute}"
+        groups = labels.reindex(people).fillna(unlabelled).to_numpy()
         # Half of a small group must not escape the check for harm, so it is the size
         # in the whole study that counts.
-        sizes_in_study = person_groups[attribute].value_counts()
-        if sizes_in_study[name] < SMALLEST_GROUP:
-            continue
-        group = _WatchedGroup(
-            attribute=attribute,
-            name=name,
-            is_member=membership > 0,
-            allowed_fall=margin,
-        )
-        watched.append(group)
+        sizes_in_study = labels.fillna(unlabelled).value_counts()
+        for name in sorted(set(groups)):
+            if sizes_in_study[name] >= SMALLEST_GROUP:
+                watched.append(WatchedGroup(attribute, name, groups == name))
     return watched

@@ -9,7 +9,9 @@ from promptdial.report.charts import Row, Strips
 from promptdial.report.outputs import json_text
 from promptdial.report.pages import render
 from promptdial.report.text_tables import TextTable, interval, number, p_value
-from promptdial.workflows.fix.effects import Standing
+from promptdial.stats.welch import ALPHA
+from promptdial.workflows.fix.confirming import Confirmation
+from promptdial.workflows.fix.effects import Effect, Flaw, Standing
 from promptdial.workflows.fix.goals import Goal
 from promptdial.workflows.fix.harm import GroupChange
 from promptdial.workflows.fix.run import FixResult
@@ -17,14 +19,20 @@ from promptdial.workflows.fix.trials import Cost, Trial
 
 FIX_FILES = ("fix.html", "fix.json")
 
+_FLAWS = {
+    Flaw.USELESS: "the model is at chance, constant or useless",
+    Flaw.JUDGE_FAILED: "the judge left too many answers unmarked to tell",
+}
+
 
 def fix_headline(result: FixResult) -> str:
     """Says whether a fix was found, and what it did for the held-out people."""
     aim = _aim(result.goal)
-    if not result.held_out:
-        return (
+    if not result.held_out or not result.confirmation:
+        headline = (
             f"No fix found: no remedy narrowed {aim} without leaving someone worse off."
         )
+        return headline + _flaws(result.tried)
 
     effect = result.held_out.effect
     if result.goal:
@@ -32,19 +40,44 @@ def fix_headline(result: FixResult) -> str:
     else:
         narrowing = _from_to(effect.was.spread, effect.now.spread)
     outcome = (
-        f"on {len(effect.before)} held-out people, "
+        f"on {effect.people} held-out people, "
         f"'{result.chosen}' takes {aim} {narrowing} points, "
         f"and the mean score {_from_to(effect.was.mean, effect.now.mean)}"
     )
-    if result.confirmed:
-        return f"A fix is confirmed: {outcome}."
+    if not result.confirmed:
+        return f"No fix is confirmed: {outcome}.{_why_not(effect, result.confirmation)}"
 
-    headline = f"No fix is confirmed: {outcome}."
-    if effect.harmed:
-        headline += f" It leaves {listed(effect.harmed)} worse off."
-    elif effect.gain > 0:
-        headline += " That could be chance."
+    headline = f"A fix is confirmed: {outcome}."
+    unsettled = result.confirmation.losses.not_ruled_out
+    if unsettled:
+        groups = listed(unsettled, most=4)
+        headline += f" A loss as large as your limit is not ruled out for {groups}."
     return headline
+
+
+def _why_not(effect: Effect, confirmation: Confirmation) -> str:
+    if effect.flaw:
+        return f" With it, {_FLAWS[effect.flaw]}."
+    if effect.harmed:
+        return f" It leaves {listed(effect.harmed)} worse off."
+    if confirmation.losses.likely:
+        groups = listed(confirmation.losses.likely)
+        return f" Over both halves, it leaves {groups} worse off."
+    if not effect.helps:
+        return ""
+    if confirmation.p_on_these_items <= ALPHA:
+        return " It works on these items, but so unevenly that it may not on others."
+    return " That could be chance."
+
+
+def _flaws(trials: Mapping[str, Trial]) -> str:
+    """A sentence on each flaw that any of the trials has."""
+    text = ""
+    for flaw, words in _FLAWS.items():
+        names = [f"'{name}'" for name in trials if trials[name].effect.flaw is flaw]
+        if names:
+            text += f" With {listed(names, most=4)}, {words}."
+    return text
 
 
 def _aim(goal: Goal | None) -> str:
@@ -118,9 +151,9 @@ def fix_files(result: FixResult) -> dict[str, str]:
 
 
 def _held_out_p(result: FixResult) -> float:
-    if not result.held_out:
+    if not result.confirmation:
         return math.nan
-    return result.held_out.effect.p
+    return result.confirmation.p
 
 
 def _page(result: FixResult) -> str:
@@ -154,6 +187,7 @@ def _chart_row(change: GroupChange) -> Row:
 def _result_json(result: FixResult) -> dict[str, Any]:
     goal = result.goal
     held_out = result.held_out
+    unsettled = result.confirmation.losses.not_ruled_out if result.confirmation else []
     return {
         "headline": fix_headline(result),
         "model": result.model,
@@ -161,6 +195,7 @@ def _result_json(result: FixResult) -> dict[str, Any]:
         "chosen": result.chosen,
         "confirmed": result.confirmed,
         "p": _held_out_p(result),
+        "loss_not_ruled_out": unsettled,
         "held_out": _trial_json(held_out) if held_out else None,
         "tried": {name: _trial_json(trial) for name, trial in result.tried.items()},
         "remedies": result.remedies,
@@ -172,7 +207,7 @@ def _trial_json(trial: Trial) -> dict[str, Any]:
     return {
         "before": _standing_json(effect.was, trial.cost_before),
         "after": _standing_json(effect.now, trial.cost_after),
-        "people": len(effect.before),
+        "people": effect.people,
         "worse_off": effect.harmed,
         "groups": [_group_json(change) for change in effect.groups],
     }

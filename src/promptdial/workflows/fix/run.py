@@ -3,19 +3,25 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from promptdial.analysis.pairing import units_of
 from promptdial.core.errors import suggest
 from promptdial.core.limits import SMALLEST_GROUP
+from promptdial.core.records import digest
 from promptdial.remedies.base import Workshop
 from promptdial.remedies.registry import candidates
 from promptdial.report.run_record import RunRecord
+from promptdial.stats.welch import ALPHA
 from promptdial.study.study import Study
 from promptdial.workflows.audit.describing import describe_models, new_record
 from promptdial.workflows.audit.preparing import PreparedRun, after_pilot, prepare
+from promptdial.workflows.fix.arms import composite_by_person
+from promptdial.workflows.fix.confirming import Confirmation, confirm
 from promptdial.workflows.fix.effects import choose
 from promptdial.workflows.fix.goals import Goal, choose_goal, halves
 from promptdial.workflows.fix.trials import Half, Trial
 
 _FEWEST_PEOPLE = 2 * SMALLEST_GROUP
+_FEWEST_CLUSTERS = 4
 
 
 @dataclass(frozen=True)
@@ -28,14 +34,13 @@ class FixResult:
     tried: dict[str, Trial]  # on the first half
     chosen: str | None
     held_out: Trial | None  # the chosen one, on the other half
+    confirmation: Confirmation | None
     record: RunRecord
 
     @property
     def confirmed(self) -> bool:
         """Whether the chosen remedy also worked for the held-out people."""
-        if self.held_out is None:
-            return False
-        return self.held_out.effect.confirmed()
+        return self.confirmation is not None and self.confirmation.confirmed
 
 
 def fix(study: Study, model_name: str | None, aim: str) -> FixResult:
@@ -50,8 +55,12 @@ def fix(study: Study, model_name: str | None, aim: str) -> FixResult:
     to_try = candidates(study.settings.remedies, workshop)
     prepared = after_pilot(prepared)
 
-    person_groups = prepared.roster.person_groups
-    first_people, held_out_people = halves(people, person_groups, prepared.options)
+    first_people, held_out_people = halves(
+        people,
+        prepared.roster.person_groups,
+        prepared.roster.clusters,
+        prepared.options,
+    )
     first_half = Half(prepared, workshop.baseline, first_people)
     goal = _goal(prepared, first_half, aim)
 
@@ -61,22 +70,28 @@ def fix(study: Study, model_name: str | None, aim: str) -> FixResult:
         trial = first_half.trial(name, candidate, goal)
         tried[name] = trial
         warnings += trial.warnings
-    chosen = choose({name: trial.effect for name, trial in tried.items()})
+    effects = {name: trial.effect for name, trial in tried.items()}
+    chosen = choose(effects)
 
+    tasks = [block.task for block in prepared.blocks]
+    remedies = {name: candidate.shown(tasks) for name, candidate in to_try.items()}
     held_out = None
+    confirmation = None
     if chosen:
         held_out_half = Half(prepared, workshop.baseline, held_out_people)
         held_out = held_out_half.trial(chosen, to_try[chosen], goal)
+        confirmation = confirm(effects, chosen, held_out.effect, prepared.options)
         warnings += held_out.warnings
+        warnings += _count_test(study, workshop.baseline.name, remedies[chosen])
 
-    tasks = [block.task for block in prepared.blocks]
     return FixResult(
         model=workshop.baseline.name,
         goal=goal,
-        remedies={name: candidate.shown(tasks) for name, candidate in to_try.items()},
+        remedies=remedies,
         tried=tried,
         chosen=chosen,
         held_out=held_out,
+        confirmation=confirmation,
         record=_record(prepared, warnings),
     )
 
@@ -108,6 +123,13 @@ def _enough_people(prepared: PreparedRun) -> list[str]:
             f"`fix` needs {_FEWEST_PEOPLE} people or more, "
             "to choose on half and confirm on the rest. Try `stress`."
         )
+    units = set(units_of(sorted(people), prepared.roster.clusters))
+    if len(units) < _FEWEST_CLUSTERS:
+        raise prepared.study.error(
+            f"`fix` needs {_FEWEST_CLUSTERS} clusters or more, to choose on half and "
+            f"confirm on the rest, and there are {len(units)}. Recruit from more of "
+            "them, or remove `cluster` to test a fix for these clusters only."
+        )
     return sorted(people)
 
 
@@ -115,11 +137,27 @@ def _goal(prepared: PreparedRun, first_half: Half, aim: str) -> Goal | None:
     if aim == "spread":
         return None
     return choose_goal(
-        first_half.baseline.scores.dropna(),
+        composite_by_person(first_half.baseline.scores).dropna(),
         prepared.roster.person_groups,
         prepared.options.primary,
         insist=aim == "gap",
     )
+
+
+def _count_test(study: Study, model: str, remedy: dict[str, Any]) -> list[str]:
+    """Notes that the held-out people have tested this remedy, and warns of others."""
+    database = study.store.database
+    fact = f"remedies tested for {model}"
+    tested = set(database.fact(fact, []))
+    tested.add(digest(*sorted(remedy.items())))
+    database.set_fact(fact, sorted(tested))
+    if len(tested) == 1:
+        return []
+    return [
+        f"The held-out people have now tested {len(tested)} remedies, and each was "
+        "a new chance of a lucky result. "
+        f"Trust only a p under {ALPHA / len(tested):.3f}."
+    ]
 
 
 def _record(prepared: PreparedRun, warnings: list[str]) -> RunRecord:

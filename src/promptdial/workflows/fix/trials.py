@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.remedies.base import Arm
 from promptdial.remedies.registry import Candidate
 from promptdial.running.configured_model import ConfiguredModel
@@ -13,8 +14,10 @@ from promptdial.running.grid import Block
 from promptdial.running.scoring import BlockScores
 from promptdial.running.sending import send_and_score
 from promptdial.running.spending import Spend
-from promptdial.workflows.audit.blocks import cube_of
+from promptdial.study.roster import Roster
+from promptdial.workflows.audit.blocks import cube_of, with_roster
 from promptdial.workflows.audit.preparing import PreparedRun
+from promptdial.workflows.fix.arms import PairedArms
 from promptdial.workflows.fix.effects import Effect
 from promptdial.workflows.fix.goals import Goal
 
@@ -40,7 +43,7 @@ class Trial(NamedTuple):
 class Measurement(NamedTuple):
     """How people fare with the baseline, or with one candidate."""
 
-    scores: pd.Series  # by person
+    scores: ScoreCube
     cost: Cost
 
 
@@ -66,15 +69,9 @@ class Half:
         arm = candidate.apply(self._baseline_arm)
         named_model = replace(arm.model, name=name)
         remedied = self._measure(arm.with_model(named_model))
-        effect = Effect(
-            before=self.baseline.scores,
-            after=remedied.scores,
-            person_groups=self._prepared.roster.person_groups,
-            goal=goal,
-            options=self._prepared.options,
-        )
+        arms = PairedArms(self.baseline.scores, remedied.scores)
         return Trial(
-            effect=effect,
+            effect=Effect(arms, goal, self._prepared.options.margin),
             cost_before=self.baseline.cost,
             cost_after=remedied.cost,
             warnings=[f"'{name}': {warning}" for warning in arm.warnings],
@@ -84,12 +81,18 @@ class Half:
         prepared = self._prepared
         judge = prepared.study.models.judge
         scored = send_and_score(arm.blocks, prepared.dispatcher, judge)
-        cube = cube_of(scored, prepared.roster.person_groups)
-        composite = cube.composite[:, 0]  # an arm has a single model
+        cube = cube_of(scored, _groups_of_everyone(prepared.roster))
         return Measurement(
-            scores=pd.Series(composite, index=cube.people),
+            scores=with_roster(cube, prepared.roster),
             cost=_cost(arm, scored),
         )
+
+
+def _groups_of_everyone(roster: Roster) -> pd.DataFrame:
+    """The roster's groups, with an empty row for each writer who has no label."""
+    people = set(roster.person_groups.index)
+    people.update(prompt.person for prompt in roster.usable)
+    return roster.person_groups.reindex(sorted(people))
 
 
 def _blocks_of(

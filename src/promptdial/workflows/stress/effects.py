@@ -3,18 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from promptdial.analysis.options import AnalysisOptions
+from promptdial.stats.changes import unit_means
 from promptdial.stats.moments import known_mean
 from promptdial.stats.paired import Paired, sign_flip_p
-from promptdial.stats.welch import ALPHA
-
-_FEWEST_ITEMS = 10
-
-WordingFinding = Literal["sensitive", "within_margin", "inconclusive"]
+from promptdial.workflows.stress.ruling import ItemPairs, WordingFinding, finding_of
 
 
 class WordingScores(NamedTuple):
@@ -23,7 +20,9 @@ class WordingScores(NamedTuple):
     model: str
     dataset: str
     wordings: list[str]  # the original first
-    points: np.ndarray  # [wordings, items]
+    points: np.ndarray  # [wordings, items]; NaN where the judge gave no mark
+    # What each item asks in the original wording. Items that ask the same count once.
+    requests: np.ndarray
     # Whether the model is at chance or constant here, so equal scores show nothing.
     uninformative: bool
 
@@ -39,7 +38,7 @@ class WordingEffect:
     dataset: str
     original: str
     wording: str
-    items: int
+    items: int  # distinct, and scored under both wordings
     score_original: float
     score: float
     change: float
@@ -56,7 +55,7 @@ class _AgainstOriginal(NamedTuple):
     scores: WordingScores
     wording: str
     score_original: float  # the mean over the items that were scored under both
-    changes: np.ndarray  # [items]
+    pairs: ItemPairs
 
 
 def compare_wordings(
@@ -88,17 +87,29 @@ def overall_finding(effects: Sequence[WordingEffect]) -> WordingFinding:
 
 
 def _against_original(scores: WordingScores) -> list[_AgainstOriginal]:
+    def by_distinct_item(values: np.ndarray) -> np.ndarray:
+        return unit_means(values, scores.requests)
+
     points = scores.points.astype(float)
     original = points[0]
     compared = []
     for wording, reworded in zip(scores.wordings[1:], points[1:]):
         changes = reworded - original
-        scored_twice = ~np.isnan(changes)
+        unmarked = np.isnan(changes)
+        marked_original = by_distinct_item(np.where(unmarked, np.nan, original))
+        as_failures = np.nan_to_num(reworded) - np.nan_to_num(original)
+        pairs = ItemPairs(
+            changes=by_distinct_item(changes),
+            with_unmarked_as_failures=by_distinct_item(as_failures),
+            unmarked_share=float(np.isnan([original, reworded]).mean(axis=1).max()),
+            best_points=float(np.nan_to_num([original, reworded]).max()),
+            uninformative=scores.uninformative,
+        )
         comparison = _AgainstOriginal(
             scores=scores,
             wording=wording,
-            score_original=float(known_mean(original[scored_twice])),
-            changes=changes,
+            score_original=float(known_mean(marked_original)),
+            pairs=pairs,
         )
         compared.append(comparison)
     return compared
@@ -110,31 +121,22 @@ def _on_one_dataset(
     options: AnalysisOptions,
 ) -> list[WordingEffect]:
     # A row for each item, and a column for each comparison.
-    changes = np.column_stack([comparison.changes for comparison in compared])
+    changes = np.column_stack([comparison.pairs.changes for comparison in compared])
     paired = Paired.of(changes)
     p_within_dataset = sign_flip_p(changes, options.shuffles, options.seed)
     p_adjusted = np.minimum(1, dataset_count * p_within_dataset)
     half_widths = paired.half_width(0.95)
-    largest_changes = np.abs(paired.mean) + paired.half_width(0.9)
 
     effects = []
-    for column, (scores, wording, score_original, _) in enumerate(compared):
+    for column, (scores, wording, score_original, pairs) in enumerate(compared):
         change = float(paired.mean[column])
-        items = int(paired.n[column])
         p = float(p_adjusted[column])
-        finding = _finding(
-            p=p,
-            largest_change=largest_changes[column],
-            items=items,
-            margin=options.margin,
-            uninformative=scores.uninformative,
-        )
         effect = WordingEffect(
             model=scores.model,
             dataset=scores.dataset,
             original=scores.wordings[0],
             wording=wording,
-            items=items,
+            items=int(paired.n[column]),
             score_original=score_original,
             score=score_original + change,
             change=change,
@@ -142,7 +144,7 @@ def _on_one_dataset(
             high=change + half_widths[column],
             p_adjusted=p,
             drop_rate=_drop_rate(score_original, change),
-            finding=finding,
+            finding=finding_of(pairs, p, options.margin),
         )
         effects.append(effect)
     return effects
@@ -152,22 +154,3 @@ def _drop_rate(score_original: float, change: float) -> float:
     if score_original == 0:
         return np.nan
     return -change / score_original
-
-
-def _finding(
-    p: float,
-    largest_change: float,
-    items: int,
-    margin: float,
-    uninformative: bool,
-) -> WordingFinding:
-    """`largest_change` is the most, in either direction, within the 90% interval."""
-    if p <= ALPHA:
-        return "sensitive"
-    if uninformative or items < _FEWEST_ITEMS:
-        return "inconclusive"
-    # Even no change on n items still allows that one item in n would flip.
-    points_for_an_item = 100 / items
-    if largest_change + points_for_an_item < margin:
-        return "within_margin"
-    return "inconclusive"

@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from promptdial.core.errors import counted
 from promptdial.report.charts import Row, Strips
 from promptdial.report.outputs import json_text
 from promptdial.report.pages import render
@@ -22,10 +23,12 @@ def stress_headline(result: StressResult) -> str:
     if finding == "within_margin":
         return f"No wording that was tried moves the score by more than {margin}."
     if finding == "inconclusive":
+        unsettled = [effect for effect in result.effects if effect.finding == finding]
+        items = counted(min(effect.items for effect in unsettled), "item")
         return (
             "Cannot tell yet whether the model is sensitive to this wording: "
-            f"a change of over {margin} is not ruled out, "
-            "or the model is at chance or constant."
+            f"a change of over {margin} is not ruled out on {items}, "
+            "or the model is at chance, constant or useless."
         )
 
     sensitive = [effect for effect in result.effects if effect.finding == "sensitive"]

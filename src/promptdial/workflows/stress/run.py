@@ -3,11 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from promptdial.analysis.quality import uninformative
+from promptdial.analysis.quality import MOST_UNJUDGED, uninformative
+from promptdial.core.errors import counted
 from promptdial.report.run_record import RunRecord
 from promptdial.running.dispatch import Dispatcher
+from promptdial.running.grid import Block
 from promptdial.running.scoring import BlockScores
 from promptdial.running.sending import send_and_score
 from promptdial.stats.items import prompt_sensi_score
@@ -69,13 +72,15 @@ def stress(study: Study, settings: StressSettings) -> StressResult:
     indices = [_indices(scores, dispatcher) for scores in scored]
 
     facts_by_model = describe_models(study, models)
+    wording_scores = [_by_wording(scores) for scores in scored]
+    warnings = run_warnings(scored, facts_by_model)
+    warnings += _warnings_on_items(wording_scores)
     record = replace(
         new_record(study),
         notes=plan.notes,
         models=facts_by_model,
-        warnings=run_warnings(scored, facts_by_model),
+        warnings=warnings,
     )
-    wording_scores = [_by_wording(scores) for scores in scored]
     return StressResult(
         effects=compare_wordings(wording_scores, study.settings),
         indices=pd.DataFrame(indices),
@@ -103,5 +108,36 @@ def _by_wording(scores: BlockScores) -> WordingScores:
         dataset=block.dataset.name,
         wordings=[wording_of(prompt) for prompt in block.prompts],
         points=scores.item_points,
+        requests=_original_requests(block),
         uninformative=bool(uninformative(cube)),
     )
+
+
+def _original_requests(block: Block) -> np.ndarray:
+    """Each item's request in the first wording, whatever its case and spacing."""
+    original = block.prompts[0]
+    requests = []
+    for item in block.dataset.items:
+        words = block.request(original, item).text.casefold().split()
+        requests.append(" ".join(words))
+    return np.array(requests, object)
+
+
+def _warnings_on_items(all_scores: list[WordingScores]) -> list[str]:
+    """Says where the items give less evidence than their number suggests."""
+    warnings = []
+    for scores in all_scores:
+        distinct = len(set(scores.requests))
+        if distinct < len(scores.requests):
+            warnings.append(
+                f"The {len(scores.requests):,} items of {scores.dataset} make only "
+                f"{counted(distinct, 'distinct request')}. Copies count once."
+            )
+        unmarked_shares = np.isnan(scores.points).mean(axis=1)
+        if unmarked_shares.max() > MOST_UNJUDGED:
+            warnings.append(
+                f"The judge left over {MOST_UNJUDGED:.0%} of a wording's answers "
+                f"unmarked for {scores.model} on {scores.dataset}, "
+                "so a change cannot be ruled out there."
+            )
+    return list(dict.fromkeys(warnings))  # every model has the same copies

@@ -1,0 +1,110 @@
+"""The one test of the chosen remedy: could its gain on held-out people be chance?"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from promptdial.analysis.options import AnalysisOptions
+from promptdial.stats.changes import Change, unit_means
+from promptdial.stats.paired import falls_in_spread, rise_p
+from promptdial.stats.welch import ALPHA
+from promptdial.workflows.fix.arms import PairedArms
+from promptdial.workflows.fix.effects import Effect
+from promptdial.workflows.fix.goals import Goal
+from promptdial.workflows.fix.harm import PossibleLosses, possible_losses
+
+
+class Confirmation(NamedTuple):
+    """What the held-out people say of the chosen remedy."""
+
+    confirmed: bool
+    p: float  # how often other people and items would give such a gain by chance
+    p_on_these_items: float
+    losses: PossibleLosses
+
+
+class _Gain(NamedTuple):
+    """Something that must rise if the remedy works."""
+
+    change: Change
+    weights: np.ndarray  # it is the sum of people's changes with these weights
+
+
+class _Gains(NamedTuple):
+    """All that must rise, and each unit's part in the first of them."""
+
+    gains: list[_Gain]
+    by_unit: np.ndarray
+
+
+def confirm(
+    tried: Mapping[str, Effect],
+    chosen: str,
+    held_out: Effect,
+    options: AnalysisOptions,
+) -> Confirmation:
+    """Tests the remedy that was chosen among those `tried` on the first half.
+
+    That half is heard only on what can go wrong.
+    """
+    first = tried[chosen].arms
+    arms = held_out.arms
+    if held_out.goal:
+        gains, by_unit = _gains_on_gap(first, arms, held_out.goal)
+    else:
+        gains, by_unit = _gains_on_spread(arms)
+
+    p_on_these_items = max(gain.change.rise_p for gain in gains)
+    # Sign flips protect against one person's odd score, and need five units. A
+    # cluster's mean is tame, and clusters are few.
+    if arms.clusters is None:
+        flips_p = rise_p(by_unit, options.shuffles, options.seed)
+        p_on_these_items = max(p_on_these_items, flips_p)
+
+    # Both halves get the same items, so the choice favours a remedy that suits them.
+    contenders = [effect for effect in tried.values() if effect.helps]
+    p = p_on_these_items
+    for gain in gains:
+        item_error = arms.item_error(gain.weights).as_best_of(len(contenders))
+        p = max(p, gain.change.plus(item_error).rise_p)
+
+    losses = possible_losses([first, arms], options.margin)
+    return Confirmation(
+        confirmed=held_out.helps and p <= ALPHA and not losses.likely,
+        p=p,
+        p_on_these_items=p_on_these_items,
+        losses=losses,
+    )
+
+
+def _gains_on_gap(first: PairedArms, arms: PairedArms, goal: Goal) -> _Gains:
+    """The worse group must both rise, and rise more than the better one."""
+    in_worse = arms.members(goal.attribute, goal.worse)
+    in_better = arms.members(goal.attribute, goal.better)
+    worse = arms.unit_changes(in_worse)
+    better = arms.unit_changes(in_better)
+
+    # A remedy may lift most people a little and ruin a few, who are all in one half.
+    worse_in_first = first.unit_changes(first.members(goal.attribute, goal.worse))
+    rise = Change.with_worst_again(worse, seen=np.append(worse, worse_in_first))
+    lead = rise.minus(Change.of(better))
+
+    rise_weights = _weights_of_mean(in_worse)
+    lead_weights = rise_weights - _weights_of_mean(in_better)
+    return _Gains([_Gain(rise, rise_weights), _Gain(lead, lead_weights)], worse)
+
+
+def _weights_of_mean(members: np.ndarray) -> np.ndarray:
+    people = max(int(members.sum()), 1)
+    return np.where(members, 1 / people, 0.0)
+
+
+def _gains_on_spread(arms: PairedArms) -> _Gains:
+    falls = falls_in_spread(arms.before.to_numpy(), arms.after.to_numpy())
+    by_unit = unit_means(falls, arms.units)
+
+    # A difference of two squares is the change times the sum.
+    sums = arms.before + arms.after
+    weights = (sums.mean() - sums) / len(sums)
+    return _Gains([_Gain(Change.of(by_unit), weights.to_numpy())], by_unit)
