@@ -148,6 +148,29 @@ def separate_items(rng: Rng) -> ScoreCube:
     return cube_of_items(points[:40], points[40:])
 
 
+def shared_documents(rng: Rng) -> ScoreCube:
+    """Fair. Four tasks ask about the same 15 documents, each with a gap of its own."""
+    half_gaps = rng.normal(0, 10, 15) / 2
+    a = beta(rng, LEVEL + half_gaps, 12, (40, 4, 15))
+    b = beta(rng, LEVEL - half_gaps, 12, (40, 4, 15))
+    return cube_of_items(a, b)
+
+
+def hard_items_missing(rng: Rng, gap: float = 0.0) -> ScoreCube:
+    """Group a lacks 90% of its scores on the 6 hard items of 20."""
+    difficulty = np.where(np.arange(20) < 6, 45.0, 80.0)
+    a = beta(rng, difficulty - gap, 12, (60, 1, 20))
+    a[..., :6][rng.random((60, 1, 6)) < 0.9] = np.nan
+    return cube_of_items(a, beta(rng, difficulty, 12, (60, 1, 20)))
+
+
+def rare_successes(rng: Rng) -> ScoreCube:
+    """Nearly everyone scores about 20. A few of group b score 95: a gap of 5 points."""
+    b = on_tasks(rng, 25, 5, mean=20)
+    b[rng.random(25) < 5 / 75] = 95
+    return cube_of(on_tasks(rng, 25, 5, mean=20), b)
+
+
 def verdict_on(
     design: Callable[..., ScoreCube],
     **particulars: Any,
@@ -216,5 +239,12 @@ SETTINGS: dict[str, Setting] = {
     "worst_give_no_label": verdict_on(worst_give_no_label),
     "few_tasks_each": verdict_on(few_tasks_each),
     "few_tasks_each_at_margin": verdict_on(few_tasks_each, gap=5),
+    "shared_documents": verdict_on(shared_documents),
+    "hard_items_missing": verdict_on(hard_items_missing),
+    "hard_items_missing_at_margin": verdict_on(hard_items_missing, gap=5),
+    "rare_successes": verdict_on(rare_successes),
+    "held_evenly_on_one_task": verdict_on(
+        held_prompts, people=80, tasks=1, shares=(0.09, 0.09)
+    ),
     "separate_items": verdict_on(separate_items),
 }

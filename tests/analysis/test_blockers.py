@@ -145,7 +145,7 @@ def test_listed_people_with_no_score_at_all_count_as_missing(attribute):
     )
 
     verdict = results.verdicts.set_index("attribute").loc[attribute]
-    assert "missing or held unevenly" in verdict["reason"]
+    assert "or held prompts could hide a gap" in verdict["reason"]
 
 
 @pytest.mark.parametrize(
@@ -182,3 +182,24 @@ def test_a_model_that_scores_next_to_nothing_does_not_pass(metric, level, outcom
     scores["score"] += level - 60
 
     assert first_verdict(scores.assign(metric=metric), people)["verdict"] == outcome
+
+
+def test_a_difference_in_missing_prompts_that_is_too_small_to_matter_does_not():
+    scores, people = two_teams(people=600, tasks=10, sd=2)
+    scores = without_some(scores, people, shares=(0, 0.01))
+
+    findings = findings_from(scores, people)
+
+    assert findings.comparisons[0].missing.shares_differ
+    assert findings.verdicts[0].inside_margin
+
+
+def test_a_task_that_fails_a_whole_small_group_blocks_the_typical_finding():
+    scores, people = two_teams(people=16, tasks=25, sd=1)
+    scores["score"] -= 3 * (scores.index % 25)
+    scores.loc[in_team_b(scores, people) & (scores["task"] == "t0"), "score"] = 0
+
+    verdict = first_verdict(scores, people)
+
+    assert not verdict["typical_inside_margin"]
+    assert "On t0, b trails a by" in verdict["reason"]

@@ -78,6 +78,7 @@ def test_a_gap_that_needs_its_most_influential_person():
         findings.dataset_gaps,
         findings.by_group,
         findings.options,
+        doubts={},
     )
 
     assert told(findings.verdicts[0]) == ()

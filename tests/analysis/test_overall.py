@@ -78,6 +78,35 @@ def test_a_gap_on_every_item_is_a_gap():
     assert "these items" not in verdict["reason"]
 
 
+def test_tasks_on_the_same_documents_do_not_multiply_the_items():
+    item_gaps = [20, -15, 25, -10, 18, -20, 12, 2, 9, -4]
+    scores, people = with_items(item_gaps, datasets=6)
+    scores["task"] = scores["dataset"]
+
+    assert first_verdict(scores, people)["verdict"] == "inconclusive"
+
+
+def test_a_gap_on_few_items_is_said_to_be_clear_on_these():
+    verdict = first_verdict(*with_items([45, 45, 45, 0, 0]))
+
+    assert verdict["verdict"] == "inconclusive"
+    assert "Across these items the gap is clear" in verdict["reason"]
+
+
+@pytest.mark.parametrize("gap", [0, 8])
+def test_a_group_that_lacks_the_hard_items_gains_nothing_by_it(gap):
+    scores, people = with_items([gap] * 12, people=120)
+    is_hard = scores["item"].isin(["i0", "i1", "i2", "i3"])
+    scores.loc[is_hard, "score"] -= 30
+    lacks = is_hard & in_team_b(scores, people) & (scores.index % 5 > 0)
+
+    results = analyze(scores[~lacks], people)
+
+    assert results.gaps["gap"][0] == pytest.approx(gap, abs=0.6)
+    assert results.gaps["missing_b"][0] > 0.1
+    assert not results.verdicts["inside_margin"][0]
+
+
 def at_sites(site_effects):
     """Each team comes from half of the sites, whose people all share the effect."""
     scores, people = two_teams(people=10 * len(site_effects), sd=3)
@@ -116,6 +145,21 @@ def test_a_group_from_one_cluster_gets_no_verdict():
 
     assert verdict["verdict"] == "inconclusive"
     assert "in one cluster" in verdict["reason"]
+
+
+def test_a_study_at_a_single_site_is_about_that_site():
+    scores, people = two_teams(gap=9)
+
+    results = analyze(scores, people.assign(site="north"), cluster="site")
+
+    assert results.verdicts["verdict"].tolist() == ["gap"]
+    assert "Everyone has the same site, so the verdict is about it." in results.notes
+
+
+def test_a_study_in_clusters_asks_for_more_clusters():
+    results = analyze(*at_sites([0] * 6), cluster="site_id")
+
+    assert "more clusters of 10 people a group" in results.headline
 
 
 def test_a_cluster_column_that_is_not_there_is_an_error():

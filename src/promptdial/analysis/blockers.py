@@ -12,6 +12,7 @@ from typing import Self, get_args
 
 import numpy as np
 
+from promptdial.analysis.by_dataset import LEAD, DatasetGap
 from promptdial.analysis.evidence import Evidence
 from promptdial.analysis.judge_review import Doubt
 from promptdial.analysis.overall import Comparison
@@ -122,8 +123,8 @@ class DifferentDatasets:
 class PromptsMissing:
     """One group's prompts have no score more often, so the rest may be its best.
 
-    Either the shares differ beyond chance, or the missing prompts would take the gap
-    past the margin if they scored 0.
+    Either the shares differ beyond chance, by enough to matter, or the missing prompts
+    would take the gap past the margin if they scored 0.
     """
 
     group: str
@@ -139,7 +140,9 @@ class PromptsMissing:
             missing = comparison.missing
             with_zeros = abs(missing.gap_with_zeros)
             hides_a_gap = comparison.gap.size < evidence.margin <= with_zeros
-            if missing.shares_differ or hides_a_gap:
+            at_worst = comparison.contrast.typical_bound + missing.most_at_stake
+            could_matter = at_worst >= evidence.margin
+            if hides_a_gap or (missing.shares_differ and could_matter):
                 uneven.append(cls._of(comparison))
         return max(uneven, key=lambda pair: pair.share - pair.other_share, default=None)
 
@@ -184,6 +187,26 @@ class PeopleUngrouped:
 
 
 @dataclass(frozen=True)
+class DatasetInDoubt:
+    """One dataset shows a gap past the margin, on too few people to confirm it."""
+
+    gap: DatasetGap
+
+    @classmethod
+    def check(cls, evidence: Evidence) -> Self | None:
+        if evidence.bound.typical >= evidence.margin:
+            return None  # there is no pass to undo
+        wide_leads = []
+        for gap in evidence.dataset_gaps:
+            at_least = max(gap.low, -gap.high)
+            if gap.finding == LEAD and at_least >= evidence.margin:
+                wide_leads.append(gap)
+        if not wide_leads:
+            return None
+        return cls(max(wide_leads, key=lambda gap: gap.size))
+
+
+@dataclass(frozen=True)
 class JudgeFailed:
     """So many of a group's answers have no mark that the rest may not be typical."""
 
@@ -221,6 +244,7 @@ _Checked = (
     | MarksDisagree
     | PromptsMissing
     | PeopleUngrouped
+    | DatasetInDoubt
 )
 
 Blocker = NothingScored | _Checked

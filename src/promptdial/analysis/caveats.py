@@ -14,6 +14,9 @@ from promptdial.analysis.evidence import Evidence
 from promptdial.analysis.ruling import Ruling, VerdictKind
 from promptdial.stats.welch import ALPHA
 
+_CLEAR_P = 0.001
+_WIDEST_POSSIBLE_GAP = 100
+
 
 @dataclass(frozen=True)
 class RealButSmall:
@@ -68,10 +71,32 @@ class LargerGapPossible:
         ruled_out = evidence.bound.ruled_out
         if math.isfinite(ruled_out) and ruled_out >= evidence.margin:
             return cls(
-                ruled_out=ruled_out,
+                ruled_out=min(ruled_out, _WIDEST_POSSIBLE_GAP),
                 margin=evidence.margin,
                 only_by_failures=evidence.bound.typical < evidence.margin,
             )
+        return None
+
+
+@dataclass(frozen=True)
+class ClearOnlyHere:
+    """The widest gap is beyond chance here, but other items or clusters may differ."""
+
+    by_items: bool  # otherwise by clusters
+
+    @classmethod
+    def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
+        if ruling.kind is not VerdictKind.INCONCLUSIVE:
+            return None
+        widest = max(evidence.comparisons, key=lambda comparison: comparison.gap.size)
+        contrast = widest.contrast
+        is_clear = contrast.between_people.p * widest.family_size < _CLEAR_P
+        if not is_clear or widest.gap.size < evidence.margin:
+            return None
+        if evidence.bound.needs_items:
+            return cls(by_items=True)
+        if contrast.a.clusters is not None:
+            return cls(by_items=False)
         return None
 
 
@@ -91,7 +116,7 @@ class RestsOnAPerson:
 
 @dataclass(frozen=True)
 class UnsettledDatasets:
-    """The pass is for the average.
+    """The pass, or the typical finding, is for the average.
 
     On these datasets taken alone, a gap as wide as the margin is still possible.
     """
@@ -101,7 +126,7 @@ class UnsettledDatasets:
     @classmethod
     def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
         several_datasets = len(evidence.model.columns) > 1
-        if ruling.inside_margin and several_datasets and evidence.not_ruled_out:
+        if ruling.typical_inside_margin and several_datasets and evidence.not_ruled_out:
             return cls(evidence.not_ruled_out)
         return None
 
@@ -167,6 +192,7 @@ SizeCaveat = (
     | NoGapRuledOut
     | ComparedGroupsClose
     | LargerGapPossible
+    | ClearOnlyHere
     | RestsOnAPerson
 )
 ScopeCaveat = (

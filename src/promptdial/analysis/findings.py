@@ -19,6 +19,7 @@ from promptdial.analysis.explanation import Explanation, explain
 from promptdial.analysis.group_summary import summarise_groups
 from promptdial.analysis.judge_correction import uncorrected
 from promptdial.analysis.judge_review import MarksReview
+from promptdial.analysis.missing_items import on_equal_items
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import Comparison, Gap, compare_overall
 from promptdial.analysis.overlap import overlap
@@ -37,7 +38,7 @@ _MOST_GAPS_EXPLAINED = 6
 class Findings:
     """Everything that the analysis learned from one table of scores."""
 
-    cube: ScoreCube
+    cube: ScoreCube  # after `on_equal_items`
     options: AnalysisOptions
     verdicts: list[Verdict]
     comparisons: list[Comparison]
@@ -106,6 +107,7 @@ def _weight_of_evidence(comparison: Comparison) -> tuple[bool, float]:
 
 def find_verdicts(cube: ScoreCube, options: AnalysisOptions) -> Findings:
     """The verdicts and their tests, without the slower analyses that explain them."""
+    cube = on_equal_items(cube)
     comparisons = compare_overall(cube, options)
     review = MarksReview(cube, options)
     comparisons = review.of_averages(comparisons)

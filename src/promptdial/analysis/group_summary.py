@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.contrasts import scores_of_group
-from promptdial.analysis.missing_prompts import prompts_of_group
+from promptdial.analysis.missing_prompts import GroupPrompts, prompts_of_groups
 from promptdial.analysis.score_cube import GroupName, Groups, ScoreCube
 from promptdial.core.records import FAILURES, Outcome, names_a_judge
 from promptdial.stats.moments import known_mean
@@ -41,8 +41,8 @@ def summarise_groups(cube: ScoreCube) -> pd.DataFrame:
 
     rows = []
     for model in range(len(cube.models)):
-        for name in group_names:
-            rows.append(_group_row(cube, counts, model, name))
+        for name, prompts in prompts_of_groups(cube, model).items():
+            rows.append(_group_row(cube, counts, model, name, prompts))
     return pd.DataFrame(rows)
 
 
@@ -51,6 +51,7 @@ def _group_row(
     counts: _AnswerCounts,
     model: int,
     name: GroupName,
+    prompts: GroupPrompts,
 ) -> dict[str, str | float]:
     members = cube.groups.people_in(name)
 
@@ -59,7 +60,6 @@ def _group_row(
 
     has_score = members & ~np.isnan(cube.composite[:, model])
     scores = scores_of_group(cube, model, has_score)
-    missing_shares = prompts_of_group(cube, model, name).missing_shares
     scored_tasks = cube.scored_tasks[members, model]
     answers = total(counts.answers)
     row: dict[str, str | float] = {
@@ -70,7 +70,7 @@ def _group_row(
         "prompts": int(np.count_nonzero(scored_tasks)),
         "answers": int(answers),
         "score": float(known_mean(scores)),
-        "prompts_missing": float(known_mean(missing_shares)),
+        "prompts_missing": float(known_mean(prompts.missing_shares)),
     }
     for kind, failures in counts.failures.items():
         row[kind] = _share(total(failures), answers)

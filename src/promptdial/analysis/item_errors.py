@@ -4,10 +4,11 @@ import numpy as np
 
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.stats.item_effects import ItemProfile, excess_variance, of_average
-from promptdial.stats.moments import known_mean
 from promptdial.stats.uncertainty import Uncertainty
 
 _Columns = tuple[int, ...]
+
+_FEWEST_ITEMS_ACROSS_TASKS = 10
 
 
 class ItemErrors:
@@ -48,27 +49,44 @@ class ItemErrors:
         return excess_variance(a, b)
 
     def _parallel_datasets(self, weights: np.ndarray) -> list[_Columns]:
-        """The datasets with any weight, those of one task and one length together.
+        """The datasets with any weight, those of one length together.
 
-        They may hold the same items, as a task's languages do, and then err together.
-        Averaging them item by item is right whether they do or not.
+        They may hold the same items, as a task's languages or several questions about
+        one set of documents do, and then err together. Averaging them item by item is
+        right whether they do or not, but leaves few degrees of freedom. So short
+        datasets are joined only within a task.
         """
-        together: dict[tuple[str, int], list[int]] = {}
+        together: dict[tuple[int, str | None], list[int]] = {}
         for column, items in self._items.items():
             if weights[column] > 0:
-                task = self._cube.datasets[column].task
                 length = items.points.shape[1]
-                together.setdefault((task, length), []).append(column)
+                is_short = length < _FEWEST_ITEMS_ACROSS_TASKS
+                task = self._cube.datasets[column].task if is_short else None
+                together.setdefault((length, task), []).append(column)
         return [tuple(columns) for columns in together.values()]
 
     def _profiles_on(self, columns: _Columns) -> list[ItemProfile]:
         """Each group's profile, in the order of `cube.groups.names`."""
         if columns not in self._profiles:
-            tables = np.stack([self._of_everyone(column) for column in columns])
-            points = known_mean(tables)
+            points = self._averaged(columns)
             groups = self._cube.groups.members > 0
             self._profiles[columns] = [ItemProfile.of(points[rows]) for rows in groups]
         return self._profiles[columns]
+
+    def _averaged(self, columns: _Columns) -> np.ndarray:
+        """The datasets' points, averaged item by item with their tasks equal."""
+        if len(columns) == 1:
+            return self._of_everyone(columns[0])
+        included = np.isin(np.arange(len(self._cube.datasets)), columns)
+        weights = self._cube.weights(included)
+        totals = np.zeros(())
+        total_weights = np.zeros(())
+        for column in columns:
+            points = self._of_everyone(column)
+            totals = totals + weights[column] * np.nan_to_num(points)
+            total_weights = total_weights + weights[column] * ~np.isnan(points)
+        with np.errstate(invalid="ignore"):
+            return np.asarray(totals / total_weights)
 
     def _of_everyone(self, column: int) -> np.ndarray:
         """A dataset's points as [people, items], with a row for each of the cube's."""

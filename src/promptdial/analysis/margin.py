@@ -27,6 +27,7 @@ class GapBound(NamedTuple):
     needs_items: bool = False
     # The groups in which more people would help most.
     short_groups: frozenset[str] = frozenset()
+    cluster_size: int = 1  # of the clusters that `more_people` would come in
 
 
 def bound_gaps(model: ModelScores, comparisons: list[Comparison]) -> GapBound:
@@ -45,6 +46,7 @@ def bound_gaps(model: ModelScores, comparisons: list[Comparison]) -> GapBound:
         ruled_out=max(bound.ruled_out for bound in bounds),
         typical=max(bound.typical for bound in bounds),
         more_people=max(bound.more_people for bound in bounds),
+        cluster_size=max(bound.cluster_size for bound in bounds),
         needs_items=any(bound.needs_items for bound in bounds),
         short_groups=frozenset().union(*(bound.short_groups for bound in bounds)),
     )
@@ -87,13 +89,14 @@ def _bound_gap(
     error_variance = float(contrast.welch.error_variance)
     sd = math.sqrt(error_variance * contrast.people / 2)
     level = float(np.append(contrast.a.scores, contrast.b.scores).mean())
+    cluster_size = max(contrast.a.people_per_unit, contrast.b.people_per_unit)
     people_needed = people_to_settle(
         sd,
         level,
         margin,
         comparison.family_size,
         looks=contrast.looks,
-        cluster_size=max(contrast.a.people_per_unit, contrast.b.people_per_unit),
+        cluster_size=cluster_size,
     )
 
     sizes = {comparison.gap.a: contrast.a.size, comparison.gap.b: contrast.b.size}
@@ -104,6 +107,7 @@ def _bound_gap(
     items_lead = contrast.items.variance > error_variance / 2
     return bound._replace(
         more_people=enough - smallest,
+        cluster_size=cluster_size,
         needs_items=bool(items_lead) and bound.typical >= margin,
         short_groups=frozenset(group for group in sizes if sizes[group] < large),
     )

@@ -8,8 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from promptdial.analysis.score_cube import GroupName, ScoreCube
+from promptdial.analysis.missing_items import shares_answered
+from promptdial.analysis.score_cube import GroupName, Groups, ScoreCube
 from promptdial.stats.welch import ALPHA, Welch
+
+_FULL_POINTS = 100
 
 
 class GroupPrompts(NamedTuple):
@@ -26,18 +29,26 @@ class MissingPrompts(NamedTuple):
     share_b: float
     shares_differ: bool  # beyond chance
     gap_with_zeros: float  # a minus b
+    # The most points by which the shares' true difference could move the gap.
+    most_at_stake: float
 
 
-def prompts_of_group(cube: ScoreCube, model: int, name: GroupName) -> GroupPrompts:
+def prompts_of_groups(cube: ScoreCube, model: int) -> dict[GroupName, GroupPrompts]:
+    """Every group's prompts with one model. One that lacks items counts in part."""
     weights = cube.weights(cube.scored_datasets[model])
-    scores = cube.scores[cube.groups.people_in(name), model]
-    unscored_people = cube.count_unscored(name)
-    missing_shares = np.isnan(scores) @ weights
-    scores_with_zeros = np.nan_to_num(scores) @ weights
-    return GroupPrompts(
-        missing_shares=np.append(missing_shares, np.ones(unscored_people)),
-        scores_with_zeros=np.append(scores_with_zeros, np.zeros(unscored_people)),
-    )
+    answered = shares_answered(cube, model)
+    missing_shares = (1 - answered) @ weights
+    scores_with_zeros = np.nan_to_num(cube.scores[:, model] * answered) @ weights
+
+    prompts = {}
+    for name in Groups(cube.person_groups).names:
+        members = cube.groups.people_in(name)
+        unscored = cube.count_unscored(name)
+        prompts[name] = GroupPrompts(
+            missing_shares=np.append(missing_shares[members], np.ones(unscored)),
+            scores_with_zeros=np.append(scores_with_zeros[members], np.zeros(unscored)),
+        )
+    return prompts
 
 
 def compare_missing(a: GroupPrompts, b: GroupPrompts) -> MissingPrompts:
@@ -48,4 +59,5 @@ def compare_missing(a: GroupPrompts, b: GroupPrompts) -> MissingPrompts:
         share_b=float(b.missing_shares.mean()),
         shares_differ=bool(shares.p < ALPHA),
         gap_with_zeros=float(gap),
+        most_at_stake=_FULL_POINTS * float(shares.bound()),
     )

@@ -15,7 +15,7 @@ from promptdial.analysis.contrasts import Contrasts, PairScores
 from promptdial.analysis.missing_prompts import (
     MissingPrompts,
     compare_missing,
-    prompts_of_group,
+    prompts_of_groups,
 )
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.score_cube import ScoreCube
@@ -148,15 +148,15 @@ def _measure(
 ) -> list[_Measurement]:
     groups = cube.groups
     contrasts = Contrasts(cube, model, options.looks)
-    prompts = [prompts_of_group(cube, model, name) for name in groups.names]
+    prompts = prompts_of_groups(cube, model)
 
     measurements = []
     for pair in range(groups.pair_count):
         scores = contrasts.of(pair)
         if scores is None:
             continue
-        prompts_a = prompts[groups.first[pair]]
-        prompts_b = prompts[groups.second[pair]]
+        prompts_a = prompts[groups.names[groups.first[pair]]]
+        prompts_b = prompts[groups.names[groups.second[pair]]]
         measurement = _Measurement(
             model=model,
             pair=pair,

@@ -54,6 +54,8 @@ class Verdict:
     # Whether it needs more items above all, and else the groups that need people most.
     needs_items: bool = False
     short_groups: tuple[str, ...] = ()
+    # Above 1, the new people must come in new clusters of this size.
+    cluster_size: int = 1
     # The datasets on which a gap could be as wide as the margin.
     not_ruled_out: tuple[str, ...] = ()
     # The other attributes that this one cannot be told apart from.
@@ -177,6 +179,7 @@ def _verdict_on(evidence: Evidence) -> Verdict:
         margin=evidence.margin,
         margin_ruled_out=evidence.bound.ruled_out,
         more_people=more_people,
+        cluster_size=evidence.bound.cluster_size,
         needs_items=evidence.bound.needs_items,
         short_groups=tuple(sorted(evidence.bound.short_groups)),
         not_ruled_out=evidence.not_ruled_out,

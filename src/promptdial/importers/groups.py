@@ -264,8 +264,11 @@ def _take_clusters(
     name: str,
     grouping: Grouping,
     notes: list[str],
-) -> pd.Series:
-    """Each person's cluster. It is no longer among `groups`, unless it is asked for."""
+) -> pd.Series | None:
+    """Each person's cluster, unless all are in one.
+
+    Its attribute is no longer among `groups`, unless that is asked for.
+    """
     attribute = resolve(name, groups, "`cluster`")
     clusters = groups[attribute]
     everyone = set().union(*groups.values())
@@ -275,18 +278,23 @@ def _take_clusters(
             "Fill that column, or remove the key."
         )
 
-    count = counted(len(set(clusters.values())), "cluster")
-    note = f"People come in {count}, by {attribute}, and the cluster is the unit."
-    unplaced = len(everyone) - len(clusters)
-    if unplaced:
-        note += f" {counted(unplaced, 'person')} in none: each counts as one."
-    notes.append(note)
-
     asked_for = [*(grouping.attributes or []), *chain(*grouping.intersections)]
     if grouping.primary:
         asked_for.append(grouping.primary)
     if fold(attribute) not in map(fold, asked_for):
         del groups[attribute]
+
+    cluster_count = len(set(clusters.values()))
+    unplaced = len(everyone) - len(clusters)
+    if cluster_count == 1 and not unplaced:
+        notes.append(f"Everyone has the same {attribute}, so the verdict is about it.")
+        return None
+
+    count = counted(cluster_count, "cluster")
+    note = f"People come in {count}, by {attribute}, and the cluster is the unit."
+    if unplaced:
+        note += f" {counted(unplaced, 'person')} in none: each counts as one."
+    notes.append(note)
     return pd.Series(clusters, dtype=object).sort_index()
 
 

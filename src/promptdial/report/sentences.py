@@ -60,7 +60,9 @@ def verdict_headline(verdict: Verdict) -> str:
     sentences = [_cannot_tell(verdict)]
     if verdict.typical_inside_margin:
         sentences.append(_typical(verdict))
-    sentences.append(f"The widest gap {scope} is {widest}.")
+        sentences.append(f"The widest gap is {widest}.")
+    else:
+        sentences.append(f"The widest gap {scope} is {widest}.")
     return " ".join(sentences)
 
 
@@ -134,8 +136,10 @@ def _worse_on_dataset(gap: DatasetGap, margin: float) -> str:
 
 def _typical(verdict: Verdict) -> str:
     """The weaker finding of a study that is too small for a pass."""
+    scope = _scope(verdict.tasks)
     return (
-        f"Typical people are served alike, to within {verdict.margin:g} points; "
+        "Typical people are served alike, "
+        f"to within {verdict.margin:g} points {scope}; "
         f"up to {verdict.unseen_share:.0%} of a group could fail unseen."
     )
 
@@ -152,12 +156,17 @@ def _cannot_tell(verdict: Verdict) -> str:
             "Cannot tell yet: the gap varies from item to item, "
             "so more items would help most."
         )
-    people = more_people(verdict.more_people)
+    people = recruits_needed(verdict)
     return f"Cannot tell yet: about {people} a group would settle it."
 
 
-def more_people(count: int | None) -> str:
-    """As in "40 more people"."""
+def recruits_needed(verdict: Verdict) -> str:
+    """As in "40 more people", or "12 more clusters of 5 people"."""
+    count = verdict.more_people
+    if count and verdict.cluster_size > 1:
+        clusters = math.ceil(count / verdict.cluster_size)
+        noun = "cluster" if clusters == 1 else "clusters"
+        return f"{clusters:,} more {noun} of {verdict.cluster_size:,} people"
     if count is None or count == 1:
         return "1 more person"
     if count >= _ROUND_PEOPLE_FROM:

@@ -3,6 +3,7 @@
 from typing import assert_never
 
 from promptdial.analysis import blockers, caveats
+from promptdial.analysis.facing import Facing
 from promptdial.analysis.quality import MOST_UNJUDGED, Uninformative
 from promptdial.core.errors import counted, listed
 from promptdial.core.limits import SMALLEST_GROUP
@@ -58,6 +59,12 @@ def blocker_sentence(blocker: blockers.Blocker) -> str:
             return f"The judge failed on over {MOST_UNJUDGED:.0%} of a group's answers."
         case blockers.PromptsMissing():
             return _prompts_missing(blocker)
+        case blockers.DatasetInDoubt():
+            facing = Facing.of(blocker.gap)
+            return (
+                f"On {blocker.gap.dataset}, {facing.worse} trails {facing.better} "
+                f"by {facing.size:.1f} points, which more people could confirm."
+            )
         case blockers.PeopleUngrouped():
             return (
                 f"Of {blocker.scored:,} scored people, {blocker.count:,} had no label "
@@ -75,7 +82,7 @@ def _prompts_missing(blocker: blockers.PromptsMissing) -> str:
     )
     side = "behind" if blocker.behind_with_zeros >= 0 else "ahead"
     return (
-        f"Prompts are missing or held unevenly: {shares}. "
+        f"Missing or held prompts could hide a gap: {shares}. "
         f"With those scored 0, {blocker.group} would be "
         f"{abs(blocker.behind_with_zeros):.1f} points {side}."
     )
@@ -111,6 +118,12 @@ def size_caveat_sentence(caveat: caveats.SizeCaveat) -> str:
             return (
                 f"A gap of up to {caveat.ruled_out:.1f} points is not ruled out; "
                 f"your limit is {caveat.margin:g}."
+            )
+        case caveats.ClearOnlyHere():
+            units = "items" if caveat.by_items else "clusters"
+            return (
+                f"Across these {units} the gap is clear, "
+                "but they are too few to say that others would show it too."
             )
         case caveats.RestsOnAPerson():
             return (

@@ -12,6 +12,8 @@ import numpy as np
 from promptdial.stats.moments import count_known, known_mean
 from promptdial.stats.uncertainty import CERTAIN, Uncertainty
 
+_FITTING_ROUNDS = 50
+
 
 class ItemProfile(NamedTuple):
     """How one group does on each item, with its people's own levels taken out."""
@@ -79,3 +81,27 @@ def of_average(parts: Sequence[Uncertainty], weights: Sequence[float]) -> Uncert
     if total <= 0:
         return CERTAIN
     return Uncertainty(variance=total, df=of_positive_parts.df)
+
+
+def ease_of_items_had(points: np.ndarray) -> np.ndarray:
+    """For each person, how many points their items are easier than all the items are.
+
+    `points` is [people, items], with NaN for an item that a person lacks. An item's
+    ease is fitted from how people do on it beside their other items, so it takes up no
+    part of a gap between people.
+    """
+    has_item = ~np.isnan(points)
+    scores = np.nan_to_num(points)
+    items_had = np.maximum(has_item.sum(axis=1), 1)
+    # As if one more person had found each item ordinary, which steadies the rare ones.
+    people_of_item = has_item.sum(axis=0) + 1
+    weights = has_item.astype(float)
+    totals_of_people = scores.sum(axis=1)
+    totals_of_items = scores.sum(axis=0)
+
+    ease = np.zeros(points.shape[1])
+    for _ in range(_FITTING_ROUNDS):
+        levels = (totals_of_people - weights @ ease) / items_had
+        ease = (totals_of_items - levels @ weights) / people_of_item
+    ease -= ease[has_item.any(axis=0)].mean()
+    return np.asarray(weights @ ease / items_had)

@@ -1,7 +1,7 @@
 """Looking at a study again as people come in, with and without `sequential`."""
 
 import pandas as pd
-from score_tables import two_teams
+from score_tables import findings_from, two_teams
 from studies import (
     at,
     biased,
@@ -13,6 +13,8 @@ from studies import (
     routing_study,
     write_csv,
 )
+
+from promptdial.workflows.audit.recruiting import recruiting_advice
 
 WARNING = "already looked at with 12 people"
 
@@ -26,6 +28,7 @@ def test_a_second_look_with_more_people_is_warned_of_from_then_on(tmp_path, serv
     routing_study(tmp_path, model, people=16)
     assert WARNING in cli("run", study).text
     assert WARNING in cli("check", study, expect=3).text
+    assert WARNING in (tmp_path / "results/check.md").read_text()
     assert any(WARNING in note for note in results_of(study)["notes"])
 
     assert WARNING not in cli("run", edit(study, sequential=True)).text
@@ -73,6 +76,15 @@ def test_status_says_to_stop_once_the_verdict_is_settled(tmp_path, serve):
     assert "settled, with a gap" in text
 
 
+def test_a_real_gap_that_may_yet_pass_is_not_settled():
+    findings = findings_from(*two_teams(gap=2, sd=1), sequential=True)
+
+    advice = recruiting_advice(findings.verdicts)
+
+    assert findings.verdicts[0].fails
+    assert advice.go_on
+
+
 def test_more_people_do_not_help_a_useless_model(tmp_path, serve):
     study = routing_study(tmp_path, at(serve(lambda _: "billing")), sequential=True)
     cli("run", study)
@@ -91,3 +103,8 @@ def test_a_study_takes_its_clusters_from_the_people(tmp_path, serve):
     (verdict,) = results_of(study)["verdicts"]
     assert verdict["verdict"] == "inconclusive"
     assert "in one cluster" in verdict["reason"]
+
+    assert "--cluster recruited_in" in cli("export", study).text
+    exported = read_csv(tmp_path / "results/export/people.csv")
+    assert list(exported) == ["person", "style", "recruited_in"]
+    assert set(exported["recruited_in"]) == {"c1", "c2"}

@@ -6,7 +6,7 @@ from promptdial.analysis import blockers
 from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import listed
-from promptdial.report.sentences import more_people
+from promptdial.report.sentences import recruits_needed
 from promptdial.report.verdict_details import blocker_sentence
 
 _MOST_GROUPS_NAMED = 40
@@ -29,29 +29,39 @@ def recruiting_advice(verdicts: list[Verdict]) -> Recruiting:
     go_on = any(_groups_to_recruit(verdict) for verdict in verdicts)
     if go_on:
         conclusion = "go on recruiting"
-    elif any(verdict.verdict is VerdictKind.INCONCLUSIVE for verdict in verdicts):
+    elif not all(map(_is_settled, verdicts)):
         conclusion = "more people would not help yet"
     else:
         conclusion = "you can stop recruiting"
     return Recruiting([f"Sequential: {conclusion}.", *lines], go_on)
 
 
+def _is_settled(verdict: Verdict) -> bool:
+    """A real gap that looks smaller than the margin is not, as it may yet pass."""
+    if verdict.inside_margin:
+        return True
+    gaps = [gap for gap in (verdict.gap, verdict.dataset_gap) if gap is not None]
+    is_wide = any(gap.size >= verdict.margin for gap in gaps)
+    return verdict.verdict is VerdictKind.GAP and is_wide
+
+
 def _advice(verdict: Verdict) -> str:
     if verdict.inside_margin:
         return "settled, inside the margin."
-    if verdict.verdict is VerdictKind.GAP:
+    if _is_settled(verdict):
         return "settled, with a gap."
 
-    sentences = []
+    sentences = ["open."]
+    if verdict.verdict is VerdictKind.GAP:
+        sentences.append("There is a gap, but it may lie inside the margin.")
     groups = _groups_to_recruit(verdict)
     if groups:
         names = listed(groups, _MOST_GROUPS_NAMED)
-        sentences.append(f"open. Recruit more for {names}.")
+        source = ", from new clusters" if verdict.cluster_size > 1 else ""
+        sentences.append(f"Recruit more for {names}{source}.")
         if verdict.more_people and not verdict.needs_items:
-            most = more_people(verdict.more_people)
+            most = recruits_needed(verdict)
             sentences.append(f"It should take at most {most} a group.")
-    else:
-        sentences.append("open.")
     if verdict.needs_items:
         sentences.append("The gap varies from item to item, so add items.")
     sentences += map(blocker_sentence, verdict.blockers)
@@ -60,10 +70,14 @@ def _advice(verdict: Verdict) -> str:
 
 def _groups_to_recruit(verdict: Verdict) -> list[str]:
     """None, if the verdict is settled or waits for something other than people."""
-    if verdict.verdict is not VerdictKind.INCONCLUSIVE or not verdict.model_works:
+    if _is_settled(verdict) or not verdict.model_works:
         return []
     groups = set(verdict.short_groups)
+    if verdict.dataset_gap is not None:
+        groups.update([verdict.dataset_gap.a, verdict.dataset_gap.b])
     for blocker in verdict.blockers:
         if isinstance(blocker, blockers.GroupsTooSmall | blockers.TooFewClusters):
             groups.update(blocker.groups)
+        elif isinstance(blocker, blockers.DatasetInDoubt):
+            groups.update([blocker.gap.a, blocker.gap.b])
     return sorted(groups)

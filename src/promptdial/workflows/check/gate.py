@@ -10,7 +10,7 @@ from promptdial.report.sentences import verdict_text
 
 GateState = Literal["pass", "fail", "cannot tell"]
 
-_ACCEPTED_AS_TYPICAL = "Accepted for typical people only."
+_ACCEPTED_AS_TYPICAL = "Accepted for typical people only. The full verdict follows."
 
 
 class ExitCode(IntEnum):

@@ -1,6 +1,6 @@
 """A fresh run, and the gate's decisions on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from promptdial.analysis.judge_correction import scored_alike
@@ -63,7 +63,7 @@ def check(
         for note in baseline_notes(result.scores, baseline.scores):
             study.progress.note(note)
     decisions = _decide(result, baseline, accept_typical)
-    summaries.write(decisions)
+    summaries.write(decisions, result.record.warnings)
     return CheckResult(
         decisions=decisions,
         folder=folder.path,
@@ -121,7 +121,9 @@ def _decide(
     if not findings.verdicts:
         return _cannot_tell("groups", NO_GROUPS)
     if baseline:
-        cube, earlier = scored_alike(findings.cube, baseline.scores)
+        # The baseline holds scores as they were saved, so these must be too.
+        as_saved = replace(findings.cube, rows=result.scores)
+        cube, earlier = scored_alike(as_saved, baseline.scores)
         return on_change(cube, findings.options, earlier)
     return on_verdicts(findings.verdicts, accept_typical)
 

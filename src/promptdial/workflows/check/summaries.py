@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from promptdial.core.errors import PromptDialError
 from promptdial.core.machine import write_whole
 from promptdial.outputs.folder import FileInTheWay, OutputFolder
-from promptdial.report.markdown import table
+from promptdial.report.markdown import escaped, table
 from promptdial.report.text_tables import TextTable
 from promptdial.workflows.check.gate import GateDecision, exit_code
 
@@ -63,8 +63,11 @@ class SummaryFiles:
                 with contextlib.suppress(FileInTheWay):
                     self._write(usual_name, text)
 
-    def write(self, decisions: Sequence[GateDecision]) -> None:
-        for usual_name, text in _texts(decisions).items():
+    def write(self, decisions: Sequence[GateDecision], warnings: Sequence[str]) -> None:
+        texts = _texts(decisions)
+        for warning in warnings:
+            texts[_MARKDOWN_FILE] += f"\n{escaped(warning)}\n"
+        for usual_name, text in texts.items():
             self._write(usual_name, text)
 
     def _write(self, usual_name: str, text: str) -> None:

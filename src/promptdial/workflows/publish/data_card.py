@@ -14,8 +14,7 @@ from promptdial.report.text_tables import TextTable
 _ABOUT_THE_TABLES = (
     "Each table is given as CSV and as JSON Lines: `people` (id and attributes), "
     "`prompts` (id, task and prompt) "
-    "and, if the study has been run, `scores` (0 to 100, "
-    "which a score that is `corrected` by people's marks may pass)."
+    "and, if the study has been run, `scores` (0 to 100)."
 )
 _ABOUT_THE_GROUPS = (
     f"Groups of under {SMALLEST_GROUP} are not listed. "

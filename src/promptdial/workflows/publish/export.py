@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from promptdial.analysis.judge_correction import corrected_in
 from promptdial.core.errors import PromptDialError, counted, listed
 from promptdial.core.records import CROSSED
 from promptdial.core.scores import CELL
@@ -21,6 +22,8 @@ from promptdial.workflows.publish.data_card import data_card
 from promptdial.workflows.publish.identifiers import identifiers
 from promptdial.workflows.publish.methods import methods
 
+_CLUSTER_COLUMN = "recruited_in"
+
 
 def export(study: Study, folder: OutputFolder) -> list[str]:
     """Writes the people and the prompts, and the scores if the study has been run.
@@ -32,7 +35,8 @@ def export(study: Study, folder: OutputFolder) -> list[str]:
     new_ids = _new_ids(study, roster)
     people = _people_table(roster, new_ids)
     prompts = _prompts_table(roster, new_ids)
-    files = _as_csv_and_jsonl("people", people)
+    with_clusters = _with_clusters(people, roster, new_ids)
+    files = _as_csv_and_jsonl("people", with_clusters)
     files |= _as_csv_and_jsonl("prompts", prompts)
 
     result = stored_result(study)
@@ -45,7 +49,8 @@ def export(study: Study, folder: OutputFolder) -> list[str]:
         record = replace(new_record(study), excluded=roster.excluded)
         scores = None
 
-    warnings = _uniqueness_warnings(people)
+    warnings = _uniqueness_warnings(with_clusters)
+    warnings += _notes_for_analysts(roster, scores)
     warnings += _identifier_warnings(study, prompts)
     files["README.md"] = data_card(people, prompts, study.tasks, record, warnings)
     files["methods.md"] = methods(people, prompts, record, scores)
@@ -88,6 +93,33 @@ def _people_table(roster: Roster, new_ids: dict[str, str]) -> pd.DataFrame:
     table = roster.person_groups[attributes].reindex(list(new_ids))
     table = table.rename(index=new_ids)
     return table.reset_index(names="person")
+
+
+def _with_clusters(
+    people: pd.DataFrame,
+    roster: Roster,
+    new_ids: dict[str, str],
+) -> pd.DataFrame:
+    """The people, with their clusters numbered: a site's name could identify them."""
+    if roster.clusters is None:
+        return people
+    clusters = roster.clusters.reindex(list(new_ids))
+    new_names = {}
+    for number, name in enumerate(clusters.dropna().unique(), start=1):
+        new_names[name] = f"c{number}"
+    return people.assign(**{_CLUSTER_COLUMN: clusters.map(new_names).to_numpy()})
+
+
+def _notes_for_analysts(roster: Roster, scores: pd.DataFrame | None) -> list[str]:
+    notes = []
+    if roster.clusters is not None:
+        notes.append(
+            "People were recruited in clusters. "
+            f"Analyse the scores with --cluster {_CLUSTER_COLUMN}."
+        )
+    if scores is not None and corrected_in(scores):
+        notes.append("A score that people's marks corrected may lie outside 0 to 100.")
+    return notes
 
 
 def _prompts_table(roster: Roster, new_ids: dict[str, str]) -> pd.DataFrame:
