@@ -24,7 +24,7 @@ from simulated.studies import Events, Setting, numbered, skewed
 # In points. With these, the judge's marks and people's have a correlation of 0.91.
 PERSON_SD = 8.0
 ANSWER_SD = 14.0
-JUDGE_SD = 7.5
+JUDGE_SD = 7.0
 SEED = 0
 
 

@@ -132,7 +132,7 @@ class MarksReview:
         level = ALPHA / tests  # Bonferroni's
         hidden = self._shows_wide_gap(marked, level)
         if gap.model in self._corrected_models:
-            reviewed = _by_own_marks(gap, marked)
+            reviewed = _by_own_marks(gap, marked, ALPHA_OF_DATASETS / tests)
             is_plausible = reviewed.low <= gap.gap <= reviewed.high
             refuted = marked.well_marked and not is_plausible
         else:
@@ -171,7 +171,7 @@ class MarksReview:
         return bool(marked.well_marked and is_wide and marked.by_marks.p <= level)
 
 
-def _by_own_marks(gap: DatasetGap, marked: MarkedGap) -> DatasetGap:
+def _by_own_marks(gap: DatasetGap, marked: MarkedGap, alpha: float) -> DatasetGap:
     """A gap in corrected scores, measured again by its dataset's marks alone.
 
     The scores of people with no mark there were moved by errors on other datasets,
@@ -179,7 +179,7 @@ def _by_own_marks(gap: DatasetGap, marked: MarkedGap) -> DatasetGap:
     """
     by_marks = marked.by_marks
     finding = gap.finding
-    borne_out = _p_towards(gap.gap, by_marks) <= ALPHA_OF_DATASETS
+    borne_out = _p_towards(gap.gap, by_marks) <= alpha
     if not (marked.well_marked and borne_out):
         finding = NO_FINDING
     ruled_out = math.inf
