@@ -9,10 +9,11 @@ import pandas as pd
 from pydantic import Field
 
 from promptdial.core import limits
-from promptdial.core.errors import PromptDialError, counted, listed, suggest
+from promptdial.core.errors import PromptDialError, listed, suggest
 from promptdial.core.records import CROSSED, Membership
 from promptdial.core.schema import Strict, Texts
 from promptdial.importers.bands import as_numbers, in_bands
+from promptdial.importers.clusters import clusters_in
 from promptdial.importers.mapping import MOST_GROUPS
 from promptdial.importers.recoding import standard_name
 from promptdial.importers.spelling import commonest_spellings
@@ -259,43 +260,11 @@ def _as_frame(groups: GroupsByAttribute) -> pd.DataFrame:
     return pd.DataFrame(columns).sort_index()
 
 
-def _take_clusters(
-    groups: GroupsByAttribute,
-    name: str,
-    grouping: Grouping,
-    notes: list[str],
-) -> pd.Series | None:
-    """Each person's cluster, unless all are in one.
-
-    Its attribute is no longer among `groups`, unless that is asked for.
-    """
-    attribute = resolve(name, groups, "`cluster`")
-    clusters = groups[attribute]
-    everyone = set().union(*groups.values())
-    if not clusters:
-        raise PromptDialError(
-            f"`cluster` names '{name}', which is empty for everyone. "
-            "Fill that column, or remove the key."
-        )
-
+def _names_as_attribute(grouping: Grouping, attribute: str) -> bool:
     asked_for = [*(grouping.attributes or []), *chain(*grouping.intersections)]
     if grouping.primary:
         asked_for.append(grouping.primary)
-    if fold(attribute) not in map(fold, asked_for):
-        del groups[attribute]
-
-    cluster_count = len(set(clusters.values()))
-    unplaced = len(everyone) - len(clusters)
-    if cluster_count == 1 and not unplaced:
-        notes.append(f"Everyone has the same {attribute}, so the verdict is about it.")
-        return None
-
-    count = counted(cluster_count, "cluster")
-    note = f"People come in {count}, by {attribute}, and the cluster is the unit."
-    if unplaced:
-        note += f" {counted(unplaced, 'person')} in none: each counts as one."
-    notes.append(note)
-    return pd.Series(clusters, dtype=object).sort_index()
+    return fold(attribute) in map(fold, asked_for)
 
 
 def group_table(memberships: Iterable[Membership], grouping: Grouping) -> GroupTable:
@@ -308,7 +277,10 @@ def group_table(memberships: Iterable[Membership], grouping: Grouping) -> GroupT
     notes: list[str] = []
     clusters = None
     if grouping.cluster:
-        clusters = _take_clusters(groups, grouping.cluster, grouping, notes)
+        column = resolve(grouping.cluster, groups, "`cluster`")
+        clusters = clusters_in(column, groups, notes)
+        if not _names_as_attribute(grouping, column):
+            del groups[column]
     banded = _banded_attributes(groups, grouping)
     groups.update(banded)
 
