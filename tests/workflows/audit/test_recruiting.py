@@ -74,6 +74,7 @@ def test_status_says_to_stop_once_the_verdict_is_settled(tmp_path, serve):
 
     assert "you can stop recruiting" in text
     assert "settled, with a gap" in text
+    assert "Next: promptdial check" in text
 
 
 def test_a_real_gap_that_may_yet_pass_is_not_settled():

@@ -18,6 +18,7 @@ class Recruiting:
 
     lines: list[str]
     go_on: bool
+    settled: bool = False  # whether every verdict is
 
 
 def recruiting_advice(verdicts: list[Verdict]) -> Recruiting:
@@ -27,13 +28,14 @@ def recruiting_advice(verdicts: list[Verdict]) -> Recruiting:
         lines.append(f"  {verdict.model}, by {verdict.attribute}: {_advice(verdict)}")
 
     go_on = any(_groups_to_recruit(verdict) for verdict in verdicts)
+    settled = all(map(_is_settled, verdicts))
     if go_on:
         conclusion = "go on recruiting"
-    elif not all(map(_is_settled, verdicts)):
+    elif not settled:
         conclusion = "more people would not help yet"
     else:
         conclusion = "you can stop recruiting"
-    return Recruiting([f"Sequential: {conclusion}.", *lines], go_on)
+    return Recruiting([f"Sequential: {conclusion}.", *lines], go_on, settled)
 
 
 def _is_settled(verdict: Verdict) -> bool:

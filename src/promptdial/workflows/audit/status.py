@@ -58,12 +58,16 @@ def status(study: Study, target: int | None) -> StudyStatus:
     answers_are_due = any(count.due for count in answer_counts)
     a_group_is_short = any(size.people < target for size in sizes)
     needs_people = a_group_is_short or not study.roster.checked
+    is_settled = False
     if study.settings.sequential and answer_counts:
         recruiting = _recruiting(study, answers_are_due)
         lines += recruiting.lines
         needs_people = recruiting.go_on
+        is_settled = recruiting.settled
     if waiting:
         next_command = "review"
+    elif is_settled:
+        next_command = "check"
     elif needs_people and not answers_are_due:
         next_command = "collect"
     else:
