@@ -88,6 +88,21 @@ def test_each_metric_brings_its_own_noise(tmp_path, server):
     assert gaps[-1] > 18  # for three answers that are each right or wrong
 
 
+def test_a_single_fact_is_pass_or_fail(tmp_path, server):
+    def planned(metric):
+        study = unrecruited(tmp_path, server, metric)
+        return detectable(cli("plan", study, "--people", 30).text)
+
+    assert planned("facts") == planned("exact")
+
+
+def test_a_useless_pilot_is_no_measure_of_the_spread(tmp_path, serve):
+    study = routing_study(tmp_path, at(serve(wrong)))
+    cli("run", study)
+
+    assert "(assumed;" in cli("plan", study).text
+
+
 def test_it_says_what_would_help(tmp_path, server):
     said = cli("plan", unrecruited(tmp_path, server, "exact")).text
     assert "more tasks nearly as much" in said

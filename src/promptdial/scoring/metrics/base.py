@@ -50,6 +50,11 @@ class Metric(ABC):
         source = f"Options of task '{task.name}'"
         self.options = checked(self.Options, dict(task.options), source)
 
+    @classmethod
+    def marks_on(cls, dataset: Dataset) -> Marks:
+        """`marks`, unless a metric's items decide what an answer can score."""
+        return cls.marks
+
     @property
     def signature(self) -> str:
         """Names the metric and every setting behind its scores, for the report."""

@@ -8,12 +8,13 @@ from typing import Literal
 
 from rapidfuzz import fuzz
 
-from promptdial.core.records import Item
+from promptdial.core.records import Dataset, Item
 from promptdial.core.schema import Strict
-from promptdial.scoring.metrics.base import MeanMetric
+from promptdial.scoring.metrics.base import Marks, MeanMetric
 from promptdial.scoring.replies import UNANSWERABLE
 from promptdial.text.words import holds_phrase, plain
 
+_MOST_REFERENCES_OF_PASS_OR_FAIL = 2  # an answer tends to have both or neither
 _SAYS_UNANSWERABLE = re.compile(
     r"""
       (?-i:\bN/?A\b)        # in capitals, anywhere
@@ -33,7 +34,18 @@ _PERFECT_SIMILARITY = 100
 _BETWEEN_WORDINGS = " / "
 
 
-class _FuzzyMetric(MeanMetric):
+class _ByReferences(MeanMetric):
+    """A metric that finds each reference in an answer, or does not."""
+
+    @classmethod
+    def marks_on(cls, dataset: Dataset) -> Marks:
+        counts = [len(item.references) for item in dataset.items]
+        if max(counts, default=0) <= _MOST_REFERENCES_OF_PASS_OR_FAIL:
+            return Marks.PASS_OR_FAIL
+        return Marks.GRADED
+
+
+class _FuzzyMetric(_ByReferences):
     """A metric that gives part marks for text that is close to a reference."""
 
     class Options(Strict):
@@ -66,7 +78,7 @@ class EveryReference(_FuzzyMetric):
         return sum(closeness) / len(closeness)
 
 
-class Facts(MeanMetric):
+class Facts(_ByReferences):
     """The share of expected facts that an answer states in whole words.
 
     Each reference is a fact. It may give several wordings, separated by ` / `.

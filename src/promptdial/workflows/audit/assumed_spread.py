@@ -102,7 +102,7 @@ def task_shapes(blocks: Sequence[Block]) -> list[TaskShape]:
     shapes: dict[str, TaskShape] = {}
     for block in blocks:
         metric = metric_class(block.task.metric)
-        marks = metric.marks if metric else Marks.GRADED
+        marks = metric.marks_on(block.dataset) if metric else Marks.GRADED
         repeats = len(block.draws) if block.model.temperature > 0 else 1
         so_far = shapes.get(block.task.name, TaskShape(marks, 0, repeats))
         items = so_far.items + len(block.dataset.items)

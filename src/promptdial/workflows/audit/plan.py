@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from promptdial.core.errors import counted
 from promptdial.core.records import Prompt
 from promptdial.report.text_tables import TextTable
 from promptdial.running.forecast import Forecast, forecasts
@@ -105,7 +106,7 @@ def _recruits(study: Study, people_per_group: int) -> _Recruits:
     writers = {prompt.person for prompt in prompts}
     note = (
         f"Planning for {people} new people: "
-        f"{people_per_group} in each of {groups} groups."
+        f"{people_per_group} in each of {counted(groups, 'group')}."
     )
     return _Recruits(prompts, scale=people / len(writers), note=note)
 

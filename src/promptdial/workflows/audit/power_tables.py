@@ -143,7 +143,7 @@ def _assumptions(study: Study) -> list[str]:
         sentences.append("The figures allow for any number of looks.")
     if study.roster.clusters is not None:
         sentences.append("More people are taken to come in new clusters like these.")
-    elif study.settings.cluster:
+    elif study.settings.cluster and study.roster.person_groups.empty:
         sentences.append(
             f"Each cluster is taken to hold {ASSUMED_CLUSTER_SIZE} people of one group."
         )

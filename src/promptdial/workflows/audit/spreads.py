@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from promptdial.analysis.quality import Uninformative, uninformative
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.errors import listed
 from promptdial.running.configured_model import ConfiguredModel
@@ -100,11 +101,21 @@ class Spreads:
             cube = with_roster(
                 cube_of(scored, study.roster.person_groups), study.roster
             )
+            if _is_useless(cube):
+                continue  # a useless model's spread says nothing of a working one's
             as_run = task_shapes([scores.block for scores in scored])
             as_planned = task_shapes(self._planned[model.name])
             if study.settings.items == "auto" and len(as_run) == len(as_planned):
                 as_planned = as_run  # the pilot has chosen the items
             self._stored.append(_Stored(model.name, cube, as_run, as_planned))
+
+
+def _is_useless(cube: ScoreCube) -> bool:
+    """On a pilot's few items, a sound model too can be within reach of chance."""
+    reasons = list(uninformative(cube).values())
+    if Uninformative.AT_CHANCE in reasons:
+        return False
+    return len(reasons) == len(cube.datasets)
 
 
 def given(cases: Cases[Expectation], sd: float) -> Cases[Expectation]:

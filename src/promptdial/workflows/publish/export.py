@@ -50,7 +50,7 @@ def export(study: Study, folder: OutputFolder) -> list[str]:
         scores = None
 
     warnings = _uniqueness_warnings(with_clusters)
-    warnings += _notes_for_analysts(roster, scores)
+    warnings += _notes_for_analysts(study, scores)
     warnings += _identifier_warnings(study, prompts)
     files["README.md"] = data_card(people, prompts, study.tasks, record, warnings)
     files["methods.md"] = methods(people, prompts, record, scores)
@@ -110,9 +110,11 @@ def _with_clusters(
     return people.assign(**{_CLUSTER_COLUMN: clusters.map(new_names).to_numpy()})
 
 
-def _notes_for_analysts(roster: Roster, scores: pd.DataFrame | None) -> list[str]:
+def _notes_for_analysts(study: Study, scores: pd.DataFrame | None) -> list[str]:
     notes = []
-    if roster.clusters is not None:
+    if study.settings.sequential:
+        notes.append("The study was sequential. Analyse the scores with --sequential.")
+    if study.roster.clusters is not None:
         notes.append(
             "People were recruited in clusters. "
             f"Analyse the scores with --cluster {_CLUSTER_COLUMN}."

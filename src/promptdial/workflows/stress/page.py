@@ -28,7 +28,7 @@ def stress_headline(result: StressResult) -> str:
         return (
             "Cannot tell yet whether the model is sensitive to this wording: "
             f"a change of over {margin} is not ruled out on {items}, "
-            "or the model is at chance, constant or useless."
+            "so add items, unless the model is at chance, constant or useless."
         )
 
     sensitive = [effect for effect in result.effects if effect.finding == "sensitive"]
