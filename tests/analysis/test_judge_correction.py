@@ -122,6 +122,18 @@ def test_two_runs_are_compared_corrected_only_if_both_are(raised_by_20):
     assert set(both.rows["score"]) == {70}
 
 
+def test_only_a_person_with_a_new_reply_can_change_from_the_baseline(raised_by_20):
+    baseline = raised_by_20.rows.assign(replies_checksum=1.0)
+    rows = baseline.assign(score=60.0)
+    rows.loc[0, "replies_checksum"] = 2.0
+
+    _, earlier = scored_alike(replace(raised_by_20, rows=rows), baseline)
+
+    has_new_reply = earlier["person"] == rows.loc[0, "person"]
+    assert set(earlier.loc[has_new_reply, "score"]) == {70}
+    assert set(earlier.loc[~has_new_reply, "score"]) == {60}
+
+
 def test_a_prompt_that_is_put_back_moves_with_its_writers_others(raised_by_20):
     cube, _ = judged_run(single_items(np.full((10, 8), 50.0)))
     put_back = cube.rows.head(1).assign(person="rejected")

@@ -1,13 +1,17 @@
 """Verdicts where people's marks say something other than the judge."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from judged_runs import judged_run, marked, marks_of, sheet_of, single_items
 
-from promptdial.analysis.blockers import MarksDisagree
+from promptdial.analysis.blockers import MarksDisagree, ModelUseless
 from promptdial.analysis.findings import find_verdicts
-from promptdial.analysis.judge_review import DoubtOnTask
+from promptdial.analysis.judge_review import DoubtOnTask, TooFewMarks
 from promptdial.analysis.options import AnalysisOptions
+from promptdial.analysis.quality import Uninformative, uninformative
+from promptdial.report.sentences import verdict_text
 
 PEOPLE = 140
 TASKS = 8
@@ -110,3 +114,69 @@ def test_marks_that_show_a_gap_on_one_task_name_it():
     findings = findings_after(by_judge, by_people, half)
 
     assert DoubtOnTask("t0") in doubts_of(findings.verdicts[0])
+
+
+def lowered(datasets, by):
+    return {key: scores - by for key, scores in datasets.items()}
+
+
+def all_but_one(sheet):
+    return sheet[1:]
+
+
+def the_first_six(sheet):
+    return sheet[:6]
+
+
+@pytest.mark.parametrize("choose", [all_but_one, half, only_team_b, the_first_six])
+def test_partial_marks_that_show_a_useless_model_block_a_pass(choose):
+    verdict = findings_after(points(), lowered(points(), 55), choose).verdicts[0]
+
+    assert not verdict.inside_margin
+    assert not verdict.typical_inside_margin
+    assert ModelUseless(frozenset([Uninformative.FAILS_BY_MARKS])) in verdict.blockers
+    assert "fails for nearly everyone by people's marks" in verdict_text(verdict)
+
+
+def test_a_lenient_judge_does_not_make_a_working_model_useless():
+    verdict = findings_after(points(), lowered(points(), 35), half).verdicts[0]
+
+    assert verdict.verdict == "within_margin"
+
+
+def test_one_low_mark_does_not_make_a_model_useless():
+    findings = findings_after(points(), lowered(points(), 55), lambda ids: ids[:1])
+
+    assert findings.verdicts[0].verdict == "within_margin"
+
+
+def test_partial_marks_show_which_task_is_useless():
+    by_people = points()
+    by_people["t0", "t0"] -= 55
+
+    findings = findings_after(points(), by_people, all_but_one)
+
+    assert uninformative(findings.cube) == {(0, 0): Uninformative.FAILS_BY_MARKS}
+
+
+def test_no_gap_is_estimated_from_the_marks_of_one_group():
+    strict = lowered(points(15), 15)
+
+    verdict = findings_after(strict, points(15), only_team_b).verdicts[0]
+
+    assert TooFewMarks(("a",)) in doubts_of(verdict)
+    assert "too few marks for a to estimate the gap" in verdict_text(verdict)
+    assert "by the marks" not in verdict_text(verdict)
+
+
+def test_a_task_that_one_group_has_no_marks_on_keeps_its_corrected_gap():
+    cube, answers = judged_run(lowered(points(), 20))
+    cube = marked(cube, answers, marks_of(points()), sheet_of(cube, answers))
+    rows = cube.rows.copy()
+    team_a = cube.person_groups.index[::2]
+    is_unmarked = (rows["task"] == "t0") & rows["person"].isin(team_a)
+    rows.loc[is_unmarked, ["marked", "human_minus_judge"]] = [0, np.nan]
+
+    findings = find_verdicts(replace(cube, rows=rows), AnalysisOptions(shuffles=199))
+
+    assert findings.dataset_gaps["gap"].abs().max() < 3

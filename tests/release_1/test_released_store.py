@@ -101,6 +101,20 @@ def test_the_judge_marks_are_still_compared(finished_study, server):
     assert server.bodies == []
 
 
+def test_the_marks_hold_only_for_the_rubric_on_their_sheet(finished_study):
+    as_released = finished_study.read_text()
+    changed = as_released.replace("rubric: reference", "rubric: story")
+    finished_study.write_text(changed)
+    assert "marks for 3 answers" in cli("run", finished_study).text
+    said = cli("judge-check", finished_study, "--read", "marks.csv").text
+    assert "marked blind" not in said
+
+    finished_study.write_text(as_released)
+    assert "do not count" not in cli("run", finished_study).text
+    report = Path("results/report.html").read_text(encoding="utf-8")
+    assert "3 answers marked blind" in report
+
+
 def test_the_review_sheet_is_still_read(finished_study):
     flags = ["--read", "review.csv", "--reviewer", "third"]
     said = cli("review", finished_study, *flags).text

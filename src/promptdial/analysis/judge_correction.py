@@ -24,7 +24,7 @@ from promptdial.analysis.judge_sample import (
     judged_shares,
 )
 from promptdial.analysis.score_cube import ItemScores, ScoreCube
-from promptdial.core.scores import CELL, MARK_COLUMNS, MarkColumns
+from promptdial.core.scores import CELL, MARK_COLUMNS, REPLIES_CHECKSUM, MarkColumns
 
 POINTS_PER_MARK = 100
 
@@ -239,13 +239,35 @@ def scored_alike(
     cube: ScoreCube,
     baseline: pd.DataFrame,
 ) -> tuple[ScoreCube, pd.DataFrame]:
-    """Both runs, with the judge's own scores for a model that only one has corrected.
+    """Both runs, scored so that a correction is never taken for a change between them.
 
-    So a correction is never taken for a change between them.
+    A model that only one has corrected gets the judge's own scores in both.
     """
     models = corrected_in(cube.rows) ^ corrected_in(baseline)
     rows = _by_judge(cube.rows, models)
-    return replace(cube, rows=rows), _by_judge(baseline, models)
+    earlier = _with_latest_corrections(_by_judge(baseline, models), rows)
+    return replace(cube, rows=rows), earlier
+
+
+def _with_latest_corrections(
+    baseline: pd.DataFrame, rows: pd.DataFrame
+) -> pd.DataFrame:
+    """The baseline, with the scores in `rows` for those whose replies are the same.
+
+    The two differ only by their samples of marks. It takes all of a person's judged
+    replies, because the judge's error on one task also moves their others.
+    """
+    if REPLIES_CHECKSUM not in baseline or REPLIES_CHECKSUM not in rows:
+        return baseline
+    corrected_rows = rows[rows["corrected"] == 1]
+    latest = baseline[CELL].merge(corrected_rows, on=CELL, how="left")
+    latest.index = baseline.index
+
+    in_both = (latest["corrected"] == 1) & (baseline["corrected"] == 1)
+    differs = in_both & (latest[REPLIES_CHECKSUM] != baseline[REPLIES_CHECKSUM])
+    by_writer = differs.groupby([baseline["person"], baseline["model"]])
+    is_unchanged = in_both & ~by_writer.transform("any")
+    return baseline.assign(score=baseline["score"].mask(is_unchanged, latest["score"]))
 
 
 def _by_judge(rows: pd.DataFrame, models: set[str]) -> pd.DataFrame:

@@ -22,7 +22,7 @@ from promptdial.analysis.by_dataset import (
 from promptdial.analysis.judge_correction import corrected_in
 from promptdial.analysis.marked_gaps import MarkedGap, MarkedScores, ModelMarks
 from promptdial.analysis.options import AnalysisOptions
-from promptdial.analysis.overall import INTERVAL_LEVEL, Comparison
+from promptdial.analysis.overall import INTERVAL_LEVEL, Comparison, Gap
 from promptdial.analysis.score_cube import GroupName, ScoreCube
 from promptdial.stats.moments import ROUNDING
 from promptdial.stats.welch import ALPHA, ALPHA_OF_DATASETS, Welch
@@ -41,13 +41,20 @@ class DoubtOnAverage:
 
 
 @dataclass(frozen=True)
+class TooFewMarks:
+    """The marks speak against the judge, but give no gap, for want of these groups'."""
+
+    groups: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class DoubtOnTask:
     """There may be a gap on this task, and it has too few marks to tell."""
 
     task: str
 
 
-Doubt = DoubtOnAverage | DoubtOnTask
+Doubt = DoubtOnAverage | TooFewMarks | DoubtOnTask
 
 
 Doubts = Mapping[tuple[str, str], Sequence[Doubt]]
@@ -105,16 +112,7 @@ class MarksReview:
         withheld = gap.significant and _is_withheld(gap.gap, marked, ALPHA, margin)
         misstated = gap.significant and _is_contradicted(marked)
         if withheld or misstated or self._passes_only_by_judge(marked):
-            low, high = _interval(marked.by_marks)
-            doubt = DoubtOnAverage(
-                a=gap.a,
-                b=gap.b,
-                by_judge=gap.gap,
-                by_marks=float(marked.by_marks.gap),
-                low=low,
-                high=high,
-            )
-            self.doubts[gap.model, gap.attribute].append(doubt)
+            self.doubts[gap.model, gap.attribute].append(_doubt_about(gap, marked))
         if not withheld:
             return comparison
         # No test speaks for the gap now, and `gaps` must agree with the verdict.
@@ -171,20 +169,33 @@ class MarksReview:
         return bool(marked.well_marked and is_wide and marked.by_marks.p <= level)
 
 
+def _doubt_about(gap: Gap, marked: MarkedGap) -> Doubt:
+    if not marked.well_marked:
+        has_enough = {gap.a: marked.a_well_marked, gap.b: marked.b_well_marked}
+        return TooFewMarks(tuple(name for name in has_enough if not has_enough[name]))
+    low, high = _interval(marked.by_marks)
+    return DoubtOnAverage(
+        a=gap.a,
+        b=gap.b,
+        by_judge=gap.gap,
+        by_marks=float(marked.by_marks.gap),
+        low=low,
+        high=high,
+    )
+
+
 def _by_own_marks(gap: DatasetGap, marked: MarkedGap, alpha: float) -> DatasetGap:
     """A gap in corrected scores, measured again by its dataset's marks alone.
 
     The scores of people with no mark there were moved by errors on other datasets,
     which is right only on average.
     """
+    if not marked.well_marked:
+        return gap._replace(margin_ruled_out=math.inf, finding=NO_FINDING)
     by_marks = marked.by_marks
-    finding = gap.finding
     borne_out = _p_towards(gap.gap, by_marks) <= alpha
-    if not (marked.well_marked and borne_out):
-        finding = NO_FINDING
-    ruled_out = math.inf
-    if marked.well_marked:
-        ruled_out = max(gap.margin_ruled_out, float(by_marks.bound()))
+    finding = gap.finding if borne_out else NO_FINDING
+    ruled_out = max(gap.margin_ruled_out, float(by_marks.bound()))
     low, high = _interval(by_marks)
     return gap._replace(
         mean_a=marked.mean_a,

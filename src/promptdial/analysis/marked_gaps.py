@@ -25,7 +25,14 @@ class MarkedGap(NamedTuple):
     by_marks: Welch
     mean_a: float  # by the marks
     mean_b: float
-    well_marked: bool  # whether enough people of both groups have marks
+    # Whether enough people of the group have marks. If not, `by_marks` is no estimate
+    # of the gap, but only a case that a finding must survive.
+    a_well_marked: bool
+    b_well_marked: bool
+
+    @property
+    def well_marked(self) -> bool:
+        return self.a_well_marked and self.b_well_marked
 
 
 class MarkedScores(NamedTuple):
@@ -50,26 +57,41 @@ class MarkedScores(NamedTuple):
             by_marks=marked_a.minus(marked_b),
             mean_a=marked_a.value,
             mean_b=marked_b.value,
-            well_marked=self._is_well_marked(in_a) and self._is_well_marked(in_b),
+            a_well_marked=self._is_well_marked(in_a),
+            b_well_marked=self._is_well_marked(in_b),
         )
+
+    def error_for_everyone(self) -> float | None:
+        """The judge's mean error on an answer, unless the marks are too few to say."""
+        is_scored = ~np.isnan(self.by_judge)
+        if not self._marks_are_believed(is_scored):
+            return None
+        return mean_error(self.errors[is_scored], self.weights[is_scored]).value
 
     def _is_well_marked(self, in_group: np.ndarray) -> bool:
         with_marks = int(np.count_nonzero(self.weights[in_group]))
         judged = int(np.count_nonzero(self.judged_shares[in_group]))
         return with_marks >= min(SMALLEST_GROUP, judged)
 
-    def _mean_by_marks(self, in_group: np.ndarray) -> Mean:
+    def _marks_are_believed(self, in_group: np.ndarray) -> bool:
         """With only a few marks, the judge is believed unless they are clear."""
-        by_judge = self.by_judge[in_group]
         weights = self.weights[in_group]
-        errors = self.errors[in_group] * self.judged_shares[in_group].mean()
         if np.count_nonzero(weights) < _FEWEST_WITH_A_SPREAD:
+            return False
+        if self._is_well_marked(in_group):
+            return True
+        error = mean_error(self._errors_of_composite(in_group), weights)
+        return bool(error.minus(_NO_ERROR).significant)
+
+    def _errors_of_composite(self, in_group: np.ndarray) -> np.ndarray:
+        return np.asarray(self.errors[in_group] * self.judged_shares[in_group].mean())
+
+    def _mean_by_marks(self, in_group: np.ndarray) -> Mean:
+        by_judge = self.by_judge[in_group]
+        if not self._marks_are_believed(in_group):
             return plain_mean(by_judge)
-        if not self._is_well_marked(in_group):
-            error = mean_error(errors, weights).minus(_NO_ERROR)
-            if not error.significant:
-                return plain_mean(by_judge)
-        return corrected_mean(by_judge, errors, weights)
+        errors = self._errors_of_composite(in_group)
+        return corrected_mean(by_judge, errors, self.weights[in_group])
 
 
 class ModelMarks:
@@ -103,6 +125,25 @@ class ModelMarks:
         if self._corrected:
             unsettled &= ~self._is_marked
         return np.flatnonzero(unsettled.any(axis=0)).tolist()
+
+    def means_by_partial_marks(self) -> dict[int, float]:
+        """Each judged dataset's mean, moved by the judge's error, by its column.
+
+        A dataset with too few marks takes the error on all of them. Corrected scores
+        need no moving, so there are none for those.
+        """
+        if self._corrected or not self.any_marked:
+            return {}
+        error_on_average = self.on_average().error_for_everyone()
+        means = {}
+        for column in self.unsettled_columns:
+            error = self.over([column]).error_for_everyone()
+            if error is None:
+                error = error_on_average
+            if error is not None:
+                moved = self._by_judge[:, column] + error * self._shares[:, column]
+                means[column] = float(known_mean(moved))
+        return means
 
     def on_average(self) -> MarkedScores:
         return self.over(range(len(self._cube.datasets)))

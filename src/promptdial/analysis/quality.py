@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from promptdial.analysis.marked_gaps import ModelMarks
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.records import names_a_judge
 from promptdial.stats.moments import known_mean
@@ -32,6 +33,7 @@ class Uninformative(Enum):
 
     CONSTANT_ANSWER = auto()
     FAILS_FOR_EVERYONE = auto()
+    FAILS_BY_MARKS = auto()  # which are too few to correct the judge
     AT_CHANCE = auto()
     CONSTANT_SCORE = auto()
 
@@ -73,7 +75,21 @@ def uninformative(cube: ScoreCube) -> dict[tuple[int, int], Uninformative]:
         reason = _why_uninformative(performance)
         if reason is not None:
             reasons[model, column] = reason
+    for place in _useless_by_marks(cube):
+        reasons.setdefault(place, Uninformative.FAILS_BY_MARKS)
     return reasons
+
+
+def _useless_by_marks(cube: ScoreCube) -> list[tuple[int, int]]:
+    """A judge may like replies that people find worthless."""
+    if "corrected" not in cube.rows:
+        return []
+    places = []
+    for model in range(len(cube.models)):
+        for column, mean in ModelMarks(cube, model).means_by_partial_marks().items():
+            if mean <= _USELESS_BY_A_JUDGE:
+                places.append((model, column))
+    return places
 
 
 def _useless_up_to(metric: str) -> float:

@@ -119,8 +119,6 @@ def analyze(
     result.write(OutputFolder(folder))
     for warning in result.record.warnings:
         say(warning)
-    for warning in result.record.warnings:
-        say(warning)
     show_result(result, folder)
     say(
         "Next: read the report; "

@@ -31,9 +31,7 @@ def judge_check(
     """Draw a blind sample for people to mark; their marks then correct the judge."""
     with opened(study_file) as study:
         if read:
-            _read_marks(study, read)
-            run = command("run", study_file)
-            say(f"Next: {run} (it uses the marks, with no new calls)")
+            _read_marks(study, read, study_file)
         else:
             sheet = sheet or study.base / "judge-check.csv"
             _write_sample(study, sheet, task or [])
@@ -61,7 +59,7 @@ def _write_sample(study: "Study", sheet: Path, tasks: list[str]) -> None:
         say("Every row needs a mark before the scores can be corrected.")
 
 
-def _read_marks(study: "Study", sheet: Path) -> None:
+def _read_marks(study: "Study", sheet: Path, study_file: Path) -> None:
     from promptdial.report import judge_views
     from promptdial.workflows.audit.judge_check import finished_run, read_marks
 
@@ -78,3 +76,8 @@ def _read_marks(study: "Study", sheet: Path) -> None:
                 say_table(table)
                 say("")
     say(*run.notes(run.scores()))
+    if run.marks:
+        run_again = command("run", study_file)
+        say(f"Next: {run_again} (it uses the marks, with no new calls)")
+    else:
+        say_next("judge-check", study_file)

@@ -65,3 +65,6 @@ class MarkColumns(NamedTuple):
 
 
 MARK_COLUMNS = list(MarkColumns._fields)
+
+# A run adds this column to those. It is a number that changes with the judged replies.
+REPLIES_CHECKSUM = "replies_checksum"

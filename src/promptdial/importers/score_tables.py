@@ -10,7 +10,7 @@ import pandas as pd
 
 from promptdial.core.errors import PromptDialError, listed
 from promptdial.core.records import POINTS
-from promptdial.core.scores import MARK_COLUMNS, SCORE_COLUMNS
+from promptdial.core.scores import MARK_COLUMNS, REPLIES_CHECKSUM, SCORE_COLUMNS
 from promptdial.importers.platforms import PERSON_NAMES, UNNAMED_INDEX
 from promptdial.importers.recoding import standard_name
 from promptdial.tables import Table, fold
@@ -98,7 +98,8 @@ def _mark_columns(table: Table) -> _Columns:
     """
     if not all(table.find(name) for name in MARK_COLUMNS):
         return {}
-    return {name: table.numbers(table.need(name)) for name in MARK_COLUMNS}
+    names = [name for name in [*MARK_COLUMNS, REPLIES_CHECKSUM] if table.find(name)]
+    return {name: table.numbers(table.need(name)) for name in names}
 
 
 def _scores(table: Table, column: str) -> list[float]:

@@ -8,7 +8,13 @@ import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted, listed, suggest
 from promptdial.core.records import POINTS, names_a_judge
-from promptdial.core.scores import BASIC_COLUMNS, CELL, MARK_COLUMNS, AuthorsScore
+from promptdial.core.scores import (
+    BASIC_COLUMNS,
+    CELL,
+    MARK_COLUMNS,
+    REPLIES_CHECKSUM,
+    AuthorsScore,
+)
 from promptdial.importers import folders
 from promptdial.importers.eval_logs import Authorship
 from promptdial.importers.log_files import rows_of_logs
@@ -216,7 +222,7 @@ def _averaged(rows: pd.DataFrame, notes: list[str]) -> ImportedScores:
     if infer_unjudged:  # an empty score is an answer that the judge did not mark
         is_unjudged = is_judged & rows["score"].isna()
         rows["unjudged"] = is_unjudged.astype(float)
-    known_details = DETAIL_COLUMNS + MARK_COLUMNS
+    known_details = [*DETAIL_COLUMNS, *MARK_COLUMNS, REPLIES_CHECKSUM]
     details = [column for column in known_details if column in rows]
     averaged_columns = ["score", *details]
 

@@ -11,7 +11,12 @@ from promptdial.analysis.judge_correction import (
     corrected_in,
     mark_coverage,
 )
-from promptdial.analysis.judge_review import Doubt, DoubtOnAverage, DoubtOnTask
+from promptdial.analysis.judge_review import (
+    Doubt,
+    DoubtOnAverage,
+    DoubtOnTask,
+    TooFewMarks,
+)
 from promptdial.core.errors import counted, listed
 from promptdial.report.paper_views import PaperItem
 from promptdial.report.run_record import RunRecord
@@ -103,11 +108,20 @@ def correction_sentences(scores: pd.DataFrame, marks_needed: int = 0) -> list[st
 def _not_corrected(coverage: MarkCoverage) -> str:
     start = f"The judged scores of {coverage.model} are the judge's own, not corrected"
     if not coverage.people_marked:
-        return f"{start}: none of these answers has a person's mark."
+        return f"{start}: none of these answers has a mark that counts."
     return (
         f"{start}: there are marks for {coverage.people_marked} of "
         f"{counted(coverage.people, 'person')}, but not all that the present answers "
         "need. They can withhold a gap or a pass, but never make one."
+    )
+
+
+def set_aside_sentence(answers: int, tasks: list[str]) -> str:
+    """Says that marks given on other terms than the present ones are not used."""
+    return (
+        f"People's marks for {counted(answers, 'answer')} to {listed(tasks)} do not "
+        "count: the rubric, the task's wording or the reference has changed since "
+        "their sheet was written. They are kept, and count again if it changes back."
     )
 
 
@@ -127,6 +141,16 @@ def doubt_sentence(doubts: tuple[Doubt, ...]) -> str:
     on_average = [doubt for doubt in doubts if isinstance(doubt, DoubtOnAverage)]
     if on_average:
         return _doubt_on_average(max(on_average, key=_disagreement))
+    short_groups: set[str] = set()
+    for doubt in doubts:
+        if isinstance(doubt, TooFewMarks):
+            short_groups.update(doubt.groups)
+    if short_groups:
+        return (
+            "People's marks so far do not bear out the judge, and there are too few "
+            f"marks for {listed(sorted(short_groups))} to estimate the gap. "
+            "Have the rest marked (promptdial judge-check)."
+        )
     tasks = sorted({doubt.task for doubt in doubts if isinstance(doubt, DoubtOnTask)})
     return (
         f"People's marks leave open a gap on {listed(tasks)}. To settle it, have "

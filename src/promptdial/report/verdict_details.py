@@ -17,6 +17,7 @@ _HALF_A_DECIMAL = 0.05
 _WHAT_THE_MODEL_DOES = {
     Uninformative.CONSTANT_ANSWER: "gives one constant answer",
     Uninformative.FAILS_FOR_EVERYONE: "fails for nearly everyone",
+    Uninformative.FAILS_BY_MARKS: "fails for nearly everyone by people's marks so far",
     Uninformative.AT_CHANCE: "is not clearly better than chance",
     Uninformative.CONSTANT_SCORE: "gives everyone one constant score",
 }
@@ -35,8 +36,7 @@ def blocker_sentence(blocker: blockers.Blocker) -> str:
             attribute = blocker.attribute
             return f"Too few people were scored to compare groups by {attribute}."
         case blockers.ModelUseless():
-            failing = _what_it_does(blocker.reasons)
-            return f"The model {failing}, so equal scores would not show equal service."
+            return _model_useless(blocker)
         case blockers.GroupsTooSmall():
             groups = counted(len(blocker.groups), "group")
             too_few = f"under {SMALLEST_GROUP} scored people"
@@ -86,6 +86,14 @@ def _prompts_missing(blocker: blockers.PromptsMissing) -> str:
         f"With those scored 0, {blocker.group} would be "
         f"{abs(blocker.behind_with_zeros):.1f} points {side}."
     )
+
+
+def _model_useless(blocker: blockers.ModelUseless) -> str:
+    failing = _what_it_does(blocker.reasons)
+    sentence = f"The model {failing}, so equal scores would not show equal service."
+    if Uninformative.FAILS_BY_MARKS in blocker.reasons:
+        sentence += " The judge says otherwise: read some replies, or have more marked."
+    return sentence
 
 
 def _what_it_does(reasons: frozenset[Uninformative]) -> str:

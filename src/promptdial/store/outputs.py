@@ -72,6 +72,10 @@ class Outputs:
             owners,
         )
 
+    def all_sheet_rows(self) -> set[str]:
+        """The ids of the rows in any sheet, whomever they are about."""
+        return set(self._database.column("SELECT row FROM sheet_rows"))
+
     def sheet_rows(self, person: str) -> set[str]:
         """The ids of the rows about this person, in any sheet."""
         row_ids = self._database.column(

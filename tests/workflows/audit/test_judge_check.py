@@ -1,6 +1,8 @@
 """People's marks correct a biased judge, in every command that gives a verdict."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 import pandas as pd
 import pytest
@@ -87,13 +89,28 @@ def study(tmp_path, assistant, judge):
     return study
 
 
-def mark(study, name="marks.csv", rows=slice(None)):
-    """Has a new sheet's rows marked rightly, and returns what reading it prints."""
+def marked_sheet(study, name, rows=slice(None), by=worth_of):
+    """Has a new sheet's rows marked, by default rightly, and returns its path."""
     path = study.parent / name
     cli("judge-check", study, "--sheet", path)
     sheet = pd.read_csv(path, encoding="utf-8-sig")[rows]
-    sheet.assign(score=sheet["response"].map(worth_of)).to_csv(path, index=False)
+    sheet.assign(score=sheet["response"].map(by)).to_csv(path, index=False)
+    return path
+
+
+def mark(study, name="marks.csv", **marking):
+    """Returns what reading a `marked_sheet` prints."""
+    path = marked_sheet(study, name, **marking)
     return cli("judge-check", study, "--read", path).text
+
+
+def with_task(study, **changes):
+    return edit(study, tasks=[ROUTING, JUDGED_TASK | changes])
+
+
+def mean_advice(study):
+    scores = scores_of(study)
+    return scores.loc[scores["task"] == "advice", "score"].mean()
 
 
 def verdict_of(study):
@@ -122,7 +139,7 @@ def test_every_command_gives_the_corrected_verdict(study, tmp_path):
     tables = [tmp_path / "results/scores.csv", "--people", tmp_path / "people.csv"]
     said = cli("analyze", *tables, "--margin", 45, "--out", tmp_path / "again").text
     assert "within_margin" in said
-    assert "scores of m are corrected" in said
+    assert said.count("scores of m are corrected") == 1
 
     cli("check", study, expect=0)  # the replies are the same, and keep their marks
 
@@ -165,9 +182,82 @@ def test_marks_on_earlier_replies_still_speak_against_the_same_judge(study, assi
     checked = cli("check", study, expect=3)
     assert "do not bear out the judge" in checked.text
 
-    another_rubric = JUDGED_TASK | {"rubric": "Be brief."}
-    cli("run", edit(study, tasks=[ROUTING, another_rubric]))
+    cli("run", with_task(study, rubric="Be brief."))
     assert verdict_of(study)["verdict"] == "gap"
+
+
+def test_each_rubric_has_marks_of_its_own(study, tmp_path):
+    mark(study)
+
+    said = cli("run", with_task(study, rubric="Be brief.")).text
+    assert "marks for 32 answers to advice do not count" in said
+    assert verdict_of(study)["verdict"] == "gap"
+
+    assert "do not count" not in mark(study, "brief.csv", by=lambda _: 0.5)
+    brief = read_csv(tmp_path / "brief.csv")
+    assert list(brief["response"]) == list(read_csv(tmp_path / "marks.csv")["response"])
+    cli("run", study)
+    assert mean_advice(study) == pytest.approx(50, abs=3)
+
+    assert "Made 0 calls" in cli("run", with_task(study)).text
+    assert mean_advice(study) == pytest.approx(95, abs=3)
+
+    person = scores_of(study)["person"][0]
+    cli("withdraw", study, person, "--yes")
+    assert len(read_csv(tmp_path / "brief.csv")) == 30
+    with closing(sqlite3.connect(study.with_suffix(".sqlite"))) as store:
+        assert store.execute("SELECT count(*) FROM marks").fetchone() == (60,)
+
+
+def test_a_sheet_from_before_a_change_counts_only_once_that_is_undone(study):
+    path = marked_sheet(study, "marks.csv")
+    read_csv(path)[["id", "score"]].to_csv(path, index=False)
+    cli("run", with_task(study, ask="Get a short reply to [TEXT]."))
+
+    said = cli("judge-check", study, "--read", path).text
+
+    assert "marks for 32 answers to advice do not count" in said
+    assert "Next: promptdial judge-check" in said
+    assert "scores of m are corrected" in cli("run", with_task(study)).text
+
+
+def test_another_judge_keeps_the_marks(study, judge):
+    mark(study)
+
+    said = cli("run", edit(study, judge=at(judge, model="another"))).text
+
+    assert "scores of m are corrected" in said
+
+
+def test_a_reply_that_serves_two_rubrics_needs_a_mark_for_each(study, tmp_path):
+    prompts = pd.read_csv(tmp_path / "prompts.csv", dtype=str)
+    brevity = prompts[prompts["task"] == "advice"].assign(task="brevity")
+    pd.concat([prompts, brevity]).to_csv(tmp_path / "prompts.csv", index=False)
+    other_task = JUDGED_TASK | {"name": "brevity", "rubric": "Be brief."}
+    cli("run", edit(study, tasks=[ROUTING, JUDGED_TASK, other_task]))
+
+    sheet = read_csv(marked_sheet(study, "marks.csv"))
+
+    assert sheet["criteria"].value_counts().to_dict() == {
+        "Be kind.": PEOPLE,
+        "Be brief.": PEOPLE,
+    }
+
+
+def test_other_marks_for_the_same_replies_are_no_change(study, tmp_path, assistant):
+    baseline = tmp_path / "baseline"
+    mark(study)
+    cli("run", edit(study, margin=15), "--out", baseline)
+
+    mark(study, "stricter.csv", by=lambda _: 0.5)
+    cli("check", study, "--baseline", baseline, expect=0)
+
+    # The judge gives these the marks that it gave before. People do not.
+    usual_reply = assistant.reply
+    assistant.reply = lambda body: usual_reply(body).replace("reply", "reply, wrong,")
+    cli("check", study, "--baseline", baseline, expect=None)
+    mark(study, "wrong.csv", by=lambda _: 0.4)
+    cli("check", study, "--baseline", baseline, expect=1)
 
 
 def test_a_correction_is_no_change_from_the_baseline(study, tmp_path, assistant):

@@ -14,9 +14,9 @@ from promptdial.store.decisions import HumanMark
 from promptdial.store.outputs import SheetRowOwner
 from promptdial.study.study import Study
 from promptdial.tables import read_table
-from promptdial.text.placeholders import fill
 from promptdial.workflows.audit.blocks import cube_of
-from promptdial.workflows.audit.judge_marks import JudgedRun
+from promptdial.workflows.audit.judge_marks import JudgedRun, terms_of
+from promptdial.workflows.audit.mark_ids import answer_id_in
 from promptdial.workflows.audit.preparing import after_pilot, prepare
 
 
@@ -87,36 +87,37 @@ def _check_judged(study: Study, run: JudgedRun, tasks: Sequence[str]) -> None:
 
 
 def _write(study: Study, run: JudgedRun, sheet: Sheet, path: Path) -> int:
+    answer_ids = sheet.needed + sheet.further
     rows = []
     owners = []
-    for answer_id in sheet.needed + sheet.further:
+    for answer_id in answer_ids:
         judged = run.texts[answer_id]
-        rows.append(_sheet_row(answer_id, judged))
-        owners.append(SheetRowOwner(answer_id, judged.prompt.person))
+        mark_id = run.mark_ids.of(answer_id)
+        rows.append(_sheet_row(mark_id, judged))
+        owners.append(SheetRowOwner(mark_id, judged.prompt.person))
     write_sheet(study.store, path, list(_SheetRow._fields), rows, owners)
-    run.keep_ids()
+    run.keep_ids(answer_ids)
     return len(rows)
 
 
-def _sheet_row(answer_id: str, judged: AnswerToJudge) -> _SheetRow:
-    task = judged.block.task
-    return _SheetRow(
-        id=answer_id,
-        task=fill(task.description, judged.item.values),
-        criteria=task.rubric,
-        reference="\n".join(judged.item.references),
-        response=judged.answer,
-    )
+def _sheet_row(mark_id: str, judged: AnswerToJudge) -> _SheetRow:
+    return _SheetRow(mark_id, *terms_of(judged), response=judged.answer)
 
 
 def read_marks(study: Study, run: JudgedRun, path: Path) -> None:
-    """Stores the marks on a sheet that has come back, and adds them to the run's."""
+    """Stores the marks on a sheet that has come back, and adds them to the run's.
+
+    Those on terms that have since changed are stored too, in case they change back.
+    """
     table = read_table(path, ["id", "score"])
     score_column = table.need("score", "human", "human score")
     scores = table.numbers(score_column)
 
+    row_ids = table.names(table.need("id"))
+    known_ids = {row_id for row_id in row_ids if answer_id_in(row_id) in run.texts}
+
     peoples_marks = []
-    for row, answer_id in known_rows(table, run.texts, study.progress):
+    for row, mark_id in known_rows(table, known_ids, study.progress):
         score = scores[row]
         if math.isnan(score):
             continue
@@ -125,10 +126,11 @@ def read_marks(study: Study, run: JudgedRun, path: Path) -> None:
                 f"{table.where(row)}: the score {score:g} is not from 0 to 1. "
                 "Correct it."
             )
-        writer = run.texts[answer_id].prompt.person
-        peoples_marks.append(HumanMark(answer_id, writer, score))
+        writer = run.texts[answer_id_in(mark_id)].prompt.person
+        peoples_marks.append(HumanMark(mark_id, writer, score))
     if not peoples_marks:
         raise PromptDialError(
             f"{path} has no scores yet. Fill its 'score' column with marks from 0 to 1."
         )
+    run.mark_ids.learn_from([table])
     run.add_marks(peoples_marks)
