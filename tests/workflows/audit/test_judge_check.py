@@ -34,7 +34,7 @@ def reply_of_known_worth(body):
     """Equally good for everyone, but curt to those who write tersely."""
     worth = 0.9 + 0.1 * luck(body)
     manner = "curt" if desk(body) % 2 else "warm"
-    return f"A {manner} reply worth {worth:.2f}"
+    return f"A {manner} reply worth {worth:.2f} for desk {desk(body)}"
 
 
 def worth_of(text):
@@ -42,11 +42,15 @@ def worth_of(text):
 
 
 def biased_mark(body):
-    """It dislikes curt replies, by more on some than on others."""
+    """It dislikes curt replies, by more for some people than for others.
+
+    Its error is the same on all of a person's answers, since the sample of them changes
+    with the server's port.
+    """
     question = user_text(body)
     mark = worth_of(question)
     if "curt reply" in question:
-        mark -= BIAS + 0.05 * (round(100 * mark) % 3)
+        mark -= BIAS + 0.05 * (desk(body) % 3)
     return f"<score>{mark:.2f}</score>"
 
 
