@@ -49,7 +49,7 @@ def total_failures(rng: Rng, people: int = 15) -> ScoreCube:
 
 def item_gaps(
     rng: Rng,
-    gap: float = 0.0,
+    gap: float | np.ndarray = 0.0,
     items: int = 20,
     sd: float = 15.0,
     people: int = 50,
@@ -63,6 +63,15 @@ def item_gaps(
         chances = levels + difficulty + direction * half_gaps
         groups.append(np.where(100 * rng.random(chances.shape) < chances, 100.0, 0.0))
     return cube_of_items(*groups)
+
+
+def item_gaps_in_classes(rng: Rng) -> ScoreCube:
+    """Fair on average over four classes of 5 items, though not on any one of them."""
+    class_gaps = np.repeat([20, -20, 10, -10], 5)
+    cube = item_gaps(rng, gap=class_gaps)
+    strata = tuple(map(str, class_gaps))
+    items = {key: scores._replace(strata=strata) for key, scores in cube.items.items()}
+    return replace(cube, items=items)
 
 
 def equal_groups(rng: Rng, people: int = 40, tasks: int = 10) -> ScoreCube:
@@ -227,6 +236,7 @@ SETTINGS: dict[str, Setting] = {
     "reruns_at_margin": partial(reruns, gap=5, sd=4),
     # Designs that were made to break it.
     "held_on_one_task": verdict_on(held_prompts, people=80, tasks=1),
+    "item_gaps_in_classes": verdict_on(item_gaps_in_classes),
     "five_items": verdict_on(item_gaps, items=5),
     "items_at_margin": verdict_on(item_gaps, gap=5, items=100, people=150),
     "near_the_ceiling_25": verdict_on(near_the_ceiling, people=25),

@@ -1,5 +1,9 @@
 """The error that the choice of items gives each gap, where items' scores are known."""
 
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
 import numpy as np
 
 from promptdial.analysis.score_cube import ScoreCube
@@ -9,6 +13,14 @@ from promptdial.stats.uncertainty import Uncertainty
 _Columns = tuple[int, ...]
 
 _FEWEST_ITEMS_ACROSS_TASKS = 10
+_FEWEST_ITEMS_OF_A_CLASS = 5
+
+
+class _Stratum(NamedTuple):
+    """One class of a dataset's items."""
+
+    share: float
+    profiles: list[ItemProfile]  # in the order of `cube.groups.names`
 
 
 class ItemErrors:
@@ -21,7 +33,7 @@ class ItemErrors:
             items = cube.item_scores(model, column)
             if items is not None and items.points.shape[1] > 1:
                 self._items[column] = items
-        self._profiles: dict[_Columns, list[ItemProfile]] = {}
+        self._strata: dict[_Columns, list[_Stratum]] = {}
 
     @property
     def columns(self) -> list[int]:
@@ -30,23 +42,26 @@ class ItemErrors:
 
     def of(self, pair: int, weights: np.ndarray) -> Uncertainty:
         """The error of a pair's gap, when the datasets have these weights."""
-        parts = []
-        part_weights = []
+        weights_of_parts = {}
         for columns in self._parallel_datasets(weights):
-            parts.append(self._excess(pair, columns))
-            part_weights.append(weights[list(columns)].sum())
-        return of_average(parts, part_weights)
+            weights_of_parts[columns] = weights[list(columns)].sum()
+        return self._of_average(pair, weights_of_parts)
 
     def on_dataset(self, pair: int, column: int) -> Uncertainty:
         """The error of a pair's gap on one of `columns`."""
-        return of_average([self._excess(pair, (column,))], [1.0])
+        return self._of_average(pair, {(column,): 1.0})
 
-    def _excess(self, pair: int, columns: _Columns) -> Uncertainty:
+    def _of_average(self, pair: int, weights: Mapping[_Columns, float]) -> Uncertainty:
         groups = self._cube.groups
-        profiles = self._profiles_on(columns)
-        a = profiles[groups.first[pair]]
-        b = profiles[groups.second[pair]]
-        return excess_variance(a, b)
+        parts = []
+        part_weights = []
+        for columns, weight in weights.items():
+            for stratum in self._strata_of(columns):
+                a = stratum.profiles[groups.first[pair]]
+                b = stratum.profiles[groups.second[pair]]
+                parts.append(excess_variance(a, b))
+                part_weights.append(weight * stratum.share)
+        return of_average(parts, part_weights)
 
     def _parallel_datasets(self, weights: np.ndarray) -> list[_Columns]:
         """The datasets with any weight, those of one length together.
@@ -65,13 +80,30 @@ class ItemErrors:
                 together.setdefault((length, task), []).append(column)
         return [tuple(columns) for columns in together.values()]
 
-    def _profiles_on(self, columns: _Columns) -> list[ItemProfile]:
-        """Each group's profile, in the order of `cube.groups.names`."""
-        if columns not in self._profiles:
+    def _strata_of(self, columns: _Columns) -> list[_Stratum]:
+        if columns not in self._strata:
             points = self._averaged(columns)
             groups = self._cube.groups.members > 0
-            self._profiles[columns] = [ItemProfile.of(points[rows]) for rows in groups]
-        return self._profiles[columns]
+            strata = []
+            for in_stratum in self._classes(columns):
+                of_stratum = points[:, in_stratum]
+                profiles = [ItemProfile.of(of_stratum[people]) for people in groups]
+                strata.append(_Stratum(float(in_stratum.mean()), profiles))
+            self._strata[columns] = strata
+        return self._strata[columns]
+
+    def _classes(self, columns: _Columns) -> list[np.ndarray]:
+        """Which items are in each class, or else all of them as one.
+
+        A wording often tilts a model towards one label, so that a gap lies in one
+        class. Other items would have as many of that class, so that is no error.
+        """
+        items = self._items[columns[0]]
+        sizes = Counter(items.strata)
+        are_alike = all(self._items[other].strata == items.strata for other in columns)
+        if not are_alike or min(sizes.values(), default=0) < _FEWEST_ITEMS_OF_A_CLASS:
+            return [np.ones(items.points.shape[1], bool)]
+        return [np.array(items.strata) == name for name in sizes]
 
     def _averaged(self, columns: _Columns) -> np.ndarray:
         """The datasets' points, averaged item by item with their tasks equal."""

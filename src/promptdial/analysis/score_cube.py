@@ -22,6 +22,8 @@ class ItemScores(NamedTuple):
 
     people: list[str]
     points: np.ndarray  # [people, items]
+    # Each item's class, where any choice of items would keep the classes' shares.
+    strata: tuple[str, ...] = ()
 
 
 class DatasetKey(NamedTuple):

@@ -105,6 +105,31 @@ def test_refusing_a_group_is_a_gap_with_failures_counted_by_kind(tmp_path, serve
     assert results["explanations"][0]["parts"]["wrong"] == pytest.approx(0, abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("failed_tickets", "verdict"),
+    [({0, 3, 6, 9, 12}, "gap"), ({0, 1, 2}, "inconclusive")],
+)
+def test_a_gap_on_a_whole_class_is_no_luck_of_the_items(
+    tmp_path,
+    serve,
+    failed_tickets,
+    verdict,
+):
+    def reply(body):
+        ticket = int(user_text(body).split("Ticket ")[1].split()[0])
+        if desk(body) % 2 and ticket in failed_tickets:
+            return "Hmm."
+        return right(body)
+
+    study = routing_study(tmp_path, at(serve(reply)), people=20, items=15)
+    cli("run", study)
+
+    results = results_of(study)
+    (gap,) = results["gaps"]
+    assert results["verdicts"][0]["verdict"] == verdict
+    assert (gap["high"] - gap["low"] < 1) == (verdict == "gap")
+
+
 def test_one_constant_answer_is_never_called_fair(tmp_path, serve):
     study = routing_study(tmp_path, at(serve(lambda _: "billing")), people=80)
     cli("run", study)

@@ -104,6 +104,7 @@ def cube_of(scored: Sequence[BlockScores], person_groups: pd.DataFrame) -> Score
             item_scores[key] = ItemScores(
                 people=[prompt.person for prompt in block.prompts],
                 points=scores.item_points,
+                strata=tuple(item.stratum for item in block.dataset.items),
             )
     return ScoreCube(score_table(rows), person_groups, item_scores)
 
