@@ -23,11 +23,12 @@ def test_people_to_settle_is_the_least_size_that_settles_all(rng, comparisons):
         standard_errors = t.isf(0.02 / comparisons) + t.isf(0.05)
         return standard_errors * sd * np.sqrt(2 / people)
 
-    needed = people_to_settle(sd, 75, margin, comparisons, guarded=False)
+    # At a level of 0, the guard moves nobody.
+    needed = people_to_settle(sd, 0, margin, comparisons)
 
     assert far_end_of_largest_unnoticed_gap(needed) < margin
     assert far_end_of_largest_unnoticed_gap(needed - 1) >= margin
-    assert people_to_settle(sd, 75, margin, comparisons, guarded=True) > needed
+    assert people_to_settle(sd, 75, margin, comparisons) > needed
 
 
 def test_people_to_settle_is_capped():
@@ -36,7 +37,6 @@ def test_people_to_settle_is_capped():
         level=75,
         margin=0.01,
         comparisons=1,
-        guarded=False,
     )
 
     assert needed == 10**6

@@ -12,14 +12,13 @@ from promptdial.analysis.overall import Comparison, Gap
 from promptdial.analysis.prompt_rows import PromptRows
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.wording_regression import WordingRegression
-from promptdial.core.records import FAILURES
+from promptdial.core.records import FAILURES, FULL_POINTS
 from promptdial.stats.agreement import Estimate
 from promptdial.stats.moments import known_mean
 
 # The part of a gap that no kind of failure explains: answers that were read, but
 # scored less.
 _WRONG = "wrong"
-_FULL_SCORE = 100
 
 
 @dataclass(frozen=True)
@@ -91,4 +90,4 @@ def _points_lost(cube: ScoreCube, kind: str) -> np.ndarray:
     answers = cube.values("n")
     failed_share = np.nan_to_num(failures / answers)
     unscored = np.isnan(cube.scores)
-    return np.where(unscored, np.nan, _FULL_SCORE * failed_share)
+    return np.where(unscored, np.nan, FULL_POINTS * failed_share)

@@ -8,8 +8,9 @@ import pandas as pd
 
 from promptdial.analysis.contrasts import scores_of_group
 from promptdial.analysis.missing_prompts import GroupPrompts, prompts_of_groups
+from promptdial.analysis.pairing import judged_datasets
 from promptdial.analysis.score_cube import GroupName, Groups, ScoreCube
-from promptdial.core.records import FAILURES, Outcome, names_a_judge
+from promptdial.core.records import FAILURES, Outcome
 from promptdial.stats.moments import known_mean
 
 # The total of failed answers, and each kind.
@@ -104,14 +105,10 @@ def _marks_due(cube: ScoreCube) -> np.ndarray:
 
     A score with no count of answers is one mark.
     """
-    by_a_judge = cube.rows["metric"].map(names_a_judge)
-    judged_tasks = set(cube.rows.loc[by_a_judge, "task"])
-    judged_columns = [dataset.task in judged_tasks for dataset in cube.datasets]
-
     answers = np.fmax(cube.values("n"), 1)
     unjudged = cube.values(Outcome.UNJUDGED.value)
     marks_due = np.where(np.isnan(unjudged), np.nan, answers)
-    on_judged_tasks = marks_due[..., judged_columns]
+    on_judged_tasks = marks_due[..., judged_datasets(cube)]
     return np.asarray(np.nansum(on_judged_tasks, axis=2))
 
 

@@ -24,11 +24,16 @@ from promptdial.analysis.judge_sample import (
     judged_shares,
 )
 from promptdial.analysis.score_cube import ItemScores, ScoreCube
-from promptdial.core.scores import CELL, MARK_COLUMNS, REPLIES_CHECKSUM, MarkColumns
+from promptdial.core.scores import (
+    CELL,
+    MARK_COLUMNS,
+    REPLIES_CHECKSUM,
+    SCORE_DECIMALS,
+    MarkColumns,
+)
 
 POINTS_PER_MARK = 100
 
-_SCORE_DECIMALS = 10
 _NOT_JUDGED = [nan] * len(MARK_COLUMNS)
 
 
@@ -135,7 +140,7 @@ def _with_mark_columns(
         columns = MarkColumns(
             judge_score=score,
             marked=len(cell_errors),
-            human_minus_judge=round(mean_error, _SCORE_DECIMALS),
+            human_minus_judge=round(mean_error, SCORE_DECIMALS),
             corrected=int(cell.model in corrected_models),
         )
         values.append(columns)
@@ -165,7 +170,7 @@ def _shifted(cube: ScoreCube, shifts: list[_Shift]) -> ScoreCube:
         if block_items is not None:
             _shift_items(block_items, cell.person, cell_shifts, weight)
 
-    scores = (cube.rows["score"] + changes).round(_SCORE_DECIMALS)
+    scores = (cube.rows["score"] + changes).round(SCORE_DECIMALS)
     return replace(cube, rows=cube.rows.assign(score=scores), items=items)
 
 

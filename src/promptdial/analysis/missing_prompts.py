@@ -10,9 +10,8 @@ import numpy as np
 
 from promptdial.analysis.missing_items import shares_answered
 from promptdial.analysis.score_cube import GroupName, Groups, ScoreCube
+from promptdial.core.records import FULL_POINTS
 from promptdial.stats.welch import ALPHA, Welch
-
-_FULL_POINTS = 100
 
 
 class GroupPrompts(NamedTuple):
@@ -59,5 +58,5 @@ def compare_missing(a: GroupPrompts, b: GroupPrompts) -> MissingPrompts:
         share_b=float(b.missing_shares.mean()),
         shares_differ=bool(shares.p < ALPHA),
         gap_with_zeros=float(gap),
-        most_at_stake=_FULL_POINTS * float(shares.bound()),
+        most_at_stake=FULL_POINTS * float(shares.bound()),
     )

@@ -8,13 +8,12 @@ import numpy as np
 
 from promptdial.analysis.marked_gaps import ModelMarks
 from promptdial.analysis.score_cube import ScoreCube
-from promptdial.core.records import names_a_judge
+from promptdial.core.records import FULL_POINTS, names_a_judge
 from promptdial.stats.moments import known_mean
 
 # If the judge fails on more than this share of a group's answers, there is no pass.
 MOST_UNJUDGED = 0.05
 
-_FULL_POINTS = 100
 # A model whose mean is no higher fails nearly everyone. A judge gives a few points to
 # any polite reply, while a passable translation shares few words with its reference.
 _USELESS_BY_A_JUDGE = 30
@@ -112,7 +111,7 @@ def _why_uninformative(performance: _Performance) -> Uninformative | None:
     # perfect ones.
     answers_unseen = math.isnan(performance.same_answer)
     all_equal = performance.spread < _NO_SPREAD
-    if answers_unseen and all_equal and performance.mean < _FULL_POINTS:
+    if answers_unseen and all_equal and performance.mean < FULL_POINTS:
         return Uninformative.CONSTANT_SCORE
     return None
 
@@ -125,6 +124,6 @@ def _most_by_luck(performance: _Performance) -> float:
     chance = performance.chance
     luck = 0.0
     if performance.items > 1:
-        variance = chance * (_FULL_POINTS - chance) / performance.items
+        variance = chance * (FULL_POINTS - chance) / performance.items
         luck = _ONE_SIDED_Z * np.sqrt(variance)
     return min(chance + luck, _ALWAYS_ABOVE_CHANCE)

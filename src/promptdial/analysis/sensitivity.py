@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.score_cube import ScoreCube
+from promptdial.core.records import FULL_POINTS
 from promptdial.stats.items import prompt_sensi_score
 
-_FULL_SCORE = 100
 _QUANTILES = (0, 0.1, 0.25, 0.5, 0.75, 0.9)
 
 
@@ -59,7 +59,7 @@ def _spread(cube: ScoreCube, model: int, dataset: int) -> _PromptSpread:
     lowest, p10, p25, median, p75, p90 = np.quantile(scores, _QUANTILES)
     best = scores.max()
     mean = scores.mean()
-    saturation = 1 - (best - mean) / _FULL_SCORE
+    saturation = 1 - (best - mean) / FULL_POINTS
     return _PromptSpread(
         model=cube.models[model],
         dataset=cube.dataset_name(dataset),

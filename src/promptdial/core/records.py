@@ -11,6 +11,7 @@ CROSSED = " × "
 
 # The `scale` of our own scores.
 POINTS = "0-100"
+FULL_POINTS = 100
 
 _DIGEST_CHARACTERS = 16
 

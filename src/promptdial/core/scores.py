@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+SCORE_DECIMALS = 10
+
 
 class ScoreRow(NamedTuple):
     """One person's score with one model on one dataset.

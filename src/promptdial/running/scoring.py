@@ -11,7 +11,7 @@ import numpy as np
 
 from promptdial.core.progress import Progress
 from promptdial.core.records import FAILURES, POINTS, Outcome, Prompt, Task
-from promptdial.core.scores import ScoreRow
+from promptdial.core.scores import SCORE_DECIMALS, ScoreRow
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.draws import Draw, DrawScorer, also_tasks
 from promptdial.running.grid import Block, total_size
@@ -24,7 +24,6 @@ from promptdial.store.answers import Answers
 
 # So few answers are scored before a progress bar could be read.
 _INSTANT_ANSWERS = 5000
-_SCORE_DECIMALS = 10
 _CHANCE_DECIMALS = 4
 
 
@@ -145,7 +144,7 @@ def _score_rows(
             task=task.name,
             dataset=block.dataset.name,
             metric=metric_column(metric),
-            score=round(float(score), _SCORE_DECIMALS),
+            score=round(float(score), SCORE_DECIMALS),
             scale=POINTS,
             n=len(block.dataset.items),
             unanswered=failures / repeats,

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from promptdial.core.calls import Answer, Status
-from promptdial.core.records import Dataset, Item, Outcome, Task
+from promptdial.core.records import FULL_POINTS, Dataset, Item, Outcome, Task
 from promptdial.scoring.labels import LabelReader
 from promptdial.scoring.metrics import metric_for
-from promptdial.scoring.metrics.base import FULL_POINTS
 from promptdial.scoring.replies import UNANSWERABLE, is_refusal, without_reasoning
 from promptdial.text.words import words
 

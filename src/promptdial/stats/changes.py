@@ -11,10 +11,8 @@ import numpy as np
 from scipy import special
 
 from promptdial.stats.moments import ROUNDING, count_known, known_mean, sample_moments
-from promptdial.stats.welch import ALPHA
-
-# A two-sided interval at this level ends at the one-sided 95% bound.
-BOUND_LEVEL = 0.9
+from promptdial.stats.uncertainty import Uncertainty
+from promptdial.stats.welch import ALPHA, EQUIVALENCE_LEVEL
 
 
 class Change(NamedTuple):
@@ -54,18 +52,21 @@ class Change(NamedTuple):
         variance = self.error_variance + other.error_variance
         if variance == 0 or math.isinf(variance):
             return Change(size, variance, min(self.df, other.df))
-        divisor = sum(part.error_variance**2 / part.df for part in (self, other))
-        return Change(size, variance, df=variance**2 / divisor)
+        joint = self._uncertainty.plus(other._uncertainty)
+        return Change(size, variance, df=float(joint.df))
 
     def half_width(self, level: float) -> float:
         """Half of the interval at a level such as 0.9."""
-        critical_t = special.stdtrit(self.df, (1 + level) / 2)
-        return float(critical_t * math.sqrt(self.error_variance))
+        return float(self._uncertainty.half_width(level))
+
+    @property
+    def _uncertainty(self) -> Uncertainty:
+        return Uncertainty(self.error_variance, self.df)
 
     @property
     def largest_fall(self) -> float:
         """The fall above which one is ruled out: the one-sided 95% bound."""
-        return self.half_width(BOUND_LEVEL) - self.size
+        return self.half_width(EQUIVALENCE_LEVEL) - self.size
 
     def as_best_of(self, candidates: int) -> Self:
         """Widens the error of a change that was picked as the best of several.

@@ -70,11 +70,14 @@ def _left_out(scores: np.ndarray, clusters: np.ndarray, count: int) -> _LeftOut:
     return _LeftOut(people=people, shifts=shifts * jackknife_factor)
 
 
-def _df(people: np.ndarray) -> np.ndarray:
-    """One less than the number of equal clusters that would tell as much as these."""
+def equal_clusters(people: np.ndarray) -> np.ndarray:
+    """The number of equal clusters that would tell as much as these [clusters, ...]."""
     squares = np.maximum(np.sum(people**2, axis=0), 1)
-    equal_clusters = people.sum(axis=0) ** 2 / squares
-    return np.asarray(np.maximum(equal_clusters - 1, 1))
+    return np.asarray(people.sum(axis=0) ** 2 / squares)
+
+
+def _df(people: np.ndarray) -> np.ndarray:
+    return np.asarray(np.maximum(equal_clusters(people) - 1, 1))
 
 
 def _has_enough(group: _LeftOut) -> np.ndarray:

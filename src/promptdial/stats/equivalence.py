@@ -1,9 +1,13 @@
 """How many people would settle a verdict, and what a sample of them can miss."""
 
+from functools import cache
+from typing import NamedTuple
+
 import numpy as np
 from scipy import special
 
 from promptdial.stats.sequential import ONE_LOOK, Looks
+from promptdial.stats.uncertainty import critical_t
 from promptdial.stats.welch import ALPHA, ALPHA_OF_AVERAGE, EQUIVALENCE_LEVEL
 
 # The sizes of group that `people_to_settle` tries.
@@ -27,7 +31,6 @@ def people_to_settle(
     level: float,
     margin: float,
     comparisons: int,
-    guarded: bool = True,
     looks: Looks = ONE_LOOK,
     cluster_size: int = 1,
 ) -> int:
@@ -39,22 +42,17 @@ def people_to_settle(
     It is the first size at which the largest gap that would not be significant has its
     90% interval inside the margin. The gap observed so far plays no part, because it is
     mostly noise. `level` is the mean score, which says how far the guard's
-    imaginary person moves a group. Without `guarded`, it is about typical people only.
+    imaginary person moves a group.
     """
-    sizes = np.geomspace(_FEWEST_PEOPLE, _MOST_PEOPLE, _SIZES_TRIED)
-    n = np.unique(sizes.round())
-    df = np.maximum(2 * n / cluster_size - 2, 1)
+    sizes = _sizes_tried(comparisons, looks, cluster_size)
+    n = sizes.people
     error = sd * np.sqrt(2 / n)
-    largest_unnoticed_gap = _critical_t(df, comparisons, looks, n) * error
+    largest_unnoticed_gap = sizes.t_of_a_gap * error
 
     # The person or cluster that scores 0 lowers a group's mean by this much, and adds
     # about as much again to its error.
-    if guarded:
-        guard_shift = level * cluster_size / (n + cluster_size)
-    else:
-        guard_shift = np.zeros_like(n)
-    guarded_error = np.hypot(error, guard_shift)
-    half_width = _t_at(df, looks.level(EQUIVALENCE_LEVEL, n)) * guarded_error
+    guard_shift = level * cluster_size / (n + cluster_size)
+    half_width = sizes.t_of_a_bound * np.hypot(error, guard_shift)
 
     far_end = largest_unnoticed_gap + guard_shift + half_width
     large_enough = n[far_end < margin]
@@ -63,17 +61,23 @@ def people_to_settle(
     return int(large_enough[0])
 
 
-def _critical_t(
-    df: float | np.ndarray,
-    comparisons: int,
-    looks: Looks,
-    people: float | np.ndarray,
-) -> np.ndarray:
-    """The size of t that is just significant, with Bonferroni's correction."""
-    level = 1 - ALPHA_OF_AVERAGE / comparisons
-    return _t_at(df, looks.level(level, people))
+class _Sizes(NamedTuple):
+    """Sizes of group, and the critical values of t at each."""
+
+    people: np.ndarray
+    t_of_a_gap: np.ndarray  # just significant, with Bonferroni's correction
+    t_of_a_bound: np.ndarray
 
 
-def _t_at(df: float | np.ndarray, level: np.ndarray) -> np.ndarray:
-    """How many standard errors an interval at this level reaches to either side."""
-    return np.asarray(special.stdtrit(df, (1 + level) / 2))
+# These are slow to work out, and the same for all of a study's gaps.
+@cache
+def _sizes_tried(comparisons: int, looks: Looks, cluster_size: int) -> _Sizes:
+    sizes = np.geomspace(_FEWEST_PEOPLE, _MOST_PEOPLE, _SIZES_TRIED)
+    n = np.unique(sizes.round())
+    df = np.maximum(2 * n / cluster_size - 2, 1)
+    level_of_a_gap = 1 - ALPHA_OF_AVERAGE / comparisons
+    return _Sizes(
+        people=n,
+        t_of_a_gap=critical_t(df, looks.level(level_of_a_gap, n)),
+        t_of_a_bound=critical_t(df, looks.level(EQUIVALENCE_LEVEL, n)),
+    )

@@ -8,11 +8,11 @@ flip signs at random.
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from promptdial.stats.moments import ROUNDING, count_known, known_mean
 from promptdial.stats.multiplicity import max_t
 from promptdial.stats.shuffles import flipped_signs
+from promptdial.stats.uncertainty import critical_t
 from promptdial.stats.welch import t_ratio
 
 # Where all differences are equal, the sum of squares about their mean is only rounding,
@@ -48,10 +48,7 @@ class Paired(NamedTuple):
 
         It is half of the paired t interval, at a level such as 0.9.
         """
-        df = self.n - 1
-        upper_end = (1 + level) / 2
-        critical_t = special.stdtrit(df, upper_end)
-        return np.asarray(critical_t * self.error)
+        return np.asarray(critical_t(self.n - 1, level) * self.error)
 
 
 def sign_flip_p(differences: np.ndarray, shuffles: int, seed: int) -> np.ndarray:

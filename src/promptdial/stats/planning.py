@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import integrate, optimize, special
 
+from promptdial.stats.clusters import equal_clusters
 from promptdial.stats.moments import Moments
 from promptdial.stats.sequential import ONE_LOOK, Looks, typical_size
 from promptdial.stats.uncertainty import Uncertainty
@@ -65,9 +66,9 @@ class Clustering(NamedTuple):
         """From the number of each group's people in each cluster."""
         imbalance = np.sum((a / a.sum() - b / b.sum()) ** 2)
         of_strangers = 1 / a.sum() + 1 / b.sum()
-        df_if_apart = _equal_clusters(a) + _equal_clusters(b) - 2
-        df_if_shared = _equal_clusters(a + b) - 1
-        df = max(1, min(df_if_apart, df_if_shared))
+        df_if_apart = equal_clusters(a) + equal_clusters(b) - 2
+        df_if_shared = equal_clusters(a + b) - 1
+        df = max(1, min(float(df_if_apart), float(df_if_shared)))
         members = max(round(group[group > 0].mean()) for group in (a, b))
         return cls(size=float(imbalance / of_strangers), df=df, members=members)
 
@@ -183,7 +184,7 @@ def _is_clear(
     extra_df = _DF_FROM_SHRINKING if design.looks.planned is None else 0
     error = _error(cautious_ahead, cautious_behind, seen, spread, design, extra_df)
     level = design.looks.level(1 - ALPHA_OF_AVERAGE / design.comparisons, design.people)
-    return np.asarray(seen > _half_width(error, level))
+    return np.asarray(seen > error.half_width(level))
 
 
 def _cautious(variance: np.ndarray, n: float, of_everyone: np.ndarray) -> np.ndarray:
@@ -206,7 +207,7 @@ def _survives(
     # One more person also makes the mean of the others a little surer.
     surer = (design.people - 1 / 2) / (design.people + 1 / 2)
     widened = error._replace(variance=surer * error.variance + shift**2)
-    return np.asarray(seen - shift > _half_width(widened, EQUIVALENCE_LEVEL))
+    return np.asarray(seen - shift > widened.half_width(EQUIVALENCE_LEVEL))
 
 
 def people_to_pass(
@@ -232,7 +233,7 @@ def people_to_pass(
         error = Uncertainty(2 * variance / people + shift**2, df)
         level = design.looks.level(EQUIVALENCE_LEVEL, people)
         by_luck = widest_gap * math.sqrt(variance / people)
-        return bool(by_luck + shift + _half_width(error, level) < margin)
+        return bool(by_luck + shift + error.half_width(level) < margin)
 
     place = bisect.bisect_left(_SIZES_TRIED, True, key=passes)
     return _SIZES_TRIED[place] if place < len(_SIZES_TRIED) else math.inf
@@ -250,13 +251,3 @@ def _usual_range(draws: int, share: float) -> float:
         return float(integrate.trapezoid(all_within, lowest)) - share
 
     return float(optimize.brentq(excess, 0, 16))
-
-
-def _half_width(error: Uncertainty, level: np.ndarray | float) -> np.ndarray:
-    t = special.stdtrit(error.df, (1 + level) / 2)
-    return np.asarray(t * np.sqrt(error.variance))
-
-
-def _equal_clusters(people: np.ndarray) -> float:
-    """The number of equal clusters that would tell as much as these."""
-    return float(people.sum() ** 2 / np.sum(people**2))

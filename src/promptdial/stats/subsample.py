@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from promptdial.stats.uncertainty import Uncertainty
 from promptdial.stats.welch import Welch
-
-_LEAST_DIVISOR = 1e-300
 
 
 class Mean(NamedTuple):
@@ -81,6 +80,6 @@ def _influences(errors: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 def _joint_df(first: Mean, second: Mean) -> float:
     """Satterthwaite's degrees of freedom for a sum or a difference."""
-    total = first.error_variance + second.error_variance
-    divisor = first.error_variance**2 / first.df + second.error_variance**2 / second.df
-    return max(total**2 / max(divisor, _LEAST_DIVISOR), 1.0)
+    of_first = Uncertainty(first.error_variance, first.df)
+    of_second = Uncertainty(second.error_variance, second.df)
+    return float(of_first.plus(of_second).df)

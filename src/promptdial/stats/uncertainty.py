@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 _LEAST_DIVISOR = 1e-300  # keeps a division by zero finite
 
@@ -24,5 +25,14 @@ class Uncertainty(NamedTuple):
         df = np.where(variance > 0, np.maximum(df, 1), self.df + other.df)
         return Uncertainty(variance=variance, df=df)
 
+    def half_width(self, level: np.ndarray | float) -> np.ndarray:
+        """Half of the t interval, at a level such as 0.95."""
+        return np.asarray(critical_t(self.df, level) * np.sqrt(self.variance))
+
 
 CERTAIN = Uncertainty(variance=0.0, df=1.0)
+
+
+def critical_t(df: np.ndarray | float, level: np.ndarray | float) -> np.ndarray:
+    """How many standard errors an interval at this level reaches to either side."""
+    return np.asarray(special.stdtrit(df, (1 + level) / 2))

@@ -132,10 +132,7 @@ class Welch(NamedTuple):
 
         It is half of the interval, at a level such as 0.95.
         """
-        upper_end = (1 + level) / 2
-        critical_t = special.stdtrit(self.df, upper_end)
-        error = np.sqrt(self.error_variance)
-        return np.asarray(critical_t * error)
+        return Uncertainty(self.error_variance, self.df).half_width(level)
 
     def bound(self) -> np.ndarray:
         """The size above which a gap is ruled out: the far end of the 90% interval."""

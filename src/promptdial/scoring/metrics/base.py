@@ -11,10 +11,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from promptdial.core.records import Dataset, Item, Task
+from promptdial.core.records import FULL_POINTS, Dataset, Item, Task
 from promptdial.core.schema import Strict, checked
-
-FULL_POINTS = 100
 
 
 class Marks(Enum):

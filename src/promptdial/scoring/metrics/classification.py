@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from promptdial.core.records import Item
-from promptdial.scoring.metrics.base import FULL_POINTS, Marks, MeanMetric, Metric
+from promptdial.core.records import FULL_POINTS, Item
+from promptdial.scoring.metrics.base import Marks, MeanMetric, Metric
 
 # What one answer adds to one label's three counts: hits, times given and times true.
 _HIT = (1, 1, 1)

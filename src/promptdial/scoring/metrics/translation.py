@@ -8,9 +8,9 @@ import numpy as np
 import regex
 import sacrebleu
 
-from promptdial.core.records import Dataset, Item, Task
+from promptdial.core.records import FULL_POINTS, Dataset, Item, Task
 from promptdial.core.schema import Strict
-from promptdial.scoring.metrics.base import FULL_POINTS, Marks, Metric, candidate_lines
+from promptdial.scoring.metrics.base import Marks, Metric, candidate_lines
 
 # Languages that put no spaces between words, by their codes and names.
 _CHINESE = {"zh", "zho", "cmn", "yue", "chinese"}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from promptdial.analysis.pairing import units_of
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.clusters import FEWEST_CLUSTERS
 from promptdial.stats.planning import Clustering, Design
@@ -82,10 +83,8 @@ def _recruited(
     if clusters is None:
         return Design(n_a, n_b, comparisons, unrecruited.looks), ""
 
-    # Whoever is in no cluster has one to themselves.
-    alone = pd.Series("\0" + pair.index, index=pair.index)
-    cluster_of_person = clusters.reindex(pair.index).fillna(alone)
-    counts = pd.crosstab(pair.to_numpy(), cluster_of_person.to_numpy()).to_numpy()
+    units = units_of(list(pair.index), clusters)
+    counts = pd.crosstab(pair.to_numpy(), units).to_numpy()
     design = Design(n_a, n_b, comparisons, unrecruited.looks, Clustering.of(*counts))
     if np.count_nonzero(counts, axis=1).min() < FEWEST_CLUSTERS:
         return design, "too few clusters"

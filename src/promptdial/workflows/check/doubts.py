@@ -5,13 +5,13 @@ import numpy as np
 from promptdial.analysis.pairing import judged_datasets
 from promptdial.analysis.quality import MOST_UNJUDGED, uninformative
 from promptdial.core.errors import listed
+from promptdial.core.records import FULL_POINTS
 from promptdial.stats.changes import Change
 from promptdial.stats.equivalence import most_failing
 from promptdial.stats.moments import ROUNDING, known_mean
 from promptdial.workflows.check.harms import measure_fall
 from promptdial.workflows.check.paired_runs import PairedRuns
 
-_FULL_POINTS = 100
 _MOST_DEPARTED = 0.1  # as a share of the baseline's people
 # Noise moves a dataset in and out of being at chance, so its fall must be very clear.
 _COLLAPSE_LEVEL = 0.99
@@ -112,4 +112,4 @@ def _too_few_answers(runs: PairedRuns, members: np.ndarray, margin: float) -> bo
     if np.nanmax(np.abs(runs.change)) > ROUNDING:
         counted = counted[members]
     answers = int(counted.sum())
-    return _FULL_POINTS * most_failing(0, answers) >= margin
+    return FULL_POINTS * most_failing(0, answers) >= margin

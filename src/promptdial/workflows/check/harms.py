@@ -5,8 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from promptdial.stats.changes import BOUND_LEVEL, Change, over_equal_tasks
+from promptdial.stats.changes import Change, over_equal_tasks
 from promptdial.stats.moments import count_known
+from promptdial.stats.welch import EQUIVALENCE_LEVEL
 
 
 class PairedGroup(NamedTuple):
@@ -83,6 +84,6 @@ def _widening(first: PairedGroup, second: PairedGroup) -> Harm:
     return Harm(
         text=text,
         size=now - was,
-        at_most=now + shift.half_width(BOUND_LEVEL) - was,
+        at_most=now + shift.half_width(EQUIVALENCE_LEVEL) - was,
         p=shift.p,
     )

@@ -8,10 +8,9 @@ import pandas as pd
 from promptdial.analysis.pairing import judged_datasets, units_of, unmarked_shares
 from promptdial.analysis.quality import uninformative
 from promptdial.analysis.score_cube import ItemScores, ScoreCube
+from promptdial.core.records import FULL_POINTS
 from promptdial.stats.changes import NO_CHANGE, Change, item_error, unit_means
 from promptdial.stats.moments import known_mean
-
-_FULL_POINTS = 100
 
 
 def composite_by_person(arm: ScoreCube) -> pd.Series:
@@ -54,7 +53,7 @@ class PairedArms:
     @property
     def is_useless(self) -> bool:
         """Whether the remedied model is at chance or constant on every dataset."""
-        if (self.after >= _FULL_POINTS).all():
+        if (self.after >= FULL_POINTS).all():
             return False
         scored = np.count_nonzero(self._remedied.scored_datasets)
         return len(uninformative(self._remedied)) == scored

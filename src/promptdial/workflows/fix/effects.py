@@ -11,16 +11,16 @@ import pandas as pd
 
 from promptdial.analysis.quality import MOST_UNJUDGED
 from promptdial.core.limits import SMALLEST_GROUP
+from promptdial.core.records import FULL_POINTS
+from promptdial.stats.moments import ROUNDING
 from promptdial.workflows.fix.arms import PairedArms
 from promptdial.workflows.fix.goals import Goal, scores_in_group
 from promptdial.workflows.fix.harm import (
-    ROUNDING_ERROR,
     GroupChange,
     group_changes,
     watched_groups,
 )
 
-_FULL_POINTS = 100
 # Missing marks may account for this share of a gain, at the very most.
 _MOST_FROM_MISSING_MARKS = 0.5
 
@@ -115,7 +115,7 @@ class Effect:
     @property
     def helps(self) -> bool:
         """Whether it gains without harm. That may still be chance."""
-        return self.gain > ROUNDING_ERROR and not self.harmed and self.flaw is None
+        return self.gain > ROUNDING and not self.harmed and self.flaw is None
 
     def _judge_failed(self) -> bool:
         unmarked = self.arms.unmarked
@@ -125,7 +125,7 @@ class Effect:
             before, after = unmarked[group.is_member].mean()
             if max(before, after) > MOST_UNJUDGED:
                 return True
-            points_at_stake = _FULL_POINTS * abs(after - before)
+            points_at_stake = FULL_POINTS * abs(after - before)
             if 0 < _MOST_FROM_MISSING_MARKS * self.gain < points_at_stake:
                 return True
         return False

@@ -8,11 +8,11 @@ import pandas as pd
 
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.changes import Change, unit_means
+from promptdial.stats.moments import ROUNDING
 from promptdial.stats.welch import ALPHA
 from promptdial.workflows.fix.arms import PairedArms
 
 EVERYONE = "everyone"
-ROUNDING_ERROR = 1e-9  # a change in points that is smaller than this is no change
 _MEAN_MAY_SLIP = 1.0  # points, for everyone together
 
 
@@ -52,9 +52,7 @@ def group_changes(arms: PairedArms, margin: float) -> list[GroupChange]:
     changes = []
     for group in groups:
         change = Change.of(arms.unit_changes(group.is_member))
-        surely_fell = change.size < -ROUNDING_ERROR and change.p / 2 < ALPHA / len(
-            groups
-        )
+        surely_fell = change.size < -ROUNDING and change.p / 2 < ALPHA / len(groups)
         allowed_fall = margin if group.attribute else min(margin, _MEAN_MAY_SLIP)
         half_width = change.half_width(0.95)
         if math.isinf(half_width):  # a single person or cluster
