@@ -7,6 +7,7 @@ from pathlib import Path
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, listed
+from promptdial.core.omissions import Omission
 from promptdial.core.records import Membership, Prompt, digest
 from promptdial.importers import folders, task_matching
 from promptdial.importers.mapping import (
@@ -37,6 +38,7 @@ class Contribution:
     # Those whose status on Prolific says that they took part.
     vouched_for: set[str] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
+    omissions: list[Omission] = field(default_factory=list)
 
 
 def open_table(source: TableSource, context: Context, name: str) -> Table:
@@ -256,7 +258,8 @@ def extract(
         revoked=present.revoked,
         absent=present.absent,
         vouched_for=present.vouched_for,
-        notes=present.notes,
+        notes=[*table.notes, *present.notes],
+        omissions=list(table.omissions),
     )
     _add_memberships(contribution, present.table, ids, context)
     return contribution

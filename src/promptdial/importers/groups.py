@@ -10,6 +10,7 @@ from pydantic import Field
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, listed, suggest
+from promptdial.core.omissions import Omission
 from promptdial.core.records import CROSSED, Membership
 from promptdial.core.schema import Strict, Texts
 from promptdial.importers.bands import as_numbers, in_bands
@@ -51,6 +52,7 @@ class GroupTable(NamedTuple):
     person_groups: pd.DataFrame  # a row per person and a column per attribute
     notes: list[str]
     clusters: pd.Series | None = None  # by person, if the grouping names `cluster`
+    omissions: tuple[Omission, ...] = ()
 
 
 def _check_agreement(earlier: Membership, later: Membership) -> None:

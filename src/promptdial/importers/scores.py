@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted, listed, suggest
+from promptdial.core.omissions import Omission
 from promptdial.core.records import POINTS, names_a_judge
 from promptdial.core.scores import (
     BASIC_COLUMNS,
@@ -68,6 +69,7 @@ class ImportedScores:
     rows: pd.DataFrame  # one for each person, model, task and dataset
     per_item: pd.DataFrame  # the same for each item, where the source has items
     notes: list[str]
+    omissions: list[Omission] = field(default_factory=list)
 
 
 def _authors_rows(folder: Path, notes: list[str]) -> pd.DataFrame:

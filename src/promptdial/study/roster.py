@@ -58,8 +58,9 @@ def build_roster(
     writers = {prompt.person for prompt in prompts}
     ungrouped = unmatched_ids(writers, sources.memberships, "prompts")
 
-    person_groups, notes, clusters = _group_writers(sources, writers, grouping)
-    notes += _notes_on_unknown_tasks(given, tasks)
+    groups = _group_writers(sources, writers, grouping)
+    person_groups = groups.person_groups
+    notes = groups.notes + _notes_on_unknown_tasks(given, tasks)
     personal_notes = files.reading_notes()
     if ungrouped:
         people = counted(len(ungrouped), "person")
@@ -84,7 +85,7 @@ def build_roster(
 
     return Roster(
         person_groups=person_groups,
-        clusters=clusters,
+        clusters=groups.clusters,
         absent=count_absent(sources.remaining_memberships(), person_groups),
         checked=checked,
         usable=usable,

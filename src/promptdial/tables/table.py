@@ -5,11 +5,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, listed, shorten
+from promptdial.core.omissions import Omission
 
 _INVISIBLE_MARKS = str.maketrans("", "", "\ufeff\u200b\u200e\u200f\u2060")
 _NOT_LETTERS_OR_DIGITS = re.compile(r"[\W_]+")
@@ -119,6 +120,8 @@ class Table:
     columns: list[str]
     rows: list[list[str]]  # each has a cell for every column
     row_numbers: list[int]  # as the user sees them in the file
+    omissions: tuple[Omission, ...] = ()  # what the file holds besides
+    notes: tuple[str, ...] = ()  # on how it was read, fit for a report
 
     @cached_property
     def _columns_by_folded_name(self) -> dict[str, str]:
@@ -209,9 +212,8 @@ class Table:
     def only(self, indices: Iterable[int]) -> "Table":
         """The table with just these rows."""
         kept = list(indices)
-        return Table(
-            source=self.source,
-            columns=self.columns,
+        return replace(
+            self,
             rows=[self.rows[index] for index in kept],
             row_numbers=[self.row_numbers[index] for index in kept],
         )
