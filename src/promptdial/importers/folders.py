@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptdial.core.errors import PromptDialError
+from promptdial.core.omissions import Omission
 from promptdial.core.scores import AuthorsScore
 from promptdial.importers import potato
 from promptdial.importers.respondent import Respondent
@@ -24,6 +25,7 @@ class AuthorsScores(NamedTuple):
 
     rows: list[AuthorsScore]
     off_scale: int  # how many more were left out, such as a judge's mark of 2018
+    omissions: tuple[Omission, ...] = ()
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError
+from promptdial.core.omissions import Omission
 from promptdial.importers import inspect_logs, lm_eval_logs
 from promptdial.importers.eval_logs import Authorship, LoggedScore
 from promptdial.tables.json_files import WRONG_SHAPE_ERRORS, json_records
@@ -47,7 +48,13 @@ def _scores_in_folder(folder: Path, authorship: Authorship) -> list[LoggedScore]
     return scores
 
 
-def rows_of_logs(path: Path, authorship: Authorship) -> pd.DataFrame | None:
+def rows_of_logs(
+    path: Path,
+    authorship: Authorship,
+    wanted_metrics: tuple[str, ...],
+    notes: list[str],
+    omissions: list[Omission],
+) -> pd.DataFrame | None:
     """A row for each score in a log or a folder of logs.
 
     Any other file gives None, as it may be a table.

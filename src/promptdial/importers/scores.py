@@ -1,7 +1,7 @@
 """Scores from any source, as the plain table that the analysis takes."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -72,8 +72,13 @@ class ImportedScores:
     omissions: list[Omission] = field(default_factory=list)
 
 
-def _authors_rows(folder: Path, notes: list[str]) -> pd.DataFrame:
+def _authors_rows(
+    folder: Path,
+    notes: list[str],
+    omissions: list[Omission],
+) -> pd.DataFrame:
     scores = folders.authors_scores(folder)
+    omissions += scores.omissions
     if scores.off_scale:
         count = counted(scores.off_scale, "score")
         notes.append(f"Left out {count} that lay off their metric's scale.")
@@ -85,6 +90,7 @@ def _raw_rows(
     source: TableSource,
     layout: ScoreLayout,
     notes: list[str],
+    omissions: list[Omission],
 ) -> pd.DataFrame:
     """A row for each score in the source.
 
@@ -93,11 +99,13 @@ def _raw_rows(
     if isinstance(source, str | os.PathLike):
         path = Path(source)
         if path.is_dir() and folders.authors_files(path):
-            return _authors_rows(path, notes)
+            return _authors_rows(path, notes, omissions)
         our_results = path / "scores.csv"
         if path.is_dir() and our_results.is_file():
-            return _raw_rows(our_results, layout, notes)
-        logged_rows = rows_of_logs(path, layout.authorship)
+            return _raw_rows(our_results, layout, notes, omissions)
+        logged_rows = rows_of_logs(
+            path, layout.authorship, layout.metric, notes, omissions
+        )
         if logged_rows is not None:
             return logged_rows
     return rows_of_table(
@@ -275,10 +283,11 @@ def read_scores(source: TableSource, layout: ScoreLayout) -> ImportedScores:
     """The scores in any source, in points.
 
     It may be a table, a folder of our results, the authors' folder, or the logs of
-    lm-eval or Inspect.
+    lm-eval, Inspect or promptfoo.
     """
     notes: list[str] = []
-    rows = _raw_rows(source, layout, notes)
+    omissions: list[Omission] = []
+    rows = _raw_rows(source, layout, notes, omissions)
     rows = rows.reset_index(drop=True)
     _check_not_empty(rows, source)
     _fill_in_names(rows)
@@ -291,4 +300,4 @@ def read_scores(source: TableSource, layout: ScoreLayout) -> ImportedScores:
         count = counted(missing, "score")
         notes.append(f"{count} left empty: counted as missing, not as zero.")
     rows["score"] = _in_points(rows, layout, notes)
-    return _averaged(rows, notes)
+    return replace(_averaged(rows, notes), omissions=omissions)
