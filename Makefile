@@ -3,13 +3,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # The release that the tests compare the engine with. Name a CPU build here to save a large download.
 TORCH ?= torch==2.13.0
+# The tests check pages for accessibility with this release of axe-core.
+AXE_VERSION := 4.14.1
+AXE := $(VENV)/.axe-$(AXE_VERSION)
 
 .PHONY: demo test
 
 demo: $(VENV)/.base
 	$(BIN)/promptdial demo
 
-test: $(VENV)/.dev
+test: $(VENV)/.dev $(AXE)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -28,3 +31,8 @@ $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet "$(TORCH)"
 	$(BIN)/python -m pip install --quiet -e ".[dev]"
 	touch $@ $(VENV)/.base
+
+# Without npm, the tests that need axe-core skip.
+$(AXE): | $(BIN)/python
+	-npm install --silent --no-save --no-package-lock --no-audit --ignore-scripts \
+		--prefix $(VENV)/share/axe axe-core@$(AXE_VERSION) && touch $@

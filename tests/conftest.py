@@ -1,12 +1,12 @@
 """The fixtures and settings that all tests share."""
 
-import os
 import shutil
 import signal
 
 import pytest
 from gated import Gated
 from hypothesis import HealthCheck, settings
+from programs import program
 from real_servers import LLAMA_KEY, RealServer, running_llama_server, running_ollama
 from scripted import Scripted
 from studies import ROOT, SMALL_MODEL, right
@@ -24,19 +24,6 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
-
-
-def program(name):
-    """The path of an installed program.
-
-    Without it the test is skipped, or fails where programs are required.
-    """
-    path = shutil.which(name)
-    if path:
-        return path
-    if os.environ.get("PROMPTDIAL_REQUIRE_PROGRAMS"):
-        pytest.fail(f"{name} is not installed")
-    pytest.skip(f"{name} is not installed")
 
 
 @pytest.fixture(scope="session", autouse=True)
