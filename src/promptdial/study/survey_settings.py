@@ -1,6 +1,9 @@
 """The study file's `survey` section."""
 
-from pydantic import Field
+import re
+from typing import Any
+
+from pydantic import Field, field_validator, model_validator
 
 from promptdial.core.schema import Strict
 
@@ -22,6 +25,53 @@ PAPER_QUESTIONS = {
     ],
 }
 
+_DECLINING = re.compile(
+    r"(i |i['’]d |i would )?"
+    r"(prefer not to|rather not|decline to) (say|answer|disclose)",
+    re.IGNORECASE,
+)
+
+
+def declines(option: str) -> bool:
+    """Whether an option is a way to write "Prefer not to say", and so is no group."""
+    return bool(_DECLINING.fullmatch(option.strip(" .")))
+
+
+class Question(Strict):
+    """A question about the participant. A bare list stands for its `options`."""
+
+    ask: str | None = None
+    # The groups to choose from, as they are stored. Each may have a text to show.
+    options: dict[str, str | None]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_list(cls, data: Any) -> Any:
+        if isinstance(data, list):
+            return {"options": data}
+        return data
+
+    @field_validator("options", mode="before")
+    @classmethod
+    def _listed_without_texts(cls, options: Any) -> Any:
+        if not isinstance(options, list):
+            return options
+        if any(isinstance(option, dict | list) for option in options):
+            raise ValueError("write [group, ...], or {group: the text to show, ...}.")
+        return dict.fromkeys(options)
+
+    @property
+    def groups(self) -> list[str]:
+        """The groups that an answer can put someone in, in the order of the page."""
+        return [option for option in self.options if not declines(option)]
+
+
+def _paper_questions() -> dict[str, Question]:
+    return {
+        attribute: Question(options=dict.fromkeys(groups))
+        for attribute, groups in PAPER_QUESTIONS.items()
+    }
+
 
 class SurveySettings(Strict):
     """What the survey says and asks besides its tasks, and how many people it takes."""
@@ -33,6 +83,11 @@ class SurveySettings(Strict):
     consent: str | None = None
     # Prolific's code for the study, which is shown at the end.
     completion_code: str | None = Field(default=None, pattern=r"^[\w-]{1,64}$")
-    # The groups to choose from, by attribute.
-    questions: dict[str, list[str]] = PAPER_QUESTIONS
+    # By the attribute that each asks for.
+    questions: dict[str, Question] = Field(default_factory=_paper_questions)
     most_participants: int = Field(default=10_000, ge=1)
+
+    @property
+    def offered_groups(self) -> dict[str, list[str]]:
+        """Each attribute's groups, as they are stored and in the order of the page."""
+        return {name: question.groups for name, question in self.questions.items()}

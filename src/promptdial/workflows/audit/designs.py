@@ -135,7 +135,7 @@ def _group_sizes(
 
     # Nobody has a group yet, so the survey's options stand in as empty groups.
     chosen = settings.attributes
-    for attribute, options in settings.survey.questions.items():
+    for attribute, options in settings.survey.offered_groups.items():
         is_compared = attribute in chosen if chosen else attribute != settings.cluster
         if is_compared:
             sizes[attribute] = pd.Series([0] * len(options))

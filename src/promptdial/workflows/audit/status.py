@@ -130,7 +130,7 @@ def _group_sizes(study: Study) -> list[_GroupSize]:
     roster = study.roster
     writers = sorted({prompt.person for prompt in roster.usable})
     started, _ = study.store.participants.started_and_finished()
-    offered = study.settings.survey.questions if started else {}
+    offered = study.settings.survey.offered_groups if started else {}
 
     sizes = []
     for attribute, group_by_person in roster.person_groups.items():

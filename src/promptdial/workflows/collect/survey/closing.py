@@ -19,7 +19,7 @@ def about_page(survey: Survey) -> ResponseReturnValue:
     if due_page != url_for("about"):
         return see_other(due_page)
 
-    questions = survey.settings.questions
+    questions = survey.settings.offered_groups
     chosen = {}
     for attribute in questions:
         chosen[attribute] = request.form.get(f"q-{attribute}", "")
@@ -56,7 +56,7 @@ def _about_form(
     return render_form(
         "survey/about.html",
         problem,
-        questions=survey.settings.questions,
+        questions=survey.settings.offered_groups,
         chosen=chosen,
         task_count=len(survey.tasks),
         wording=wording,
