@@ -4,8 +4,8 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from promptdial.core import limits
@@ -119,9 +119,15 @@ class Table:
     source: str  # what messages call it: usually the file's path
     columns: list[str]
     rows: list[list[str]]  # each has a cell for every column
-    row_numbers: list[int]  # as the user sees them in the file
+    row_numbers: Sequence[int]  # as the user sees them in the file
     omissions: tuple[Omission, ...] = ()  # what the file holds besides
     notes: tuple[str, ...] = ()  # on how it was read, fit for a report
+    # The sheet of each row, if several were read together.
+    row_sheets: Sequence[str] = ()
+    # Under a header of two rows: the upper and the lower name of each grouped column,
+    # and what the file calls those two rows, if it says.
+    header_levels: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    level_names: tuple[str, str] = ("", "")
 
     @cached_property
     def _columns_by_folded_name(self) -> dict[str, str]:
@@ -207,7 +213,8 @@ class Table:
 
     def where(self, index: int) -> str:
         """The file and the row, for a message about `rows[index]`."""
-        return f"{self.source}, row {self.row_numbers[index]}"
+        sheet = f", sheet '{self.row_sheets[index]}'" if self.row_sheets else ""
+        return f"{self.source}{sheet}, row {self.row_numbers[index]}"
 
     def only(self, indices: Iterable[int]) -> "Table":
         """The table with just these rows."""
@@ -216,4 +223,5 @@ class Table:
             self,
             rows=[self.rows[index] for index in kept],
             row_numbers=[self.row_numbers[index] for index in kept],
+            row_sheets=[self.row_sheets[index] for index in kept if self.row_sheets],
         )
