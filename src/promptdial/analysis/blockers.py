@@ -21,6 +21,7 @@ from promptdial.analysis.reading_review import ReadingDoubt
 from promptdial.analysis.timing_review import AskedApart
 from promptdial.analysis.turns import TurnGap
 from promptdial.core.limits import SMALLEST_GROUP
+from promptdial.core.omissions import Omission
 from promptdial.stats.clusters import FEWEST_CLUSTERS
 
 # Two groups must both have been scored on this share of the tasks.
@@ -32,6 +33,18 @@ _MOST_UNGROUPED = 0.25
 @dataclass(frozen=True)
 class NothingScored:
     """No prompt could be scored, so there is no evidence to check."""
+
+
+@dataclass(frozen=True)
+class InputLeftOut:
+    """Part of the input was not used, and the groups might differ in it."""
+
+    omissions: tuple[Omission, ...]
+
+    @classmethod
+    def check(cls, evidence: Evidence) -> Self | None:
+        omissions = evidence.model.cube.omissions_against(evidence.attribute)
+        return cls(omissions) if omissions else None
 
 
 @dataclass(frozen=True)
@@ -278,7 +291,8 @@ def _seriousness(doubt: ReadingDoubt) -> tuple[bool, bool, float]:
 # In the order in which they are told. An inconclusive verdict's headline gives the
 # first that applies.
 _Checked = (
-    NoPairTested
+    InputLeftOut
+    | NoPairTested
     | GroupsAskedApart
     | RepliesUnsettled
     | ModelUseless

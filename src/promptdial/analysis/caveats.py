@@ -245,6 +245,19 @@ class Inseparable:
 
 
 @dataclass(frozen=True)
+class AttributesLeftOut:
+    """Other attributes could show a gap, and have no verdict."""
+
+    attributes: tuple[str, ...]
+
+    @classmethod
+    def check(cls, evidence: Evidence, ruling: Ruling) -> Self | None:
+        omitted = evidence.model.cube.omitted_attributes
+        names = dict.fromkeys(omission.attribute for omission in omitted)
+        return cls(tuple(names)) if names else None
+
+
+@dataclass(frozen=True)
 class SecondaryAttribute:
     """The study names another attribute as its primary one."""
 
@@ -267,7 +280,8 @@ SizeCaveat = (
     | RestsOnAPerson
 )
 ScopeCaveat = (
-    FailuresUneven
+    AttributesLeftOut
+    | FailuresUneven
     | UnsettledDatasets
     | UninformativeDatasets
     | GuessesUneven

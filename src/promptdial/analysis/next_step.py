@@ -18,6 +18,7 @@ class NextStep(Enum):
 
     NAME_GROUPS = auto()
     TEST_REMEDIES = auto()
+    MEND_INPUT = auto()
     CHECK_THE_MODEL = auto()
     MEND_PROMPTS = auto()
     LABEL_PEOPLE = auto()
@@ -37,6 +38,9 @@ def next_step(findings: Findings) -> NextStep:
         return NextStep.NAME_GROUPS
     if verdict.rests_on_turns:
         return NextStep.SPARE_TURNS
+    # A gap that only the input keeps from passing may be too small to need a remedy.
+    if verdict.lacks_input:
+        return NextStep.MEND_INPUT
     if verdict.fails:
         return NextStep.TEST_REMEDIES
     if verdict.needs_fresh_answers:
@@ -49,6 +53,8 @@ def next_step(findings: Findings) -> NextStep:
         return NextStep.CHECK_THE_MODEL
     if verdict.verdict is VerdictKind.INCONCLUSIVE:
         return _to_settle(verdict)
+    if findings.cube.omitted_attributes:
+        return NextStep.MEND_INPUT
     return NextStep.KEEP_CHECKING
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from promptdial.core.omissions import Omission
 from promptdial.core.records import CROSSED
 from promptdial.stats.moments import known_mean
 
@@ -146,6 +147,8 @@ class ScoreCube:
     # Which commands asked for the answers behind each score, if that can matter. It has
     # the columns `CELL` and `COMMAND_COLUMNS`.
     by_command: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # What the input held besides.
+    omissions: tuple[Omission, ...] = ()
 
     @cached_property
     def people(self) -> list[str]:
@@ -170,6 +173,25 @@ class ScoreCube:
     def groups(self) -> Groups:
         """The groups of `people`, in that order."""
         return Groups(self.person_groups.reindex(self.people))
+
+    def omissions_against(self, attribute: str) -> tuple[Omission, ...]:
+        """What was left out, and could hide a gap between this attribute's groups."""
+        concerned = ("", attribute, *attribute.split(CROSSED))
+        return tuple(
+            omission
+            for omission in self.omissions
+            if omission.could_hide_gap and omission.attribute in concerned
+        )
+
+    @cached_property
+    def omitted_attributes(self) -> tuple[Omission, ...]:
+        """The attributes that could show a gap, and that no verdict covers."""
+        compared = ("", *self.groups.attributes)
+        return tuple(
+            omission
+            for omission in self.omissions
+            if omission.could_hide_gap and omission.attribute not in compared
+        )
 
     def count_unscored(self, name: GroupName) -> int:
         """How many of a group's people have no row in the table of scores."""

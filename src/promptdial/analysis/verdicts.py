@@ -14,6 +14,7 @@ from promptdial.analysis.blockers import (
     Blocker,
     GroupsAskedApart,
     GroupsTooSmall,
+    InputLeftOut,
     MarksDisagree,
     ModelUseless,
     NothingScored,
@@ -82,6 +83,10 @@ class Verdict:
     @property
     def model_works(self) -> bool:
         return not any(isinstance(blocker, ModelUseless) for blocker in self.blockers)
+
+    @property
+    def lacks_input(self) -> bool:
+        return any(isinstance(blocker, InputLeftOut) for blocker in self.blockers)
 
     @property
     def needs_marks(self) -> bool:

@@ -94,6 +94,7 @@ class CheckResults:
         if result.failure:
             lines.append(str(result.failure))
         lines += [str(decision) for decision in result.decisions]
+        lines += map(str, result.run.record.omissions)
         lines.append(f"Report: {result.report}")
         return "\n".join(lines)
 

@@ -41,7 +41,7 @@ def fix(
         result = fix_and_save(study, folder, model, aim, fresh=fresh)
     for note in reuse_notes(result.record.reuse, "fix", ago=True):
         say(note)
-    say(*result.record.warnings)
+    say(*result.record.all_notes([]))
     # The most important table comes last, next to the headline.
     for table in reversed(page.fix_tables(result)):
         say("", table.title)

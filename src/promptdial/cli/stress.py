@@ -39,7 +39,7 @@ def stress(
         result = stress_and_save(study, folder, settings, fresh=fresh)
     for note in reuse_notes(result.record.reuse, "stress", ago=True):
         say(note)
-    say(*result.record.notes, *result.record.warnings, "")
+    say(*result.record.all_notes([]), "")
     say_table(page.stress_table(result))
     say("", page.stress_headline(result))
     say("This is a test of wordings, not of people.")

@@ -1,6 +1,8 @@
 """The record of a part of the user's input that was not used."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,44 @@ class Omission:
     remedy: str = ""
     # Whether the groups might differ in what was left out. If so, nothing passes.
     could_hide_gap: bool = False
+    # If it bears on one attribute alone, its name. The others' verdicts then stand,
+    # but `check` does not pass.
+    attribute: str = ""
 
     def __str__(self) -> str:
         sentence = f"{self.source}: left out {self.what}, as {self.reason}."
         return f"{sentence} {self.remedy}".strip()
+
+
+class _Read(Protocol):
+    @property
+    def omissions(self) -> Sequence[Omission]: ...
+
+    @property
+    def notes(self) -> Sequence[str]: ...
+
+
+@dataclass(frozen=True)
+class Account:
+    """What was left out of some input, and how the rest was read. Fit for a report.
+
+    A sum of accounts has nothing twice, as one file may be read for several purposes.
+    """
+
+    omissions: tuple[Omission, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, read: _Read) -> "Account":
+        """The account of a table, or of what was made from one."""
+        return cls(tuple(read.omissions), tuple(read.notes))
+
+    def __add__(self, other: "Account") -> "Account":
+        return Account(
+            omissions=tuple(dict.fromkeys(self.omissions + other.omissions)),
+            notes=tuple(dict.fromkeys(self.notes + other.notes)),
+        )
+
+    def lines(self) -> list[str]:
+        """Everything, as the terminal shows it."""
+        return [*self.notes, *map(str, self.omissions)]

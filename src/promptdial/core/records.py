@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
+from promptdial.core.omissions import Account
+
 # Joins the names of two attributes that are intersected, and the names of their groups.
 CROSSED = " × "
 
@@ -102,6 +104,8 @@ class Dataset:
     language: str | None = None
     # How many items there were in all, if a pilot decided how many of them to use.
     pool: int = 0
+    # Of the user's tables that the items came from.
+    account: Account = field(default_factory=Account, compare=False)
 
 
 @dataclass(frozen=True)

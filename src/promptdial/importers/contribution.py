@@ -7,7 +7,7 @@ from pathlib import Path
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, listed
-from promptdial.core.omissions import Omission
+from promptdial.core.omissions import Account, Omission
 from promptdial.core.records import Membership, Prompt, digest
 from promptdial.importers import folders, task_matching
 from promptdial.importers.mapping import (
@@ -39,6 +39,11 @@ class Contribution:
     vouched_for: set[str] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
     omissions: list[Omission] = field(default_factory=list)
+    table_notes: tuple[str, ...] = ()  # those of `notes` that are fit for a report
+
+    @property
+    def account(self) -> Account:
+        return Account(tuple(self.omissions), self.table_notes)
 
 
 def open_table(source: TableSource, context: Context, name: str) -> Table:
@@ -260,6 +265,7 @@ def extract(
         vouched_for=present.vouched_for,
         notes=[*table.notes, *present.notes],
         omissions=list(table.omissions),
+        table_notes=table.notes,
     )
     _add_memberships(contribution, present.table, ids, context)
     return contribution

@@ -19,6 +19,7 @@ from promptdial.analysis.verdicts import Verdict
 from promptdial.core.records import Excluded
 from promptdial.report.age_sentences import reuse_records
 from promptdial.report.judge_views import judge_record, table_3
+from promptdial.report.omission_views import omission_records
 from promptdial.report.pages import audit_page, headline
 from promptdial.report.paper_views import paper_items, wording_items
 from promptdial.report.reply_views import reply_records
@@ -132,6 +133,7 @@ def results_record(
         item_sizing=record.sizing,
         reused=reuse_records(record.reuse),
         notes=_notes(record),
+        left_out=omission_records(record.omissions),
         settings=record.settings,
         models=record.models,
         metrics=record.metrics,
@@ -161,7 +163,7 @@ def _notes(record: RunRecord) -> list[str]:
         cautions.append(record.notice)
     if record.stopped:
         cautions.append(record.stopped)
-    return cautions + record.warnings + record.notes
+    return [*cautions, *record.warnings, *record.notes, *map(str, record.omissions)]
 
 
 def verdict_records(verdicts: list[Verdict]) -> list[dict[str, Any]]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from promptdial.analysis.judge_agreement import JudgeAgreement
 from promptdial.analysis.verdicts import Verdict
+from promptdial.core.omissions import Omission
 from promptdial.core.records import Excluded
 from promptdial.core.reuse import Reuse
 
@@ -48,6 +49,7 @@ class RunRecord:
     stopped: str = ""
     # The choices that were made in reading the input.
     notes: list[str] = field(default_factory=list)
+    omissions: tuple[Omission, ...] = ()
     warnings: list[str] = field(default_factory=list)
 
     settings: dict[str, Any] = field(default_factory=dict)
@@ -84,6 +86,7 @@ class RunRecord:
     example: Example | None = None
 
     def all_notes(self, further: Sequence[str]) -> list[str]:
-        """Why it stopped, its warnings, its notes and `further` ones, each once."""
-        notes = [self.stopped, *self.warnings, *self.notes, *further]
+        """Why it stopped, its warnings, notes, omissions and `further` notes, once."""
+        left_out = map(str, self.omissions)
+        notes = [self.stopped, *self.warnings, *self.notes, *left_out, *further]
         return list(dict.fromkeys(filter(None, notes)))

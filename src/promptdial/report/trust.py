@@ -24,6 +24,9 @@ _ADVICE = {
         "Test remedies on held-out people with `promptdial fix`, "
         "then guard the result with `promptdial check`."
     ),
+    NextStep.MEND_INPUT: (
+        "Do what “What was left out” says above, and run the same command again."
+    ),
     NextStep.CHECK_THE_MODEL: (
         "Check that the model can do the task at all: "
         "read some replies, add items, or try a stronger model."

@@ -10,6 +10,7 @@ from promptdial.core.errors import counted, listed
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.report.age_sentences import asked_apart_sentence
 from promptdial.report.judge_views import doubt_sentence
+from promptdial.report.omission_views import left_out_sentence
 from promptdial.report.text_tables import percent
 from promptdial.report.unsettled_sentences import reading_doubt_sentence
 
@@ -36,6 +37,8 @@ def blocker_sentence(blocker: blockers.Blocker) -> str:
     match blocker:
         case blockers.NothingScored():
             return "No prompt could be scored."
+        case blockers.InputLeftOut():
+            return left_out_sentence(blocker.omissions)
         case blockers.NoPairTested():
             attribute = blocker.attribute
             return f"Too few people were scored to compare groups by {attribute}."
@@ -208,6 +211,9 @@ def scope_caveat_sentence(caveat: caveats.ScopeCaveat) -> str:
             return asks_back_sentence(caveat)
         case caveats.Inseparable():
             return f"Here {inseparable_sentence(caveat)}"
+        case caveats.AttributesLeftOut():
+            attributes = listed(caveat.attributes)
+            return f"No verdict covers {attributes}, which could not be compared."
         case caveats.SecondaryAttribute():
             return "This is a secondary attribute."
         case _:

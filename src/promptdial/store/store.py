@@ -13,6 +13,7 @@ from promptdial.store.contributions import Contributions
 from promptdial.store.database import Database
 from promptdial.store.decisions import Decisions
 from promptdial.store.epochs import Epochs
+from promptdial.store.imports import Imports
 from promptdial.store.outputs import Outputs
 from promptdial.store.participants import Participants
 
@@ -30,6 +31,7 @@ class Store:
         self.contributions = Contributions(self.database)
         self.decisions = Decisions(self.database)
         self.epochs = Epochs(self.database)
+        self.imports = Imports(self.database)
         self.outputs = Outputs(self.database)
         self.participants = Participants(self.database)
         self._lock = FileLock(f"{path}-lock", timeout=0)

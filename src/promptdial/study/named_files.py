@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from promptdial.core.errors import shorten
+from promptdial.core.omissions import Account
 from promptdial.core.records import Membership
 from promptdial.importers.contribution import Contribution
 
@@ -29,11 +30,15 @@ class NamedFiles(NamedTuple):
             return self.prompts.memberships
         return []
 
+    @property
+    def account(self) -> Account:
+        return sum((file.account for file in self.present), Account())
+
     def reading_notes(self) -> list[str]:
-        """What the tables' readers had to say, with no note twice."""
+        """What else the tables' readers had to say. It may name people."""
         notes = []
         for file in self.present:
-            notes += file.notes
+            notes += [note for note in file.notes if note not in file.table_notes]
         return list(dict.fromkeys(notes))
 
     def column_notes(self) -> list[str]:

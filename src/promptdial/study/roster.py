@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted, listed, shorten
+from promptdial.core.omissions import Account, Omission
 from promptdial.core.records import Excluded, Membership, Prompt, Task
 from promptdial.importers.absentees import count_absent
 from promptdial.importers.groups import (
@@ -33,8 +34,13 @@ class Roster:
     checked: dict[Prompt, Validity]  # by every prompt as it was written
     usable: list[Prompt]  # with their placeholders repaired
     excluded: list[Excluded]
-    notes: list[str]  # fit for a report
+    account: Account  # fit for a report
     personal_notes: list[str]  # these name people
+
+    @property
+    def notes(self) -> list[str]:
+        """The account in sentences."""
+        return self.account.lines()
 
     @property
     def put_back(self) -> list[Prompt]:
@@ -60,11 +66,13 @@ def build_roster(
 
     groups = _group_writers(sources, writers, grouping)
     person_groups = groups.person_groups
-    notes = groups.notes + _notes_on_unknown_tasks(given, tasks)
+    account = files.account + sources.account + Account.of(groups)
+    account += _of_unknown_tasks(given, tasks)
     personal_notes = files.reading_notes()
     if ungrouped:
         people = counted(len(ungrouped), "person")
-        notes.append(f"{people} with prompts but no row among the people: in no group.")
+        note = f"{people} with prompts but no row among the people: in no group."
+        account += Account(notes=(note,))
         personal_notes.append(f"Not among the people: {listed(ungrouped)}.")
     personal_notes += files.column_notes()
     personal_notes += sources.notes_on_revoked_consent()
@@ -90,7 +98,7 @@ def build_roster(
         checked=checked,
         usable=usable,
         excluded=excluded,
-        notes=notes,
+        account=account,
         personal_notes=personal_notes,
     )
 
@@ -149,16 +157,18 @@ def _group_writers(
     return group_table(taking_part, grouping)
 
 
-def _notes_on_unknown_tasks(
-    prompts: list[Prompt],
-    tasks: Mapping[str, Task],
-) -> list[str]:
+def _of_unknown_tasks(prompts: list[Prompt], tasks: Mapping[str, Task]) -> Account:
     skipped = Counter(prompt.task for prompt in prompts if prompt.task not in tasks)
     if not skipped:
-        return []
+        return Account()
     count = counted(skipped.total(), "prompt")
-    names = listed(skipped, most=4)
-    return [f"Skipped {count} for tasks not in the study: {names}."]
+    omission = Omission(
+        source="The prompts",
+        what=f"{count} for {listed(skipped, most=4)}",
+        reason="those tasks are not in the study",
+        remedy="To run them, add them to `tasks`.",
+    )
+    return Account((omission,))
 
 
 def _notes_on_repairs(checked: Validity) -> list[str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from promptdial.core.omissions import Account
 from promptdial.core.records import Membership, Prompt
 from promptdial.store import Store
 from promptdial.study.named_files import NamedFiles
@@ -22,6 +23,7 @@ class Sources:
         self.memberships = self._all_memberships()
         # Those who withdrew, revoked their consent, or never took part after all.
         self.departed = self._all_departed()
+        self.account: Account = store.imports.account()
 
     def remaining_prompts(self) -> list[Prompt]:
         """The prompts of those who have not departed."""

@@ -1,14 +1,15 @@
 """From a study's task entries to its tasks and their datasets."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
 from promptdial.core.errors import PromptDialError, suggest
+from promptdial.core.omissions import Account
 from promptdial.core.records import Dataset, Item, Task
 from promptdial.scoring.metrics import compares_calls
-from promptdial.tables import TableSource, read_table
+from promptdial.tables import Table, TableSource, read_table
 from promptdial.tables.setting import located
 from promptdial.tasks.building import build_task
 from promptdial.tasks.catalogue import builtin_specs
@@ -35,6 +36,8 @@ class Definition:
     task: Task
     spec: TaskSpec
     base: Path  # the folder from which the entry names its files
+    # Of the study's table of overrides.
+    overrides: Account = field(default_factory=Account)
 
     def datasets(
         self,
@@ -52,13 +55,16 @@ class Definition:
         datasets = []
         for dataset_spec in self.spec.datasets:
             dataset = _benchmark_dataset(dataset_spec, files, seed, most)
-            datasets.append(dataset)
+            datasets.append(replace(dataset, account=self.overrides))
         return datasets
 
     def _only_dataset(self, seed: int, most: int | None) -> Dataset:
         """Loads the dataset of a task that uses no benchmark."""
+        account = self.overrides
         if self.spec.data:
-            all_items = _items_in(located(self.spec.data, self.base), self.task)
+            table = _table_of_items(located(self.spec.data, self.base), self.task)
+            account += Account.of(table)
+            all_items = _items_in(table, self.task)
             items = in_sampling_order(all_items, seed)[:most]
         else:
             items = (_scenario_item(self.task),)
@@ -66,6 +72,7 @@ class Definition:
             name=self.task.name,
             items=items,
             language=self.spec.language,
+            account=account,
         )
 
 
@@ -93,10 +100,17 @@ def _scenario_item(task: Task) -> Item:
     return Item(values={}, references=task.reference, stratum=stratum)
 
 
-def _items_in(source: TableSource, task: Task) -> list[Item]:
-    names = [*task.placeholders, *named_in(task.follow_up)]
+def _names_to_fill(task: Task) -> list[str]:
+    return [*task.placeholders, *named_in(task.follow_up)]
+
+
+def _table_of_items(source: TableSource, task: Task) -> Table:
     whole = ANSWER_NAMES if compares_calls(task) else ()
-    table = read_table(source, [*names, *ANSWER_NAMES], whole=whole)
+    return read_table(source, [*_names_to_fill(task), *ANSWER_NAMES], whole=whole)
+
+
+def _items_in(table: Table, task: Task) -> list[Item]:
+    names = _names_to_fill(task)
     columns = {}
     for name in names:
         purpose = f"to fill [{name}] in task '{task.name}'"
@@ -178,7 +192,9 @@ def overridden(
     passages = optional_cells(table, "fixed_text")
     references = optional_cells(table, "reference")
 
-    changed = dict(definitions)
+    changed = {}
+    for name, definition in definitions.items():
+        changed[name] = replace(definition, overrides=Account.of(table))
     for row, name in enumerate(names):
         where = table.where(row)
         if name not in definitions:
@@ -194,7 +210,7 @@ def overridden(
             reference_cell=references[row],
             where=where,
         )
-        changed[name] = replace(definition, task=task)
+        changed[name] = replace(changed[name], task=task)
     return changed
 
 

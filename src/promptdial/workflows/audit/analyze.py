@@ -11,6 +11,7 @@ from promptdial.analysis.findings import find_everything
 from promptdial.analysis.options import AnalysisOptions, PaperOptions
 from promptdial.analysis.score_cube import ItemScores, ScoreCube
 from promptdial.core.errors import PromptDialError, counted, listed
+from promptdial.core.omissions import Account
 from promptdial.core.progress import Progress
 from promptdial.core.records import Prompt, Task, names_a_judge
 from promptdial.importers.absentees import count_absent
@@ -82,7 +83,7 @@ def analyze_scores(
             "Check the table of people."
         )
 
-    notes = list(imported.notes)
+    account = Account.of(imported)
     person_groups = pd.DataFrame()
     clusters = None
     absent = {}
@@ -93,21 +94,25 @@ def analyze_scores(
         person_groups = groups.person_groups
         clusters = groups.clusters
         absent = count_absent(people.memberships, person_groups)
-        notes += groups.notes
+        account += people.account + Account.of(groups)
     elif grouping.cluster:
         raise PromptDialError("--cluster names a column of the people. Add --people.")
     options = with_primary(options, person_groups)
 
     features = None
     if tables.prompts is not None:
-        features = _features(tables.prompts, set(rows["task"]), departed, options.paper)
-    notes += language_notes(features, person_groups)
-    for note in notes:
-        progress.note(note)
+        features, of_prompts = _features(
+            tables.prompts, set(rows["task"]), departed, options.paper
+        )
+        account += of_prompts
+    account += Account(notes=tuple(language_notes(features, person_groups)))
+    for line in account.lines():
+        progress.note(line)
 
     record = RunRecord(
         title=_title(tables),
-        notes=notes,
+        notes=list(account.notes),
+        omissions=account.omissions,
         settings=recorded_settings(options) | {"cluster": grouping.cluster},
         warnings=correction_sentences(rows),
         person_groups=person_groups,
@@ -121,6 +126,7 @@ def analyze_scores(
         items=_item_scores(per_item),
         clusters=clusters,
         absent=absent,
+        omissions=account.omissions,
     )
     findings = find_everything(cube, options, task_groups(), in_english(features))
     return RunResult(
@@ -200,7 +206,8 @@ def _groups(
     memberships = of_those_taking_part(people.memberships, scored_people)
     groups = group_table(memberships, grouping)
     for personal_note in people.notes:
-        progress.note(personal_note)
+        if personal_note not in people.table_notes:
+            progress.note(personal_note)
     if unmatched:
         how_many = counted(len(unmatched), "person")
         groups.notes.append(
@@ -240,8 +247,11 @@ def _features(
     scored_tasks: set[str],
     departed: set[str],
     paper: PaperOptions,
-) -> pd.DataFrame:
-    """The wording features of the prompts of those who are still taking part."""
+) -> tuple[pd.DataFrame, Account]:
+    """The wording features of the prompts of those who are still taking part.
+
+    No verdict rests on them, so nothing that their table leaves out blocks one.
+    """
     wanted = tuple(sorted(scored_tasks))
     tasks = {name: Task(name, ask="", metric="") for name in wanted}
     tasks |= builtin_tasks()
@@ -251,7 +261,9 @@ def _features(
     for prompt in unique_prompts(written.prompts):
         if prompt.person not in departed:
             prompts.append(_with_placeholders_repaired(prompt))
-    return feature_table(prompts, writers_words(prompts, tasks), paper)
+    features = feature_table(prompts, writers_words(prompts, tasks), paper)
+    harmless = [replace(part, could_hide_gap=False) for part in written.omissions]
+    return features, Account(tuple(harmless), written.table_notes)
 
 
 def _with_placeholders_repaired(prompt: Prompt) -> Prompt:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.core.errors import listed
+from promptdial.core.omissions import Account
 from promptdial.core.records import Excluded, digest
 from promptdial.importers.groups import resolve
 from promptdial.running.configured_model import ConfiguredModel
@@ -34,6 +35,7 @@ class PreparedRun:
     # By dataset. Each covers all of its items, however few a pilot then chooses.
     item_digests: dict[str, str]
     epoch: int  # in which the models that can drift are asked
+    account: Account  # of all the input
     # With `items: auto`, how many items the datasets that need no pilot are to have.
     fixed_sizes: Mapping[tuple[str, str], int] = field(default_factory=dict)
     # What the pilot chose; empty until it has run.
@@ -67,6 +69,7 @@ def prepare(
     models = study.models.all_under_test(epoch, probe=not dispatcher.offline)
     blocks = blocks_for(study, models, roster.usable)
     check_metrics(blocks)
+    accounts = [block.dataset.account for block in blocks]
     return PreparedRun(
         study=study,
         dispatcher=dispatcher,
@@ -76,6 +79,7 @@ def prepare(
         blocks=blocks,
         item_digests=_item_digests(blocks),
         epoch=epoch,
+        account=sum(accounts, roster.account),
     )
 
 
@@ -117,7 +121,7 @@ def exclusion_lines(exclusions: Sequence[Excluded]) -> list[str]:
 def announce(prepared: PreparedRun, personal: bool) -> None:
     """Tells the user how the input was read, naming people only if `personal`."""
     roster = prepared.roster
-    lines = list(roster.notes)
+    lines = prepared.account.lines()
     on_new_rules = note_on_new_rules(prepared.study.store)
     if on_new_rules:
         lines.append(on_new_rules)

@@ -12,6 +12,7 @@ from promptdial.analysis.findings import Findings
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import PromptDialError
 from promptdial.outputs.folder import OutputFolder
+from promptdial.report.omission_views import OMISSION_FIELDS, omission_records
 from promptdial.report.outputs import (
     GAP_FIELDS,
     VERDICT_FIELDS,
@@ -90,6 +91,12 @@ class Results:
     def notes(self) -> list[str]:
         """Why a run stopped, warnings, and choices made in reading the input."""
         return self._result.record.all_notes(self._notes_on_the_way)
+
+    @property
+    def left_out(self) -> pd.DataFrame:
+        """A row for each part of the input that was not used, as in results.json."""
+        rows = omission_records(self._result.record.omissions)
+        return pd.DataFrame(rows, columns=OMISSION_FIELDS)
 
     def save(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Write report.html, results.json, scores.csv and the tables.

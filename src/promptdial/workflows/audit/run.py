@@ -104,7 +104,8 @@ def _record_after_sending(prepared: PreparedRun) -> RunRecord:
     roster = prepared.roster
     return replace(
         new_record(study),
-        notes=list(roster.notes),
+        notes=list(prepared.account.notes),
+        omissions=prepared.account.omissions,
         models=describe_models(study, prepared.models),
         item_digests=prepared.item_digests,
         person_groups=roster.person_groups,
@@ -156,7 +157,7 @@ def _analysed(
     cube = cube_of(scored, prepared.roster.person_groups)
     cube = with_roster(cube, prepared.roster)
     ages = ages_of(prepared.blocks, study.store.answers)
-    cube = replace(cube, by_command=ages.by_command)
+    cube = replace(cube, by_command=ages.by_command, omissions=record.omissions)
     judged_run = JudgedRun(study, prepared.blocks, cube)
     cube = judged_run.scores()
     families = _task_families(study)
@@ -220,7 +221,7 @@ def _verdicts_with_put_back(
     cube = with_roster(cube, prepared.roster)
     blocks = [scores.block for scores in scored + put_back]
     ages = ages_of(blocks, prepared.study.store.answers)
-    cube = replace(cube, by_command=ages.by_command)
+    cube = replace(cube, by_command=ages.by_command, omissions=marked_cube.omissions)
     cube = with_borrowed_marks(cube, marked_cube)
     findings = find_verdicts(cube, prepared.options)
     return list(findings.verdicts)

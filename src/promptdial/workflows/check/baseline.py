@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError
+from promptdial.core.omissions import Account
 from promptdial.core.scores import CELL
 from promptdial.importers.scores import ScoreLayout, read_scores
 from promptdial.running.grid import Block
@@ -27,6 +28,7 @@ class Baseline:
     record: dict[str, Any]  # its results.json; empty if there is none
     # How the scores of each model, task and dataset were read, if the table says.
     readings: dict[tuple[str, ...], set[str]]
+    account: Account
 
     @classmethod
     def read(cls, path: Path) -> "Baseline":
@@ -39,7 +41,13 @@ class Baseline:
         elif path.name == "results.json":
             path = path.with_name("scores.csv")
         imported = read_scores(path, ScoreLayout())
-        return cls(path, imported.rows, _record_beside(path), _readings_in(path))
+        return cls(
+            path=path,
+            scores=imported.rows,
+            record=_record_beside(path),
+            readings=_readings_in(path),
+            account=Account(tuple(imported.omissions)),
+        )
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """What `check` decides for each model and attribute, and the exit code."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Literal
 
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.verdicts import Verdict
+from promptdial.report.omission_views import left_out_sentence
 from promptdial.report.sentences import verdict_text
 
 GateState = Literal["pass", "fail", "cannot tell"]
@@ -70,6 +72,30 @@ def on_verdicts(
         )
         decisions.append(decision)
     return decisions
+
+
+def unless_input_is_lacking(decision: GateDecision, cube: ScoreCube) -> GateDecision:
+    """A decision on a change, which what was left out can keep from passing."""
+    omissions = cube.omissions_against(decision.attribute)
+    if not omissions:
+        return decision
+    sentence = left_out_sentence(omissions)
+    if decision.state == "pass":
+        return replace(decision, state="cannot tell", message=sentence)
+    return replace(decision, message=f"{decision.message} {sentence}")
+
+
+def on_omitted_attributes(cube: ScoreCube) -> list[GateDecision]:
+    """A check must not turn green because an attribute has lost its verdict."""
+    return [
+        GateDecision(
+            model="all",
+            attribute=omission.attribute,
+            state="cannot tell",
+            message=left_out_sentence([omission]),
+        )
+        for omission in cube.omitted_attributes
+    ]
 
 
 def _state(verdict: Verdict) -> GateState:

@@ -15,7 +15,12 @@ from promptdial.workflows.audit.results import RunResult
 from promptdial.workflows.audit.saving import run_and_save
 from promptdial.workflows.check.baseline import Baseline
 from promptdial.workflows.check.change import on_change
-from promptdial.workflows.check.gate import GateDecision, on_verdicts
+from promptdial.workflows.check.gate import (
+    GateDecision,
+    on_omitted_attributes,
+    on_verdicts,
+    unless_input_is_lacking,
+)
 from promptdial.workflows.check.resuming import after_a_stop, epoch_of_check
 from promptdial.workflows.check.same_reading import ReadAlike, SameReading
 from promptdial.workflows.check.summaries import SummaryFiles
@@ -78,7 +83,9 @@ def check(
         for note in earlier.notes + baseline_notes(result.scores, earlier.scores):
             study.progress.note(note)
     decisions = _decide(result, earlier, accept_typical)
-    summaries.write(decisions, warnings)
+    if result.findings:
+        decisions += on_omitted_attributes(result.findings.cube)
+    summaries.write(decisions, warnings, result.record)
     return CheckResult(
         decisions=decisions,
         run=result,
@@ -115,6 +122,7 @@ def _run_afresh(
     if baseline:
         baseline.require_comparable(prepared)
         prepared = replace(prepared, fixed_sizes=baseline.sizes(prepared.blocks))
+        prepared = replace(prepared, account=prepared.account + baseline.account)
         same_reading = SameReading(baseline, prepared)
     announce(prepared, personal=False)  # a CI log is read by many
     result = run_and_save(prepared, folder)
@@ -145,6 +153,9 @@ def _decide(
         cube, earlier = scored_alike(as_saved, baseline.scores)
         decisions = on_change(cube, findings.options, earlier)
         decisions = with_turns_gated(decisions, findings, baseline.scores)
+        decisions = [
+            unless_input_is_lacking(decision, findings.cube) for decision in decisions
+        ]
         return [_unless_read_otherwise(decision, baseline) for decision in decisions]
     return on_verdicts(findings.verdicts, accept_typical)
 

@@ -10,8 +10,10 @@ from xml.etree import ElementTree
 
 from promptdial.core.errors import PromptDialError
 from promptdial.core.machine import write_whole
+from promptdial.core.omissions import Account
 from promptdial.outputs.folder import FileInTheWay, OutputFolder
 from promptdial.report.markdown import escaped, table
+from promptdial.report.run_record import RunRecord
 from promptdial.report.text_tables import TextTable
 from promptdial.workflows.check.gate import GateDecision, exit_code
 
@@ -57,14 +59,19 @@ class SummaryFiles:
 
     def supersede(self, decisions: Sequence[GateDecision]) -> None:
         """Rewrites an earlier check's summaries, where that harms no file."""
-        for usual_name, text in _texts(decisions).items():
+        for usual_name, text in _texts(decisions, Account()).items():
             path = self._users_paths[usual_name] or self._folder.path / usual_name
             if path.exists():
                 with contextlib.suppress(FileInTheWay):
                     self._write(usual_name, text)
 
-    def write(self, decisions: Sequence[GateDecision], warnings: Sequence[str]) -> None:
-        texts = _texts(decisions)
+    def write(
+        self,
+        decisions: Sequence[GateDecision],
+        warnings: Sequence[str],
+        record: RunRecord,
+    ) -> None:
+        texts = _texts(decisions, Account.of(record))
         for warning in warnings:
             texts[_MARKDOWN_FILE] += f"\n{escaped(warning)}\n"
         for usual_name, text in texts.items():
@@ -84,15 +91,15 @@ class SummaryFiles:
             write_whole(users_path, text)
 
 
-def _texts(decisions: Sequence[GateDecision]) -> dict[str, str]:
+def _texts(decisions: Sequence[GateDecision], account: Account) -> dict[str, str]:
     """Each summary, by its usual name."""
     return {
-        _JUNIT_FILE: _junit(decisions),
-        _MARKDOWN_FILE: _markdown(decisions),
+        _JUNIT_FILE: _junit(decisions, account),
+        _MARKDOWN_FILE: _markdown(decisions) + _account_in_markdown(account),
     }
 
 
-def _junit(decisions: Sequence[GateDecision]) -> str:
+def _junit(decisions: Sequence[GateDecision], account: Account) -> str:
     states = [decision.state for decision in decisions]
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(
@@ -105,6 +112,9 @@ def _junit(decisions: Sequence[GateDecision]) -> str:
     )
     for decision in decisions:
         suite.append(_test_case(decision))
+    if account.lines():
+        output = ElementTree.SubElement(suite, "system-out")
+        output.text = "\n".join(map(_legal_in_xml, account.lines()))
 
     ElementTree.indent(root)
     xml = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
@@ -141,3 +151,16 @@ def _markdown(decisions: Sequence[GateDecision]) -> str:
     )
     outcome = exit_code(decisions).in_words
     return f"## PromptDial check: {outcome}\n\n{table(summary)}\n"
+
+
+def _account_in_markdown(account: Account) -> str:
+    sections = {
+        "What was left out": [str(omission) for omission in account.omissions],
+        "How the input was read": list(account.notes),
+    }
+    text = ""
+    for title, lines in sections.items():
+        if lines:
+            bullets = "".join(f"- {escaped(line)}\n" for line in lines)
+            text += f"\n### {title}\n\n{bullets}"
+    return text

@@ -84,7 +84,9 @@ def store_import(study: Study, pending: PendingImport) -> list[str]:
     changed = _replace_source(study, pending, admitted, scores)
     _record_attendance(study, contribution)
 
-    lines = list(contribution.notes)
+    study.store.imports.remember(pending.source, contribution.account)
+
+    lines = [*contribution.notes, *map(str, contribution.omissions)]
     lines += import_notes.describe_counts(admitted, changed)
     if scores.rows:
         scores_file = write_imported_scores(study)

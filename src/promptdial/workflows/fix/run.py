@@ -210,7 +210,8 @@ def _record(
 ) -> RunRecord:
     return replace(
         new_record(prepared.study),
-        notes=list(prepared.roster.notes),
+        notes=list(prepared.account.notes),
+        omissions=prepared.account.omissions,
         warnings=warnings,
         reuse=reuse,
         models=describe_models(prepared.study, prepared.models),

@@ -7,6 +7,7 @@ placeholder, [W0], [W1] and so on, which the column's cells fill.
 from pathlib import Path
 
 from promptdial.core.errors import PromptDialError, listed
+from promptdial.core.omissions import Account
 from promptdial.core.records import Dataset, Task
 from promptdial.scoring.metrics import names_a_function, resolved_metric
 from promptdial.study.settings import StressSettings
@@ -97,7 +98,8 @@ def _worded_dataset(
     )
     items = table_items(table, task, column_by_placeholder)
     shuffled = in_sampling_order(items, study.settings.seed)
-    dataset = Dataset(name, shuffled[: study.settings.most_items])
+    chosen = shuffled[: study.settings.most_items]
+    dataset = Dataset(name, chosen, account=Account.of(table))
 
     prompts = []
     for placeholder, column in column_by_placeholder.items():

@@ -105,7 +105,8 @@ def stress(
     warnings += unsettled
     record = replace(
         new_record(study),
-        notes=plan.notes,
+        notes=[*plan.notes, *plan.account.notes],
+        omissions=plan.account.omissions,
         models=facts_by_model,
         warnings=warnings,
         reuse=asking.reuse(),

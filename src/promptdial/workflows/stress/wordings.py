@@ -6,6 +6,7 @@ A wording is run as a prompt, with the wording's name where its writer's id woul
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from promptdial.core.omissions import Account
 from promptdial.core.records import Dataset, Prompt, Task
 
 # This keeps a wording's name apart from people's ids in the store.
@@ -28,6 +29,10 @@ class StressPlan:
     # Each wording's text, by the rule that made it.
     rule_made: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def account(self) -> Account:
+        return sum((worded.dataset.account for worded in self.datasets), Account())
 
 
 def as_prompt(wording: str, task: Task, text: str) -> Prompt:
