@@ -18,4 +18,4 @@ def test_whole_numbers_may_have_marks_between_thousands(tmp_path):
     path = tmp_path / "table.txt"
     path.write_text("id;n\na;1,200\nb;1.200\nc;1 200\nd;１２\n", encoding="utf-8")
     numbers = read_table(path).numbers("n", whole=True)
-    assert numbers == [1200, 1200, 1200, 12]
+    assert list(numbers) == [1200, 1200, 1200, 12]

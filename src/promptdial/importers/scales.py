@@ -6,12 +6,15 @@ Where their scale is in doubt, the user is asked for it.
 import math
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError
+from promptdial.importers.coded_names import filled_from
+from promptdial.importers.score_rows import ScoreRows, Where
 
 _BETTER_WHEN_LOWER = re.compile(
     r"""
@@ -29,6 +32,7 @@ _WRITTEN_SCALE = re.compile(rf"(?P<worst>{_NUMBER}) ?(?:-|to) ?(?P<best>{_NUMBER
 _ROUNDING = 1e-6  # how far a score may lie off its scale
 _ROUNDING_IN_POINTS = 1e-4
 _HIGHEST_RATING = 10
+_FEWEST_OF_A_SECOND_SCALE = 3
 _ONE_STRAY_IN = 10  # if more than one score in this many is off, they are no mistakes
 
 
@@ -56,13 +60,64 @@ def _outside(
     return too_low | too_high
 
 
-def _refusal(faulty_rows: pd.DataFrame, name: str, problem: str) -> PromptDialError:
-    """An error that points to the first faulty row, and asks for the scale."""
-    row = faulty_rows.iloc[0]
-    return PromptDialError(
-        f"{row['where']}: the score {row['score']:g} {problem}. "
-        f"Correct it, or give the scale of '{name}': --scale WORST BEST."
-    )
+class _Alike(NamedTuple):
+    """Rows whose scores must all be on one scale."""
+
+    name: str  # their metric's, or else their task's
+    rows: pd.DataFrame
+    where: Where
+
+    def first(self, among: pd.Series) -> pd.Series:
+        return self.rows.iloc[among.argmax()]
+
+    def refusal(self, is_faulty: pd.Series, problem: str) -> PromptDialError:
+        """An error that points to the first faulty row, and asks for the scale."""
+        row = self.first(is_faulty)
+        return PromptDialError(
+            f"{self.where(row['place'])}: the score {row['score']:g} {problem}. "
+            f"Correct it, or give the scale of '{self.name}': --scale WORST BEST."
+        )
+
+
+def _are_percentages(alike: _Alike) -> bool:
+    """Whether some have a per cent sign. The others must then be per cent as well."""
+    rows = alike.rows
+    if "in_percent" not in rows:
+        return False
+    scores = rows["score"]
+    has_sign = rows["in_percent"] & scores.notna()
+    if not has_sign.any():
+        return False
+
+    is_bare = ~has_sign & (scores > 0)  # zero is the same on any scale
+    if scores[is_bare].max() > _HIGHEST_RATING:
+        is_doubtful = is_bare & (scores <= 1)
+    else:
+        is_doubtful = is_bare
+    if is_doubtful.any():
+        bare = alike.first(is_doubtful)
+        signed = alike.first(has_sign)
+        raise PromptDialError(
+            f"{alike.where(bare['place'])} has the score {bare['score']:g}, but "
+            f"{alike.where(signed['place'])} has {signed['score']:g}%. "
+            f"Write all the scores of '{alike.name}' with a % sign, or all without."
+        )
+    return True
+
+
+def _check_not_partly_fractions(alike: _Alike) -> None:
+    """Points seldom crowd under 1. Fractions from a second source do."""
+    scores = alike.rows["score"]
+    is_fraction = scores.between(0, 1, inclusive="neither")
+    is_low = scores.between(1, _HIGHEST_RATING, inclusive="right")
+    fractions = is_fraction.sum()
+    if fractions >= _FEWEST_OF_A_SECOND_SCALE and fractions > 2 * is_low.sum():
+        high = alike.first(scores > _HIGHEST_RATING)
+        problem = (
+            f"and {fractions - 1:,} more look like fractions, "
+            f"but {alike.where(high['place'])} has {high['score']:g}"
+        )
+        raise alike.refusal(is_fraction, problem)
 
 
 def _are_fractions_with_strays(scores: pd.Series) -> bool:
@@ -78,35 +133,34 @@ def _are_fractions_with_strays(scores: pd.Series) -> bool:
     return fractions.max() > 0  # zeros fit any scale
 
 
-def _guessed_scale(rows: pd.DataFrame, name: str) -> _Scale:
+def _guessed_scale(alike: _Alike) -> _Scale:
     """Fractions or points, if the scores can be nothing else."""
-    scores = rows["score"]
-    first_row = rows.iloc[0]
+    scores = alike.rows["score"]
+    first_row = alike.rows.iloc[0]
     metric = first_row["metric"]
     if not metric:
         metric = first_row["header"]
     if _BETTER_WHEN_LOWER.search(metric.casefold()):
-        scored_rows = rows[scores.notna()]
         problem = f"is of '{metric}', which looks better when lower"
-        raise _refusal(scored_rows, name, problem)
+        raise alike.refusal(scores.notna(), problem)
 
-    not_fractions = rows[_outside(scores, _FRACTIONS)]
-    if not_fractions.empty:
+    not_fractions = _outside(scores, _FRACTIONS)
+    if not not_fractions.any():
         return _FRACTIONS
 
     may_not_be_points = not _ALWAYS_IN_POINTS.search(metric.casefold())
     if may_not_be_points and _are_fractions_with_strays(scores):
-        problem = "stands among scores that lie from 0 to 1"
-        raise _refusal(not_fractions, name, problem)
+        raise alike.refusal(not_fractions, "stands among scores that lie from 0 to 1")
 
-    not_points = rows[_outside(scores, _POINTS)]
-    if not not_points.empty:
-        problem = "lies outside both 0 to 1 and 0 to 100"
-        raise _refusal(not_points, name, problem)
+    not_points = _outside(scores, _POINTS)
+    if not_points.any():
+        raise alike.refusal(not_points, "lies outside both 0 to 1 and 0 to 100")
 
     if may_not_be_points and scores.max() <= _HIGHEST_RATING:
         problem = "and the others look like ratings (such as 1 to 5)"
-        raise _refusal(not_fractions, name, problem)
+        raise alike.refusal(not_fractions, problem)
+    if may_not_be_points:
+        _check_not_partly_fractions(alike)
     return _POINTS
 
 
@@ -139,20 +193,30 @@ def _chosen_scale(ends: tuple[float, float]) -> _Scale:
     return _Scale(worst, best)
 
 
-def _in_points(rows: pd.DataFrame, scale: _Scale, name: str) -> pd.Series:
+def _in_points(alike: _Alike, scale: _Scale) -> pd.Series:
     worst, best = scale
-    points = rows["score"]
+    points = alike.rows["score"]
     if scale != _POINTS:  # those stay exactly as they were written
         points = 100 * (points - worst) / (best - worst)
     is_off_scale = _outside(points, _POINTS, _ROUNDING_IN_POINTS)
     if is_off_scale.any():
         problem = f"lies outside its scale of {worst:g} to {best:g}"
-        raise _refusal(rows[is_off_scale], name, problem)
+        raise alike.refusal(is_off_scale, problem)
     return points
 
 
+def _sets_on_one_scale(given: ScoreRows) -> Iterator[_Alike]:
+    rows = given.rows
+    names = filled_from(rows["metric"].array, rows["task"].array)
+    needed = rows.filter(["score", "in_percent", "metric", "header", "scale", "place"])
+    by_name = needed.assign(name=names).groupby(["name", "scale"], observed=True)
+    for (name, _), alike_rows in by_name:
+        if alike_rows["score"].notna().any():
+            yield _Alike(name, alike_rows, given.where)
+
+
 def to_points(
-    rows: pd.DataFrame,
+    given: ScoreRows,
     ends: tuple[float, float] | None,
     notes: list[str],
 ) -> pd.Series:
@@ -165,22 +229,18 @@ def to_points(
     chosen_scale = None
     if ends is not None:
         chosen_scale = _chosen_scale(ends)
-    metrics = rows["metric"]
-    names = metrics.where(metrics != "", rows["task"])
 
-    points = rows["score"].copy()
+    points = given.rows["score"].copy()
     names_by_guess = defaultdict(list)
-    by_name_and_scale = rows.groupby([names, "scale"])
-    for (name, scale_cell), alike_rows in by_name_and_scale:
-        if alike_rows["score"].isna().all():
-            continue
-        scale = chosen_scale
+    for alike in _sets_on_one_scale(given):
+        are_percentages = _are_percentages(alike)
+        scale = chosen_scale or _written_scale(alike.rows["scale"].iloc[0])
+        if scale is None and are_percentages:
+            scale = _POINTS
         if scale is None:
-            scale = _written_scale(scale_cell)
-        if scale is None:
-            scale = _guessed_scale(alike_rows, name)
-            names_by_guess[scale].append(name)
-        points[alike_rows.index] = _in_points(alike_rows, scale, name)
+            scale = _guessed_scale(alike)
+            names_by_guess[scale].append(alike.name)
+        points[alike.rows.index] = _in_points(alike, scale)
 
     for scale, guessed_names in names_by_guess.items():
         subject = ", ".join(guessed_names)

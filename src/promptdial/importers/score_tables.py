@@ -5,11 +5,13 @@ It may have a row for each score, or a column for each task, model or metric.
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError, listed, shorten
-from promptdial.core.records import POINTS
+from promptdial.core.omissions import Omission
 from promptdial.core.scores import (
     LANGUAGE_COLUMNS,
     MARK_COLUMNS,
@@ -19,10 +21,16 @@ from promptdial.core.scores import (
     TURN_COLUMNS,
     language_counts,
 )
-from promptdial.importers.platforms import PERSON_NAMES, UNNAMED_INDEX
-from promptdial.importers.recoding import standard_name
-from promptdial.tables import Table, fold
-from promptdial.tables.table import parse_number
+from promptdial.importers.coded_names import coded, joined, renamed, repeated
+from promptdial.importers.platforms import PERSON_NAMES
+from promptdial.importers.score_columns import (
+    MOST_COLUMNS_LISTED,
+    unused_beside,
+    wide_score_columns,
+)
+from promptdial.importers.score_rows import ScoreRows
+from promptdial.tables import Table
+from promptdial.tables.table import is_percentage, tidy
 
 EXPECTED_HEADERS = (*PERSON_NAMES, "task", "score")
 
@@ -57,9 +65,8 @@ _TRUTH_VALUES = {
     "no": 0.0,
     "": math.nan,
 }
-_MOST_COLUMNS_LISTED = 12
 
-_Columns = dict[str, Sequence[object]]  # what a DataFrame is made from
+_Columns = dict[str, Sequence[object] | np.ndarray]  # what a DataFrame is made from
 
 
 def _key_columns(table: Table) -> dict[str, str]:
@@ -76,16 +83,14 @@ def _keys(table: Table, key_columns: dict[str, str]) -> _Columns:
     """What each row is about, and where it stands."""
     keys: _Columns = {}
     for key, column in key_columns.items():
-        keys[key] = table.names(column)
-    for key in ("person", "task", "model"):
-        names = keys.get(key, ())
-        if "" in names:
-            where = table.where(names.index(""))
+        names = renamed(coded(table.each_cell(column)), tidy)
+        if key in ("person", "task", "model") and "" in names.categories:
+            where = table.where(int(np.argmax(names == "")))
             raise PromptDialError(
                 f"{where}: the {key} is empty. Fill it, or remove the row."
             )
-    indices = range(len(table.rows))
-    keys["where"] = [table.where(index) for index in indices]
+        keys[key] = names
+    keys["place"] = np.arange(len(table.rows), dtype=np.int32)
     return keys
 
 
@@ -143,44 +148,25 @@ def _language_cells(table: Table, column: str) -> list[str]:
     return cells
 
 
-def _scores(table: Table, column: str) -> list[float]:
-    cells = [cell.strip().casefold() for cell in table.cells(column)]
-    if all(cell in _TRUTH_VALUES for cell in cells):
-        return [_TRUTH_VALUES[cell] for cell in cells]
-    return table.numbers(column)
+def _holds_truth_values(table: Table, column: str) -> bool:
+    cells = table.each_cell(column)
+    return all(cell.strip().casefold() in _TRUTH_VALUES for cell in cells)
 
 
-def _is_in_percent(cells: list[str]) -> bool:
-    return any(cell.rstrip().endswith("%") for cell in cells)
+def _scores(table: Table, column: str) -> np.ndarray:
+    if not _holds_truth_values(table, column):
+        return np.asarray(table.numbers(column))
+    words = (cell.strip().casefold() for cell in table.each_cell(column))
+    return np.fromiter(map(_TRUTH_VALUES.__getitem__, words), float)
 
 
 def _with_scores(columns: _Columns, table: Table, score_column: str) -> pd.DataFrame:
-    scores = _scores(table, score_column)
-    rows = pd.DataFrame(columns | {"score": scores})
-    if "scale" not in rows and _is_in_percent(table.cells(score_column)):
-        rows["scale"] = POINTS
-    return rows
-
-
-def _is_mostly_numbers(table: Table, column: str) -> bool:
-    filled = [cell for cell in table.cells(column) if cell.strip()]
-    numbers = [cell for cell in filled if parse_number(cell) is not None]
-    return len(numbers) > len(filled) / 2
-
-
-def _wide_score_columns(table: Table, taken_headers: list[str]) -> list[str]:
-    """The columns of numbers that have no other meaning."""
-    taken = {fold(header) for header in taken_headers}
-    taken.update(UNNAMED_INDEX)
-    columns = []
-    for column in table.columns:
-        if fold(column) in taken:
-            continue
-        if standard_name(column):  # an attribute, such as age
-            continue
-        if _is_mostly_numbers(table, column):
-            columns.append(column)
-    return columns
+    cells = table.each_cell(score_column)
+    scores: _Columns = {
+        "score": _scores(table, score_column),
+        "in_percent": np.fromiter(map(is_percentage, cells), bool),
+    }
+    return pd.DataFrame(columns | scores, copy=False)
 
 
 def _stacked(
@@ -193,48 +179,55 @@ def _stacked(
 
     The column's header is their task, model or metric, as `role` says.
     """
-    parts = []
-    for column in score_columns:
-        rows = _with_scores(keys, table, column)
-        rows[role] = column
-        rows["header"] = column
-        parts.append(rows)
-    return pd.concat(parts)
+    parts = [_with_scores(keys, table, column) for column in score_columns]
+    rows = pd.concat(parts, ignore_index=True)
+    headers = joined([repeated(column, len(table.rows)) for column in score_columns])
+    rows[role] = headers
+    rows["header"] = headers
+    return rows
 
 
-def rows_of_table(
+def _person_column(table: Table, person_header: str | None, notes: list[str]) -> str:
+    if person_header:
+        return table.need(person_header)
+    column = table.find(*PERSON_NAMES)
+    if column is not None:
+        return column
+    if table.find(*_SCORE_HEADERS, *_KEY_HEADERS["task"]):
+        table.need("person", purpose="to say whose prompt each score is for")
+    notes.append(f"Took the first column, '{table.columns[0]}', as the id.")
+    return table.columns[0]
+
+
+def _long_rows(
     table: Table,
-    person_header: str | None,
+    key_columns: dict[str, str],
+    score_column: str,
+    attributes: Sequence[str],
+    omissions: list[Omission],
+) -> pd.DataFrame:
+    """The rows of a table with one column of scores."""
+    keys = _keys(table, key_columns)
+    details = _details(table)
+    details |= _turn_columns(table) | _reading_columns(table) | _mark_columns(table)
+    used = [*key_columns.values(), *details, *attributes]
+    omissions += unused_beside(table, score_column, used)
+    return _with_scores(keys | details, table, score_column)
+
+
+def _wide_rows(
+    table: Table,
+    key_columns: dict[str, str],
     columns_are_models: bool,
     attributes: Sequence[str],
     notes: list[str],
+    omissions: list[Omission],
 ) -> pd.DataFrame:
-    """A row for each score, with those keys and details that the table has.
-
-    Guesses are added to `notes`.
-    """
-    person_column: str | None
-    if person_header:
-        person_column = table.need(person_header)
-    else:
-        person_column = table.find(*PERSON_NAMES)
-    key_columns = _key_columns(table)
-    score_column = table.find(*_SCORE_HEADERS)
-    if person_column is None:
-        if score_column or "task" in key_columns:
-            table.need("person", purpose="to say whose prompt each score is for")
-        person_column = table.columns[0]
-        notes.append(f"Took the first column, '{person_column}', as the id.")
-    key_columns["person"] = person_column
-
+    """The rows of a table with a column for each task, model or metric."""
     keys = _keys(table, key_columns)
     details = _details(table)
-    if score_column:
-        details |= _turn_columns(table) | _reading_columns(table) | _mark_columns(table)
-        return _with_scores(keys | details, table, score_column)
-
     taken_headers = [*key_columns.values(), *details, *attributes]
-    score_columns = _wide_score_columns(table, taken_headers)
+    score_columns = wide_score_columns(table, taken_headers, omissions)
     if not score_columns:
         table.need("score")
     if columns_are_models:
@@ -243,6 +236,33 @@ def rows_of_table(
         role = "metric"
     else:
         role = "task"
-    headers = listed(score_columns, _MOST_COLUMNS_LISTED)
+    headers = listed(score_columns, MOST_COLUMNS_LISTED)
     notes.append(f"Read each of these columns as a {role}: {headers}.")
     return _stacked(keys, table, score_columns, role)
+
+
+def rows_of_table(
+    table: Table,
+    person_header: str | None,
+    columns_are_models: bool,
+    attributes: Sequence[str],
+    notes: list[str],
+    omissions: list[Omission],
+) -> ScoreRows:
+    """A row for each score, with those keys and details that the table has.
+
+    Guesses are added to `notes`, and whatever is not used to `omissions`.
+    """
+    notes += table.notes
+    omissions += table.omissions
+    key_columns = _key_columns(table)
+    key_columns["person"] = _person_column(table, person_header, notes)
+    score_column = table.find(*_SCORE_HEADERS)
+    if score_column:
+        rows = _long_rows(table, key_columns, score_column, attributes, omissions)
+    else:
+        rows = _wide_rows(
+            table, key_columns, columns_are_models, attributes, notes, omissions
+        )
+    without_cells = replace(table, rows=[])  # which may take up a lot of memory
+    return ScoreRows(rows, table.source, without_cells.where)

@@ -1,50 +1,23 @@
 """Scores from any source, as the plain table that the analysis takes."""
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted, listed, suggest
 from promptdial.core.omissions import Omission
-from promptdial.core.records import POINTS, names_a_judge
-from promptdial.core.scores import (
-    BASIC_COLUMNS,
-    CELL,
-    LANGUAGE_COLUMNS,
-    MARK_COLUMNS,
-    READING_COLUMNS,
-    REPLIES_CHECKSUM,
-    TURN_COLUMNS,
-    AuthorsScore,
-)
+from promptdial.core.records import POINTS
+from promptdial.core.scores import AuthorsScore
 from promptdial.importers import folders
 from promptdial.importers.eval_logs import Authorship
 from promptdial.importers.log_files import rows_of_logs
 from promptdial.importers.scales import to_points
-from promptdial.importers.score_tables import (
-    DETAIL_COLUMNS,
-    EXPECTED_HEADERS,
-    rows_of_table,
-)
-from promptdial.importers.spelling import commonest_spellings
+from promptdial.importers.score_means import find_duplicates, take_means
+from promptdial.importers.score_rows import ScoreRows, fill_in_names
+from promptdial.importers.score_tables import EXPECTED_HEADERS, rows_of_table
 from promptdial.tables import TableSource, read_table
-
-# The columns that tell one answer from every other.
-_ANSWER = [*CELL, "item", "repeat"]
-
-# What stands in a column that the source lacks.
-_DEFAULTS = {
-    "model": "model",
-    "task": "task",
-    "dataset": "",
-    "metric": "",
-    "scale": "",
-    "item": "",
-    "repeat": "",
-    "header": "",  # of the score's column in a wide table
-}
 
 
 @dataclass(frozen=True)
@@ -91,15 +64,13 @@ def _raw_rows(
     layout: ScoreLayout,
     notes: list[str],
     omissions: list[Omission],
-) -> pd.DataFrame:
-    """A row for each score in the source.
-
-    Each has at least a `person`, a `score`, and `where` it stands.
-    """
+) -> ScoreRows:
+    """A row for each score in the source."""
     if isinstance(source, str | os.PathLike):
         path = Path(source)
         if path.is_dir() and folders.authors_files(path):
-            return _authors_rows(path, notes, omissions)
+            rows = _authors_rows(path, notes, omissions)
+            return ScoreRows.with_places_in_words(rows, str(path))
         our_results = path / "scores.csv"
         if path.is_dir() and our_results.is_file():
             return _raw_rows(our_results, layout, notes, omissions)
@@ -107,52 +78,30 @@ def _raw_rows(
             path, layout.authorship, layout.metric, notes, omissions
         )
         if logged_rows is not None:
-            return logged_rows
+            return ScoreRows.with_places_in_words(logged_rows, str(path))
     return rows_of_table(
         read_table(source, EXPECTED_HEADERS, "scores"),
         person_header=layout.authorship.field,
         columns_are_models=layout.columns_are_models,
         attributes=layout.attributes,
         notes=notes,
+        omissions=omissions,
     )
 
 
-def _check_not_empty(rows: pd.DataFrame, source: TableSource) -> None:
-    if rows["score"].notna().any():
-        return
-    name = "The table of scores"
-    if isinstance(source, str | os.PathLike):
-        name = str(source)
-    raise PromptDialError(
-        f"{name} holds no scores. It needs rows with a person, a task and a score."
-    )
+def _check_not_empty(given: ScoreRows) -> None:
+    if given.rows["score"].isna().all():
+        raise PromptDialError(
+            f"{given.source} holds no scores. "
+            "It needs rows with a person, a task and a score."
+        )
 
 
-def _fill_in_names(rows: pd.DataFrame) -> None:
-    """Adds the columns that the source lacks.
-
-    A task and a dataset stand in for each other.
-    """
-    if "task" not in rows and "dataset" in rows:
-        rows["task"] = rows["dataset"]
-    for column, default in _DEFAULTS.items():
-        if column in rows:
-            rows[column] = rows[column].fillna(default)
-        else:
-            rows[column] = default
-    datasets = rows["dataset"]
-    rows["dataset"] = datasets.where(datasets != "", rows["task"])
-
-
-def _unify_spellings(rows: pd.DataFrame) -> None:
-    for column in ("model", "task", "dataset", "metric"):
-        names = rows[column]
-        uses = names.value_counts().to_dict()
-        spellings = commonest_spellings(uses)
-        rows[column] = names.map(spellings)
-
-
-def _deciding_metric(dataset_rows: pd.DataFrame, wanted: tuple[str, ...]) -> str:
+def _deciding_metric(
+    dataset_rows: pd.DataFrame,
+    wanted: tuple[str, ...],
+    given: ScoreRows,
+) -> str:
     """A dataset's only metric, or else the first of the wanted ones that it has."""
     metrics = sorted(dataset_rows["metric"].unique())
     if len(metrics) == 1:
@@ -162,120 +111,60 @@ def _deciding_metric(dataset_rows: pd.DataFrame, wanted: tuple[str, ...]) -> str
             return metric
     row = dataset_rows.iloc[0]
     raise PromptDialError(
-        f"{row['where']}: '{row['dataset']}' has several metrics ({listed(metrics)}), "
-        f"and one must decide. Choose it with --metric {metrics[0]}."
+        f"{given.where(row['place'])}: '{row['dataset']}' has several metrics "
+        f"({listed(metrics)}), and one must decide. "
+        f"Choose it with --metric {metrics[0]}."
     )
 
 
-def _of_deciding_metrics(rows: pd.DataFrame, wanted: tuple[str, ...]) -> pd.DataFrame:
+def _of_deciding_metrics(
+    given: ScoreRows,
+    wanted: tuple[str, ...],
+    omissions: list[Omission],
+) -> ScoreRows:
     """The rows of a single metric for each dataset."""
+    rows = given.rows
     metrics = list(rows["metric"].unique())
     for metric in wanted:
         if metric not in metrics:
             raise PromptDialError(
                 f"No score has the metric '{metric}'. {suggest(metric, metrics)}"
             )
-    kept = []
-    for _, dataset_rows in rows.groupby(["task", "dataset"]):
-        metric = _deciding_metric(dataset_rows, wanted)
-        is_deciding = dataset_rows["metric"] == metric
-        kept.append(dataset_rows[is_deciding])
-    return pd.concat(kept)
+    if len(metrics) == 1:
+        return given
+
+    is_deciding = pd.Series(True, rows.index)
+    names = rows[["task", "dataset", "metric", "place"]]
+    for _, dataset_rows in names.groupby(["task", "dataset"], observed=True):
+        metric = _deciding_metric(dataset_rows, wanted, given)
+        is_deciding[dataset_rows.index] = dataset_rows["metric"] == metric
+    if is_deciding.all():
+        return given
+
+    others = rows.loc[~is_deciding, "metric"]
+    what = f"{counted(len(others), 'score')} by {listed(sorted(others.unique()))}"
+    omissions.append(Omission(given.source, what, "--metric chose another"))
+    return given._replace(rows=rows[is_deciding])
 
 
-def _check_no_clash(rows: pd.DataFrame) -> None:
-    """Refuses two scores for the same answer."""
-    clashes = rows[rows.duplicated(_ANSWER)]
-    if clashes.empty:
-        return
-    later = clashes.iloc[0]
-    agrees = rows[_ANSWER] == later[_ANSWER]
-    is_same_answer = agrees.all(axis=1)
-    earlier = rows[is_same_answer].iloc[0]
-    raise PromptDialError(
-        f"{later['where']}: "
-        f"duplicate score for '{later['person']}' on '{later['dataset']}': "
-        f"{later['score']:g} here and {earlier['score']:g} in {earlier['where']}. "
-        "Remove one; if rows are single items, add an 'item' column."
-    )
+def _without_duplicates(given: ScoreRows, omissions: list[Omission]) -> ScoreRows:
+    duplicates = find_duplicates(given.rows, given.where)
+    if duplicates.empty:
+        return given
+    what = counted(len(duplicates), "duplicate row")
+    reason = "another row has that score"
+    omissions.append(Omission(given.source, what, reason))
+    return given._replace(rows=given.rows.drop(duplicates))
 
 
-def _without_duplicates(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Drops copies of a score, and an empty score beside a filled one.
-
-    Two different scores for one answer are an error.
-    """
-    distinct = rows.drop_duplicates([*_ANSWER, "score"])
-    has_twin = distinct.duplicated(_ANSWER, keep=False)
-    is_empty_twin = has_twin & distinct["score"].isna()
-    kept = distinct[~is_empty_twin]
-    _check_no_clash(kept)
-    dropped = len(rows) - len(kept)
-    if dropped:
-        count = counted(dropped, "duplicate row")
-        notes.append(f"Left out {count}.")
-    return kept
-
-
-def _count_items(means: pd.DataFrame, item_counts: pd.Series) -> None:
-    """Sets `n` wherever the source did not give it."""
-    if "n" in means:
-        means["n"] = means["n"].fillna(item_counts)
-    else:
-        means["n"] = item_counts
-
-
-def _averaged(rows: pd.DataFrame, notes: list[str]) -> ImportedScores:
-    """Takes the mean over each item's repeats, and then over the items."""
-    # In a fixed order, the sums do not depend on that of the source.
-    rows = rows.sort_values(_ANSWER)
-
-    is_judged = rows["metric"].map(names_a_judge)
-    infer_unjudged = is_judged.any() and "unjudged" not in rows
-    if infer_unjudged:  # an empty score is an answer that the judge did not mark
-        is_unjudged = is_judged & rows["score"].isna()
-        rows["unjudged"] = is_unjudged.astype(float)
-    known_details = [
-        *DETAIL_COLUMNS,
-        *TURN_COLUMNS,
-        *READING_COLUMNS,
-        *MARK_COLUMNS,
-        REPLIES_CHECKSUM,
-    ]
-    details = [column for column in known_details if column in rows]
-    summaries = dict.fromkeys(["score", *details], "mean")
-    summaries |= {column: "first" for column in LANGUAGE_COLUMNS if column in rows}
-
-    by_item = rows.groupby([*CELL, "metric", "item"], as_index=False)
-    per_item = by_item.agg(summaries)
-    by_cell = per_item.groupby([*CELL, "metric"], as_index=False)
-    means = by_cell.agg(summaries)
-    means["scale"] = POINTS
-
-    has_items = rows["item"].ne("").any()
-    if has_items:
-        item_counts = by_cell["score"].count()
-        _count_items(means, item_counts["score"])
-    if infer_unjudged and "n" in means:  # from a share of the items to their number
-        items = means["n"].fillna(1).clip(lower=1)
-        means["unjudged"] *= items
-
-    extra_columns = [column for column in details if column not in BASIC_COLUMNS]
-    is_item = per_item["item"] != ""
-    return ImportedScores(
-        rows=means.reindex(columns=BASIC_COLUMNS + extra_columns),
-        per_item=per_item[is_item],
-        notes=notes,
-    )
-
-
-def _in_points(rows: pd.DataFrame, layout: ScoreLayout, notes: list[str]) -> pd.Series:
+def _in_points(given: ScoreRows, layout: ScoreLayout, notes: list[str]) -> pd.Series:
     """A score that people's marks corrected is in points, even if it is past 100."""
+    rows = given.rows
     if "corrected" not in rows:
-        return to_points(rows, layout.scale, notes)
-    others = rows[rows["corrected"] != 1]
+        return to_points(given, layout.scale, notes)
+    others = given._replace(rows=rows[rows["corrected"] != 1])
     points = rows["score"].copy()
-    points[others.index] = to_points(others, layout.scale, notes)
+    points[others.rows.index] = to_points(others, layout.scale, notes)
     return points
 
 
@@ -287,17 +176,17 @@ def read_scores(source: TableSource, layout: ScoreLayout) -> ImportedScores:
     """
     notes: list[str] = []
     omissions: list[Omission] = []
-    rows = _raw_rows(source, layout, notes, omissions)
-    rows = rows.reset_index(drop=True)
-    _check_not_empty(rows, source)
-    _fill_in_names(rows)
-    _unify_spellings(rows)
-    rows = _of_deciding_metrics(rows, layout.metric)
-    rows = _without_duplicates(rows, notes)
+    given = _raw_rows(source, layout, notes, omissions)
+    _check_not_empty(given)
+    fill_in_names(given.rows)
+    given = _of_deciding_metrics(given, layout.metric, omissions)
+    given = _without_duplicates(given, omissions)
 
+    rows = given.rows
     missing = int(rows["score"].isna().sum())
     if missing:
         count = counted(missing, "score")
         notes.append(f"{count} left empty: counted as missing, not as zero.")
-    rows["score"] = _in_points(rows, layout, notes)
-    return replace(_averaged(rows, notes), omissions=omissions)
+    rows["score"] = _in_points(given, layout, notes)
+    means = take_means(rows)
+    return ImportedScores(means.rows, means.per_item, notes, omissions)

@@ -3,10 +3,12 @@
 import math
 import re
 import unicodedata
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from operator import itemgetter
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, listed, shorten
@@ -15,6 +17,8 @@ from promptdial.core.omissions import Omission
 _INVISIBLE_MARKS = str.maketrans("", "", "\ufeff\u200b\u200e\u200f\u2060")
 _NOT_LETTERS_OR_DIGITS = re.compile(r"[\W_]+")
 _MOST_COLUMNS_LISTED = 12
+_NUMBERS_REMEMBERED = 2**14  # a long column mostly repeats itself
+_PERCENT_SIGNS = "%％٪"
 
 _MISSING_NUMBERS = {
     "",
@@ -60,7 +64,7 @@ def parse_number(cell: str) -> float | None:
     text = text.replace("−", "-")
     # Spreadsheets put an apostrophe before a number that is kept as text.
     text = text.lstrip("'")
-    text = text.removesuffix("%").strip()
+    text = text.strip(_PERCENT_SIGNS).strip()
     if text in _MISSING_NUMBERS:
         return math.nan
     if _WITH_DECIMAL_COMMA.fullmatch(text):
@@ -71,6 +75,12 @@ def parse_number(cell: str) -> float | None:
     if math.isinf(number):
         return None
     return number
+
+
+def is_percentage(cell: str) -> bool:
+    """Whether a number has a per cent sign, on either side of it."""
+    text = cell.strip()
+    return text.strip(_PERCENT_SIGNS) != text
 
 
 def _without_thousands_marks(cell: str) -> str:
@@ -180,10 +190,14 @@ class Table:
             f"Add one, or rename one to '{usual_name}'."
         )
 
+    def each_cell(self, column: str) -> Iterator[str]:
+        """A column's cells, one at a time, for a table that may be very long."""
+        position = self.columns.index(column)
+        return map(itemgetter(position), self.rows)
+
     def cells(self, column: str) -> list[str]:
         """A column's cells, exactly as they were written."""
-        position = self.columns.index(column)
-        return [row[position] for row in self.rows]
+        return list(self.each_cell(column))
 
     def names(self, column: str) -> list[str]:
         """A column's cells, tidied for use as ids or names."""
@@ -191,18 +205,18 @@ class Table:
         tidied = {cell: tidy(cell) for cell in set(cells)}
         return [tidied[cell] for cell in cells]
 
-    def numbers(self, column: str, whole: bool = False) -> list[float]:
+    def numbers(self, column: str, whole: bool = False) -> Sequence[float]:
         """A column's cells as numbers, with NaN for those that are missing.
 
         In a column of `whole` numbers, 1,200 and 1.200 can only be twelve hundred.
         """
-        cells = self.cells(column)
+        cells = self.each_cell(column)
         if whole:
-            cells = [_without_thousands_marks(cell) for cell in cells]
-        parsed = {cell: parse_number(cell) for cell in set(cells)}
-        numbers = []
+            cells = map(_without_thousands_marks, cells)
+        parse = lru_cache(_NUMBERS_REMEMBERED)(parse_number)
+        numbers = array("d")
         for index, cell in enumerate(cells):
-            number = parsed[cell]
+            number = parse(cell)
             if number is None:
                 raise PromptDialError(
                     f"{self.where(index)}: '{shorten(cell)}' in column "

@@ -220,7 +220,7 @@ def _groups(
 def _item_scores(per_item: pd.DataFrame) -> dict[BlockKey, ItemScores]:
     """Turns a row for each answer into a table of people by items for each block."""
     item_scores = {}
-    for key, rows in per_item.groupby(["model", "task", "dataset"]):
+    for key, rows in per_item.groupby(["model", "task", "dataset"], observed=True):
         table = rows.pivot(index="person", columns="item", values="score")
         item_scores[key] = ItemScores(list(table.index), table.to_numpy())
     return item_scores
