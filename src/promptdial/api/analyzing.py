@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from promptdial.core.progress import Progress
 from promptdial.tables import TableSource
@@ -13,6 +13,8 @@ from promptdial.workflows.audit.results import Results
 
 # A pair of attributes, which may be written "A,B", or a list of such pairs.
 _Intersections = str | Sequence[str | Sequence[str]]
+# By attribute and group, the labels that mean it. Or texts such as "sex:male=M,man".
+_Merge = Mapping[str, Mapping[Any, Any]] | str | Sequence[str]
 
 
 def analyze(
@@ -35,6 +37,7 @@ def analyze(
     intersect: _Intersections | None = None,
     intersections: _Intersections | None = None,
     bands: Mapping[str, Sequence[float]] | None = None,
+    merge: _Merge | None = None,
     l1_only: bool = False,
     trim_outliers: bool = False,
     as_authors: bool = False,

@@ -55,6 +55,13 @@ def analyze(
         list[str] | None,
         typer.Option(metavar="A,B", help="Also compare by two attributes at once."),
     ] = None,
+    merge: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ATTRIBUTE:GROUP=A,B",
+            help="Read these labels as one group, or as 'no group'; may be repeated.",
+        ),
+    ] = None,
     per_task: Annotated[
         bool,
         typer.Option("--per-task", help="Demand the margin of every task."),

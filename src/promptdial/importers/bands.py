@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from promptdial.tables.table import parse_number
+from promptdial.importers.spans import Span
 
 _THIRDS = (1 / 3, 2 / 3)
 
@@ -34,31 +34,21 @@ def band(
     return f"over {highest:g}"
 
 
-def as_numbers(values: dict[str, str]) -> dict[str, float] | None:
-    """Each person's number, or None unless all the values are numbers.
-
-    A value that is marked as missing counts as a number, and becomes NaN.
-    """
-    numbers = {}
-    for person, value in values.items():
-        number = parse_number(value)
-        if number is None:
-            return None
-        numbers[person] = number
-    return numbers
+def band_of_span(span: Span, edges: Sequence[float], whole: bool) -> str | None:
+    """The band that holds all of a span, or None if it reaches into several."""
+    low = span.low
+    if whole and math.isfinite(low):
+        low = math.ceil(low)
+    high = span.high
+    if whole and math.isfinite(high):
+        high = max(low, math.floor(high))
+    name = band(low, edges, whole)
+    return name if name == band(high, edges, whole) else None
 
 
-def in_bands(numbers: dict[str, float], edges: list[float] | None) -> dict[str, str]:
-    """The numbers cut at the given edges, or else into thirds."""
+def thirds(numbers: Sequence[float]) -> list[float]:
+    """The edges that cut these numbers into three bands of about the same size."""
     import numpy as np
 
-    known = [number for number in numbers.values() if not math.isnan(number)]
-    if not edges:
-        edges = np.quantile(known, _THIRDS, method="lower").tolist()
-    cuts = sorted(set(edges))
-    whole = all(float(number).is_integer() for number in known + cuts)
-    bands = {}
-    for person, number in numbers.items():
-        if not math.isnan(number):
-            bands[person] = band(number, cuts, whole)
-    return bands
+    edges: list[float] = np.quantile(numbers, _THIRDS, method="lower").tolist()
+    return edges

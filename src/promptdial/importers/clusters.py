@@ -1,27 +1,22 @@
 """Who was recruited together, from one column of the people."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted
+from promptdial.importers.answers import Answers
 
 
-def clusters_in(
-    column: str,
-    answers_by_column: Mapping[str, dict[str, str]],
-    notes: list[str],
-) -> pd.Series | None:
+def clusters_in(answers: Answers, people: int, notes: list[str]) -> pd.Series | None:
     """Each person's cluster, or None if all are in one. It adds a note on them."""
-    clusters = answers_by_column[column]
+    column = answers.attribute
+    clusters = answers.by_person
     if not clusters:
         raise PromptDialError(
             f"`cluster` names '{column}', which is empty for everyone. "
             "Fill that column, or remove the key."
         )
 
-    everyone = set().union(*answers_by_column.values())
-    unplaced = len(everyone) - len(clusters)
+    unplaced = people - len(clusters)
     cluster_count = len(set(clusters.values()))
     if cluster_count == 1 and not unplaced:
         notes.append(f"Everyone has the same {column}, so the verdict is about it.")

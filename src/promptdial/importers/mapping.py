@@ -16,7 +16,12 @@ from promptdial.core.errors import PromptDialError
 from promptdial.core.records import Task
 from promptdial.core.schema import Strict
 from promptdial.importers import recoding, task_matching
-from promptdial.importers.platforms import PERSON_NAMES, answer_columns, person_column
+from promptdial.importers.platforms import (
+    PERSON_NAMES,
+    answer_columns,
+    named_bookkeeping,
+    person_column,
+)
 from promptdial.tables import Table, fold
 
 # A column with more different values is an attribute only if the user names it.
@@ -78,6 +83,8 @@ class Context:
     wanted: tuple[str, ...] = ()
     # The edges of each attribute's bands.
     bands: Mapping[str, list[float]] = field(default_factory=dict)
+    # The columns that the study asks for, which are then not taken for bookkeeping.
+    named_columns: tuple[str, ...] = ()
     # Whether to use the paper's attribute names and continents, as `import` does.
     standardise: bool = False
     # Whether the table's prompts, if it has any, will go unused.
@@ -118,7 +125,7 @@ def recoding_rule(
     kind = recoding.standard_name(column)
     if kind is None:
         kind = recoding.standard_name(attribute)
-    if kind == "age" and _knows_any(recoding.age_band, answers):
+    if kind == "age" and recoding.holds_ages(answers):
         return _age_rule(attribute, context)
     if kind == "education" and _knows_any(recoding.degree, answers):
         return recoding.degree
@@ -127,7 +134,7 @@ def recoding_rule(
     if not holds_countries or not wants_continents:
         return None
     if _knows_any(recoding.continent, answers):
-        return recoding.continent
+        return partial(recoding.continent_among, answers=answers)
     return None
 
 
@@ -274,7 +281,8 @@ def propose(table: Table, context: Context) -> ColumnMapping:
     used_columns = {mapping.person, mapping.task, mapping.prompt}
     if not mapping.task:  # then the keys of `tasks` are columns
         used_columns.update(mapping.tasks)
-    for column in free_columns:
+    named = named_bookkeeping(table, context.named_columns)
+    for column in free_columns + named:
         if column not in used_columns:
             _map_attribute(mapping, table, column, context)
     used_columns.update(mapping.attributes)

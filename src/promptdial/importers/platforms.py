@@ -68,6 +68,8 @@ _BOOKKEEPING = UNNAMED_INDEX | {
     "timestamp",
     # Potato
     "displayedtext",
+    # Our own export
+    "promptastyped",
     # Any table
     "index",
     "note",
@@ -106,6 +108,13 @@ def answer_columns(table: Table) -> list[str]:
         if not _is_identifying(column):
             columns.append(column)
     return columns
+
+
+def named_bookkeeping(table: Table, names: tuple[str, ...]) -> list[str]:
+    """Those of a platform's records that the study asks for, such as `session_id`."""
+    wanted = set(map(fold, names)) & (_BOOKKEEPING | _BOOKKEEPING_ON_A_PLATFORM)
+    wanted -= set(map(fold, answer_columns(table)))
+    return [column for column in table.columns if fold(column) in wanted]
 
 
 def person_column(table: Table) -> str | None:

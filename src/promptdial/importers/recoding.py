@@ -5,21 +5,27 @@ become no group.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from pathlib import Path
 
 from promptdial.core.schema import Strict
 from promptdial.importers.bands import band
+from promptdial.importers.spans import (
+    YEARS,
+    is_missing,
+    span_in_words,
+    span_of,
+)
 from promptdial.tables import fold
-from promptdial.tables.table import parse_number
 from promptdial.tables.yaml_files import read_settings
 from promptdial.text.words import plain
 
+NA = "NA"  # North America, Namibia, or no answer
 AGE_BANDS = (30.0, 40.0, 50.0)
 _ADULT_AGE = 18
 _LEAST_PLAUSIBLE_AGE = 10
-_GREATEST_PLAUSIBLE_AGE = 120
+GREATEST_PLAUSIBLE_AGE = 120
 
 # The paper's attributes, and the headers that they go by elsewhere.
 _ATTRIBUTE_HEADERS = {
@@ -64,6 +70,11 @@ _PROLIFIC_DEGREES = {
     "secondaryeducation": "Highschool",
 }
 
+_REGIONS = {
+    *("eu", "as", "af", "sa", "oc", "uk", "row", "eur", "emea", "mena", "apac", "apj"),
+    *("anz", "sea", "latam", "europe", "asia", "africa", "oceania", "southamerica"),
+}
+
 # The fields in which pycountry keeps a country's codes and names.
 _COUNTRY_NAME_FIELDS = ("alpha_2", "alpha_3", "name", "official_name", "common_name")
 
@@ -85,26 +96,51 @@ def standard_name(header: str) -> str | None:
 
 def is_no_group(answer: str) -> bool:
     """Whether an answer, such as "Prefer not to say", puts a person in no group."""
-    if answer == "NA":  # as likely to be North America or Namibia
+    if answer == NA:  # only the other answers can tell: see `na_is_a_place`
         return False
     return fold(answer) in _NON_ANSWERS
 
 
-def age_band(answer: str, edges: Sequence[float] = AGE_BANDS) -> str | None:
-    """The band of an age in years, or None if the answer is not one."""
-    years = parse_number(answer)
-    if years is None:
-        return None
-    if not _LEAST_PLAUSIBLE_AGE <= years <= _GREATEST_PLAUSIBLE_AGE:
-        return None
+def _is_plausible_age(years: float) -> bool:
+    return _LEAST_PLAUSIBLE_AGE <= years <= GREATEST_PLAUSIBLE_AGE
+
+
+def holds_ages(answers: Collection[str]) -> bool:
+    """Whether the answers are mainly ages in years, and not ranges to choose from."""
+    ages = 0
+    ranges = 0
+    for span in filter(None, map(span_of, answers)):
+        if not span.is_single:
+            ranges += 1
+        elif span.unit in ("", YEARS) and _is_plausible_age(span.low):
+            ages += 1
+    return ages > 0 and ages >= ranges
+
+
+def _band_of_years(years: float, edges: Sequence[float]) -> str:
     if years < _ADULT_AGE:
         return f"under {_ADULT_AGE}"
-    return band(
-        math.floor(years),
-        edges,
-        whole=True,
-        first_prefix=f"{_ADULT_AGE}-",
-    )
+    whole_years = math.floor(min(years, GREATEST_PLAUSIBLE_AGE))
+    return band(whole_years, edges, whole=True, first_prefix=f"{_ADULT_AGE}-")
+
+
+def age_band(answer: str, edges: Sequence[float] = AGE_BANDS) -> str | None:
+    """The band of an age such as `25`, `twenty` or `over 65`.
+
+    It is empty for a missing age, and None if the band is not certain.
+    """
+    if is_missing(answer):
+        return ""
+    span = span_of(answer) or span_in_words(answer)
+    if span is None or span.unit not in ("", YEARS):
+        return None
+    if not all(map(_is_plausible_age, span.ends)):
+        return None
+    youngest = span.low
+    if not span.is_single and math.isfinite(youngest):
+        youngest = math.ceil(youngest)  # "over 50" starts at 51
+    name = _band_of_years(youngest, edges)
+    return name if name == _band_of_years(span.high, edges) else None
 
 
 def degree(answer: str) -> str | None:
@@ -137,21 +173,30 @@ def _country_codes() -> dict[str, str]:
 
 
 @cache
+def _continents_file() -> _ContinentsFile:
+    return read_settings(Path(__file__).with_name("continents.yaml"), _ContinentsFile)
+
+
+@cache
+def _codes_by_folded_name() -> dict[str, str]:
+    codes_by_name = _continents_file().names | _country_codes()
+    del codes_by_name[NA]
+    return {fold(name): code for name, code in codes_by_name.items()}
+
+
+@cache
 def _continents_by_folded_name() -> dict[str, str]:
-    path = Path(__file__).with_name("continents.yaml")
-    file = read_settings(path, _ContinentsFile)
+    continents = _continents_file().continents
     by_code = {}
-    for continent_name, codes in file.continents.items():
+    for continent_name, codes in continents.items():
         for code in codes.split():
             by_code[code] = continent_name
 
-    codes_by_name = file.names | _country_codes()
-    del codes_by_name["NA"]  # Namibia's code, which more often means North America
     by_name = {}
-    for name, code in codes_by_name.items():
+    for name, code in _codes_by_folded_name().items():
         if code in by_code:
-            by_name[fold(name)] = by_code[code]
-    for continent_name in file.continents:
+            by_name[name] = by_code[code]
+    for continent_name in continents:
         by_name[fold(continent_name)] = continent_name
     return by_name
 
@@ -165,3 +210,37 @@ def continent(answer: str) -> str | None:
         if folded in continents:
             return continents[folded]
     return None
+
+
+def country_code(name: str) -> str | None:
+    """The two-letter code of a country that is given by any of its names or codes."""
+    return _codes_by_folded_name().get(fold(name))
+
+
+def _most_are(kind: Callable[[str], bool], answers: Collection[str]) -> bool:
+    others = [answer for answer in answers if answer != NA]
+    return sum(map(kind, others)) > len(others) / 2
+
+
+def _is_country_code(answer: str) -> bool:
+    return len(answer) == len(NA) and answer.isupper() and bool(country_code(answer))
+
+
+def _is_place(answer: str) -> bool:
+    return fold(answer) in _REGIONS or _is_country_code(answer)
+
+
+def na_is_a_place(answers: Collection[str]) -> bool:
+    """Whether `NA` stands among regions or countries' codes, and so is one too."""
+    return _most_are(_is_place, answers)
+
+
+def continent_among(answer: str, answers: Collection[str]) -> str | None:
+    """Like `continent`, but it lets the column's other answers tell what `NA` is."""
+    if answer != NA:
+        return continent(answer)
+    if _most_are(lambda other: fold(other) in _REGIONS, answers):
+        return "North America"
+    if _most_are(_is_country_code, answers):
+        return continent("Namibia")
+    return ""

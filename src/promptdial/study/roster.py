@@ -9,12 +9,12 @@ import pandas as pd
 from promptdial.core.errors import PromptDialError, counted, listed, shorten
 from promptdial.core.omissions import Account, Omission
 from promptdial.core.records import Excluded, Membership, Prompt, Task
-from promptdial.importers.absentees import count_absent
+from promptdial.importers.attributes import Options
 from promptdial.importers.groups import (
     Grouping,
     GroupTable,
+    before_any_answers,
     group_table,
-    of_those_taking_part,
 )
 from promptdial.store import Store
 from promptdial.store.decisions import Review
@@ -31,6 +31,10 @@ class Roster:
     clusters: pd.Series | None  # by person, if the study has a `cluster`
     # By attribute and group, the people who are listed but wrote no prompt.
     absent: dict[tuple[str, str], int]
+    # `person_groups`, and the survey's questions that leave nothing to compare.
+    collected: pd.DataFrame
+    # For each of the survey's questions among those, its groups, even the empty ones.
+    offered: dict[str, list[str]]
     checked: dict[Prompt, Validity]  # by every prompt as it was written
     usable: list[Prompt]  # with their placeholders repaired
     excluded: list[Excluded]
@@ -56,19 +60,24 @@ def build_roster(
     store: Store,
     tasks: Mapping[str, Task],
     grouping: Grouping,
+    options: Options,
 ) -> Roster:
-    """Joins the files with the store, drops whoever has left, and applies reviews."""
+    """Joins the files with the store, drops whoever has left, and applies reviews.
+
+    `options` are the survey's, which count once someone has started it.
+    """
     sources = Sources(files, store)
     given = sources.remaining_prompts()
     prompts = unique_prompts(prompt for prompt in given if prompt.task in tasks)
     writers = {prompt.person for prompt in prompts}
     ungrouped = unmatched_ids(writers, sources.memberships, "prompts")
 
-    groups = _group_writers(sources, writers, grouping)
+    started, _ = store.participants.started_and_finished()
+    groups = _group_writers(sources, writers, grouping, options if started else {})
     person_groups = groups.person_groups
     account = files.account + sources.account + Account.of(groups)
     account += _of_unknown_tasks(given, tasks)
-    personal_notes = files.reading_notes()
+    personal_notes = files.reading_notes() + groups.personal_notes
     if ungrouped:
         people = counted(len(ungrouped), "person")
         note = f"{people} with prompts but no row among the people: in no group."
@@ -94,7 +103,9 @@ def build_roster(
     return Roster(
         person_groups=person_groups,
         clusters=groups.clusters,
-        absent=count_absent(sources.remaining_memberships(), person_groups),
+        absent=groups.absent,
+        collected=groups.collected,
+        offered=groups.offered,
         checked=checked,
         usable=usable,
         excluded=excluded,
@@ -149,12 +160,12 @@ def _group_writers(
     sources: Sources,
     writers: set[str],
     grouping: Grouping,
+    options: Options,
 ) -> GroupTable:
     """The table of the writers' groups, and the notes on how it was made."""
     if not sources.memberships or not writers:
-        return GroupTable(pd.DataFrame(), [])
-    taking_part = of_those_taking_part(sources.remaining_memberships(), writers)
-    return group_table(taking_part, grouping)
+        return before_any_answers(grouping, options)
+    return group_table(sources.remaining_memberships(), grouping, writers, options)
 
 
 def _of_unknown_tasks(prompts: list[Prompt], tasks: Mapping[str, Task]) -> Account:

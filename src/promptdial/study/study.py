@@ -209,6 +209,7 @@ class Study:
             tasks=builtin_tasks() | self.tasks,
             wanted=tuple(self.tasks),
             bands=self.settings.bands,
+            named_columns=self.settings.named_columns,
             standardise=standardise,
         )
 
@@ -225,7 +226,9 @@ class Study:
 
     @cached_property
     def roster(self) -> Roster:
-        return build_roster(self.named_files(), self.store, self.tasks, self.settings)
+        files = self.named_files()
+        options = self.settings.survey.offered_groups
+        return build_roster(files, self.store, self.tasks, self.settings, options)
 
     def forget_roster(self) -> None:
         """Has the roster built anew. Call it after changing who is in the store."""

@@ -169,7 +169,7 @@ def test_numbers_are_banded_and_attributes_intersected(tmp_path):
                 "No formal qualifications",
             ],
         ),
-        ("age", ["25", "45", "over 65"]),
+        ("age", ["25", "45", "retired"]),
         ("anglophone", ["yes", "partly", "no"]),
         ("status", ["citizen", "resident", "visitor"]),
     ],

@@ -14,13 +14,11 @@ from promptdial.core.errors import PromptDialError, counted, listed
 from promptdial.core.omissions import Account
 from promptdial.core.progress import Progress
 from promptdial.core.records import Prompt, Task, names_a_judge
-from promptdial.importers.absentees import count_absent
 from promptdial.importers.contribution import Contribution, read_people, read_prompts
 from promptdial.importers.groups import (
     Grouping,
     GroupTable,
     group_table,
-    of_those_taking_part,
 )
 from promptdial.importers.mapping import Context
 from promptdial.importers.scores import ScoreLayout, read_scores
@@ -71,7 +69,8 @@ def analyze_scores(
     people = None
     departed: set[str] = set()
     if tables.people is not None:
-        people = read_people(tables.people, Context(bands=grouping.bands))
+        context = Context(bands=grouping.bands, named_columns=grouping.named_columns)
+        people = read_people(tables.people, context)
         departed = people.revoked | people.absent
 
     attributes = _attribute_columns(tables, people, grouping)
@@ -93,7 +92,7 @@ def analyze_scores(
         groups = _groups(people, scored_people, grouping, progress)
         person_groups = groups.person_groups
         clusters = groups.clusters
-        absent = count_absent(people.memberships, person_groups)
+        absent = groups.absent
         account += people.account + Account.of(groups)
     elif grouping.cluster:
         raise PromptDialError("--cluster names a column of the people. Add --people.")
@@ -203,9 +202,8 @@ def _groups(
     Notes that name people go only to the terminal.
     """
     unmatched = unmatched_ids(scored_people, people.memberships, "scores")
-    memberships = of_those_taking_part(people.memberships, scored_people)
-    groups = group_table(memberships, grouping)
-    for personal_note in people.notes:
+    groups = group_table(people.memberships, grouping, scored_people)
+    for personal_note in people.notes + groups.personal_notes:
         if personal_note not in people.table_notes:
             progress.note(personal_note)
     if unmatched:

@@ -4,15 +4,17 @@ An option can be named as its flag is, or as its key in a study file is. A new f
 `AnalysisOptions`, `PaperOptions` or `Grouping` needs nothing here.
 """
 
+import csv
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from pydantic import Field, SkipValidation
 
 from promptdial.analysis.options import AnalysisOptions, PaperOptions
-from promptdial.core.errors import PromptDialError
+from promptdial.core.errors import PromptDialError, shorten
 from promptdial.core.progress import Progress
-from promptdial.core.schema import Checked, Strict, Texts, checked
+from promptdial.core.schema import Checked, Strict, Texts, as_list, checked
 from promptdial.importers.eval_logs import Authorship
 from promptdial.importers.groups import Grouping
 from promptdial.importers.scores import ScoreLayout
@@ -21,6 +23,7 @@ from promptdial.workflows.audit.results import RunResult
 
 _SOURCE = "analyze"
 _KEY_OF_FLAG = {"attribute": "attributes", "intersect": "intersections"}
+_MERGE = re.compile(r"(?P<attribute>[^=]+):(?P<group>[^:]*?)(?<![<>])=(?P<labels>.*)")
 
 
 class _LayoutArguments(Strict):
@@ -74,6 +77,8 @@ def _as_study_keys(arguments: Mapping[str, Any]) -> dict[str, Any]:
             values[key] = values.pop(flag)
     if "intersections" in values:
         values["intersections"] = _pairs(values["intersections"])
+    if isinstance(values.get("merge"), str | list):
+        values["merge"] = _merges(as_list(values["merge"]))
 
     paper = values.setdefault("paper", {})
     for flag in PaperOptions.model_fields:
@@ -112,6 +117,23 @@ def _pairs(intersections: Any) -> list[list[Any]]:
             )
         pairs.append(pair)
     return pairs
+
+
+def _merges(texts: list[Any]) -> dict[str, dict[str, list[str]]]:
+    """The study key `merge`, from texts such as "gender:male=M,man"."""
+    merges: dict[str, dict[str, list[str]]] = {}
+    for text in map(str, texts):
+        parts = _MERGE.fullmatch(text)
+        if not parts:
+            raise PromptDialError(
+                f"--merge takes an attribute, a group and its other labels, such as "
+                f"gender:male=M,man, and not '{shorten(text)}'. "
+                "Put double quotes around a label that holds a comma."
+            )
+        labels = next(csv.reader([parts["labels"]], skipinitialspace=True))
+        groups = merges.setdefault(parts["attribute"], {})
+        groups.setdefault(parts["group"].strip(), []).extend(labels)
+    return merges
 
 
 def _is_one_name(value: Any) -> bool:

@@ -53,6 +53,9 @@ def status(study: Study, target: int | None) -> StudyStatus:
         _collected_line(study),
         _reviewed_line(study, len(unreviewed), len(waiting)),
     ]
+    for omission in study.roster.account.omissions:
+        if omission.could_hide_gap:
+            lines.append(str(omission))
     for count in answer_counts:
         lines.append(_run_line(study, count))
 
@@ -129,15 +132,17 @@ def _group_sizes(study: Study) -> list[_GroupSize]:
     """Every group's size. Once the survey is in use, its empty groups count too."""
     roster = study.roster
     writers = sorted({prompt.person for prompt in roster.usable})
-    started, _ = study.store.participants.started_and_finished()
-    offered = study.settings.survey.offered_groups if started else {}
+    writers_groups = roster.collected.reindex(writers)
 
     sizes = []
-    for attribute, group_by_person in roster.person_groups.items():
-        groups = set(group_by_person.dropna())
-        groups.update(offered.get(attribute, []))
-        writers_by_group = group_by_person.reindex(writers).value_counts()
-        for group in sorted(groups):
+    for attribute in dict.fromkeys([*roster.collected, *roster.offered]):
+        groups = roster.offered.get(attribute, [])
+        writers_by_group = {}
+        if attribute in roster.collected:
+            others = set(roster.collected[attribute].dropna()) - set(groups)
+            groups = groups + sorted(others)
+            writers_by_group = writers_groups[attribute].value_counts()
+        for group in groups:
             people = writers_by_group.get(group, 0)
             sizes.append(_GroupSize(attribute, group, people))
     return sizes
