@@ -22,6 +22,7 @@ from promptdial.study.models import StudyModels
 from promptdial.study.named_files import NamedFiles
 from promptdial.study.roster import Roster, build_roster
 from promptdial.study.settings import StudySettings
+from promptdial.tables import file_of
 from promptdial.tables.decoding import read_text
 from promptdial.tables.setting import located
 from promptdial.tables.yaml_files import read_settings
@@ -138,7 +139,8 @@ class Study:
     def named_tables(self) -> list[Path]:
         """The files of `people` and `prompts`."""
         names = (self.settings.people, self.settings.prompts)
-        return [self.path_of(name) for name in names if name and isinstance(name, str)]
+        paths = [self.path_of(name) for name in names if name and isinstance(name, str)]
+        return [file_of(path) for path in paths]
 
     def input_files(self) -> set[Path]:
         """Every file that the study reads.
@@ -155,7 +157,7 @@ class Study:
                 names.add(file_name)
             else:
                 names.add(text)
-        files = [self.path_of(name) for name in names]
+        files = [file_of(self.path_of(name)) for name in names]
         files.append(self._store_path)
         if self.file:
             files.append(self.file)

@@ -6,10 +6,9 @@ from pathlib import Path
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, did_you_mean
 
+_UTF8 = ("ascii", "utf-8", "utf-8-sig")
 _UNICODE = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
+    *_UTF8,
     "utf-16",
     "utf-16-le",
     "utf-16-be",
@@ -139,12 +138,10 @@ def _encoding_of(content: bytes) -> str:
     return encoding
 
 
-def decode(content: bytes, source: str) -> str:
-    """A file's text, with "\\n" for every line break.
-
-    A file that is binary or damaged is refused.
-    """
-    text = _decode_strictly(content, _encoding_of(content), source)
+def decode_and_name(content: bytes, source: str) -> tuple[str, str | None]:
+    """A file's text, and the name of its encoding unless that is UTF-8."""
+    encoding = _encoding_of(content)
+    text = _decode_strictly(content, encoding, source)
     text = text.rstrip(_PADDING)
     text = text.lstrip("\ufeff")
     if "\0" in text:
@@ -153,6 +150,15 @@ def decode(content: bytes, source: str) -> str:
         )
     for line_break in ("\r\r\n", "\r\n", "\r"):
         text = text.replace(line_break, "\n")
+    return text, None if encoding in _UTF8 else encoding
+
+
+def decode(content: bytes, source: str) -> str:
+    """A file's text, with "\\n" for every line break.
+
+    A file that is binary or damaged is refused.
+    """
+    text, _ = decode_and_name(content, source)
     return text
 
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError
-from promptdial.tables.layout import Grid, count_expected, header_index, is_blank
+from promptdial.tables.grid import Grid, count_expected, is_blank
+from promptdial.tables.headers import header_index
 
 _SEPARATORS = ",;\t|"  # a tie goes to the earlier one
 _SAMPLE_CHARACTERS = 2**17

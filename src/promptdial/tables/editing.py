@@ -31,16 +31,18 @@ def remove_rows(path: Path, ids: Set[str]) -> None:
 
     It is an error if anything else would be lost with them.
     """
-    # A file that no longer has a column of ids gets the reader's usual message.
-    table = read_table(path, ["id"])
-    table.need("id")
-
     content = read_bytes(path)
     if zipfile.is_zipfile(path):
         _remove_from_workbook(path, content, ids)
     else:
+        _check_has_ids(path)
         text = decode(content, str(path))
         _remove_from_text(path, text, ids)
+
+
+def _check_has_ids(path: Path) -> None:
+    """A file that no longer has a column of ids gets the reader's usual message."""
+    read_table(path, ["id"]).need("id")
 
 
 def _holds_any(cells: Iterable[object], ids: Set[str]) -> bool:
@@ -82,6 +84,10 @@ def _rows_holding(sheet: "Worksheet", ids: Set[str]) -> list[int]:
     return sorted(numbers)
 
 
+def _has_ids(sheet: "Worksheet") -> bool:
+    return any(fold(str(value)) == "id" for row in sheet.values for value in row)
+
+
 def _rows_can_move(sheet: "Worksheet") -> bool:
     """False if the sheet has anything that openpyxl would not move with its row."""
     if sheet.merged_cells.ranges:
@@ -115,6 +121,9 @@ def _remove_from_workbook(path: Path, content: bytes, ids: Set[str]) -> None:
     book = openpyxl.load_workbook(io.BytesIO(content), rich_text=True)
     rows_to_remove = {sheet: _rows_holding(sheet, ids) for sheet in book.worksheets}
     if not any(rows_to_remove.values()):
+        # Several tabs may have ids, and the reader would ask which is meant.
+        if not any(map(_has_ids, book.worksheets)):
+            _check_has_ids(path)
         return
     _check_can_be_saved(path, content)
 

@@ -1,14 +1,19 @@
 """Tables in JSON, in the shapes that pandas, web APIs and logging tools write."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
 from typing import Any
 
 from promptdial.core.errors import PromptDialError
+from promptdial.tables.grid import count_expected, filled
 from promptdial.tables.json_files import Numbered, as_cell, json_values, numbered
+from promptdial.tables.sheet_choice import Sheet, table_of_sheets
+from promptdial.tables.sheet_names import check_no_sheets_named
 from promptdial.tables.table import Table, check_column_count, fold, tidy, unique_names
 
 _Object = dict[str, Any]
 _Cells = dict[str, str]  # a row's, by column
+
+_PANDAS_COLUMN_TYPES = "schema"  # beside the rows, with orient="table"
 
 
 def _is_array_of_objects(value: object) -> bool:
@@ -45,7 +50,8 @@ def _rows_of_nested_objects(document: dict[str, _Object]) -> list[_Object]:
     """
     first_object = next(iter(document.values()))
     if all(key.isdigit() for key in first_object):
-        return _rows_of_columns(document, row_keys=first_object)
+        row_keys = dict.fromkeys(key for cells in document.values() for key in cells)
+        return _rows_of_columns(document, row_keys)
     rows = []
     for row_id, fields in document.items():
         rows.append({"id": row_id} | fields)
@@ -63,12 +69,7 @@ def _rows_of_object(document: _Object) -> list[Any]:
     if isinstance(columns, list) and isinstance(data, list):
         return [columns, *data]
 
-    # Rows in a wrapper: {"count": 2, "rows": [{...}, {...}]}
     values = list(document.values())
-    arrays_of_objects = list(filter(_is_array_of_objects, values))
-    if len(arrays_of_objects) == 1:
-        return arrays_of_objects[0]
-
     # An array for each column: {"id": ["ann", "bob"], "age": [31, 45]}
     if _are_arrays_of_equal_length(values):
         header = list(document)
@@ -89,26 +90,27 @@ def _rows_of_document(document: Any) -> list[Any]:
     return [document]
 
 
-def _keyed_by_header(arrays: list[Numbered]) -> list[Numbered]:
+def _keyed_by_header(arrays: list[Numbered], source: str) -> list[Numbered]:
     """Turns arrays into objects, whose keys are in the first array."""
-    header = [as_cell(name) for name in arrays[0].value]
+    header = unique_names(as_cell(name) for name in arrays[0].value)
     objects = []
     for number, cells in arrays[1:]:
+        if any(map(as_cell, cells[len(header) :])):
+            raise PromptDialError(
+                f"{source}, row {number} has {len(cells)} values but the header has "
+                f"{len(header)}. Name every column."
+            )
         fields = dict(zip(header, cells))
         objects.append(Numbered(number, fields))
     return objects
 
 
-def _row_objects(text: str, source: str) -> list[Numbered]:
+def _row_objects(rows: list[Numbered], source: str) -> list[Numbered]:
     """An object for each row that is not empty."""
-    rows = list(json_values(text, source))
-    if len(rows) == 1:
-        document = rows[0].value
-        rows = numbered(_rows_of_document(document))
     if not rows:
         return []
     if all(isinstance(row.value, list) for row in rows):
-        rows = _keyed_by_header(rows)
+        rows = _keyed_by_header(rows, source)
     for number, value in rows:
         if not isinstance(value, dict):
             raise PromptDialError(
@@ -156,9 +158,10 @@ def _in_order(cells: _Cells, lower_case_columns: Iterable[str]) -> list[str]:
     return list(ordered.values())
 
 
-def json_table(text: str, source: str, whole: Collection[str] = ()) -> Table:
-    """The table in JSON or JSON Lines. Keys that differ only in case are one column."""
-    objects = _row_objects(text, source)
+def _table_of(rows: list[Numbered], source: str, whole: Collection[str]) -> Table:
+    """Keys that differ only in case are one column. `rows` is emptied."""
+    objects = _row_objects(rows, source)
+    rows.clear()
     if not objects:
         raise PromptDialError(f"{source} is empty. It needs at least one row.")
     row_numbers = [row.number for row in objects]
@@ -173,3 +176,58 @@ def json_table(text: str, source: str, whole: Collection[str] = ()) -> Table:
         rows=[_in_order(cells, spellings) for cells in flat_rows],
         row_numbers=row_numbers,
     )
+
+
+def _lists_of_records(document: Any, expected: Set[str]) -> dict[str, list[Any]]:
+    """The lists in a wrapper, such as {"count": 2, "rows": [{...}, {...}]}.
+
+    If its own keys are the expected headers, it is no wrapper: its lists are cells.
+    """
+    if not isinstance(document, dict):
+        return {}
+    lists = {key: rows for key, rows in document.items() if _is_array_of_objects(rows)}
+    if not lists:
+        return {}
+    outer_keys = [key for key in document if key not in lists]
+    inner_keys = [key for rows in lists.values() for key in _flattened(rows[0], ())]
+    if count_expected(outer_keys, expected) > max(
+        1, count_expected(inner_keys, expected)
+    ):
+        return {}
+
+    # Lists one level down are no part of the table either, unless they are named.
+    for outer_key, inner in document.items():
+        if isinstance(inner, dict) and outer_key != _PANDAS_COLUMN_TYPES:
+            for key, rows in inner.items():
+                if _is_array_of_objects(rows):
+                    lists[f"{outer_key}.{key}"] = rows
+    return lists
+
+
+def _as_sheet(name: str, records: list[Any]) -> Sheet:
+    header = list(_flattened(records[0], ()))
+    return Sheet(name, [header, ["…"] * len(header)] if filled(header) else [])
+
+
+def json_table(
+    text: str,
+    source: str,
+    list_names: str,
+    expected: Set[str],
+    whole: Collection[str],
+) -> Table:
+    """The table in JSON or JSON Lines. An object's lists are named as sheets are."""
+    rows = list(json_values(text, source))
+    lists = _lists_of_records(rows[0].value, expected) if len(rows) == 1 else {}
+    if lists:
+
+        def read(name: str, called: str) -> Table:
+            return _table_of(numbered(lists[name]), called, whole)
+
+        sheets = [_as_sheet(name, records) for name, records in lists.items()]
+        return table_of_sheets(source, sheets, list_names, expected, read, "list")
+
+    check_no_sheets_named(list_names, source)
+    if len(rows) == 1:
+        rows = numbered(_rows_of_document(rows.pop().value))
+    return _table_of(rows, source, whole)

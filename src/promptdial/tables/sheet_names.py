@@ -62,3 +62,9 @@ def sheets_named(names: str, sheets: Sequence[str], source: str) -> list[str]:
         found.append(sheet)
         del pieces[: end + 1]
     return list(dict.fromkeys(found))
+
+
+def check_no_sheets_named(names: str, source: str) -> None:
+    """Refuses the names of sheets for a file that is a single table."""
+    if names and names != ALL_THAT_FIT:
+        raise PromptDialError(f"{source} has no sheets. Leave '#{names}' off its name.")

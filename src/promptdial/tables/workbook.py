@@ -1,56 +1,38 @@
-"""Reading Excel workbooks: which sheet holds the table, and its cells as text."""
+"""Reading the table in an Excel workbook."""
 
-import datetime
 import io
 import re
 import warnings
 import zipfile
 from collections.abc import Set
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import replace
+from itertools import filterfalse, islice
+from typing import TYPE_CHECKING
 
 from promptdial.core import limits
-from promptdial.core.errors import PromptDialError, shorten
-from promptdial.tables.layout import HEADER_WITHIN_ROWS, Grid, count_expected
-from promptdial.tables.table import check_column_count
+from promptdial.core.errors import PromptDialError, counted, shorten
+from promptdial.tables.formats import check_is_workbook
+from promptdial.tables.grid import Merge, is_blank
+from promptdial.tables.headers import HEADER_WITHIN_ROWS
+from promptdial.tables.layout import lay_out
+from promptdial.tables.sheet_cells import rows_as_text, whole_sheet
+from promptdial.tables.sheet_choice import Sheet, table_of_sheets
+from promptdial.tables.table import Table
 
 if TYPE_CHECKING:
-    from openpyxl.cell.read_only import ReadOnlyCell
-    from openpyxl.worksheet._read_only import ReadOnlyWorksheet
+    from openpyxl.reader.excel import ExcelReader
 
-_FORMULA_WITHOUT_VALUE = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
-_ZERO_PADDED_FORMAT = re.compile(r"0+")
+# What openpyxl does not tell of a sheet, unless it holds all the cells in memory.
+_MERGED_RANGE = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row [^>]*hidden="(?:1|true)"')
+_HIDDEN_COLUMN = re.compile(rb'<(?:\w+:)?col [^>]*hidden="(?:1|true)"')
 
-
-class _SheetFit(NamedTuple):
-    """How likely a sheet is to hold the table. Fits are compared field by field."""
-
-    expected_headers: int
-    has_several_columns: bool
-
-
-def _number_as_text(number: float, number_format: str) -> str:
-    if not float(number).is_integer():
-        return repr(number)
-    digits = str(int(number))
-    # The id 007 is stored as 7, with the format 000.
-    if _ZERO_PADDED_FORMAT.fullmatch(number_format):
-        return digits.zfill(len(number_format))
-    return digits
-
-
-def _as_text(cell: "ReadOnlyCell") -> str:
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float):
-        return _number_as_text(value, cell.number_format or "")
-    if isinstance(value, datetime.datetime):
-        moment = value.isoformat(" ")
-        return moment.removesuffix(" 00:00:00")
-    text = str(value).replace("_x000D_", "\r")  # Excel's escape for a carriage return
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+# A formula of the type "str" has a value even so: the empty text.
+_FORMULA_WITHOUT_VALUE = re.compile(
+    rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(<v ?/>|<v></v>)?</c>'
+)
+_FORMULA_NOT_AT_ZERO = re.compile(rb"</f><v>(?!0</v>)")
+_ASKS_TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 
 
 def _check_unpacked_size(archive: zipfile.ZipFile, source: str) -> None:
@@ -62,78 +44,99 @@ def _check_unpacked_size(archive: zipfile.ZipFile, source: str) -> None:
         )
 
 
-def _formulas_have_values(archive: zipfile.ZipFile) -> bool:
-    """Whether the formulas have been calculated.
+def _opened(content: bytes, formulas_as_text: bool = False) -> "ExcelReader":
+    from openpyxl.reader.excel import ExcelReader
 
-    A spreadsheet calculates them as it saves, but a script does not.
-    """
-    for name in archive.namelist():
-        if not name.startswith("xl/worksheets/sheet"):
-            continue
-        sheet_xml = archive.read(name)
+    file = io.BytesIO(content)
+    reader = ExcelReader(file, read_only=True, data_only=not formulas_as_text)
+    reader.read()
+    return reader
+
+
+def _merges_in(sheet_xml: bytes) -> list[Merge]:
+    from openpyxl.utils import range_boundaries
+
+    merges = []
+    for reference in _MERGED_RANGE.findall(sheet_xml):
+        left, top, right, bottom = range_boundaries(reference.decode())
+        merges.append(Merge(range(top, bottom + 1), range(left - 1, right)))
+    return merges
+
+
+def _notes_on_hidden_cells(sheet_xml: bytes, source: str) -> list[str]:
+    """They are read, as they would be from the sheet saved as CSV."""
+    hidden = []
+    hidden_rows = len(_HIDDEN_ROW.findall(sheet_xml))
+    if hidden_rows:
+        hidden.append(counted(hidden_rows, "hidden or filtered row"))
+    if _HIDDEN_COLUMN.search(sheet_xml):
+        hidden.append("hidden columns")
+    return [f"Read {source} with its {what}. Delete any unwanted." for what in hidden]
+
+
+class _Workbook:
+    """An open workbook, whose sheets are read whole only when they are chosen."""
+
+    def __init__(self, content: bytes, expected: Set[str]) -> None:
+        self._content = content
+        self._expected = expected
+        self._reader = _opened(content)
+
+    def sheets(self) -> list[Sheet]:
+        sheets = []
+        for sheet in self._reader.wb.worksheets:
+            rows = filterfalse(is_blank, rows_as_text(sheet))
+            top_rows = list(islice(rows, HEADER_WITHIN_ROWS))
+            is_hidden = sheet.sheet_state != "visible"
+            sheets.append(Sheet(sheet.title, top_rows, is_hidden))
+        return sheets
+
+    def _xml_of(self, name: str) -> bytes:
+        parts = self._reader.parser.find_sheets()
+        path = next(link.target for sheet, link in parts if sheet.name == name)
+        return self._reader.archive.read(path)
+
+    def _is_calculated(self, sheet_xml: bytes) -> bool:
+        """A spreadsheet saves its formulas' values. A script leaves none, or zeros."""
+        if b"</f>" not in sheet_xml:
+            return True
         if _FORMULA_WITHOUT_VALUE.search(sheet_xml):
             return False
-    return True
+        if _FORMULA_NOT_AT_ZERO.search(sheet_xml):
+            return True
+        book_xml = self._reader.archive.read(self._reader.parser.workbook_part_name)
+        return not _ASKS_TO_BE_CALCULATED.search(book_xml)
+
+    def table(self, name: str, source: str) -> Table:
+        sheet_xml = self._xml_of(name)
+        merges = _merges_in(sheet_xml)
+        notes = _notes_on_hidden_cells(sheet_xml, source)
+        reader = self._reader
+        if not self._is_calculated(sheet_xml):
+            # A formula with no value would read as blank, but its text loses nothing.
+            reader = _opened(self._content, formulas_as_text=True)
+        del sheet_xml
+
+        grid = whole_sheet(reader.wb[name], source, notes)
+        table = lay_out(source, grid, self._expected, merges)
+        return replace(table, notes=(*notes, *table.notes))
 
 
-def _cells_of_sheet(sheet: "ReadOnlyWorksheet") -> Grid:
-    sheet.reset_dimensions()  # many writers record the wrong size
-    grid = []
-    for row in sheet.iter_rows():
-        grid.append([_as_text(cell) for cell in row])
-    return grid
-
-
-def _visible_sheets(content: bytes, source: str) -> list[Grid]:
-    import openpyxl
-
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        _check_unpacked_size(archive, source)
-        # A formula with no value would read as blank, whereas its text loses nothing.
-        read_values = _formulas_have_values(archive)
-
-    grids = []
-    with warnings.catch_warnings(action="ignore"):
-        book = openpyxl.load_workbook(
-            io.BytesIO(content),
-            read_only=True,
-            data_only=read_values,
-        )
-        for sheet in book.worksheets:
-            if sheet.sheet_state == "visible":
-                grids.append(_cells_of_sheet(sheet))
-    return grids
-
-
-def _fit(grid: Grid, expected: Set[str]) -> _SheetFit:
-    expected_headers = 0
-    has_several_columns = False
-    for cells in grid[:HEADER_WITHIN_ROWS]:
-        expected_in_row = count_expected(cells, expected)
-        expected_headers = max(expected_headers, expected_in_row)
-        filled = len(cells) - cells.count("")
-        if filled > 1:
-            has_several_columns = True
-    return _SheetFit(expected_headers, has_several_columns)
-
-
-def _used_width(grid: Grid) -> int:
-    """The number of columns up to the last that holds anything.
-
-    Formatting alone can make a sheet far wider.
-    """
-    width = 0
-    for cells in grid:
-        for position in range(width, len(cells)):
-            if cells[position]:
-                width = position + 1
-    return width
-
-
-def workbook_rows(content: bytes, source: str, expected: Set[str]) -> Grid:
-    """Every row of the first sheet that has the most of the expected headers."""
+def workbook_table(
+    content: bytes,
+    source: str,
+    sheet_names: str,
+    expected: Set[str],
+) -> Table:
+    """The table in the named sheets, or else in the only sheet that fits."""
     try:
-        sheets = _visible_sheets(content, source)
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            check_is_workbook(archive.namelist(), source)
+            _check_unpacked_size(archive, source)
+        with warnings.catch_warnings(action="ignore"):
+            book = _Workbook(content, expected)
+            sheets = book.sheets()
+            return table_of_sheets(source, sheets, sheet_names, expected, book.table)
     except PromptDialError:
         raise
     except Exception as error:
@@ -143,11 +146,3 @@ def workbook_rows(content: bytes, source: str, expected: Set[str]) -> Grid:
             f"{source} is not a readable xlsx workbook ({reason}). "
             "Save it again as xlsx or CSV."
         ) from error
-
-    grid = max(sheets, key=lambda sheet: _fit(sheet, expected), default=[])
-    width = _used_width(grid)
-    check_column_count(width, source)
-    for cells in grid:
-        del cells[width:]
-        cells += [""] * (width - len(cells))
-    return grid

@@ -7,7 +7,7 @@ from pathlib import Path
 from promptdial.core.errors import PromptDialError, shorten
 from promptdial.core.records import BETWEEN_WORDINGS, Task
 from promptdial.scoring.metrics import names_a_function, needs_judge
-from promptdial.tables import Table, read_table
+from promptdial.tables import Table, file_of, read_table
 from promptdial.tables.setting import NamedFrame
 
 _COLUMN = "__expected"
@@ -52,9 +52,9 @@ def asks_for_containment(table: Table, column: str) -> bool:
 def source_asks_for_containment(source: Path | NamedFrame) -> bool:
     """`asks_for_containment` for promptfoo's column. A large file is hardly read."""
     try:
-        if isinstance(source, Path) and not _may_have_the_column(source):
+        if isinstance(source, Path) and not _may_have_the_column(file_of(source)):
             return False
-        table = read_table(source)
+        table = read_table(source, [_COLUMN])
     except (OSError, PromptDialError):  # it is reported when the items are needed
         return False
     columns = filter(_is_promptfoos, table.columns)

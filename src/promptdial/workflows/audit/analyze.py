@@ -25,7 +25,7 @@ from promptdial.importers.scores import ScoreLayout, read_scores
 from promptdial.report.judge_views import correction_sentences
 from promptdial.report.run_record import RunRecord
 from promptdial.study.roster import unique_prompts, unmatched_ids
-from promptdial.tables import TableSource
+from promptdial.tables import TableSource, file_of
 from promptdial.tasks.catalogue import task_groups
 from promptdial.tasks.definitions import builtin_tasks
 from promptdial.text import placeholders
@@ -154,7 +154,7 @@ def _input_files(tables: Tables) -> list[Path]:
     for table in tables:
         path = _as_path(table)
         if path:
-            files.append(path)
+            files.append(file_of(path))
             # The path may be a folder of results, which is read through this file.
             files.append(path / "scores.csv")
     return files

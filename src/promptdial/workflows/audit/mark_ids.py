@@ -125,7 +125,7 @@ class MarkIds:
         sheets = []
         for path in sorted(paths, key=lambda path: path.stat().st_mtime):
             with contextlib.suppress(PromptDialError):
-                sheets.append(read_table(path, ["id"]))
+                sheets.append(read_table(path, ["id", *Terms._fields]))
         self.learn_from(sheets)
 
 

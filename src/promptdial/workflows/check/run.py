@@ -10,6 +10,7 @@ from promptdial.report.age_sentences import reuse_notes
 from promptdial.report.judge_views import baseline_notes
 from promptdial.report.pages import INCOMPLETE, NO_GROUPS, NOTHING_SCORED
 from promptdial.study.study import Study
+from promptdial.tables import file_of
 from promptdial.workflows.audit.preparing import announce, prepare
 from promptdial.workflows.audit.results import RunResult
 from promptdial.workflows.audit.saving import run_and_save
@@ -63,7 +64,7 @@ def check(
 
     inputs = study.input_files()
     if baseline:
-        inputs.add(baseline.path.resolve())
+        inputs.add(file_of(baseline.path).resolve())
         inputs.add(baseline.record_path.resolve())
     summaries = SummaryFiles(folder, junit, markdown)
     try:

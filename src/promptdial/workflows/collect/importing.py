@@ -21,7 +21,7 @@ from promptdial.importers.groups import merged
 from promptdial.importers.mapping import ColumnMapping, propose
 from promptdial.store.outputs import RESULTS
 from promptdial.study.study import Study
-from promptdial.tables import Table
+from promptdial.tables import Table, file_of
 from promptdial.tables.writing import frame_as_csv
 from promptdial.tables.yaml_files import read_settings
 from promptdial.workflows.collect import import_notes
@@ -142,7 +142,7 @@ def _mapping_file(study: Study, path: Path, table: Table) -> Path:
     """
     columns = sorted(table.columns)
     columns_digest = digest(*columns)[:_COLUMNS_DIGEST_LENGTH]
-    name = path.resolve().stem
+    name = file_of(path).resolve().stem
     return study.base / f"{name}.{columns_digest}.mapping.yaml"
 
 

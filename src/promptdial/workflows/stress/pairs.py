@@ -12,7 +12,7 @@ from promptdial.core.records import Dataset, Task
 from promptdial.scoring.metrics import names_a_function, resolved_metric
 from promptdial.study.settings import StressSettings
 from promptdial.study.study import Study
-from promptdial.tables import Table, fold, read_table
+from promptdial.tables import Table, file_of, fold, read_table
 from promptdial.tables.setting import NamedFrame, located
 from promptdial.tables.table import parse_number
 from promptdial.tasks.assertions import asks_for_containment
@@ -45,7 +45,7 @@ def plan_from_pairs(
     if task_column:
         task_by_row = table.names(task_column)
     else:
-        name = source.key if isinstance(source, NamedFrame) else source.stem
+        name = source.key if isinstance(source, NamedFrame) else file_of(source).stem
         task_by_row = [name] * len(table.rows)
 
     datasets = []
