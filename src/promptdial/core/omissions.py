@@ -1,7 +1,7 @@
 """The record of a part of the user's input that was not used."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 
@@ -57,6 +57,11 @@ class Account:
             omissions=tuple(dict.fromkeys(self.omissions + other.omissions)),
             notes=tuple(dict.fromkeys(self.notes + other.notes)),
         )
+
+    def harmless(self) -> "Account":
+        """The same account, for a table in which nothing could hide a gap."""
+        omissions = [replace(part, could_hide_gap=False) for part in self.omissions]
+        return replace(self, omissions=tuple(omissions))
 
     def lines(self) -> list[str]:
         """Everything, as the terminal shows it."""

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Self
 
 from promptdial.core.errors import PromptDialError, listed, shorten
+from promptdial.core.ids import hint_on_clash
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.core.records import Membership
 from promptdial.tables import fold
@@ -91,6 +92,7 @@ class Answers:
                     f"{later.source}: '{later.person}' has {later.attribute} "
                     f"'{later.value}', but '{earlier.value}' in {earlier.source}. "
                     "Correct one, or give different people different ids."
+                    + hint_on_clash(later.person)
                 )
 
 

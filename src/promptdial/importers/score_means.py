@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError
+from promptdial.core.ids import hint_on_clash
 from promptdial.core.records import POINTS, names_a_judge
 from promptdial.core.scores import (
     BASIC_COLUMNS,
@@ -64,6 +65,7 @@ def _check_no_clash(rows: pd.DataFrame, where: Where) -> None:
         f"{later['score']:g} here and {earlier['score']:g} in "
         f"{where(earlier['place'])}. "
         "Remove one; if rows are single items, add an 'item' column."
+        + hint_on_clash(later["person"])
     )
 
 

@@ -1,11 +1,12 @@
 """What people gave to the study, and how it is taken back when they withdraw."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from functools import cached_property
 from typing import NamedTuple
 
 from promptdial.core.errors import PromptDialError
+from promptdial.core.ids import lookalikes_in, plain_form, usual_spellings
 from promptdial.core.records import Membership, Prompt
 from promptdial.core.scores import AuthorsScore
 from promptdial.store.database import Database
@@ -15,6 +16,7 @@ SURVEY = "the survey"
 
 _WITHDRAWALS_FACT = "withdrawals"
 _WITHDRAWAL_PURPOSE = "gone"  # stored hashes depend on this word
+_ANY_SPELLING_PURPOSE = "gone in any spelling"  # and on these
 
 
 class _Snapshot(NamedTuple):
@@ -190,6 +192,41 @@ class Contributions:
         )
         return bool(rows)
 
+    def withdrawn_among(self, *tables: Set[str]) -> set[str]:
+        """Those of the ids in some tables who withdrew, however they are spelt now.
+
+        If `007` withdrew, then so did `7`, unless that is known to be someone else: a
+        table lists both, or the withdrawal left their rows in the store.
+        """
+        hashes = set(self._database.column("SELECT person_hash FROM withdrawn"))
+        if not hashes:
+            return set()
+        lookalikes = set[str]().union(*map(lookalikes_in, tables))
+
+        withdrawn = set()
+        for person in set[str]().union(*tables):
+            if self.disguise(person, _WITHDRAWAL_PURPOSE) in hashes:
+                withdrawn.add(person)
+            elif hashes & self._hashes_of_spellings(person):
+                is_someone_else = person in lookalikes or self.rows_about(person)
+                if not is_someone_else:
+                    withdrawn.add(person)
+        return withdrawn
+
+    def _hashes_of_spellings(self, person: str) -> set[str]:
+        hashes = {self.disguise(plain_form(person), _ANY_SPELLING_PURPOSE)}
+        # Release 1 kept a hash of the exact id alone.
+        for spelling in usual_spellings(person):
+            hashes.add(self.disguise(spelling, _WITHDRAWAL_PURPOSE))
+        return hashes
+
+    def everyone(self) -> set[str]:
+        """Every id under which anything is stored."""
+        people = set()
+        for table in self._tables_about_people():
+            people.update(self._database.column(f"SELECT DISTINCT person FROM {table}"))
+        return people
+
     def withdrawn_count(self) -> int:
         """How many people have withdrawn.
 
@@ -209,7 +246,7 @@ class Contributions:
                 counts[table] = count
         return counts
 
-    def withdraw(self, person: str) -> None:
+    def withdraw(self, person: str, other_spellings: Iterable[str] = ()) -> None:
         """Deletes everything about a person, down to the bytes in the file.
 
         Only salted hashes of their ids stay, so that they are not imported or run
@@ -219,14 +256,19 @@ class Contributions:
             if not self.has_withdrawn(person):
                 withdrawals = self.withdrawn_count() + 1
                 self._database.set_fact(_WITHDRAWALS_FACT, withdrawals)
-            for name in self._ids_of(person):
-                self._database.rows(
-                    "INSERT OR IGNORE INTO withdrawn VALUES (?)",
-                    self.disguise(name, _WITHDRAWAL_PURPOSE),
-                )
-            for table in self._tables_about_people():
-                self._database.rows(f"DELETE FROM {table} WHERE person = ?", person)
+            for spelling in (person, *other_spellings):
+                self._delete(spelling)
         self._erase_deleted_bytes()
+
+    def _delete(self, person: str) -> None:
+        for name in self._ids_of(person):
+            self._database.rows(
+                "INSERT OR IGNORE INTO withdrawn VALUES (?), (?)",
+                self.disguise(name, _WITHDRAWAL_PURPOSE),
+                self.disguise(plain_form(name), _ANY_SPELLING_PURPOSE),
+            )
+        for table in self._tables_about_people():
+            self._database.rows(f"DELETE FROM {table} WHERE person = ?", person)
 
     def _ids_of(self, person: str) -> list[str]:
         """The person's id in the study, and any on recruitment platforms."""

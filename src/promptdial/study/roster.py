@@ -1,14 +1,14 @@
 """Everyone's prompts and groups, from the study's files and its store together."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
 
-from promptdial.core.errors import PromptDialError, counted, listed, shorten
-from promptdial.core.omissions import Account, Omission
-from promptdial.core.records import Excluded, Membership, Prompt, Task
+from promptdial.core.errors import PromptDialError, listed, shorten
+from promptdial.core.ids import hint_on_clash
+from promptdial.core.omissions import Account
+from promptdial.core.records import Excluded, Prompt, Task
 from promptdial.importers.attributes import Options
 from promptdial.importers.groups import (
     Grouping,
@@ -18,8 +18,14 @@ from promptdial.importers.groups import (
 )
 from promptdial.store import Store
 from promptdial.store.decisions import Review
+from promptdial.study.joining import (
+    account_of_departed,
+    account_of_unmatched,
+    unmatched_ids,
+)
 from promptdial.study.named_files import NamedFiles
 from promptdial.study.sources import Sources
+from promptdial.study.unused_prompts import account_of_prompts
 from promptdial.text.validity import Validity, validity
 
 
@@ -75,13 +81,8 @@ def build_roster(
     started, _ = store.participants.started_and_finished()
     groups = _group_writers(sources, writers, grouping, options if started else {})
     person_groups = groups.person_groups
-    account = files.account + sources.account + Account.of(groups)
-    account += _of_unknown_tasks(given, tasks)
     personal_notes = files.reading_notes() + groups.personal_notes
     if ungrouped:
-        people = counted(len(ungrouped), "person")
-        note = f"{people} with prompts but no row among the people: in no group."
-        account += Account(notes=(note,))
         personal_notes.append(f"Not among the people: {listed(ungrouped)}.")
     personal_notes += files.column_notes()
     personal_notes += sources.notes_on_revoked_consent()
@@ -100,6 +101,12 @@ def build_roster(
         else:
             usable.append(prompt_validity.prompt)
 
+    memberships = sources.remaining_memberships()
+    departed = {prompt.person for prompt in sources.prompts} & sources.departed
+    account = files.account + sources.account + Account.of(groups)
+    account += account_of_departed(len(departed), "prompts")
+    account += account_of_unmatched(writers, memberships, "prompts")
+    account += account_of_prompts(given, usable, excluded, tasks)
     return Roster(
         person_groups=person_groups,
         clusters=groups.clusters,
@@ -128,32 +135,9 @@ def unique_prompts(prompts: Iterable[Prompt]) -> list[Prompt]:
             raise PromptDialError(
                 f"{prompt.source}: '{prompt.person}' has a second, different prompt "
                 f"for '{prompt.task}' ('{start}'); the first is in {first.source}. "
-                "Remove one, or use different ids."
+                f"Remove one, or use different ids.{hint_on_clash(prompt.person)}"
             )
     return [by_person_and_task[key] for key in sorted(by_person_and_task)]
-
-
-def unmatched_ids(
-    people: set[str],
-    memberships: list[Membership],
-    table_name: str,
-) -> list[str]:
-    """Those of the people who have no row in the table of people.
-
-    If none of them has, the two tables use different ids, and that is an error.
-    """
-    if not memberships:
-        return []
-    known = {membership.person for membership in memberships}
-    if people and people.isdisjoint(known):
-        unmatched_examples = listed(sorted(people), most=3)
-        known_examples = listed(sorted(known), most=3)
-        raise PromptDialError(
-            f"No id in the {table_name} ({unmatched_examples}) matches one among the "
-            f"people ({known_examples}; {memberships[0].source}). "
-            "Use the same ids in both."
-        )
-    return sorted(people - known)
 
 
 def _group_writers(
@@ -166,20 +150,6 @@ def _group_writers(
     if not sources.memberships or not writers:
         return before_any_answers(grouping, options)
     return group_table(sources.remaining_memberships(), grouping, writers, options)
-
-
-def _of_unknown_tasks(prompts: list[Prompt], tasks: Mapping[str, Task]) -> Account:
-    skipped = Counter(prompt.task for prompt in prompts if prompt.task not in tasks)
-    if not skipped:
-        return Account()
-    count = counted(skipped.total(), "prompt")
-    omission = Omission(
-        source="The prompts",
-        what=f"{count} for {listed(skipped, most=4)}",
-        reason="those tasks are not in the study",
-        remedy="To run them, add them to `tasks`.",
-    )
-    return Account((omission,))
 
 
 def _notes_on_repairs(checked: Validity) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from promptdial.core.errors import PromptDialError
+from promptdial.core.omissions import Account
 from promptdial.core.progress import Progress
 from promptdial.core.records import Dataset, Task
 from promptdial.importers.contribution import read_people, read_prompts
@@ -22,7 +23,8 @@ from promptdial.study.models import StudyModels
 from promptdial.study.named_files import NamedFiles
 from promptdial.study.roster import Roster, build_roster
 from promptdial.study.settings import StudySettings
-from promptdial.tables import file_of
+from promptdial.study.sources import Sources
+from promptdial.tables import Table, file_of
 from promptdial.tables.decoding import read_text
 from promptdial.tables.setting import located
 from promptdial.tables.yaml_files import read_settings
@@ -235,6 +237,24 @@ class Study:
     def forget_roster(self) -> None:
         """Has the roster built anew. Call it after changing who is in the store."""
         vars(self).pop("roster", None)
+
+    def other_spellings(self, person: str) -> set[str]:
+        """The person's other ids, such as the `7` that a spreadsheet made of `007`."""
+        try:
+            files = self.named_files()
+        except PromptDialError:  # only the tables can say that `7` is not someone else
+            return set()
+        return Sources(files, self.store).other_spellings(person)
+
+    def account_for_sheet(self, sheet: Table) -> None:
+        """Says what a returned sheet held besides, and keeps that for the report.
+
+        It blocks nothing: those rows are as if nobody had filled them in.
+        """
+        account = Account.of(sheet).harmless()
+        self.store.imports.remember(Path(sheet.source).name, account)
+        for line in account.lines():
+            self.progress.note(line)
 
     def require_tasks(self) -> None:
         """Raises if the study lists no tasks."""

@@ -10,7 +10,8 @@ import pandas as pd
 from promptdial.analysis.findings import find_everything
 from promptdial.analysis.options import AnalysisOptions, PaperOptions
 from promptdial.analysis.score_cube import ItemScores, ScoreCube
-from promptdial.core.errors import PromptDialError, counted, listed
+from promptdial.core.errors import PromptDialError, listed
+from promptdial.core.ids import IdJoin
 from promptdial.core.omissions import Account
 from promptdial.core.progress import Progress
 from promptdial.core.records import Prompt, Task, names_a_judge
@@ -24,7 +25,15 @@ from promptdial.importers.mapping import Context
 from promptdial.importers.scores import ScoreLayout, read_scores
 from promptdial.report.judge_views import correction_sentences
 from promptdial.report.run_record import RunRecord
-from promptdial.study.roster import unique_prompts, unmatched_ids
+from promptdial.study.joining import (
+    account_of_departed,
+    account_of_join,
+    account_of_unmatched,
+    ids_in,
+    unmatched_ids,
+    with_our_ids,
+)
+from promptdial.study.roster import unique_prompts
 from promptdial.tables import TableSource, file_of
 from promptdial.tasks.catalogue import task_groups
 from promptdial.tasks.definitions import builtin_tasks
@@ -67,14 +76,29 @@ def analyze_scores(
     With no table of people, it gives only the sensitivity to wording.
     """
     people = None
-    departed: set[str] = set()
     if tables.people is not None:
         context = Context(bands=grouping.bands, named_columns=grouping.named_columns)
         people = read_people(tables.people, context)
-        departed = people.revoked | people.absent
 
     attributes = _attribute_columns(tables, people, grouping)
     imported = read_scores(tables.scores, replace(layout, attributes=attributes))
+    account = Account.of(imported)
+    everyone_scored = set(imported.rows["person"].unique())
+    context = _context_of(set(imported.rows["task"].unique()))
+
+    departed: set[str] = set()
+    if people:
+        people, of_people = _joined(people, "the people", everyone_scored)
+        account += of_people
+        departed |= people.revoked | people.absent
+    written = None
+    if tables.prompts is not None:
+        written = read_prompts(tables.prompts, context)
+        written, of_prompts = _joined(written, "the prompts", everyone_scored)
+        account += of_prompts.harmless()  # no verdict rests on the prompts
+        departed |= written.revoked
+
+    account += account_of_departed(len(departed & everyone_scored), "scores")
     rows = _without(imported.rows, departed)
     if rows["score"].isna().all():
         raise PromptDialError(
@@ -82,7 +106,6 @@ def analyze_scores(
             "Check the table of people."
         )
 
-    account = Account.of(imported)
     person_groups = pd.DataFrame()
     clusters = None
     absent = {}
@@ -93,17 +116,15 @@ def analyze_scores(
         person_groups = groups.person_groups
         clusters = groups.clusters
         absent = groups.absent
-        account += people.account + Account.of(groups)
+        account += Account.of(groups)
+        account += account_of_unmatched(scored_people, people.memberships, "scores")
     elif grouping.cluster:
         raise PromptDialError("--cluster names a column of the people. Add --people.")
     options = with_primary(options, person_groups)
 
     features = None
-    if tables.prompts is not None:
-        features, of_prompts = _features(
-            tables.prompts, set(rows["task"]), departed, options.paper
-        )
-        account += of_prompts
+    if written:
+        features = _features(written, context, departed, options.paper)
     account += Account(notes=tuple(language_notes(features, person_groups)))
     for line in account.lines():
         progress.note(line)
@@ -191,6 +212,15 @@ def _without(table: pd.DataFrame, people: set[str]) -> pd.DataFrame:
     return table[~table["person"].isin(people)]
 
 
+def _joined(
+    table: Contribution, name: str, scored: set[str]
+) -> tuple[Contribution, Account]:
+    """A table with its ids as the scores spell them, and all that it leaves out."""
+    join = IdJoin.of(ids_in(table), scored)
+    account = table.account + account_of_join(join, name, "the scores")
+    return with_our_ids(table, join), account
+
+
 def _groups(
     people: Contribution,
     scored_people: set[str],
@@ -207,10 +237,6 @@ def _groups(
         if personal_note not in people.table_notes:
             progress.note(personal_note)
     if unmatched:
-        how_many = counted(len(unmatched), "person")
-        groups.notes.append(
-            f"{how_many} with scores but no row among the people: in no group."
-        )
         progress.note(f"Unmatched ids: {listed(unmatched)}.")
     return groups
 
@@ -240,28 +266,25 @@ def _with_chance(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(chance=chance)
 
 
-def _features(
-    prompts_table: TableSource,
-    scored_tasks: set[str],
-    departed: set[str],
-    paper: PaperOptions,
-) -> tuple[pd.DataFrame, Account]:
-    """The wording features of the prompts of those who are still taking part.
-
-    No verdict rests on them, so nothing that their table leaves out blocks one.
-    """
+def _context_of(scored_tasks: set[str]) -> Context:
+    """What the reader of prompts needs to know of the tasks."""
     wanted = tuple(sorted(scored_tasks))
     tasks = {name: Task(name, ask="", metric="") for name in wanted}
-    tasks |= builtin_tasks()
-    written = read_prompts(prompts_table, Context(tasks, wanted))
+    return Context(tasks | builtin_tasks(), wanted)
 
+
+def _features(
+    written: Contribution,
+    context: Context,
+    departed: set[str],
+    paper: PaperOptions,
+) -> pd.DataFrame:
+    """The wording features of the prompts of those who are still taking part."""
     prompts = []
     for prompt in unique_prompts(written.prompts):
         if prompt.person not in departed:
             prompts.append(_with_placeholders_repaired(prompt))
-    features = feature_table(prompts, writers_words(prompts, tasks), paper)
-    harmless = [replace(part, could_hide_gap=False) for part in written.omissions]
-    return features, Account(tuple(harmless), written.table_notes)
+    return feature_table(prompts, writers_words(prompts, context.tasks), paper)
 
 
 def _with_placeholders_repaired(prompt: Prompt) -> Prompt:

@@ -117,6 +117,7 @@ def read_marks(study: Study, run: JudgedRun, path: Path) -> None:
     Those on terms that have since changed are stored too, in case they change back.
     """
     table = read_table(path, ["id", "score"])
+    study.account_for_sheet(table)
     score_column = table.need("score", "human", "human score")
     scores = table.numbers(score_column)
 

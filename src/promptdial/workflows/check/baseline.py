@@ -1,18 +1,20 @@
 """The saved scores that a check is compared with."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError
+from promptdial.core.ids import IdJoin
 from promptdial.core.omissions import Account
 from promptdial.core.scores import CELL
 from promptdial.importers.scores import ScoreLayout, read_scores
 from promptdial.running.grid import Block
 from promptdial.running.scoring import metric_column
+from promptdial.study.joining import account_of_join
 from promptdial.tables import read_table
 from promptdial.tables.json_files import read_json
 from promptdial.workflows.audit.preparing import PreparedRun
@@ -47,6 +49,16 @@ class Baseline:
             record=_record_beside(path),
             readings=_readings_in(path),
             account=Account(tuple(imported.omissions)),
+        )
+
+    def joined_to(self, people: set[str]) -> "Baseline":
+        """The baseline, with its ids as the study now spells them."""
+        saved_ids = self.scores["person"]
+        join = IdJoin.of(set(saved_ids), people)
+        return replace(
+            self,
+            scores=self.scores.assign(person=saved_ids.map(join.ours)),
+            account=self.account + account_of_join(join, "the baseline", "the prompts"),
         )
 
     @property

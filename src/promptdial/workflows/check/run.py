@@ -121,6 +121,8 @@ def _run_afresh(
     prepared = prepare(study, dispatcher, epoch_of_check(epochs, fresh))
     same_reading = None
     if baseline:
+        writers = {prompt.person for prompt in prepared.roster.checked}
+        baseline = baseline.joined_to(writers)
         baseline.require_comparable(prepared)
         prepared = replace(prepared, fixed_sizes=baseline.sizes(prepared.blocks))
         prepared = replace(prepared, account=prepared.account + baseline.account)

@@ -32,7 +32,7 @@ def admit(study: Study, contribution: Contribution) -> Admitted:
     stored = study.store.contributions
     named = {prompt.person for prompt in contribution.prompts}
     named |= {membership.person for membership in contribution.memberships}
-    withdrawn = {person for person in named if stored.has_withdrawn(person)}
+    withdrawn = stored.withdrawn_among(named)
     pseudonyms = stored.pseudonyms()
 
     prompts = []

@@ -53,6 +53,8 @@ def withdraw(study: Study, people: list[str]) -> list[str]:
     be run again.
     """
     store = study.store
+    spellings = {person: study.other_spellings(person) for person in people}
+    people = sorted(set(people).union(*spellings.values()))
     users_files = _users_files_about(study, people)
     with store.exclusively():
         score_files = store.outputs.existing(SCORES)
@@ -60,8 +62,8 @@ def withdraw(study: Study, people: list[str]) -> list[str]:
         left_alone = _remove_from_sheets(study, people)
         left_alone += _remove_from_scores(study, score_files, people)
         left_alone += _delete_results(study, result_files)
-        for person in people:
-            store.contributions.withdraw(person)
+        for person, others in spellings.items():
+            store.contributions.withdraw(person, others)
         study.forget_roster()
         _write_again(study, score_files)
 

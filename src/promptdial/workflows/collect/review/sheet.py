@@ -64,6 +64,7 @@ def _decisions_in(study: Study, path: Path, reviewer: str) -> list[_Decision]:
     """A decision for each row that has one, and whose prompt is still in the study."""
     prompts = {card.id: card.prompt for card in review_cards(study)}
     table = read_table(path, ["id", "decision"])
+    study.account_for_sheet(table)
     decision_column = table.need("decision")
     decision_cells = table.names(decision_column)
     reason_column = table.find("reason")
