@@ -22,6 +22,7 @@ from promptdial.core.scores import (
     language_counts,
 )
 from promptdial.importers.coded_names import coded, joined, renamed, repeated
+from promptdial.importers.left_out_column import LEFT_OUT, left_out_before
 from promptdial.importers.platforms import PERSON_NAMES
 from promptdial.importers.score_columns import (
     MOST_COLUMNS_LISTED,
@@ -210,7 +211,8 @@ def _long_rows(
     keys = _keys(table, key_columns)
     details = _details(table)
     details |= _turn_columns(table) | _reading_columns(table) | _mark_columns(table)
-    used = [*key_columns.values(), *details, *attributes]
+    used = [*key_columns.values(), *details, *attributes, LEFT_OUT]
+    omissions += left_out_before(table)
     omissions += unused_beside(table, score_column, used)
     return _with_scores(keys | details, table, score_column)
 

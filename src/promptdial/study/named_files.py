@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from promptdial.core.errors import shorten
-from promptdial.core.omissions import Account
+from promptdial.core.errors import listed, shorten
+from promptdial.core.omissions import Account, Omission
 from promptdial.core.records import Membership
 from promptdial.importers.contribution import Contribution
+from promptdial.tables import fold
 
 _MOST_CHARACTERS_OF_A_COLUMN = 40
 
@@ -32,7 +33,30 @@ class NamedFiles(NamedTuple):
 
     @property
     def account(self) -> Account:
-        return sum((file.account for file in self.present), Account())
+        accounts = [file.account for file in self.present]
+        return sum(accounts, Account()) + self._of_groups_among_prompts()
+
+    def _of_groups_among_prompts(self) -> Account:
+        """With a table of people, that of prompts gives no groups."""
+        if not (self.people and self.prompts):
+            return Account()
+        given = {
+            fold(attribute) for attribute in self.people.mapping.attributes.values()
+        }
+        unused = [
+            header
+            for header, attribute in self.prompts.mapping.attributes.items()
+            if fold(attribute) not in given
+        ]
+        if not unused:
+            return Account()
+        omission = Omission(
+            source="The prompts",
+            what=f"the groups under {listed(unused)}",
+            reason="groups come from the table of `people`",
+            remedy="To compare by them, move them there.",
+        )
+        return Account((omission,))
 
     def reading_notes(self) -> list[str]:
         """What else the tables' readers had to say. It may name people."""

@@ -21,6 +21,7 @@ from promptdial.importers.groups import (
     GroupTable,
     group_table,
 )
+from promptdial.importers.left_out_column import with_left_out
 from promptdial.importers.mapping import Context
 from promptdial.importers.scores import ScoreLayout, read_scores
 from promptdial.report.judge_views import correction_sentences
@@ -150,7 +151,7 @@ def analyze_scores(
     )
     findings = find_everything(cube, options, task_groups(), in_english(features))
     return RunResult(
-        scores=cube.rows,
+        scores=with_left_out(cube.rows, record.omissions),
         record=record,
         findings=findings,
         verdicts=list(findings.verdicts),

@@ -9,6 +9,7 @@ from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import PromptDialError
 from promptdial.core.scores import ScoreRow
+from promptdial.importers.left_out_column import with_left_out
 from promptdial.report.age_sentences import asked_apart_warning
 from promptdial.report.run_record import RunRecord
 from promptdial.running.ages import ages_of
@@ -193,8 +194,9 @@ def _analysed(
         agreement=judged_run.agreement(),
         example=example,
     )
+    rows = with_reading_ids(cube.rows, prepared.blocks)
     return RunResult(
-        scores=with_reading_ids(cube.rows, prepared.blocks),
+        scores=with_left_out(rows, record.omissions),
         record=record,
         findings=findings,
         verdicts=list(findings.verdicts),

@@ -11,7 +11,7 @@ from promptdial.core.errors import PromptDialError
 from promptdial.core.ids import IdJoin
 from promptdial.core.omissions import Account
 from promptdial.core.scores import CELL
-from promptdial.importers.scores import ScoreLayout, read_scores
+from promptdial.importers.scores import ImportedScores, ScoreLayout, read_scores
 from promptdial.running.grid import Block
 from promptdial.running.scoring import metric_column
 from promptdial.study.joining import account_of_join
@@ -48,7 +48,7 @@ class Baseline:
             scores=imported.rows,
             record=_record_beside(path),
             readings=_readings_in(path),
-            account=Account(tuple(imported.omissions)),
+            account=_account_of(imported),
         )
 
     def joined_to(self, people: set[str]) -> "Baseline":
@@ -143,6 +143,11 @@ def rows_of(scores: pd.DataFrame, block: Block) -> pd.DataFrame:
     """The rows of one block in a table of scores."""
     key = [block.model.name, *block.dataset_key]
     return scores[(scores[CELL[1:]] == key).all(axis="columns")]
+
+
+def _account_of(imported: ImportedScores) -> Account:
+    notes = [f"In the baseline: {note}" for note in imported.notes]
+    return Account(tuple(imported.omissions), tuple(notes))
 
 
 def _record_beside(scores_path: Path) -> dict[str, Any]:

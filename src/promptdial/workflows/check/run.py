@@ -125,7 +125,9 @@ def _run_afresh(
         baseline = baseline.joined_to(writers)
         baseline.require_comparable(prepared)
         prepared = replace(prepared, fixed_sizes=baseline.sizes(prepared.blocks))
-        prepared = replace(prepared, account=prepared.account + baseline.account)
+        # What the baseline lacks bears on the change, and not on today's verdicts.
+        account = prepared.account + baseline.account.harmless()
+        prepared = replace(prepared, account=account)
         same_reading = SameReading(baseline, prepared)
     announce(prepared, personal=False)  # a CI log is read by many
     result = run_and_save(prepared, folder)
@@ -156,8 +158,9 @@ def _decide(
         cube, earlier = scored_alike(as_saved, baseline.scores)
         decisions = on_change(cube, findings.options, earlier)
         decisions = with_turns_gated(decisions, findings, baseline.scores)
+        both_runs = replace(cube, omissions=cube.omissions + baseline.omissions)
         decisions = [
-            unless_input_is_lacking(decision, findings.cube) for decision in decisions
+            unless_input_is_lacking(decision, both_runs) for decision in decisions
         ]
         return [_unless_read_otherwise(decision, baseline) for decision in decisions]
     return on_verdicts(findings.verdicts, accept_typical)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from promptdial.core.errors import listed
+from promptdial.core.omissions import Omission
 from promptdial.core.records import FAILURES
 from promptdial.core.scores import CELL
 from promptdial.running.conversations import marker_of
@@ -33,6 +34,7 @@ class ReadAlike:
     """The baseline's scores, as far as they can be set beside today's."""
 
     scores: pd.DataFrame
+    omissions: tuple[Omission, ...]
     notes: list[str] = field(default_factory=list)
     # Why a model cannot be compared, by its name.
     obstacles: dict[str, str] = field(default_factory=dict)
@@ -59,7 +61,7 @@ class SameReading:
 
     def reconciled(self, scores_now: pd.DataFrame) -> ReadAlike:
         """Rescores the baseline where it can. That may call the reader or the judge."""
-        alike = ReadAlike(self._baseline.scores)
+        alike = ReadAlike(self._baseline.scores, self._baseline.account.omissions)
         rescored_names = []
         unlike: dict[str, list[str]] = {}
         for block, earlier in self._differing:

@@ -84,7 +84,9 @@ def store_import(study: Study, pending: PendingImport) -> list[str]:
     changed = _replace_source(study, pending, admitted, scores)
     _record_attendance(study, contribution)
 
-    study.store.imports.remember(pending.source, contribution.account)
+    study.store.imports.remember(
+        pending.source, contribution.account, admitted.prompts, admitted.memberships
+    )
 
     lines = [*contribution.notes, *map(str, contribution.omissions)]
     lines += import_notes.describe_counts(admitted, changed)

@@ -7,6 +7,7 @@ from typing import Any
 from promptdial.core.errors import listed
 from promptdial.report.age_sentences import reuse_notes, reuse_records
 from promptdial.report.charts import Row, Strips
+from promptdial.report.omission_views import omission_records
 from promptdial.report.outputs import json_text
 from promptdial.report.pages import render
 from promptdial.report.text_tables import TextTable, interval, number, p_value
@@ -232,6 +233,7 @@ def _result_json(result: FixResult) -> dict[str, Any]:
         "tried": {name: _trial_json(trial) for name, trial in result.tried.items()},
         "remedies": result.remedies,
         "reused": reuse_records(result.record.reuse),
+        "left_out": omission_records(result.record.omissions),
     }
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from promptdial.core.errors import counted
 from promptdial.report.age_sentences import reuse_notes, reuse_records
 from promptdial.report.charts import Row, Strips
+from promptdial.report.omission_views import omission_records
 from promptdial.report.outputs import json_text
 from promptdial.report.pages import render
 from promptdial.report.text_tables import TextTable, interval, number, p_value, percent
@@ -83,6 +84,7 @@ def stress_files(result: StressResult) -> dict[str, str]:
         "indices": result.indices,
         "wordings": result.rule_made,
         "reused": reuse_records(result.record.reuse),
+        "left_out": omission_records(result.record.omissions),
         "settings": result.record.settings,
         "models": result.record.models,
     }

@@ -9,6 +9,7 @@ import pandas as pd
 from promptdial.analysis.quality import MOST_UNJUDGED, uninformative
 from promptdial.analysis.unsettled import Unsettled
 from promptdial.core.errors import counted
+from promptdial.report.omission_views import left_out_sentence
 from promptdial.report.run_record import RunRecord
 from promptdial.report.unsettled_sentences import unsettled_sentence
 from promptdial.running.comparison_epochs import ComparisonEpochs
@@ -57,7 +58,7 @@ class StressResult:
     rule_made: dict[str, str]  # each wording's text; empty for a table of pairs
     margin: float
     record: RunRecord
-    # Why a wording is inconclusive, if that is for replies that could not be read.
+    # Why a wording is inconclusive, if that is for input or replies that were not read.
     unsettled: str = ""
 
 
@@ -103,6 +104,10 @@ def stress(
     effects = compare_wordings(wording_scores, study.settings)
     unsettled = _unsettled_warnings(scored, effects, study.settings.margin)
     warnings += unsettled
+    lacking = [part for part in plan.account.omissions if part.could_hide_gap]
+    if lacking:
+        effects = list(map(_with_nothing_ruled_out, effects))
+        unsettled = [left_out_sentence(lacking), *unsettled]
     record = replace(
         new_record(study),
         notes=[*plan.notes, *plan.account.notes],
@@ -119,6 +124,13 @@ def stress(
         record=record,
         unsettled=unsettled[0] if unsettled else "",
     )
+
+
+def _with_nothing_ruled_out(effect: WordingEffect) -> WordingEffect:
+    """A wording may matter on the items that were left out."""
+    if effect.finding == "within_margin":
+        return replace(effect, finding="inconclusive")
+    return effect
 
 
 def _indices(scores: BlockScores, dispatcher: Dispatcher) -> _Indices:
