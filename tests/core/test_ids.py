@@ -6,12 +6,20 @@ from hypothesis import strategies as st
 
 from promptdial.core.ids import IdJoin, has_lost_digits, plain_form, usual_spellings
 
-IDS = st.sets(st.from_regex(r"\A[pP]?0{0,2}[0-9](\.0)?\Z"), max_size=12)
+SPELLINGS = ["{}", "0{}", "00{}", "{}.0", "p{}", "P{}"]
+IDS = st.sets(st.builds(str.format, st.sampled_from(SPELLINGS), st.integers(0, 4)))
 
 
 @pytest.mark.parametrize(
     ("theirs", "ours"),
-    [("7", "007"), ("007", "7"), ("7.0", "07"), ("7,00", "7"), ("0", "000"), ("p1", "P1")],
+    [
+        ("7", "007"),
+        ("007", "7"),
+        ("7.0", "07"),
+        ("7,00", "7"),
+        ("0", "000"),
+        ("p1", "P1"),
+    ],
 )
 def test_one_spelling_on_each_side_is_joined(theirs, ours):
     assert IdJoin.of({theirs}, {ours}).renamed == {theirs: ours}

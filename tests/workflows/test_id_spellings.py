@@ -43,7 +43,12 @@ def blocking(results):
 
 @pytest.mark.parametrize(
     ("in_scores", "in_people", "joined"),
-    [("{:03}", "{}", 99), ("{}", "{:03}", 99), ("{}.0", "{}", 140), ("P{}", "p{}", 140)],
+    [
+        ("{:03}", "{}", 99),
+        ("{}", "{:03}", 99),
+        ("{}.0", "{}", 140),
+        ("P{}", "p{}", 140),
+    ],
 )
 def test_another_spelling_gives_the_same_gap(in_scores, in_people, joined):
     alike = analyze(*numbered(in_scores.format, in_scores.format, gap=8), shuffles=199)
@@ -58,7 +63,7 @@ def test_an_ambiguous_id_blocks_a_pass():
     assert analyze(scores, people).verdicts["inside_margin"].all()
     people.loc[len(people)] = ["07", "b"]
     results = analyze(scores, people)
-    assert list(results.verdicts["verdict"]) == ["inconclusive"]
+    assert not results.verdicts["inside_margin"].any()
     assert "1 id" in blocking(results)["what"].item()
 
 

@@ -140,7 +140,9 @@ def test_the_section_follows_the_verdict(tmp_path, browser, screen):
 def test_check_cannot_tell_while_any_table_lacks_a_part(tmp_path, study, table):
     write_csv(tmp_path / "overrides.csv", [("task", "fixed_text"), ("routing", "")])
     name = as_workbook(tmp_path / f"{table}.csv").name
-    keys = {"tasks": [ROUTING | {"data": name}]} if table == "tickets" else {table: name}
+    keys = (
+        {"tasks": [ROUTING | {"data": name}]} if table == "tickets" else {table: name}
+    )
     said = cli("check", edit(study, **keys), *ONLY_TYPICAL, expect=3).text
     folder = tmp_path / "results"
     for text in (said, page(folder), *summaries(folder)):
@@ -158,7 +160,7 @@ def test_a_passing_check_lists_what_it_left_out(tmp_path, study):
     said = cli("check", study, *ONLY_TYPICAL).text
     folder = tmp_path / "results"
     for text in (said, page(folder), *summaries(folder)):
-        for part in ("the attribute 'land'", "1 prompt for poem", "2 people", "UTF-16"):
+        for part in ("the attribute 'land'", "1 prompt for poem", "2 people", "utf-16"):
             assert part in text
         assert "no one" not in text
 

@@ -53,8 +53,12 @@ class Account:
         return cls(tuple(read.omissions), tuple(read.notes))
 
     def __add__(self, other: "Account") -> "Account":
+        by_sentence: dict[str, Omission] = {}
+        for omission in self.omissions + other.omissions:
+            if omission.could_hide_gap or str(omission) not in by_sentence:
+                by_sentence[str(omission)] = omission
         return Account(
-            omissions=tuple(dict.fromkeys(self.omissions + other.omissions)),
+            omissions=tuple(by_sentence.values()),
             notes=tuple(dict.fromkeys(self.notes + other.notes)),
         )
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from promptdial.core.errors import PromptDialError
 from promptdial.core.ids import IdJoin
-from promptdial.core.omissions import Account
+from promptdial.core.omissions import Account, Omission
 from promptdial.core.scores import CELL
 from promptdial.importers.scores import ImportedScores, ScoreLayout, read_scores
 from promptdial.running.grid import Block
@@ -60,6 +60,21 @@ class Baseline:
             scores=self.scores.assign(person=saved_ids.map(join.ours)),
             account=self.account + account_of_join(join, "the baseline", "the prompts"),
         )
+
+    def account_beside(self, prepared: PreparedRun) -> Account:
+        """The account of a run that is compared with this baseline.
+
+        An attribute that had a verdict then is missed now, whatever became of it.
+        """
+        verdicts = self.record.get("verdicts", [])
+        had_verdicts = {verdict["attribute"] for verdict in verdicts}
+        lost = had_verdicts - set(prepared.roster.person_groups)
+        omissions = tuple(
+            _as_missed(omission) if omission.attribute in lost else omission
+            for omission in prepared.account.omissions
+        )
+        # What the baseline lacks bears on the change, and not on today's verdicts.
+        return replace(prepared.account, omissions=omissions) + self.account.harmless()
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -143,6 +158,11 @@ def rows_of(scores: pd.DataFrame, block: Block) -> pd.DataFrame:
     """The rows of one block in a table of scores."""
     key = [block.model.name, *block.dataset_key]
     return scores[(scores[CELL[1:]] == key).all(axis="columns")]
+
+
+def _as_missed(attribute: Omission) -> Omission:
+    remedy = "The baseline compared by it. Restore it, or save a new baseline."
+    return replace(attribute, remedy=remedy, could_hide_gap=True)
 
 
 def _account_of(imported: ImportedScores) -> Account:

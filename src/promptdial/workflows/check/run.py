@@ -125,9 +125,7 @@ def _run_afresh(
         baseline = baseline.joined_to(writers)
         baseline.require_comparable(prepared)
         prepared = replace(prepared, fixed_sizes=baseline.sizes(prepared.blocks))
-        # What the baseline lacks bears on the change, and not on today's verdicts.
-        account = prepared.account + baseline.account.harmless()
-        prepared = replace(prepared, account=account)
+        prepared = replace(prepared, account=baseline.account_beside(prepared))
         same_reading = SameReading(baseline, prepared)
     announce(prepared, personal=False)  # a CI log is read by many
     result = run_and_save(prepared, folder)
