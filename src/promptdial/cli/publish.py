@@ -16,7 +16,10 @@ def export(study_file: StudyPath, out: Out = None) -> None:
         from promptdial.workflows.publish.export import export as write_export
 
         folder = study.results_folder(out, "export")
-        for warning in write_export(study, folder):
+        exported = write_export(study, folder)
+        for sentence in exported.left_out:
+            say(sentence)
+        for warning in exported.warnings:
             say(f"Warning: {warning}")
     say(f"Exported to {folder.path.resolve()}")
     data_card = folder.path / "README.md"

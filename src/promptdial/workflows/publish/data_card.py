@@ -8,16 +8,17 @@ from promptdial.core.errors import counted
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.core.records import Task
 from promptdial.report.markdown import escaped, table
-from promptdial.report.run_record import RunRecord
 from promptdial.report.text_tables import TextTable
+from promptdial.study.study import Study
 
 _ABOUT_THE_TABLES = (
     "Each table is given as CSV and as JSON Lines: `people` (id and attributes), "
-    "`prompts` (id, task and prompt) "
+    "`prompts` (id, task, prompt and prompt as typed), "
+    "`left_out` (the prompts that were held or rejected) "
     "and, if the study has been run, `scores` (0 to 100)."
 )
 _ABOUT_THE_GROUPS = (
-    f"Groups of under {SMALLEST_GROUP} are not listed. "
+    f"Groups of under {SMALLEST_GROUP} are listed only if the survey offered them. "
     "An empty cell means that the person is in no group."
 )
 _ABOUT_CONSENT = (
@@ -27,10 +28,10 @@ _ABOUT_CONSENT = (
 
 
 def data_card(
+    study: Study,
     people: pd.DataFrame,
     prompts: pd.DataFrame,
-    tasks: Mapping[str, Task],
-    record: RunRecord,
+    left_out: list[str],
     warnings: list[str],
 ) -> str:
     """The export's README, in Markdown."""
@@ -38,32 +39,41 @@ def data_card(
     people_count = counted(len(people), "person")
     paragraphs = [
         "# Data card",
-        escaped(record.notice),
+        escaped(study.settings.notice),
         f"{prompt_count} by {people_count}. {_ABOUT_THE_TABLES}",
         "## People",
-        table(_group_sizes(people)),
+        table(_group_sizes(people, study.roster.offered)),
         _ABOUT_THE_GROUPS,
         "## Tasks",
-        table(_task_sizes(prompts, tasks)),
+        table(_task_sizes(prompts, study.tasks)),
         "## Processing",
-        _about_the_processing(record),
+        _about_the_processing(len(study.roster.excluded)),
+        *_as_list(left_out),
         "## Before you share",
+        *_as_list(warnings),
     ]
-    for warning in warnings:
-        paragraphs.append(f"- {escaped(warning)}")
     paragraphs.append(f"- {_ABOUT_CONSENT}")
 
     with_text = [paragraph for paragraph in paragraphs if paragraph]
     return "\n\n".join(with_text) + "\n"
 
 
-def _group_sizes(people: pd.DataFrame) -> TextTable:
+def _as_list(sentences: list[str]) -> list[str]:
+    return [f"- {escaped(sentence)}" for sentence in sentences]
+
+
+def _group_sizes(people: pd.DataFrame, offered: Mapping[str, list[str]]) -> TextTable:
+    """The groups that the survey offered, in its order, and then other large ones."""
     rows = []
     for attribute in people.columns.drop("person"):
         sizes = people[attribute].value_counts()
-        for group, size in sorted(sizes.items()):
-            if size >= SMALLEST_GROUP:
-                rows.append([str(attribute), str(group), str(size)])
+        options = offered.get(attribute, [])
+        large = sizes.index[sizes >= SMALLEST_GROUP]
+        for group in dict.fromkeys([*options, *sorted(large)]):
+            size = sizes.get(group, 0)
+            is_small = 0 < size < SMALLEST_GROUP
+            shown_size = f"under {SMALLEST_GROUP}" if is_small else str(size)
+            rows.append([str(attribute), str(group), shown_size])
     return TextTable(
         title="",
         columns=["attribute", "label", "people"],
@@ -83,11 +93,12 @@ def _task_sizes(prompts: pd.DataFrame, tasks: Mapping[str, Task]) -> TextTable:
     )
 
 
-def _about_the_processing(record: RunRecord) -> str:
-    excluded = counted(len(record.excluded), "prompt")
+def _about_the_processing(excluded_count: int) -> str:
+    excluded = counted(excluded_count, "prompt")
     return (
         "Ids were replaced. Platform ids, times and screening signals are left out. "
-        "Prompts are as written, but for repaired placeholder syntax. "
+        "Prompts are as written, but for repaired placeholder syntax; "
+        "`prompt_as_typed` has no repairs. "
         f"Left out: {excluded} held or rejected, and anyone who withdrew. "
         "In the CSV files, an apostrophe is put before a cell "
         "that a spreadsheet would take for a formula."

@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -20,16 +21,27 @@ from promptdial.workflows.audit.describing import new_record
 from promptdial.workflows.audit.run import stored_result
 from promptdial.workflows.publish.data_card import data_card
 from promptdial.workflows.publish.identifiers import identifiers
+from promptdial.workflows.publish.left_out import (
+    AS_TYPED,
+    LEFT_OUT,
+    left_out_sentences,
+    left_out_table,
+    typed_texts,
+)
 from promptdial.workflows.publish.methods import methods
 
 _CLUSTER_COLUMN = "recruited_in"
 
 
-def export(study: Study, folder: OutputFolder) -> list[str]:
-    """Writes the people and the prompts, and the scores if the study has been run.
+class Exported(NamedTuple):
+    """What to tell the user about an export."""
 
-    Returns warnings about what could still identify someone.
-    """
+    left_out: list[str]
+    warnings: list[str]  # about what could still identify someone
+
+
+def export(study: Study, folder: OutputFolder) -> Exported:
+    """Writes the people and the prompts, and the scores if the study has been run."""
     roster = study.require_prompts()
     _require_a_folder_apart(study, folder)
     new_ids = _new_ids(study, roster)
@@ -38,6 +50,9 @@ def export(study: Study, folder: OutputFolder) -> list[str]:
     with_clusters = _with_clusters(people, roster, new_ids)
     files = _as_csv_and_jsonl("people", with_clusters)
     files |= _as_csv_and_jsonl("prompts", prompts)
+    # Even if it is empty, so that none is left over from an earlier export.
+    left_out = left_out_table(roster, _with_excluded_writers(study, new_ids))
+    files |= _as_csv_and_jsonl(LEFT_OUT, left_out)
 
     result = stored_result(study)
     if result and result.findings:
@@ -51,12 +66,13 @@ def export(study: Study, folder: OutputFolder) -> list[str]:
 
     warnings = _uniqueness_warnings(with_clusters)
     warnings += _notes_for_analysts(study, scores)
-    warnings += _identifier_warnings(study, prompts)
-    files["README.md"] = data_card(people, prompts, study.tasks, record, warnings)
-    files["methods.md"] = methods(people, prompts, record, scores)
+    warnings += _identifier_warnings(study, pd.concat([prompts, left_out]))
+    omitted = left_out_sentences(roster)
+    files["README.md"] = data_card(study, people, prompts, omitted, warnings)
+    files["methods.md"] = methods(study, people, prompts, record, scores)
     written = folder.write(files)
     study.store.outputs.record(written, RESULTS)
-    return warnings
+    return Exported(omitted, warnings)
 
 
 def _require_a_folder_apart(study: Study, folder: OutputFolder) -> None:
@@ -69,28 +85,37 @@ def _require_a_folder_apart(study: Study, folder: OutputFolder) -> None:
         )
 
 
-def _new_ids(study: Study, roster: Roster) -> dict[str, str]:
-    """An id such as w07 for each person with a usable prompt.
-
-    They are numbered in the order of a salted hash, so the order says nothing either.
-    """
+def _shuffled(study: Study, people: set[str]) -> list[str]:
+    """In the order of a salted hash, so that the order says nothing about them."""
 
     def salted_hash(person: str) -> str:
         return study.store.contributions.disguise(person, "export")
 
+    return sorted(people, key=salted_hash)
+
+
+def _new_ids(study: Study, roster: Roster) -> dict[str, str]:
+    """An id such as w07 for each person with a usable prompt."""
     writers = {prompt.person for prompt in roster.usable}
-    shuffled = sorted(writers, key=salted_hash)
     digits = len(str(len(writers)))
     new_ids = {}
-    for number, person in enumerate(shuffled, start=1):
+    for number, person in enumerate(_shuffled(study, writers), start=1):
         new_ids[person] = f"w{number:0{digits}}"
     return new_ids
 
 
+def _with_excluded_writers(study: Study, new_ids: dict[str, str]) -> dict[str, str]:
+    """Adds an id such as x1 for each person whose prompts are all left out."""
+    writers = {excluded.prompt.person for excluded in study.roster.excluded}
+    others = _shuffled(study, writers - new_ids.keys())
+    numbered = enumerate(others, start=1)
+    return new_ids | {person: f"x{number}" for number, person in numbered}
+
+
 def _people_table(roster: Roster, new_ids: dict[str, str]) -> pd.DataFrame:
     # An attribute that crosses two others can be made again from them.
-    attributes = [name for name in roster.person_groups if CROSSED not in name]
-    table = roster.person_groups[attributes].reindex(list(new_ids))
+    attributes = [name for name in roster.collected if CROSSED not in name]
+    table = roster.collected[attributes].reindex(list(new_ids))
     table = table.rename(index=new_ids)
     return table.reset_index(names="person")
 
@@ -125,10 +150,12 @@ def _notes_for_analysts(study: Study, scores: pd.DataFrame | None) -> list[str]:
 
 
 def _prompts_table(roster: Roster, new_ids: dict[str, str]) -> pd.DataFrame:
+    typed = typed_texts(roster)
     rows = []
     for prompt in roster.usable:
-        rows.append((new_ids[prompt.person], prompt.task, prompt.text))
-    return pd.DataFrame(sorted(rows), columns=["person", "task", "prompt"])
+        as_typed = typed[prompt.person, prompt.task]
+        rows.append((new_ids[prompt.person], prompt.task, prompt.text, as_typed))
+    return pd.DataFrame(sorted(rows), columns=["person", "task", "prompt", AS_TYPED])
 
 
 def _scores_table(scores: pd.DataFrame, new_ids: dict[str, str]) -> pd.DataFrame:
@@ -165,7 +192,7 @@ def _uniqueness_warnings(people: pd.DataFrame) -> list[str]:
 
 def _identifier_warnings(study: Study, prompts: pd.DataFrame) -> list[str]:
     places_by_kind = defaultdict(list)
-    for person, task, text in prompts.itertuples(index=False):
+    for person, task, text in prompts[["person", "task", AS_TYPED]].to_numpy():
         for kind in identifiers(text, study.tasks[task]):
             places_by_kind[kind].append(f"{person}/{task}")
 

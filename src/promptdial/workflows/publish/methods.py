@@ -1,21 +1,24 @@
 """The paragraph of an export that describes the study's methods, for a paper."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
 from promptdial.analysis.judge_correction import corrected_in
 from promptdial.core.errors import counted, listed
+from promptdial.importers.grouping import find
 from promptdial.report.markdown import escaped
 from promptdial.report.run_record import RunRecord
 from promptdial.stats.welch import ALPHA_OF_AVERAGE, ALPHA_OF_DATASETS
+from promptdial.study.study import Study
 from promptdial.workflows.audit.describing import ModelFacts, public_name
 
 _MOST_NAMES_LISTED = 20
 
 
 def methods(
+    study: Study,
     people: pd.DataFrame,
     prompts: pd.DataFrame,
     record: RunRecord,
@@ -23,9 +26,11 @@ def methods(
 ) -> str:
     """The paragraph, in Markdown. `scores` is None if the study has not been run."""
     sentences = [_about_the_prompts(people, prompts, record)]
+    sentences += _about_merged_labels(study.settings.merge, people)
     if scores is not None and not scores.empty:
+        compared = [name for name in people if name in study.roster.person_groups]
         sentences += _about_the_run(scores, record)
-        sentences += _about_the_comparison(people, record.settings)
+        sentences += _about_the_comparison(compared, record.settings)
     version = record.settings["versions"]["promptdial"]
     sentences.append(f"We used PromptDial {version}.")
 
@@ -45,6 +50,13 @@ def _about_the_prompts(
         f"We used {prompt_count} written by {people_count} for {task_count}, "
         f"after excluding {len(record.excluded)} as invalid or on review."
     )
+
+
+def _about_merged_labels(merged: Iterable[str], people: pd.DataFrame) -> list[str]:
+    attributes = [name for name in merged if find(name, people.columns)]
+    if not attributes:
+        return []
+    return [f"We recoded some labels of {listed(attributes, _MOST_NAMES_LISTED)}."]
 
 
 def _about_the_run(scores: pd.DataFrame, record: RunRecord) -> list[str]:
@@ -103,10 +115,10 @@ def _about_the_reading(record: RunRecord) -> str:
 
 
 def _about_the_comparison(
-    people: pd.DataFrame,
+    compared: list[str],
     settings: Mapping[str, Any],
 ) -> list[str]:
-    attributes = listed(people.columns.drop("person"), _MOST_NAMES_LISTED)
+    attributes = listed(compared, _MOST_NAMES_LISTED)
     sentences = [
         f"Groups ({attributes}) were compared by Welch's t, "
         "each variance raised towards the pooled one, "
