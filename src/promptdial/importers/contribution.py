@@ -273,7 +273,11 @@ def extract(
 
 def read_people(source: TableSource, context: Context) -> Contribution:
     """Reads a table that must have at least one attribute."""
-    table = open_table(source, context, "people")
+    return people_in(open_table(source, context, "people"), context)
+
+
+def people_in(table: Table, context: Context) -> Contribution:
+    """Like `read_people`, for a table that is already open."""
     people_context = replace(context, people_only=True)
     mapping = propose(table, people_context)
     if not mapping.attributes:

@@ -80,6 +80,14 @@ def _key_columns(table: Table) -> dict[str, str]:
     return columns
 
 
+def columns_about_scores(table: Table) -> list[str]:
+    """The column of scores and those that go with it, if there is such a column."""
+    if not table.find(*_SCORE_HEADERS):
+        return []
+    found = map(table.find, [*_SCORE_HEADERS, *SCORE_COLUMNS, *MARK_COLUMNS])
+    return [*filter(None, found), *_key_columns(table).values()]
+
+
 def _keys(table: Table, key_columns: dict[str, str]) -> _Columns:
     """What each row is about, and where it stands."""
     keys: _Columns = {}

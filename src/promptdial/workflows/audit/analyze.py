@@ -15,13 +15,19 @@ from promptdial.core.ids import IdJoin
 from promptdial.core.omissions import Account
 from promptdial.core.progress import Progress
 from promptdial.core.records import Prompt, Task, names_a_judge
-from promptdial.importers.contribution import Contribution, read_people, read_prompts
+from promptdial.importers.contribution import (
+    Contribution,
+    open_table,
+    people_in,
+    read_prompts,
+)
 from promptdial.importers.groups import (
     Grouping,
     GroupTable,
     group_table,
 )
 from promptdial.importers.left_out_column import with_left_out
+from promptdial.importers.long_tables import people_of_long_table
 from promptdial.importers.mapping import Context
 from promptdial.importers.scores import ScoreLayout, read_scores
 from promptdial.report.judge_views import correction_sentences
@@ -79,9 +85,9 @@ def analyze_scores(
     people = None
     if tables.people is not None:
         context = Context(bands=grouping.bands, named_columns=grouping.named_columns)
-        people = read_people(tables.people, context)
+        people = _read_people(tables, context, grouping, layout)
 
-    attributes = _attribute_columns(tables, people, grouping)
+    attributes = _attribute_columns(people, grouping)
     imported = read_scores(tables.scores, replace(layout, attributes=attributes))
     account = Account.of(imported)
     everyone_scored = set(imported.rows["person"].unique())
@@ -182,8 +188,27 @@ def _input_files(tables: Tables) -> list[Path]:
     return files
 
 
-def _attribute_columns(
+def _read_people(
     tables: Tables,
+    context: Context,
+    grouping: Grouping,
+    layout: ScoreLayout,
+) -> Contribution:
+    """The table of people, which may also be the table of scores."""
+    assert tables.people is not None
+    table = open_table(tables.people, context, "people")
+    people = people_of_long_table(table, layout.authorship.field, context.named_columns)
+    if people:
+        return people_in(people, context)
+    if grouping.attributes is None and _scores_and_people_share_a_table(tables):
+        raise PromptDialError(
+            "The scores and the people are one table, "
+            "so name its columns of groups with --attribute."
+        )
+    return people_in(table, context)
+
+
+def _attribute_columns(
     people: Contribution | None,
     grouping: Grouping,
 ) -> tuple[str, ...]:
@@ -194,11 +219,6 @@ def _attribute_columns(
         return tuple(grouping.attributes)
     if people is None:
         return ()
-    if grouping.attributes is None and _scores_and_people_share_a_table(tables):
-        raise PromptDialError(
-            "The scores and the people are one table, "
-            "so name its columns of groups with --attribute."
-        )
     return tuple(people.mapping.attributes)
 
 
