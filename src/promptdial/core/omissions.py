@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 from typing import Protocol
 
 
@@ -27,6 +28,10 @@ class Omission:
     def __str__(self) -> str:
         sentence = f"{self.source}: left out {self.what}, as {self.reason}."
         return f"{sentence} {self.remedy}".strip()
+
+    def without_folders(self) -> "Omission":
+        """For a page that may be shared, where a whole path says too much."""
+        return replace(self, source=PurePath(self.source).name or self.source)
 
 
 class _Read(Protocol):

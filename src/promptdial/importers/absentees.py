@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence, Set
 
 from promptdial.core.records import Membership
 from promptdial.importers.answers import Answers, GroupByPerson, labels_by_person
+from promptdial.importers.numeric import needs_bands
 from promptdial.tables.table import parse_number
 
 _Labels = tuple[str, ...]
@@ -19,12 +20,16 @@ _Labels = tuple[str, ...]
 def of_missing_groups(everyone: Answers, taking_part: Set[str]) -> list[Membership]:
     """The memberships of any group in which nobody takes part.
 
-    Such a group must block a pass. A number is no such group, as it belongs in a band.
+    Such a group must block a pass. A number is no such group, as it belongs in a band,
+    unless the labels are a few numbers that stand for groups.
     """
     represented = everyone.among(taking_part).uses
+    all_are_numbers = None not in map(parse_number, everyone.uses)
+    are_codes = all_are_numbers and not needs_bands(everyone, has_edges=False)
     missing = []
     for given in everyone.given:
-        if given.value not in represented and parse_number(given.value) is None:
+        is_a_group = are_codes or parse_number(given.value) is None
+        if is_a_group and given.value not in represented:
             missing.append(given)
     return missing
 

@@ -12,7 +12,7 @@ OMISSION_FIELDS = tuple(field.name for field in fields(Omission))
 def left_out_sentence(omissions: Sequence[Omission]) -> str:
     """Names the first of the omissions that block a pass, and counts the rest."""
     first, *others = omissions
-    named = f"{first.what} ({first.source})"
+    named = f"{first.what} ({first.without_folders().source})"
     if others:
         named += f", and {len(others)} more"
     return f"What was left out could hide a gap: {named}."
