@@ -64,6 +64,7 @@ class _Alike(NamedTuple):
     """Rows whose scores must all be on one scale."""
 
     name: str  # their metric's, or else their task's
+    scale_cell: str
     rows: pd.DataFrame
     where: Where
 
@@ -85,7 +86,7 @@ def _are_percentages(alike: _Alike) -> bool:
     if "in_percent" not in rows:
         return False
     scores = rows["score"]
-    has_sign = rows["in_percent"] & scores.notna()
+    has_sign = rows["in_percent"]
     if not has_sign.any():
         return False
 
@@ -205,14 +206,18 @@ def _in_points(alike: _Alike, scale: _Scale) -> pd.Series:
     return points
 
 
-def _sets_on_one_scale(given: ScoreRows) -> Iterator[_Alike]:
-    rows = given.rows
-    names = filled_from(rows["metric"].array, rows["task"].array)
-    needed = rows.filter(["score", "in_percent", "metric", "header", "scale", "place"])
-    by_name = needed.assign(name=names).groupby(["name", "scale"], observed=True)
-    for (name, _), alike_rows in by_name:
-        if alike_rows["score"].notna().any():
-            yield _Alike(name, alike_rows, given.where)
+def _sets_on_one_scale(given: ScoreRows) -> Iterator[tuple[np.ndarray, _Alike]]:
+    """Each set, and which of the rows it has. `groupby` would copy all of them."""
+    rows = given.rows.filter(["score", "in_percent", "metric", "header", "place"])
+    names = filled_from(given.rows["metric"].array, given.rows["task"].array)
+    scale_cells = given.rows["scale"].array
+    has_score = rows["score"].notna().to_numpy()
+    for name in names.categories:
+        has_name = (names == name) & has_score
+        for scale_cell in scale_cells[has_name].unique():
+            is_member = has_name & (scale_cells == scale_cell)
+            members = rows if is_member.all() else rows[is_member]
+            yield is_member, _Alike(name, scale_cell, members, given.where)
 
 
 def to_points(
@@ -230,20 +235,21 @@ def to_points(
     if ends is not None:
         chosen_scale = _chosen_scale(ends)
 
-    points = given.rows["score"].copy()
+    points = given.rows["score"].to_numpy(float, copy=True)
     names_by_guess = defaultdict(list)
-    for alike in _sets_on_one_scale(given):
+    for is_member, alike in _sets_on_one_scale(given):
         are_percentages = _are_percentages(alike)
-        scale = chosen_scale or _written_scale(alike.rows["scale"].iloc[0])
+        scale = chosen_scale or _written_scale(alike.scale_cell)
         if scale is None and are_percentages:
             scale = _POINTS
         if scale is None:
             scale = _guessed_scale(alike)
             names_by_guess[scale].append(alike.name)
-        points[alike.rows.index] = _in_points(alike, scale)
+        points[is_member] = _in_points(alike, scale)
 
     for scale, guessed_names in names_by_guess.items():
         subject = ", ".join(guessed_names)
         how = _HOW_GUESSED[scale]
         notes.append(f"The scores of {subject} {how}.")
-    return points.clip(_POINTS.worst, _POINTS.best)
+    points.clip(_POINTS.worst, _POINTS.best, out=points)
+    return pd.Series(points, given.rows.index, copy=False)
