@@ -121,3 +121,13 @@ def test_coded_names_behave_as_lists_of_text(pairs):
     assert list(renamed(column, str.lower)) == [name.lower() for name in names]
     filled = filled_from(column, coded(others))
     assert list(filled) == [name or other for name, other in pairs]
+
+
+def test_items_that_nobody_shares_make_no_huge_table():
+    count = 4000
+    people = [f"p{number}" for number in range(count)]
+    own_items = pd.DataFrame({"person": people, "item": people, "score": 50})
+    assert read_scores(own_items, ScoreLayout()).items == {}
+
+    shared = read_scores(own_items.assign(item="q"), ScoreLayout()).items
+    assert shared["model", "task", "task"].shape == (count, 1)

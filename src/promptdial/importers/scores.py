@@ -12,6 +12,7 @@ from promptdial.core.records import POINTS
 from promptdial.core.scores import AuthorsScore
 from promptdial.importers import folders
 from promptdial.importers.eval_logs import Authorship
+from promptdial.importers.item_tables import ItemTables, item_tables
 from promptdial.importers.log_files import rows_of_logs
 from promptdial.importers.scales import to_points
 from promptdial.importers.score_means import find_duplicates, take_means
@@ -40,7 +41,7 @@ class ImportedScores:
     """Scores in points, with notes for the user on how they were read."""
 
     rows: pd.DataFrame  # one for each person, model, task and dataset
-    per_item: pd.DataFrame  # the same for each item, where the source has items
+    items: ItemTables  # empty unless the source has items
     notes: list[str]
     omissions: list[Omission] = field(default_factory=list)
 
@@ -189,4 +190,5 @@ def read_scores(source: TableSource, layout: ScoreLayout) -> ImportedScores:
         notes.append(f"{count} left empty: counted as missing, not as zero.")
     rows["score"] = _in_points(given, layout, notes)
     means = take_means(rows)
-    return ImportedScores(means.rows, means.per_item, notes, omissions)
+    del given, rows  # there may be millions
+    return ImportedScores(means.rows, item_tables(means.per_item), notes, omissions)

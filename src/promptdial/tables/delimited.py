@@ -12,6 +12,7 @@ from promptdial.core import limits
 from promptdial.core.errors import PromptDialError
 from promptdial.tables.grid import Grid, count_expected, is_blank
 from promptdial.tables.headers import header_index
+from promptdial.tables.packed_rows import PackedRows, Row
 
 _SEPARATORS = ",;\t|"  # a tie goes to the earlier one
 _SAMPLE_CHARACTERS = 2**17
@@ -105,7 +106,14 @@ def choose_punctuation(text: str, expected: Set[str]) -> Punctuation:
     return punctuation
 
 
-def _parse(text: str, source: str, punctuation: Punctuation) -> Grid:
+def _unguarded(cell: str) -> str:
+    """Takes off the apostrophe that stands before a cell that looks like a formula."""
+    if cell.startswith("'") and _GUARDED_FORMULA.match(cell):
+        return cell[1:]
+    return cell
+
+
+def _each_row(text: str, source: str, punctuation: Punctuation) -> Iterator[Row]:
     reader = csv.reader(
         _lines(text),
         delimiter=punctuation.separator,
@@ -113,21 +121,28 @@ def _parse(text: str, source: str, punctuation: Punctuation) -> Grid:
         quoting=csv.QUOTE_MINIMAL if punctuation.quoted else csv.QUOTE_NONE,
         strict=True,
     )
-    grid: Grid = []
+    has_guards = _GUARDED_FORMULA.search(text)
+    rows_read = 0
     try:
         for cells in reader:
-            grid.append(cells)
+            yield list(map(_unguarded, cells)) if has_guards else cells
+            rows_read += 1
     except csv.Error as error:
         raise PromptDialError(
-            f"{source}, row {len(grid) + 1}: "
+            f"{source}, row {rows_read + 1}: "
             f"a double quote is out of place or never closed ({error}). "
             "Put the whole cell in double quotes, "
             'and write each quote inside it twice ("").'
         ) from None
-    return grid
 
 
-def _parse_loosely_quoted(text: str, source: str, punctuation: Punctuation) -> Grid:
+def _parse(text: str, source: str, punctuation: Punctuation) -> PackedRows:
+    return PackedRows(_each_row(text, source, punctuation))
+
+
+def _parse_loosely_quoted(
+    text: str, source: str, punctuation: Punctuation
+) -> PackedRows:
     """The rows of a file whose quotes break the rules in one of two usual ways."""
     if punctuation.separator == "\t":  # many TSV files have no quoting at all
         unquoted = punctuation._replace(quoted=False)
@@ -138,15 +153,7 @@ def _parse_loosely_quoted(text: str, source: str, punctuation: Punctuation) -> G
     return _parse(tightened, source, punctuation)
 
 
-def _remove_formula_guards(grid: Grid) -> None:
-    """Takes off the apostrophe that stands before a cell that looks like a formula."""
-    for cells in grid:
-        for position, cell in enumerate(cells):
-            if cell.startswith("'") and _GUARDED_FORMULA.match(cell):
-                cells[position] = cell[1:]
-
-
-def delimited_rows(text: str, source: str, expected: Set[str]) -> Grid:
+def delimited_rows(text: str, source: str, expected: Set[str]) -> PackedRows:
     """Every row of a CSV file, or of one with another separator."""
     csv.field_size_limit(limits.FILE_BYTES)
     declaration = _DECLARED_SEPARATOR.match(text)
@@ -158,9 +165,6 @@ def delimited_rows(text: str, source: str, expected: Set[str]) -> Grid:
         punctuation = choose_punctuation(text, expected)
 
     try:
-        grid = _parse(text, source, punctuation)
+        return _parse(text, source, punctuation)
     except PromptDialError:
-        grid = _parse_loosely_quoted(text, source, punctuation)
-    if _GUARDED_FORMULA.search(text):
-        _remove_formula_guards(grid)
-    return grid
+        return _parse_loosely_quoted(text, source, punctuation)

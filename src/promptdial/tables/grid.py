@@ -3,12 +3,13 @@
 import math
 import re
 from array import array
-from collections.abc import Collection, Sequence, Set
-from itertools import compress
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Set
+from itertools import compress, starmap
 from typing import NamedTuple
 
 from promptdial.core.errors import joined
 from promptdial.core.omissions import Omission
+from promptdial.tables.packed_rows import PackedRows, Row
 from promptdial.tables.table import fold, parse_number
 
 Grid = list[list[str]]
@@ -72,16 +73,21 @@ def rows_in_words(numbers: Sequence[int]) -> str:
 class Rows:
     """The rows that are still in use, and a record of those that were left out.
 
-    A file may have millions, so the grid is changed in place and never copied.
+    A file may have millions, so they are packed as they arrive.
     """
 
-    def __init__(self, source: str, grid: Grid) -> None:
+    def __init__(self, source: str, grid: Iterable[Row]) -> None:
         self.source = source
-        self.cells = grid
-        self.numbers = array("I", range(1, len(grid) + 1))  # as the user sees them
+        self.numbers = array("I")  # as the user sees them
+        self.cells = PackedRows(self._numbered(grid))
         self.omissions: list[Omission] = []
         self.notes: list[str] = []
-        self.remove([place for place, cells in enumerate(grid) if is_blank(cells)])
+
+    def _numbered(self, grid: Iterable[Row]) -> Iterator[Row]:
+        for number, cells in enumerate(grid, 1):
+            if not is_blank(cells):
+                self.numbers.append(number)
+                yield cells
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -99,8 +105,12 @@ class Rows:
         is_kept = bytearray([True]) * len(self)
         for position in positions:
             is_kept[position] = False
-        self.cells[:] = compress(self.cells, is_kept)
+        self.cells = PackedRows(compress(self.cells, is_kept))
         self.numbers = array("I", compress(self.numbers, is_kept))
+
+    def rewrite(self, rewritten: Callable[[int, Row], Row]) -> None:
+        """Replaces each row by what the function makes of its position and cells."""
+        self.cells = PackedRows(starmap(rewritten, enumerate(self.cells)))
 
     def report(
         self,

@@ -1,7 +1,7 @@
 """Which rows are a table's header, and what its columns are called."""
 
 import re
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -46,7 +46,7 @@ def _header_candidates(
     return candidates
 
 
-def header_index(rows: Grid, expected: Set[str]) -> int:
+def header_index(rows: Sequence[list[str]], expected: Set[str]) -> int:
     """Which of these rows, none of them blank, is the header.
 
     It is the first that is about as wide as the data, unless another has more of the

@@ -1,39 +1,47 @@
 """From a sheet's rows to its table, with an account of everything else in it."""
 
 from bisect import bisect_left
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 
 from promptdial.core.errors import PromptDialError
 from promptdial.tables import remarks
-from promptdial.tables.grid import Grid, Merge, Rows, filled, is_blank
+from promptdial.tables.grid import Merge, Rows, filled, is_blank
 from promptdial.tables.headers import find_header
+from promptdial.tables.packed_rows import Row
 from promptdial.tables.stacked_headers import Header
 from promptdial.tables.table import Table, check_column_count
 from promptdial.tables.totals import remove_totals
 
 
-def _rows_within(rows: Rows, merge: Merge) -> Grid:
+def _rows_within(rows: Rows, merge: Merge, changed: dict[int, Row]) -> list[Row]:
+    """The rows that a merge spans. They are kept in `changed`, to be edited there."""
     start = bisect_left(rows.numbers, merge.row_numbers.start)
     end = bisect_left(rows.numbers, merge.row_numbers.stop)
-    return rows.cells[start:end]
+    return [changed.setdefault(row, rows.cells[row]) for row in range(start, end)]
 
 
 def _fill_down(rows: Rows, merges: Sequence[Merge]) -> None:
     """Gives each row under a merged cell its value. Blank rows stay out."""
+    changed: dict[int, Row] = {}
     for merge in merges:
         column = merge.columns.start
-        within = _rows_within(rows, merge)
+        within = _rows_within(rows, merge, changed)
         for cells in within[1:]:
             if column < len(cells) and not cells[column]:
                 cells[column] = within[0][column]
+    if changed:
+        rows.rewrite(changed.get)
 
 
 def _fill_across(rows: Rows, merges: Sequence[Merge]) -> None:
+    changed: dict[int, Row] = {}
     for merge in merges:
         first, end = merge.columns.start, merge.columns.stop
-        for cells in _rows_within(rows, merge):
+        for cells in _rows_within(rows, merge, changed):
             for column in range(first + 1, min(end, len(cells))):
                 cells[column] = cells[column] or cells[first]
+    if changed:
+        rows.rewrite(changed.get)
 
 
 def _remove_headings(rows: Rows, merges: Sequence[Merge]) -> None:
@@ -60,38 +68,34 @@ def _remove_headings(rows: Rows, merges: Sequence[Merge]) -> None:
 
 def _fit_to_header(rows: Rows, width: int) -> None:
     """Gives each row exactly `width` cells. Only blank ones may be cut off."""
-    for position, cells in enumerate(rows.cells):
-        count = len(cells)
-        if count < width:
-            cells += [""] * (width - count)
-        elif count > width:
-            if not is_blank(cells[width:]):
-                raise PromptDialError(
-                    f"{rows.source}, row {rows.numbers[position]} has {count} cells "
-                    f"but the header has {width}. "
-                    "Put double quotes around a cell that holds the separator."
-                )
-            del cells[width:]
+
+    def fitted(position: int, cells: Row) -> Row:
+        if not is_blank(cells[width:]):
+            raise PromptDialError(
+                f"{rows.source}, row {rows.numbers[position]} has {len(cells)} cells "
+                f"but the header has {width}. "
+                "Put double quotes around a cell that holds the separator."
+            )
+        return cells[:width] + [""] * (width - len(cells))
+
+    if set(map(len, rows.cells)) != {width}:
+        rows.rewrite(fitted)
 
 
 def _keep_columns(rows: Rows, header: Header, columns: list[int]) -> None:
     if len(columns) == len(header.names):
         return
-    for cells in rows.cells:
-        cells[:] = [cells[column] for column in columns]
+    rows.rewrite(lambda _, cells: [cells[column] for column in columns])
     rows.remove([place for place, cells in enumerate(rows.cells) if is_blank(cells)])
 
 
 def lay_out(
     source: str,
-    grid: Grid,
+    grid: Iterable[Row],
     expected: Set[str],
     merges: Sequence[Merge] = (),
 ) -> Table:
-    """The table that a grid holds.
-
-    To save memory, the grid's rows are changed and reused.
-    """
+    """The table that a grid holds."""
     rows = Rows(source, grid)
     if not rows:
         raise PromptDialError(

@@ -118,7 +118,7 @@ def _rows_in_order_of(first: Table, table: Table) -> Grid:
     wanted = [fold(column) for column in first.columns]
     given = [fold(column) for column in table.columns]
     if given == wanted:
-        return table.rows
+        return list(table.rows)
     if sorted(given) != sorted(wanted):
         raise PromptDialError(
             f"{first.source} and {table.source} have different headers: "

@@ -128,7 +128,7 @@ class Table:
 
     source: str  # what messages call it: usually the file's path
     columns: list[str]
-    rows: list[list[str]]  # each has a cell for every column
+    rows: Sequence[list[str]]  # each has a cell for every column
     row_numbers: Sequence[int]  # as the user sees them in the file
     omissions: tuple[Omission, ...] = ()  # what the file holds besides
     notes: tuple[str, ...] = ()  # on how it was read, fit for a report

@@ -26,6 +26,7 @@ from promptdial.importers.groups import (
     GroupTable,
     group_table,
 )
+from promptdial.importers.item_tables import ItemTables
 from promptdial.importers.left_out_column import with_left_out
 from promptdial.importers.long_tables import people_of_long_table
 from promptdial.importers.mapping import Context
@@ -146,11 +147,10 @@ def analyze_scores(
         features=features,
         judged=any(names_a_judge(metric) for metric in rows["metric"].unique()),
     )
-    per_item = _without(imported.per_item, departed)
     cube = ScoreCube(
         rows=_with_chance(rows),
         person_groups=person_groups,
-        items=_item_scores(per_item),
+        items=_item_scores(imported.items, departed),
         clusters=clusters,
         absent=absent,
         omissions=account.omissions,
@@ -262,12 +262,14 @@ def _groups(
     return groups
 
 
-def _item_scores(per_item: pd.DataFrame) -> dict[BlockKey, ItemScores]:
-    """Turns a row for each answer into a table of people by items for each block."""
+def _item_scores(tables: ItemTables, departed: set[str]) -> dict[BlockKey, ItemScores]:
+    """The points of those who are still taking part, on the items that they had."""
     item_scores = {}
-    for key, rows in per_item.groupby(["model", "task", "dataset"], observed=True):
-        table = rows.pivot(index="person", columns="item", values="score")
-        item_scores[key] = ItemScores(list(table.index), table.to_numpy())
+    for key, table in tables.items():
+        if not departed.isdisjoint(table.index):
+            table = table.drop(departed, errors="ignore").dropna(axis=1, how="all")
+        if not table.empty:
+            item_scores[key] = ItemScores(list(table.index), table.to_numpy())
     return item_scores
 
 
