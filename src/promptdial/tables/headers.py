@@ -52,7 +52,7 @@ def header_index(rows: Sequence[list[str]], expected: Set[str]) -> int:
     It is the first that is about as wide as the data, unless another has more of the
     expected headers.
     """
-    top_rows = rows[:HEADER_WITHIN_ROWS]
+    top_rows = list(rows[:HEADER_WITHIN_ROWS])
     usual_width = _usual_width(top_rows)
     candidates = _header_candidates(top_rows, usual_width, expected)
 
