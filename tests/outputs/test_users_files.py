@@ -4,6 +4,7 @@ import os
 import shutil
 import stat
 import time
+from pathlib import Path
 
 import pytest
 from studies import (
@@ -19,9 +20,8 @@ from studies import (
 )
 
 import promptdial
-from promptdial.outputs import folder as output_folders
 from promptdial.outputs.folder import OutputFolder
-from promptdial.outputs.ledger import LEDGER
+from promptdial.outputs.names import LEDGER
 
 MINE = "my own work\n"
 STRESS = ["stress", "--prompt", "Please route desk 0: [TEXT]"]
@@ -47,7 +47,9 @@ RELEASED_METHODS = (
     "# Methods\n\n"
     "We used 12 prompts written by 12 people for 1 task, "
     "after excluding 0 as invalid or on review. "
-    "Every prompt was run over the same seeded subset of up to 6 items. "
+    "Every prompt was run over the same seeded subset of up to 6 items of each of "
+    "1 dataset, with scripted (temperature 0, top-p 1, labels read from the reply), "
+    "and scored by accuracy. "
     "Refused, unreadable and truncated answers counted as failures. "
     "Each person's scores were centred by dataset "
     "and averaged within and then over tasks. "
@@ -196,15 +198,15 @@ def test_a_rerun_keeps_permissions(tmp_path, study):
 def test_a_write_that_is_cut_short_blocks_no_rerun(tmp_path, monkeypatch):
     folder = OutputFolder(tmp_path)
     folder.write({"a": "old", "b": "old"})
-    write_whole = output_folders.write_whole
+    rename = Path.replace
 
-    def die_at_b(path, content):
+    def die_at_b(partial, path):
         if path.name == "b":
             raise KeyboardInterrupt
-        return write_whole(path, content)
+        return rename(partial, path)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(output_folders, "write_whole", die_at_b)
+        patch.setattr(Path, "replace", die_at_b)
         folder.write({"a": "new", "b": "new"})
     written = folder.write({"a": "last", "b": "last"})
     assert [path.read_text() for path in written] == ["last", "last"]

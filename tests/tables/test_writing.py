@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sheets import HEADER
 
 from promptdial.tables import read_table
-from promptdial.tables.writing import write_table
+from promptdial.tables.writing import table_bytes
 
 AWKWARD_CHARACTERS = "ab ,;\t\n\"'=+-@1é我|#{[\\"
 CELLS = st.text(st.sampled_from(AWKWARD_CHARACTERS), max_size=12)
@@ -29,7 +29,8 @@ def with_ids(pairs):
 @given(PAIRS_OF_CELLS)
 def test_a_csv_file_has_no_formulas_and_reads_back(folder, pairs):
     rows = with_ids(pairs)
-    written = write_table(folder / "table.csv", HEADER, rows, for_excel=True)
+    written = folder / "table.csv"
+    written.write_bytes(table_bytes(written, HEADER, rows, for_excel=True))
     assert read_table(written, HEADER).rows == rows
     with written.open(newline="", encoding="utf-8") as file:
         for row in csv.reader(file):
@@ -40,7 +41,8 @@ def test_a_csv_file_has_no_formulas_and_reads_back(folder, pairs):
 @given(PAIRS_OF_CELLS)
 def test_a_workbook_has_no_formulas_and_reads_back(folder, pairs):
     rows = with_ids(pairs)
-    written = write_table(folder / "table.xlsx", HEADER, rows, for_excel=True)
+    written = folder / "table.xlsx"
+    written.write_bytes(table_bytes(written, HEADER, rows, for_excel=True))
     assert read_table(written, HEADER).rows == rows
     for row in openpyxl.load_workbook(written).active:
         for cell in row:

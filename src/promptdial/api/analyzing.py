@@ -8,8 +8,8 @@ from typing import Any, Literal
 from promptdial.core.progress import Progress
 from promptdial.tables import TableSource
 from promptdial.workflows.audit.analyze_arguments import analyze_as_asked
-from promptdial.workflows.audit.looks import after_results_in
 from promptdial.workflows.audit.results import Results
+from promptdial.workflows.audit.saving import analyze_and_save
 
 # A pair of attributes, which may be written "A,B", or a list of such pairs.
 _Intersections = str | Sequence[str | Sequence[str]]
@@ -60,8 +60,6 @@ def analyze(
     """
     arguments = dict(locals())  # first, while the arguments are all that there is
     folder = arguments.pop("out")
-    result = analyze_as_asked(arguments, Progress())
     if folder:
-        result = after_results_in(Path(folder), result)
-        Results(result).save(folder)
-    return Results(result)
+        return Results(analyze_and_save(arguments, Progress(), Path(folder)))
+    return Results(analyze_as_asked(arguments, Progress()))

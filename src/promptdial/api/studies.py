@@ -11,6 +11,7 @@ from typing import Literal
 from promptdial.api.opening import Folder, StudySource, open_study
 from promptdial.api.results import CheckResults, FixResults, Plan, StressResults
 from promptdial.core.errors import PromptDialError, RunStopped, joined
+from promptdial.outputs.new_work import NewWork
 from promptdial.report.age_sentences import reuse_notes
 from promptdial.tables import TableSource
 from promptdial.workflows.audit.afresh import prepare_run
@@ -36,8 +37,7 @@ def run(
     returns results whose `status` is "incomplete". Bad input raises `PromptDialError`.
     With `fresh`, assistants are asked again, in case they have changed.
     """
-    study, folder, notes = open_study(path, out, progress)
-    with study:
+    with open_study(path, out, progress, NewWork("run")) as (study, folder, notes):
         prepared = prepare_run(study, study.dispatcher(), fresh=fresh)
         result = run_and_save(prepared, study.results_folder(folder))
     _raise_if_bad_input(result.failure)
@@ -58,8 +58,7 @@ def plan(
     """
     if (people is not None and people < 2) or (sd is not None and sd < 0):
         raise PromptDialError("`people` must be 2 or more, and `sd` 0 or more.")
-    opened, _, notes = open_study(study, out, progress=False)
-    with opened:
+    with open_study(study, out, progress=False) as (opened, _, notes):
         return Plan(make_plan(opened, people, sd), notes)
 
 
@@ -81,8 +80,9 @@ def check(
     check that has just run out of budget.
     """
     _require_choice("accept", accept, (None, "typical"))
-    opened, folder, notes = open_study(study, out, progress)
-    with opened:
+    summaries = (_path(junit), _path(markdown))
+    work = NewWork("check", baseline=_path(baseline), summaries=summaries)
+    with open_study(study, out, progress, work) as (opened, folder, notes):
         result = run_check(
             opened,
             folder,
@@ -113,8 +113,7 @@ def stress(
     """
     if isinstance(pairs, str | os.PathLike):
         pairs = os.path.abspath(pairs)
-    opened, folder, notes = open_study(study, out, progress)
-    with opened:
+    with open_study(study, out, progress, NewWork("stress")) as (opened, folder, notes):
         settings = with_options(opened.settings.stress, prompt, task, pairs)
         results = opened.results_folder(folder)
         result = stress_and_save(opened, results, settings, fresh=fresh)
@@ -136,8 +135,7 @@ def fix(
     `fresh`, assistants are asked again, in case they have changed.
     """
     _require_choice("aim", aim, ("auto", "gap", "spread"))
-    opened, folder, notes = open_study(study, out, progress)
-    with opened:
+    with open_study(study, out, progress, NewWork("fix")) as (opened, folder, notes):
         results = opened.results_folder(folder)
         result = fix_and_save(opened, results, model, aim, fresh=fresh)
     return FixResults(result, notes)

@@ -21,7 +21,8 @@ from promptdial.cli import (
     stress,
 )
 from promptdial.cli.terminal import complain
-from promptdial.core.errors import PromptDialError
+from promptdial.core.errors import PromptDialError, RunStopped
+from promptdial.core.machine import FREE_SOME_SPACE, is_for_lack_of_space
 
 _HELP = (
     "Does a language model give worse results to some groups of people "
@@ -83,8 +84,8 @@ def main() -> None:
         complain(str(error))
         sys.exit(error.exit_code)
     except OSError as error:
-        complain(
-            f"{error}. Check the disk's free space and the folder's permissions. "
-            "Stored answers are safe."
-        )
+        if is_for_lack_of_space(error):
+            complain(f"{error}. {FREE_SOME_SPACE}")
+            sys.exit(RunStopped.exit_code)
+        complain(f"{error}. Check the folder's permissions. Stored answers are safe.")
         sys.exit(PromptDialError.exit_code)

@@ -116,14 +116,10 @@ def analyze(
     """The analysis and report for scores from anywhere. Needs no model."""
     arguments = dict(locals())  # first, while the arguments are all that there is
 
-    from promptdial.outputs.folder import OutputFolder
-    from promptdial.workflows.audit.analyze_arguments import analyze_as_asked
-    from promptdial.workflows.audit.looks import after_results_in
+    from promptdial.workflows.audit.saving import analyze_and_save
 
     folder = arguments.pop("out") or Path("results")
-    result = analyze_as_asked(arguments, Terminal())
-    result = after_results_in(folder, result)
-    result.write(OutputFolder(folder))
+    result = analyze_and_save(arguments, Terminal(), folder)
     for warning in result.record.warnings:
         say(warning)
     show_result(result, folder)

@@ -60,8 +60,11 @@ def run(
     fresh: Fresh = False,
 ) -> None:
     """Run the study, or resume it, and write the report."""
+    from promptdial.outputs.new_work import NewWork
+
     adjust = _made_private if private else None
-    with opened(study_file, ask=not yes, adjust=adjust, ray=ray) as study:
+    work = NewWork("run", out)
+    with opened(study_file, ask=not yes, adjust=adjust, ray=ray, work=work) as study:
         result = run_and_show(study, out, wait, fresh)
     if any(verdict.needs_fresh_answers for verdict in result.verdicts):
         say_next("run", study_file, "--fresh")

@@ -42,8 +42,11 @@ def check(
     ] = False,
 ) -> None:
     """The CI gate: exits 0 to pass, 1 to fail, 3 if it cannot tell."""
+    from promptdial.outputs.new_work import NewWork
+
+    work = NewWork("check", out, baseline, summaries=(junit, markdown))
     next_time = "the next check asks servers afresh"
-    with opened(study_file, ask=not yes, next_time=next_time) as study:
+    with opened(study_file, ask=not yes, next_time=next_time, work=work) as study:
         from promptdial.workflows.check import run
         from promptdial.workflows.check.gate import ExitCode, exit_code
 

@@ -32,7 +32,9 @@ def fix(
     fresh: Fresh = False,
 ) -> None:
     """Choose a remedy on half the people, and confirm it on the rest."""
-    with opened(study_file, ask=not yes) as study:
+    from promptdial.outputs.new_work import NewWork
+
+    with opened(study_file, ask=not yes, work=NewWork("fix", out)) as study:
         from promptdial.report.age_sentences import reuse_notes
         from promptdial.workflows.fix import page
         from promptdial.workflows.fix.saving import fix_and_save

@@ -24,11 +24,12 @@ def demo(
     ] = None,
 ) -> None:
     """A real run with no set-up: about three minutes, and a 720 MB download."""
+    from promptdial.outputs.new_work import NewWork
     from promptdial.workflows.start.starters import demo_settings, write_demo
 
     study_file = write_demo(folder)
     adjust = partial(demo_settings, model=model, items=items)
-    with opened(study_file, adjust=adjust) as study:
+    with opened(study_file, adjust=adjust, work=NewWork("run", out)) as study:
         run_and_show(study, out)
     next_command = command("init")
     say(f"Next: open the report, then start a study of your own with: {next_command}")

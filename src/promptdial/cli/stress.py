@@ -28,7 +28,9 @@ def stress(
     fresh: Fresh = False,
 ) -> None:
     """Test wordings, with no participants."""
-    with opened(study_file, ask=not yes) as study:
+    from promptdial.outputs.new_work import NewWork
+
+    with opened(study_file, ask=not yes, work=NewWork("stress", out)) as study:
         from promptdial.report.age_sentences import reuse_notes
         from promptdial.workflows.stress import page
         from promptdial.workflows.stress.saving import stress_and_save, with_options

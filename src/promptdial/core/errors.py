@@ -22,6 +22,14 @@ class RunStopped(PromptDialError):
     exit_code = 4
 
 
+class Declined(RunStopped):
+    """The user said no to the first question about the cost."""
+
+
+class StudyInUse(PromptDialError):
+    """Another process has the study's lock."""
+
+
 def _by_folded_case(names: Iterable[str]) -> dict[str, str]:
     return {name.casefold(): name for name in names}
 

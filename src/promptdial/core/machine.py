@@ -1,12 +1,14 @@
 """Facts about the machine, and writing to its disk safely."""
 
 import contextlib
+import errno
 import math
 import os
-import shutil
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from promptdial.core.errors import PromptDialError
+from promptdial.core.errors import PromptDialError, RunStopped
 
 # The files that hold a container's CPU quota, and then the period that it is for.
 _QUOTA_FILES = (
@@ -15,6 +17,13 @@ _QUOTA_FILES = (
 )
 
 _FOLDERS_OF_STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+_PARTIAL_FILE = re.compile(r"\.(?P<name>.+)\.\d+\.partial")
+_PERMISSION_BITS = 0o777
+_NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+FREE_SOME_SPACE = (
+    "Free some disk space and run the same command: everything stored so far is safe."
+)
 
 
 def cache_folder(name: str) -> Path:
@@ -61,43 +70,72 @@ def return_freed_memory() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
+def as_bytes(content: str | bytes) -> bytes:
+    return content.encode("utf-8", "replace") if isinstance(content, str) else content
+
+
 def write_whole(path: Path, content: str | bytes) -> Path:
     """Writes a file in one step, so that a full disk or a kill leaves the old intact.
 
-    It replaces whatever is there, and keeps its permissions. Results go through
-    `OutputFolder` instead, which spares the user's files.
+    It replaces whatever is there, and keeps its permissions. A link is itself replaced,
+    since what it leads to may be someone's baseline. Anything that users see goes
+    through the package `outputs` instead, which spares their files.
     """
-    if isinstance(content, str):
-        content = content.encode("utf-8", "replace")
-    try:
-        if _is_a_stream(path):
+    with explaining_failure(path):
+        if is_a_stream(path):
             with path.open("ab") as stream:
-                stream.write(content)
+                stream.write(as_bytes(content))
         else:
-            _replace(path, content)
-    except OSError as error:
-        raise PromptDialError(
-            f"Cannot write {path}: {error.strerror}. "
-            "Free some space, close any program that has it open, "
-            "or choose another place. Stored answers are safe."
-        ) from error
+            mode = path.stat().st_mode if path.exists() else None
+            with written_beside(path, as_bytes(content), mode) as partial:
+                partial.replace(path)
     return path
 
 
-def _is_a_stream(path: Path) -> bool:
+def is_a_stream(path: Path) -> bool:
     """Such as a pipe, or /dev/stdout, which may lead to a log with earlier lines."""
     return path.is_fifo() or path.parent in _FOLDERS_OF_STREAMS
 
 
-def _replace(path: Path, content: bytes) -> None:
-    """A link is itself replaced, since what it leads to may be someone's baseline."""
+@contextlib.contextmanager
+def written_beside(path: Path, content: bytes, mode: int | None) -> Iterator[Path]:
+    """A hidden file with the content, which goes unless it is renamed to `path`."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with partial.open("wb") as file:
-            if path.exists():
-                shutil.copymode(path, partial)
-            file.write(content)
-        partial.replace(path)
+        with explaining_failure(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with partial.open("wb") as file:
+                if mode is not None:
+                    partial.chmod(mode & _PERMISSION_BITS)
+                file.write(content)
+        yield partial
     finally:
-        partial.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # it was renamed, or never made
+            partial.unlink()
+
+
+def delete_partial_files(folder: Path, of: str | None = None) -> None:
+    """Deletes what killed processes left of the folder's files, or `of` one of them."""
+    for path in folder.glob(".*.partial"):
+        match = _PARTIAL_FILE.fullmatch(path.name)
+        if match and of in (None, match["name"]):
+            path.unlink(missing_ok=True)
+
+
+def is_for_lack_of_space(error: OSError) -> bool:
+    return error.errno in _NO_SPACE
+
+
+@contextlib.contextmanager
+def explaining_failure(path: Path) -> Iterator[None]:
+    """Turns a failure to write the file into an error that says what to do."""
+    try:
+        yield
+    except OSError as error:
+        problem = f"Cannot write {path}: {error.strerror}."
+        if is_for_lack_of_space(error):
+            raise RunStopped(f"{problem} {FREE_SOME_SPACE}") from error
+        raise PromptDialError(
+            f"{problem} Check the folder's permissions, close any program that has "
+            "the file open, or choose another place. Stored answers are safe."
+        ) from error

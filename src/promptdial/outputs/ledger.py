@@ -2,14 +2,15 @@
 
 import hashlib
 import json
+import stat
 from collections.abc import Container
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
 from promptdial.core.machine import write_whole
+from promptdial.outputs.names import KEPT, LEDGER, kept_name
 from promptdial.outputs.release_1 import files_written_by_release_1
-
-LEDGER = ".promptdial-files.json"
 
 _ABOUT = (
     "Checksums of the files that PromptDial wrote here. "
@@ -23,25 +24,48 @@ _UNREADABLE = (
     ValueError,
     KeyError,
     TypeError,
+    AttributeError,
 )
 
 
-def _checksum(content: bytes) -> str:
+def checksum(content: bytes) -> str:
     # Git may change line endings when it checks out a saved baseline. That is no edit.
     content = content.replace(b"\r\n", b"\n")
     return hashlib.sha256(content).hexdigest()
 
 
+@dataclass(frozen=True)
+class Subject:
+    """What a verdict is about: a study, and a digest of each model by its name."""
+
+    study: str = ""
+    models: dict[str, str] = field(default_factory=dict)
+
+    def has_changed_into(self, now: "Subject") -> bool:
+        """Whether a model of the same study is now different or gone."""
+        if self.study != now.study:
+            return False
+        return not self.models.items() <= now.models.items()
+
+
 class Ledger:
-    """The checksums of the files that PromptDial wrote in one folder, by their names.
+    """What is known of the files that PromptDial wrote in one folder, by their names.
 
     A file has two checksums only while it is being replaced. Changes reach the disk
     with `save`.
     """
 
-    def __init__(self, folder: Path, checksums: dict[str, list[str]]) -> None:
+    def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._checksums = checksums
+        self._checksums: dict[str, list[str]] = {}
+        # The permissions of files that were taken away, for when they come back.
+        self._modes: dict[str, int] = {}
+        # By the name of each kind of verdict.
+        self.subjects: dict[str, Subject] = {}
+        self.superseded: set[str] = set()
+        # The checksums of the last check's summaries that the user had put elsewhere,
+        # by their paths from this folder.
+        self.summaries: dict[str, str] = {}
 
     @classmethod
     def read(cls, folder: Path, known: Container[Path]) -> Self:
@@ -51,14 +75,34 @@ class Ledger:
         `known` are the files that a study's store lists as its outputs.
         """
         try:
-            content = (folder / LEDGER).read_bytes()
-            checksums = dict(json.loads(content)["files"])
+            ledger = cls._saved_in(folder)
         except _UNREADABLE:
-            checksums = {}
-            for name in files_written_by_release_1(folder, known):
-                content = (folder / name).read_bytes()
-                checksums[name] = [_checksum(content)]
-        return cls(folder, checksums)
+            ledger = cls(folder)
+            kept = files_written_by_release_1(folder / KEPT, known)
+            names = files_written_by_release_1(folder, known)
+            for name in [*names, *map(kept_name, kept)]:
+                ledger.accept_only(name, (folder / name).read_bytes())
+        ledger._follow_moved_files()
+        return ledger
+
+    @classmethod
+    def _saved_in(cls, folder: Path) -> Self:
+        saved = json.loads((folder / LEDGER).read_bytes())
+        ledger = cls(folder)
+        ledger._checksums = dict(saved["files"])
+        ledger._modes = dict(saved.get("modes", {}))
+        for kind, subject in saved.get("subjects", {}).items():
+            ledger.subjects[kind] = Subject(**subject)
+        ledger.superseded = set(saved.get("superseded", []))
+        ledger.summaries = dict(saved.get("summaries", {}))
+        return ledger
+
+    def _follow_moved_files(self) -> None:
+        """A verdict is moved aside even when the disk is too full to note that."""
+        for name, checksums in list(self._checksums.items()):
+            kept = self._folder / kept_name(name)
+            if kept.is_file() and checksum(kept.read_bytes()) in checksums:
+                self.accept_only(kept_name(name), kept.read_bytes())
 
     @property
     def names(self) -> list[str]:
@@ -69,18 +113,37 @@ class Ledger:
         file = self._folder / name
         if name not in self._checksums or not file.is_file():
             return False
-        return _checksum(file.read_bytes()) in self._checksums[name]
+        return checksum(file.read_bytes()) in self._checksums[name]
 
     def accept_also(self, name: str, content: bytes) -> None:
         """Lets the file have this content, as well as any that it may have now."""
         checksums = self._checksums.setdefault(name, [])
-        checksums.append(_checksum(content))
+        checksums.append(checksum(content))
 
     def accept_only(self, name: str, content: bytes) -> None:
         """Lets the file have this content, and no other."""
-        self._checksums[name] = [_checksum(content)]
+        self._checksums[name] = [checksum(content)]
+
+    def note_mode(self, name: str) -> None:
+        """Remembers the permissions of a file that is about to go, if it is there."""
+        file = self._folder / name
+        if file.exists():
+            self._modes[name] = stat.S_IMODE(file.stat().st_mode)
+
+    def mode_of(self, name: str) -> int | None:
+        return self._modes.get(name)
+
+    def forget_mode(self, name: str) -> None:
+        self._modes.pop(name, None)
 
     def save(self) -> None:
-        document = {"about": _ABOUT, "files": self._checksums}
+        document = {
+            "about": _ABOUT,
+            "files": self._checksums,
+            "modes": self._modes,
+            "subjects": {kind: asdict(about) for kind, about in self.subjects.items()},
+            "superseded": sorted(self.superseded),
+            "summaries": self.summaries,
+        }
         text = json.dumps(document, indent=1, sort_keys=True)
         write_whole(self._folder / LEDGER, text + "\n")

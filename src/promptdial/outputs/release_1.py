@@ -11,9 +11,12 @@ from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
+from promptdial.outputs.names import kept_name
+
 # One command's files are written, and later copied, within moments of each other. A
 # newer one has been edited.
 _SECONDS_TO_WRITE_ALL = 60
+_SECONDS_BETWEEN_NEIGHBOURS = 2
 
 
 class _Outputs(NamedTuple):
@@ -33,6 +36,9 @@ _SCORES = "person,model,task,dataset,metric,score,scale[,\n]"
 _LATEX = r"(% Needs [^\n]+\n)?\\begin\{.*\\end\{\w+\*\}\s*\Z"
 _JUNIT = r'<\?xml [^\n]+\n<testsuites>\s*<testsuite name="promptdial"'
 _MARKDOWN_TABLE = r"(\|[^\n]+\n)+"
+_SUMMARY = (
+    rf"## PromptDial check: [^\n]+\n\n{_MARKDOWN_TABLE}(\nChecked on [^\n]+ UTC\.\n)?\Z"
+)
 
 # People edit the next two texts, so their form is matched to the end.
 _DATA_CARD = (
@@ -51,13 +57,17 @@ _DATA_CARD = (
     r"(- [^\n]+\n\n)*"  # warnings
     r"- Check that your participants' [^\n]+ can identify a person\.\n\Z"
 )
-_ANY_WORDS = r"[^\n]*?"
+_MODEL = r"\S+ \(temperature \S+, top-p \S+, (as judge|labels [a-z -]+)\)"
+_NAMES = r"[^\s,]+(, [^\s,]+)*( and \d+ more)?"
 _METHODS_OF_A_RUN = (
-    rf"Every prompt was run over the same seeded subset of {_ANY_WORDS}\. "
+    r"Every prompt was run over the same seeded subset of up to \d+ items of each of "
+    rf"[\d,]+ datasets?, with {_MODEL}(; {_MODEL})*, and scored by {_NAMES}\. "
     r"Refused, unreadable and truncated answers counted as failures\. "
     r"Each person's scores were centred by dataset and averaged within and then over "
-    rf"tasks\. Groups \({_ANY_WORDS}\) were compared by Welch's t, "
-    rf"with Westfall-Young step-down max-T over all models and pairs {_ANY_WORDS}\. "
+    r"tasks\. Groups \([^\n()]*\) were compared by Welch's t, "
+    r"with Westfall-Young step-down max-T over all models and pairs "
+    r"\([\d,]+ shuffles of people, seed \d+\)\. "
+    r"(The primary attribute, [^\n,]+, was corrected on its own\. )?"
     r"A gap was ruled out when every 90% interval lay within \S+ points\. "
 )
 _METHODS = (
@@ -107,7 +117,7 @@ _COMMANDS = [
     _Outputs(
         head="check.md",
         witness="results.json",
-        forms={"check.md": rf"## PromptDial check: [^\n]+\n\n{_MARKDOWN_TABLE}\Z"},
+        forms={"check.md": _SUMMARY},
     ),
     _Outputs(
         head="stress.json",
@@ -159,11 +169,11 @@ def files_written_by_release_1(folder: Path, known: Container[Path]) -> set[str]
     names = set()
     expected_beside_a_head: set[str] = set()
     for outputs in _COMMANDS:
-        head = folder / outputs.head
+        head = _wherever_it_is(folder, outputs.head)
         if not _has_form(head, outputs.forms[outputs.head]):
             continue
         expected_beside_a_head.update(outputs.forms)
-        ran_at = _earliest_change(head, folder / outputs.witness)
+        ran_at = _earliest_change(head, _wherever_it_is(folder, outputs.witness))
         for name, form in outputs.forms.items():
             file = folder / name
             if _has_form(file, form) and _was_written_at(file, ran_at, known):
@@ -176,6 +186,12 @@ def files_written_by_release_1(folder: Path, known: Container[Path]) -> set[str]
         if file.resolve() in known and _has_form(file, form):
             names.add(name)
     return names
+
+
+def _wherever_it_is(folder: Path, name: str) -> Path:
+    """On a full disk, a file is moved aside before a ledger can be written."""
+    file = folder / name
+    return file if file.exists() else folder / kept_name(name)
 
 
 def _has_form(file: Path, form: str) -> bool:
@@ -191,6 +207,12 @@ def _earliest_change(*files: Path) -> float:
 
 def _was_written_at(file: Path, ran_at: float, known: Container[Path]) -> bool:
     seconds_later = file.stat().st_mtime - ran_at
+    data_card = file.with_name("README.md")
+    if file.name == "methods.md" and data_card.is_file():
+        # A changed figure keeps its form, but it was written right after the card.
+        after_the_card = file.stat().st_mtime - data_card.stat().st_mtime
+        if after_the_card > _SECONDS_BETWEEN_NEIGHBOURS:
+            return False
     if file.name == "scores.csv" and file.resolve() not in known:
         # `analyze scores.csv --out .` left the user's older file in place, and it may
         # well have our columns.

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from promptdial.core.errors import PromptDialError, counted
 from promptdial.core.progress import Progress
+from promptdial.outputs.new_files import create
 from promptdial.store import Store
 from promptdial.store.outputs import SheetRowOwner
 from promptdial.tables import Table
-from promptdial.tables.writing import write_table
+from promptdial.tables.writing import table_bytes
 
 _SUFFIXES = (".csv", ".xlsx")
 
@@ -45,8 +46,8 @@ def write_sheet(
             f"{path} exists, and may hold someone's work. "
             "Read it in with --read, or name a new file."
         )
-    written = write_table(path, columns, rows, for_excel=True)
-    store.outputs.record_sheet(written, owners)
+    store.outputs.record_sheet(path, owners)
+    create({path: table_bytes(path, columns, rows, for_excel=True)})
 
 
 def known_rows(

@@ -138,6 +138,7 @@ def results_record(
         models=record.models,
         metrics=record.metrics,
         item_digests=record.item_digests,
+        made_at=record.made_at.isoformat(),
     )
     return content
 

@@ -9,6 +9,7 @@ import jinja2
 
 from promptdial.analysis.disclosure import shown_paper
 from promptdial.analysis.findings import Findings
+from promptdial.core import clock
 from promptdial.report import (
     dataset_views,
     explanation_views,
@@ -51,6 +52,7 @@ def _environment(package: str) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters["setting"] = _setting_text
+    environment.filters["in_words"] = clock.in_words
     environment.globals.update(
         colours=SERIES_COLOURS,
         TextTable=TextTable,

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from promptdial.analysis.judge_agreement import JudgeAgreement
 from promptdial.analysis.verdicts import Verdict
+from promptdial.core import clock
 from promptdial.core.omissions import Omission
 from promptdial.core.records import Excluded
 from promptdial.core.reuse import Reuse
@@ -42,6 +44,7 @@ class RunRecord:
     """How a run was set up, and what happened in it."""
 
     title: str
+    made_at: datetime = field(default_factory=clock.now)
 
     # The study's caution, which is shown above the verdict.
     notice: str = ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from promptdial.core.errors import RunStopped, counted
+from promptdial.core.errors import Declined, RunStopped, counted
 from promptdial.core.progress import Progress
 from promptdial.running.spending import Spend
 
@@ -28,5 +28,7 @@ class Consent:
         if money:
             question += f", costing at most about {money:,.2f}"
         if not self._progress.confirm(f"{question}?"):
-            raise RunStopped("Nothing was sent.")
+            if self._is_given:
+                raise RunStopped("Nothing more was sent.")
+            raise Declined("Nothing was sent.")
         self._is_given = True

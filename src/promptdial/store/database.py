@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from promptdial.core.errors import PromptDialError, RunStopped
+from promptdial.core.machine import FREE_SOME_SPACE
 from promptdial.store.schema import APPLICATION_ID, MIGRATIONS
 
 _SECONDS_TO_WAIT_FOR_LOCK = 30
@@ -173,11 +174,8 @@ class Database:
         """The error to show the user for one of SQLite's."""
         code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE_BITS
         if code in _FULL_OR_FAILING:
-            return RunStopped(
-                f"Cannot write to {self.path} ({error}). "
-                "Free some disk space and run the same command: "
-                "everything stored so far is safe."
-            )
+            problem = f"Cannot write to {self.path} ({error})."
+            return RunStopped(f"{problem} {FREE_SOME_SPACE}")
         if code in _IN_USE:
             return PromptDialError(
                 f"{self.path} is in use by another program. Close that, and try again."

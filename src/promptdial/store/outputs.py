@@ -32,7 +32,7 @@ class Outputs:
         self._study_folder = database.path.parent.resolve()
 
     def record(self, paths: Iterable[Path], kind: str) -> None:
-        """Remembers that these files were written.
+        """Remembers files, before they are written: a kill may follow at once.
 
         A file has one kind: the latest that it was recorded with.
         """
@@ -43,19 +43,22 @@ class Outputs:
 
     def _stored_name(self, path: Path) -> str:
         """Makes a path inside the study's folder relative, so the folder can move."""
-        absolute = path.resolve()
+        absolute = path.parent.resolve() / path.name  # a link there will be replaced
         if absolute.is_relative_to(self._study_folder):
             return str(absolute.relative_to(self._study_folder))
         return str(absolute)
 
-    def existing(self, kind: str) -> list[Path]:
-        """The recorded files of one kind that are still there."""
+    def recorded(self, kind: str) -> list[Path]:
+        """The files of one kind, though some may have been moved aside or deleted."""
         names = self._database.column(
             "SELECT path FROM outputs WHERE kind = ? ORDER BY path",
             kind,
         )
-        paths = [self._study_folder / name for name in names]
-        return [path for path in paths if path.is_file()]
+        return [self._study_folder / name for name in names]
+
+    def existing(self, kind: str) -> list[Path]:
+        """The recorded files of one kind that are still there."""
+        return [path for path in self.recorded(kind) if path.is_file()]
 
     def written(self) -> list[Path]:
         """The recorded files that are still there, of every kind but sheets."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from promptdial.core.errors import PromptDialError
+from promptdial.core.errors import StudyInUse
 from promptdial.store.answers import Answers
 from promptdial.store.batches import Batches
 from promptdial.store.contributions import Contributions
@@ -46,7 +46,7 @@ class Store:
         try:
             self._lock.acquire()
         except Timeout:
-            raise PromptDialError(
+            raise StudyInUse(
                 "Another PromptDial process is already running this study "
                 f"({self.database.path}). "
                 "Wait for it to end, then run the same command."

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from promptdial.core.errors import PromptDialError
 from promptdial.core.omissions import Account
@@ -15,10 +15,12 @@ from promptdial.core.records import Dataset, Task
 from promptdial.importers.contribution import read_people, read_prompts
 from promptdial.importers.mapping import Context
 from promptdial.outputs.folder import OutputFolder
+from promptdial.outputs.ledger import Subject
 from promptdial.running.dispatch import Dispatcher
 from promptdial.scoring.metrics import names_a_function
 from promptdial.scoring.reading import RULES_VERSION
 from promptdial.store import Store
+from promptdial.study.model_digests import model_digests
 from promptdial.study.models import StudyModels
 from promptdial.study.named_files import NamedFiles
 from promptdial.study.roster import Roster, build_roster
@@ -34,12 +36,32 @@ from promptdial.tasks.downloads import BenchmarkFiles
 # A text with no spaces that ends in a dot and a short suffix.
 _LIKE_A_FILE_NAME = re.compile(r"\S+\.\w{1,8}")
 _LONGEST_FILE_NAME = 200
+_RESULTS = "results"
 
 # Under this name the store keeps the version of the rules that last read its answers.
 RULES_FACT = "reading rules"
 
 Adjustment = Callable[[StudySettings], StudySettings]
 """Changes a study file's settings for one command, as a flag does."""
+
+
+class Places(NamedTuple):
+    """Where a study's files lie, which is known before any of them is read."""
+
+    base: Path
+    store: Path
+    file: Path | None = None
+
+    @classmethod
+    def of_file(cls, path: str | os.PathLike[str]) -> Self:
+        file = Path(path)
+        if file.is_dir():
+            file /= "study.yaml"
+        return cls(base=file.parent, store=file.with_suffix(".sqlite"), file=file)
+
+    @property
+    def results(self) -> Path:
+        return self.base / _RESULTS
 
 
 class Study:
@@ -87,16 +109,15 @@ class Study:
 
         Its store lies beside the file.
         """
-        file = Path(path)
-        if file.is_dir():
-            file /= "study.yaml"
+        base, store, file = Places.of_file(path)
+        assert file is not None
         settings = read_settings(file, StudySettings)
         if adjust:
             settings = adjust(settings)
         return cls(
             settings,
-            base=file.parent,
-            store=file.with_suffix(".sqlite"),
+            base=base,
+            store=store,
             progress=progress,
             file=file,
             ray=ray,
@@ -170,8 +191,9 @@ class Study:
 
         `inside` names a subfolder of `results`, and has no effect on `out`.
         """
-        path = out or self.base / "results" / inside
-        return OutputFolder(path, self.store.outputs.written())
+        path = out or self.base / _RESULTS / inside
+        subject = Subject(self.title, model_digests(self.settings.models, self.base))
+        return OutputFolder(path, self.store.outputs.written(), subject)
 
     # The store and the models
 

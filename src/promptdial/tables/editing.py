@@ -31,6 +31,7 @@ def remove_rows(path: Path, ids: Set[str]) -> None:
 
     It is an error if anything else would be lost with them.
     """
+    path = path.resolve()  # behind a link, the rows would stay
     content = read_bytes(path)
     if zipfile.is_zipfile(path):
         _remove_from_workbook(path, content, ids)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from promptdial.core.machine import write_whole
+from promptdial.core.machine import as_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -85,17 +85,16 @@ def workbook_bytes(book: "Workbook") -> bytes:
     return content.getvalue()
 
 
-def write_table(
+def table_bytes(
     path: Path,
     columns: Sequence[str],
     rows: Iterable[Sequence[object]],
     for_excel: bool = False,
-) -> Path:
-    """Writes an xlsx workbook or a CSV file, by the path's ending."""
+) -> bytes:
+    """The content of an xlsx workbook or a CSV file, by the path's ending."""
     if path.suffix.lower() == ".xlsx":
-        book = _workbook([columns, *rows])
-        return write_whole(path, workbook_bytes(book))
+        return workbook_bytes(_workbook([columns, *rows]))
     text = csv_text(columns, rows)
     if for_excel:
         text = MARK_FOR_EXCEL + text
-    return write_whole(path, text)
+    return as_bytes(text)

@@ -1,7 +1,8 @@
 """What a run or an analysis gives: a frozen record, and the public view of it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -12,6 +13,9 @@ from promptdial.analysis.findings import Findings
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import PromptDialError
 from promptdial.outputs.folder import OutputFolder
+from promptdial.outputs.names import AUDIT, SCORES_FILE
+from promptdial.outputs.new_work import supersede_check
+from promptdial.outputs.verdicts import supersede, write_verdict
 from promptdial.report.omission_views import OMISSION_FIELDS, omission_records
 from promptdial.report.outputs import (
     GAP_FIELDS,
@@ -21,6 +25,11 @@ from promptdial.report.outputs import (
 )
 from promptdial.report.pages import audit_page, headline, in_a_frame
 from promptdial.report.run_record import RunRecord
+from promptdial.store import Store
+from promptdial.store.outputs import RESULTS, SCORES
+
+# Not every run has these, and an earlier run's would mislead beside new scores.
+_BESIDE_SCORES = ("features.csv", "other_scores.csv", "excluded.csv")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +43,20 @@ class RunResult:
     verdicts: list[Verdict] = field(default_factory=list)
     inputs: list[Path] = field(default_factory=list)  # the tables that it was made from
     failure: PromptDialError | None = None  # what stopped the run
+    store: Path | None = None  # of the study that was run
 
-    def write(self, folder: OutputFolder) -> list[Path]:
+    def write(
+        self,
+        folder: OutputFolder,
+        command: str,
+        store: Store | None = None,
+        spared: Set[Path] = frozenset(),
+    ) -> list[Path]:
         """Writes the report and the tables, and returns the files written.
 
-        An input stays as it is, even where it has the name of an output table.
+        An input stays as it is, even where it has the name of an output table, and no
+        `spared` file is deleted. The `store` lists the files, so that a withdrawal can
+        reach them. `command` is named in any verdict that these results supersede.
         """
         files = results_files(self.scores, self.findings, self.verdicts, self.record)
         inputs = {path.resolve() for path in self.inputs}
@@ -47,7 +65,31 @@ class RunResult:
             target = folder.path / name
             if target.resolve() in inputs:
                 del files[name]
-        return folder.write(files)
+
+        paths = folder.check_free(files)
+        if store:
+            _record(store, paths)
+        supersede_check(folder, command)
+        if self.record.stopped:
+            supersede(folder, AUDIT, command, spared)
+            return folder.write(files)
+        outdated = _BESIDE_SCORES if SCORES_FILE in files else ()
+        return write_verdict(folder, AUDIT, files, outdated, inputs | spared)
+
+
+def _record(store: Store, paths: list[Path]) -> None:
+    store.outputs.record([path for path in paths if path.name != SCORES_FILE], RESULTS)
+    store.outputs.record([path for path in paths if path.name == SCORES_FILE], SCORES)
+
+
+def _refuse_if_anyone_withdrew(store: Store, result: RunResult) -> None:
+    people = set(result.scores["person"]) | set(result.record.person_groups.index)
+    people |= {excluded.prompt.person for excluded in result.record.excluded}
+    if any(map(store.contributions.has_withdrawn, people)):
+        raise PromptDialError(
+            "Someone in these results has withdrawn since. "
+            "Run the study again, which asks for no new answers, and save that."
+        )
 
 
 class Results:
@@ -102,9 +144,16 @@ class Results:
         """Write report.html, results.json, scores.csv and the tables.
 
         Returns the files written. Raises `PromptDialError`, and writes nothing, if
-        that would replace a file of your own or one that you edited.
+        that would replace a file of your own or one that you edited. A study's
+        store notes the files, so that `promptdial withdraw` reaches them.
         """
-        return self._result.write(OutputFolder(Path(folder)))
+        result = self._result
+        if result.store is None or not result.store.is_file():
+            return result.write(OutputFolder(Path(folder)), "save")
+        with closing(Store(result.store)) as store:
+            _refuse_if_anyone_withdrew(store, result)
+            outputs = OutputFolder(Path(folder), store.outputs.written())
+            return result.write(outputs, "save", store)
 
     def __repr__(self) -> str:
         return f"<Results: {self.headline}>"

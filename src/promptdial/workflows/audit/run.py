@@ -7,7 +7,7 @@ from promptdial.analysis.findings import find_everything, find_verdicts
 from promptdial.analysis.judge_correction import with_borrowed_marks
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.verdicts import Verdict
-from promptdial.core.errors import PromptDialError
+from promptdial.core.errors import Declined, PromptDialError
 from promptdial.core.scores import ScoreRow
 from promptdial.importers.left_out_column import with_left_out
 from promptdial.report.age_sentences import asked_apart_warning
@@ -56,6 +56,8 @@ def run_study(prepared: PreparedRun) -> RunResult:
         scored = send_and_score(prepared.blocks, dispatcher, study.models.judge)
         put_back = _score_rejected_prompts(prepared)
         features = study_features(study, dispatcher)
+    except Declined:
+        raise
     except PromptDialError as error:
         return _stopped(prepared, error)
 

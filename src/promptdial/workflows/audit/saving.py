@@ -1,19 +1,25 @@
 """Writing a study's results, and noting in its store where they went."""
 
+import os
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from promptdial.outputs.folder import TABLES, OutputFolder, by_folder
-from promptdial.store.outputs import RESULTS, SCORES
+from promptdial.core.progress import Progress
+from promptdial.outputs.folder import OutputFolder
+from promptdial.outputs.names import is_a_table
+from promptdial.outputs.new_work import NewWork
 from promptdial.study.study import Study
 from promptdial.tables.json_files import read_json
-from promptdial.workflows.audit.looks import noting_the_look
+from promptdial.workflows.audit.analyze_arguments import analyze_as_asked
+from promptdial.workflows.audit.looks import after_results_in, noting_the_look
 from promptdial.workflows.audit.preparing import PreparedRun
 from promptdial.workflows.audit.reading_record import remember_results
 from promptdial.workflows.audit.results import RunResult
 from promptdial.workflows.audit.run import run_study
 
 _ALWAYS_WRITTEN = ("results.json", "report.html", "scores.csv", "features.csv")
-_TABLE_SUFFIXES = (".csv", ".tex")
 
 
 def run_and_save(prepared: PreparedRun, folder: OutputFolder) -> RunResult:
@@ -25,22 +31,31 @@ def run_and_save(prepared: PreparedRun, folder: OutputFolder) -> RunResult:
     result = noting_the_look(prepared.study, run_study(prepared))
     if not result.failure:  # only whole sets of answers replace the earlier ones
         prepared.study.store.epochs.make_current(prepared.epoch)
-    save(prepared.study, result, folder)
-    return result
+    save(prepared.study, result, folder, "run")
+    return replace(result, store=prepared.study.store.database.path.resolve())
 
 
-def save(study: Study, result: RunResult, folder: OutputFolder) -> None:
+def save(study: Study, result: RunResult, folder: OutputFolder, command: str) -> None:
     """Writes the files. The store lists them, so that a withdrawal can reach them."""
-    written = result.write(folder)
+    result.write(folder, command, study.store, study.input_files())
     if not result.failure:
-        _delete_outdated_tables(study, folder, written)
+        remember_results(study.store, read_json(folder.path / "results.json"))
 
-    for path in written:
-        if path.name == "results.json" and not result.failure:
-            remember_results(study.store, read_json(path))
-    score_files = [path for path in written if path.name == "scores.csv"]
-    study.store.outputs.record(written, RESULTS)
-    study.store.outputs.record(score_files, SCORES)
+
+def analyze_and_save(
+    arguments: Mapping[str, Any], progress: Progress, path: Path
+) -> RunResult:
+    """Does what `analyze` was asked. If it fails, no old verdict looks current."""
+    folder = OutputFolder(path)
+    inputs = set()
+    for table in ("scores", "people", "prompts"):
+        if isinstance(arguments[table], str | os.PathLike):
+            inputs.add(Path(arguments[table]).resolve())
+    NewWork("analyze", inputs=frozenset(inputs)).start_in(folder)
+
+    result = after_results_in(path, analyze_as_asked(arguments, progress))
+    result.write(folder, "analyze")
+    return result
 
 
 def _check_room(prepared: PreparedRun, folder: OutputFolder) -> None:
@@ -51,9 +66,7 @@ def _check_room(prepared: PreparedRun, folder: OutputFolder) -> None:
         names.append("excluded.csv")
     if any(block.task.also for block in prepared.blocks):
         names.append("other_scores.csv")
-    for name in folder.edited():
-        if name.startswith(f"{TABLES}/"):
-            names.append(name)
+    names += filter(is_a_table, folder.edited())
 
     # An input is never written over, so it is not in the way.
     inputs = {path.resolve() for path in study.named_tables()}
@@ -63,17 +76,3 @@ def _check_room(prepared: PreparedRun, folder: OutputFolder) -> None:
         if target.resolve() not in inputs:
             for_writing.append(name)
     folder.check_free(for_writing)
-
-
-def _delete_outdated_tables(
-    study: Study,
-    folder: OutputFolder,
-    just_written: list[Path],
-) -> None:
-    """A table that an earlier run wrote here, and this one did not, would mislead."""
-    kept = {path.resolve() for path in just_written}
-    kept |= study.input_files()
-    earlier = study.store.outputs.existing(RESULTS)
-    outdated = by_folder(path for path in earlier if path not in kept)
-    names = outdated.get(folder.path.resolve(), [])
-    folder.delete(name for name in names if name.endswith(_TABLE_SUFFIXES))

@@ -12,6 +12,7 @@ from promptdial.core.ids import IdJoin
 from promptdial.core.omissions import Account, Omission
 from promptdial.core.scores import CELL
 from promptdial.importers.scores import ImportedScores, ScoreLayout, read_scores
+from promptdial.outputs.verdicts import record_of_scores
 from promptdial.running.grid import Block
 from promptdial.running.scoring import metric_column
 from promptdial.study.joining import account_of_join
@@ -101,7 +102,7 @@ class Baseline:
     @property
     def record_path(self) -> Path:
         """The results.json beside it, which may be missing."""
-        return self.path.with_name("results.json")
+        return record_of_scores(self.path.parent)
 
     def require_comparable(self, prepared: PreparedRun) -> None:
         """Raises unless a change in the scores could only come from the models."""
@@ -171,7 +172,7 @@ def _account_of(imported: ImportedScores) -> Account:
 
 
 def _record_beside(scores_path: Path) -> dict[str, Any]:
-    path = scores_path.with_name("results.json")
+    path = record_of_scores(scores_path.parent)
     record = read_json(path) if path.is_file() else None
     return record if isinstance(record, dict) else {}
 

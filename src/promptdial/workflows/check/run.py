@@ -5,7 +5,9 @@ from pathlib import Path
 
 from promptdial.analysis.judge_correction import scored_alike
 from promptdial.core.errors import PromptDialError, RunStopped
-from promptdial.outputs.folder import FileInTheWay, OutputFolder
+from promptdial.outputs.folder import OutputFolder
+from promptdial.outputs.names import BESIDE_A_BASELINE
+from promptdial.outputs.summary_files import SummaryFiles
 from promptdial.report.age_sentences import reuse_notes
 from promptdial.report.judge_views import baseline_notes
 from promptdial.report.pages import INCOMPLETE, NO_GROUPS, NOTHING_SCORED
@@ -24,7 +26,7 @@ from promptdial.workflows.check.gate import (
 )
 from promptdial.workflows.check.resuming import after_a_stop, epoch_of_check
 from promptdial.workflows.check.same_reading import ReadAlike, SameReading
-from promptdial.workflows.check.summaries import SummaryFiles
+from promptdial.workflows.check.summaries import summary_texts
 from promptdial.workflows.check.turns import with_turns_gated
 
 
@@ -66,14 +68,10 @@ def check(
     if baseline:
         inputs.add(file_of(baseline.path).resolve())
         inputs.add(baseline.record_path.resolve())
+        inputs.add(baseline.path.with_name("results.json").resolve())
     summaries = SummaryFiles(folder, junit, markdown)
-    try:
-        summaries.check_free(inputs)
-        result, earlier = _run_afresh(study, folder, baseline, fresh)
-    except FileInTheWay:
-        # An earlier pass must not look like this check's.
-        summaries.supersede(_cannot_tell("run", INCOMPLETE))
-        raise
+    summaries.check_free(inputs)
+    result, earlier = _run_afresh(study, folder, baseline, fresh)
 
     # Whoever reads the summary must know if some answers came before a deploy.
     warnings = reuse_notes(result.record.reuse, "check", ago=True)
@@ -86,7 +84,8 @@ def check(
     decisions = _decide(result, earlier, accept_typical)
     if result.findings:
         decisions += on_omitted_attributes(result.findings.cube)
-    summaries.write(decisions, warnings, result.record)
+    texts = summary_texts(decisions, warnings, result.record)
+    summaries.write(texts, is_finished=not result.failure)
     return CheckResult(
         decisions=decisions,
         run=result,
@@ -102,7 +101,7 @@ def _folder_apart_from(
     """Where the results go. Replacing the baseline would let a second check pass."""
     folder = study.results_folder(out)
     if baseline and baseline.path.resolve().parent == folder.path.resolve():
-        return study.results_folder(folder.path / "check")
+        return folder.inside(BESIDE_A_BASELINE)
     return folder
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
+from promptdial.outputs.verdicts import record_of_scores
 from promptdial.running.conversations import known_requests
 from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block
@@ -93,7 +94,7 @@ def _was_made_from(baseline: Baseline, store: Store) -> bool:
     for path in store.outputs.existing(SCORES):
         pairs = [
             (path, baseline.path),
-            (path.with_name("results.json"), baseline.record_path),
+            (record_of_scores(path.parent), baseline.record_path),
         ]
         if all(own.is_file() and filecmp.cmp(own, its, False) for own, its in pairs):
             return True

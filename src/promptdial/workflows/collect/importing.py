@@ -12,13 +12,13 @@ from pathlib import Path
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError
-from promptdial.core.machine import write_whole
 from promptdial.core.records import POINTS, digest
 from promptdial.core.scores import AuthorsScore
 from promptdial.importers import folders
 from promptdial.importers.contribution import Contribution, extract, open_table
 from promptdial.importers.groups import merged
 from promptdial.importers.mapping import ColumnMapping, propose
+from promptdial.outputs.new_files import create
 from promptdial.store.outputs import RESULTS
 from promptdial.study.study import Study
 from promptdial.tables import Table, file_of
@@ -58,7 +58,7 @@ def read_import(study: Study, path: Path) -> PendingImport:
     else:
         mapping = propose(table, context)
         contribution = extract(table, context, mapping)
-        write_whole(mapping_file, _MAPPING_HEADER + mapping.as_yaml())
+        create({mapping_file: _MAPPING_HEADER + mapping.as_yaml()})
 
     relative_path = os.path.relpath(path.resolve(), study.base.resolve())
     return PendingImport(
@@ -131,8 +131,8 @@ def write_imported_scores(study: Study) -> Path:
         "scores.csv": frame_as_csv(scores),
         "people.csv": frame_as_csv(people),
     }
-    written = folder.write(files)
-    study.store.outputs.record(written, RESULTS)
+    study.store.outputs.record(folder.check_free(files), RESULTS)
+    folder.write(files)
     return folder.path / "scores.csv"
 
 

@@ -234,6 +234,7 @@ def _result_json(result: FixResult) -> dict[str, Any]:
         "remedies": result.remedies,
         "reused": reuse_records(result.record.reuse),
         "left_out": omission_records(result.record.omissions),
+        "made_at": result.record.made_at.isoformat(),
     }
 
 

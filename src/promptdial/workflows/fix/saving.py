@@ -1,6 +1,8 @@
 """Running `fix`, and writing its page."""
 
 from promptdial.outputs.folder import OutputFolder
+from promptdial.outputs.names import FIX
+from promptdial.outputs.verdicts import write_verdict
 from promptdial.store.outputs import RESULTS
 from promptdial.study.study import Study
 from promptdial.workflows.fix.page import FIX_FILES, fix_files
@@ -16,8 +18,7 @@ def fix_and_save(
     fresh: bool = False,
 ) -> FixResult:
     """If writing would harm one of the user's files, it stops before paying."""
-    folder.check_free(FIX_FILES)
+    study.store.outputs.record(folder.check_free(FIX_FILES), RESULTS)
     result = fix(study, model_name, aim, fresh=fresh)
-    written = folder.write(fix_files(result))
-    study.store.outputs.record(written, RESULTS)
+    write_verdict(folder, FIX, fix_files(result))
     return result

@@ -11,7 +11,8 @@ from promptdial.analysis.judge_correction import corrected_in
 from promptdial.core.errors import PromptDialError, counted, listed
 from promptdial.core.records import CROSSED
 from promptdial.core.scores import CELL
-from promptdial.outputs.folder import OutputFolder
+from promptdial.outputs.folder import Files, OutputFolder
+from promptdial.outputs.names import is_a_table
 from promptdial.report.outputs import table_files
 from promptdial.store.outputs import RESULTS
 from promptdial.study.roster import Roster
@@ -70,9 +71,18 @@ def export(study: Study, folder: OutputFolder) -> Exported:
     omitted = left_out_sentences(roster)
     files["README.md"] = data_card(study, people, prompts, omitted, warnings)
     files["methods.md"] = methods(study, people, prompts, record, scores)
-    written = folder.write(files)
-    study.store.outputs.record(written, RESULTS)
+    study.store.outputs.record(folder.check_free(files), RESULTS)
+    folder.write(files, outdated=_earlier_scores(folder, files))
     return Exported(omitted, warnings)
+
+
+def _earlier_scores(folder: OutputFolder, files: Files) -> list[str]:
+    """What an earlier export wrote and this one does not. Its ids may be others'."""
+    names = folder.read_ledger().names
+    if not (folder.path / "scores.jsonl").exists():
+        return []
+    of_scores = ["scores.csv", "scores.jsonl", *filter(is_a_table, names)]
+    return [name for name in of_scores if name not in files]
 
 
 def _require_a_folder_apart(study: Study, folder: OutputFolder) -> None:

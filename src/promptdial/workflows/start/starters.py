@@ -4,12 +4,11 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from promptdial.core.errors import PromptDialError
-from promptdial.core.machine import write_whole
 from promptdial.core.progress import Progress
 from promptdial.models.local.spec import LocalSpec
+from promptdial.outputs.new_files import create, require_unused
 from promptdial.study.settings import StudySettings
-from promptdial.tables.writing import write_table
+from promptdial.tables.writing import csv_text
 from promptdial.tasks.downloads import BenchmarkFiles
 from promptdial.tasks.formats import benchmark_items
 from promptdial.tasks.spec import DatasetSpec
@@ -33,8 +32,8 @@ class _DialectPair(NamedTuple):
 
 def write_template(path: Path) -> Path:
     """Writes a study file with comments that explain its keys."""
-    _require_unused(path)
-    return _copy_starter("study.yaml", path)
+    create({path: _starter("study.yaml")})
+    return path
 
 
 def write_demo(folder: Path) -> Path:
@@ -47,10 +46,8 @@ def write_demo(folder: Path) -> Path:
         return study_file
 
     names = [source.name for source in (_STARTER_FILES / "demo").iterdir()]
-    for name in names:
-        _require_unused(folder / name)
-    for name in names:
-        _copy_starter(f"demo/{name}", folder / name)
+    names.sort(key=lambda name: name == study_file.name)  # it shows that all are there
+    create({folder / name: _starter(f"demo/{name}") for name in names})
     return study_file
 
 
@@ -76,11 +73,10 @@ def demo_settings(
 def write_redial(path: Path, data_dir: Path | None, progress: Progress) -> list[Path]:
     """Writes a study that stresses the ReDial benchmark's pairs, and their table."""
     table_path = path.with_name("redial.csv")
-    _require_unused(path)
-    _require_unused(table_path)
+    require_unused(path)
     pairs = _redial_pairs(BenchmarkFiles(data_dir, progress))
-    write_table(table_path, list(_DialectPair._fields), pairs)
-    _copy_starter("redial.yaml", path)
+    table = csv_text(_DialectPair._fields, pairs)
+    create({table_path: table, path: _starter("redial.yaml")})
     return [path, table_path]
 
 
@@ -105,13 +101,5 @@ def _redial_pairs(files: BenchmarkFiles) -> list[_DialectPair]:
     return pairs
 
 
-def _copy_starter(name: str, target: Path) -> Path:
-    content = (_STARTER_FILES / name).read_bytes()
-    return write_whole(target, content)
-
-
-def _require_unused(path: Path) -> None:
-    if path.exists():
-        raise PromptDialError(
-            f"{path} already exists. Name another place, or remove it first."
-        )
+def _starter(name: str) -> bytes:
+    return (_STARTER_FILES / name).read_bytes()

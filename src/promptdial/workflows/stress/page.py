@@ -87,6 +87,7 @@ def stress_files(result: StressResult) -> dict[str, str]:
         "left_out": omission_records(result.record.omissions),
         "settings": result.record.settings,
         "models": result.record.models,
+        "made_at": result.record.made_at.isoformat(),
     }
     return {
         "stress.html": _page(result),

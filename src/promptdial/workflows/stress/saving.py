@@ -2,6 +2,8 @@
 
 from promptdial.core.schema import checked
 from promptdial.outputs.folder import OutputFolder
+from promptdial.outputs.names import STRESS
+from promptdial.outputs.verdicts import write_verdict
 from promptdial.study.settings import StressSettings
 from promptdial.study.study import Study
 from promptdial.workflows.stress.page import STRESS_FILES, stress_files
@@ -36,5 +38,5 @@ def stress_and_save(
     """If writing would harm one of the user's files, it stops before paying."""
     folder.check_free(STRESS_FILES)
     result = stress(study, settings, fresh=fresh)
-    folder.write(stress_files(result))
+    write_verdict(folder, STRESS, stress_files(result))
     return result

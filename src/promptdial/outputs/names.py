@@ -1,0 +1,47 @@
+"""What is called what in a folder of outputs."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+LEDGER = ".promptdial-files.json"
+SCORES_FILE = "scores.csv"
+JUNIT = "check.xml"
+MARKDOWN = "check.md"
+
+# Subfolders.
+TABLES = "tables"
+KEPT = "superseded"  # an earlier verdict, until the next of its kind is written
+BESIDE_A_BASELINE = "check"  # a check's results, if the folder itself is its baseline
+
+
+class VerdictKind(NamedTuple):
+    """The files that give one kind of verdict. Scores alone give none."""
+
+    name: str
+    command: str  # which writes them
+    heads: tuple[str, ...]  # those that programs read come first
+    has_tables: bool = False
+
+    def files_among(self, names: Iterable[str]) -> list[str]:
+        """Its heads, and those of the names that are its tables."""
+        files = list(self.heads)
+        if self.has_tables:
+            files += [name for name in names if is_a_table(name)]
+        return files
+
+
+AUDIT = VerdictKind("audit", "run", ("results.json", "report.html"), has_tables=True)
+CHECK = VerdictKind("check", "check", (JUNIT, MARKDOWN))
+FIX = VerdictKind("fix", "fix", ("fix.json", "fix.html"))
+STRESS = VerdictKind("stress", "stress", ("stress.json", "stress.csv", "stress.html"))
+
+VERDICT_KINDS = (CHECK, AUDIT, FIX, STRESS)
+
+
+def is_a_table(name: str) -> bool:
+    return name.startswith(f"{TABLES}/") and name.count("/") == 1
+
+
+def kept_name(name: str) -> str:
+    """Where a file is kept once it is superseded."""
+    return f"{KEPT}/{name}"
