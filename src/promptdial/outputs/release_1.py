@@ -36,9 +36,9 @@ _SCORES = "person,model,task,dataset,metric,score,scale[,\n]"
 _LATEX = r"(% Needs [^\n]+\n)?\\begin\{.*\\end\{\w+\*\}\s*\Z"
 _JUNIT = r'<\?xml [^\n]+\n<testsuites>\s*<testsuite name="promptdial"'
 _MARKDOWN_TABLE = r"(\|[^\n]+\n)+"
-_SUMMARY = (
-    rf"## PromptDial check: [^\n]+\n\n{_MARKDOWN_TABLE}(\nChecked on [^\n]+ UTC\.\n)?\Z"
-)
+# Later releases add notes, and end with a date.
+_NOTES_AND_DATE = r".*\nChecked on [^\n]+ UTC\.\n"
+_SUMMARY = rf"## PromptDial check: [^\n]+\n\n{_MARKDOWN_TABLE}({_NOTES_AND_DATE})?\Z"
 
 # People edit the next two texts, so their form is matched to the end.
 _DATA_CARD = (
@@ -57,7 +57,7 @@ _DATA_CARD = (
     r"(- [^\n]+\n\n)*"  # warnings
     r"- Check that your participants' [^\n]+ can identify a person\.\n\Z"
 )
-_MODEL = r"\S+ \(temperature \S+, top-p \S+, (as judge|labels [a-z -]+)\)"
+_MODEL = r"\S* \(temperature \S+, top-p \S+, (as judge|labels [a-z, ]+)\)"
 _NAMES = r"[^\s,]+(, [^\s,]+)*( and \d+ more)?"
 _METHODS_OF_A_RUN = (
     r"Every prompt was run over the same seeded subset of up to \d+ items of each of "
