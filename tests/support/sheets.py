@@ -28,3 +28,23 @@ def workbook(*sheets):
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
+
+
+def save_book(path, sheets, merges=(), hidden=()):
+    """Saves `sheets`, which gives each one's rows. The merges are on the first."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = "hidden" if name in hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+    for cells in merges:
+        book.worksheets[0].merge_cells(cells)
+    book.save(path)
+    return path
+
+
+def save_csv(path, rows):
+    path.write_text(delimited(rows), encoding="utf-8", newline="")
+    return path

@@ -57,6 +57,11 @@ def _what_it_holds(table: Table, column: str) -> _Holds:
     kinds = Counter(map(_kind_of_cell, filter(str.strip, table.each_cell(column))))
     numbers = kinds["whole"] + kinds["fraction"]
     attribute = standard_name(column)
+    if column in table.header_levels:
+        _, lower_name = table.header_levels[column]
+        if fold(lower_name) == "n":  # each model's number of items
+            return _Holds.SOMETHING_ELSE
+        attribute = standard_name(lower_name)
     if attribute and (not numbers or fold(attribute) == fold(column)):
         return _Holds.SOMETHING_ELSE
     # A header such as `old` may be a model's name, or may ask for people's ages.

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from promptdial.core.errors import PromptDialError, listed, shorten
+from promptdial.core.errors import PromptDialError, shorten
 from promptdial.core.omissions import Omission
 from promptdial.core.scores import (
     LANGUAGE_COLUMNS,
@@ -25,10 +25,10 @@ from promptdial.importers.coded_names import coded, joined, renamed, repeated
 from promptdial.importers.left_out_column import LEFT_OUT, left_out_before
 from promptdial.importers.platforms import PERSON_NAMES
 from promptdial.importers.score_columns import (
-    MOST_COLUMNS_LISTED,
     unused_beside,
     wide_score_columns,
 )
+from promptdial.importers.score_roles import role_of_sheets, roles_of_headers
 from promptdial.importers.score_rows import ScoreRows
 from promptdial.tables import Table
 from promptdial.tables.table import is_percentage, tidy
@@ -182,17 +182,16 @@ def _stacked(
     keys: _Columns,
     table: Table,
     score_columns: list[str],
-    role: str,
+    roles: dict[str, list[str]],
 ) -> pd.DataFrame:
     """The rows of each score column in turn.
 
-    The column's header is their task, model or metric, as `role` says.
+    `roles` gives each column's task, model or metric.
     """
     parts = [_with_scores(keys, table, column) for column in score_columns]
     rows = pd.concat(parts, ignore_index=True)
-    headers = joined([repeated(column, len(table.rows)) for column in score_columns])
-    rows[role] = headers
-    rows["header"] = headers
+    for role, names in (roles | {"header": score_columns}).items():
+        rows[role] = joined([repeated(name, len(table.rows)) for name in names])
     return rows
 
 
@@ -213,10 +212,12 @@ def _long_rows(
     key_columns: dict[str, str],
     score_column: str,
     attributes: Sequence[str],
+    notes: list[str],
     omissions: list[Omission],
 ) -> pd.DataFrame:
     """The rows of a table with one column of scores."""
     keys = _keys(table, key_columns)
+    keys |= role_of_sheets(table, keys, (), notes)
     details = _details(table)
     details |= _turn_columns(table) | _reading_columns(table) | _mark_columns(table)
     used = [*key_columns.values(), *details, *attributes, LEFT_OUT]
@@ -240,15 +241,9 @@ def _wide_rows(
     score_columns = wide_score_columns(table, taken_headers, omissions)
     if not score_columns:
         table.need("score")
-    if columns_are_models:
-        role = "model"
-    elif "task" in keys:
-        role = "metric"
-    else:
-        role = "task"
-    headers = listed(score_columns, MOST_COLUMNS_LISTED)
-    notes.append(f"Read each of these columns as a {role}: {headers}.")
-    return _stacked(keys, table, score_columns, role)
+    roles = roles_of_headers(table, score_columns, keys, columns_are_models, notes)
+    keys |= role_of_sheets(table, keys, roles, notes)
+    return _stacked(keys, table, score_columns, roles)
 
 
 def rows_of_table(
@@ -269,7 +264,9 @@ def rows_of_table(
     key_columns["person"] = _person_column(table, person_header, notes)
     score_column = table.find(*_SCORE_HEADERS)
     if score_column:
-        rows = _long_rows(table, key_columns, score_column, attributes, omissions)
+        rows = _long_rows(
+            table, key_columns, score_column, attributes, notes, omissions
+        )
     else:
         rows = _wide_rows(
             table, key_columns, columns_are_models, attributes, notes, omissions
