@@ -8,6 +8,7 @@ import gzip
 import pytest
 
 from promptdial.core.errors import PromptDialError
+from promptdial.tables import read_table
 from promptdial.tables.decoding import decode
 
 # These sentences are model-written.
@@ -16,6 +17,9 @@ FRENCH = "Résume ce texte en une phrase, s’il te plaît.\n"
 RUSSIAN = "Пожалуйста, кратко перескажи этот текст.\n"
 CHINESE = "请把下面这段对话总结成一句话，不要加入你自己的看法。\n"
 JAPANESE = "次の会話を一つの文にまとめてください。\n"
+POLISH = "Streść ten tekst w jednym zdaniu, proszę, i użyj prostych słów.\n"
+CZECH = "Shrň prosím tento text jednou větou a nic nepřidávej.\n"
+HUNGARIAN = "Kérlek, foglald össze a következő szöveget egyszerű szavakkal.\n"
 KOREAN = "다음 대화를 한 문장으로 요약해 주세요.\n"
 
 WESTERN_WORDS = [
@@ -30,6 +34,10 @@ WESTERN_WORDS = [
     "più",
     "Søren",
     "São Paulo",
+    "español, inglés, alemán",
+    "Si è verificato un errore",
+    "“café”",
+    "×",
 ]
 
 # This is more than chardet examines by default.
@@ -67,12 +75,26 @@ def test_a_single_western_character_survives_anywhere(word, encoding):
         (CHINESE, "gbk"),
         (JAPANESE, "shift_jis"),
         (KOREAN, "euc_kr"),
-        (RUSSIAN * 3, "cp1251"),
+        (RUSSIAN, "cp1251"),
+        (POLISH, "cp1250"),
+        (CZECH, "cp1250"),
+        (HUNGARIAN, "cp1250"),
+        ("男性\nb,女性\n", "shift_jis"),
+        ("中文\nb,英语\n", "gbk"),
     ],
 )
-def test_other_code_pages(sentence, encoding):
-    text = f"person,prompt\na,{sentence}"
+@pytest.mark.parametrize("english_rows", [0, 10_000])
+def test_other_code_pages_even_for_one_person(sentence, encoding, english_rows):
+    text = "person,prompt\n" + f"p,{ENGLISH}" * english_rows + f"a,{sentence}"
     assert decode(text.encode(encoding), "file") == text
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-16", "utf-8", "utf-8-sig"])
+def test_a_tables_encoding_is_named_unless_it_is_utf8(tmp_path, encoding):
+    path = tmp_path / "prompts.csv"
+    path.write_text(f'person,prompt\na,"{RUSSIAN}"', encoding=encoding)
+    named = [f"as {encoding}." in note for note in read_table(path).notes]
+    assert named == ([] if encoding.startswith("utf-8") else [True])
 
 
 @pytest.mark.parametrize("lookalike", ["+AGE-", "~{<:Ky2;S{#,~}", "\x1b$B$3$s\x1b(B"])
@@ -89,9 +111,10 @@ def test_padding_at_the_end_is_dropped(padding, encoding):
 
 
 @pytest.mark.parametrize("start", ["BMI", "MZ", "ID3", "OTTO", "\x01\x02"])
-def test_utf8_that_starts_like_a_binary_format_is_text(start):
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_what_starts_like_a_binary_format_is_text(start, encoding):
     text = f"{start},id\n22,José\n"
-    assert decode(text.encode(), "file") == text
+    assert decode(text.encode(encoding), "file") == text
 
 
 def test_an_empty_file_is_empty_text():

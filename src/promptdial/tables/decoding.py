@@ -1,6 +1,8 @@
 """Reading a file's bytes, and turning them into text however they were saved."""
 
+import codecs
 import re
+from itertools import islice
 from pathlib import Path
 
 from promptdial.core import limits
@@ -17,13 +19,22 @@ _UNICODE = (
     "utf-32-be",
 )
 _WESTERN = "cp1252"
-_EAST_EUROPEAN = ("cp1250", "cp1251")
+_CENTRAL_EUROPEAN = "cp1250"
+_CYRILLIC = "cp1251"
 _EAST_ASIAN = ("gb18030", "cp932", "cp949")
 
-# A Western file with few accents fits other code pages too, and chardet then names one
-# of them with less confidence than this. Taking its word would change the file's
-# prompts, so that they were sent and paid for again.
-_LEAST_CONFIDENCE_BEYOND_WESTERN = 0.25
+# A Western file with few accents fits other code pages too: "español" is "espańol" in
+# cp1250. Taking that reading would change the file's prompts, so that they were sent
+# and paid for again. So chardet must be clearly surer of another than of the Western.
+_TIMES_AS_SURE = 2
+_LEAST_CONFIDENCE = 0.02
+
+_CELL_BEYOND_ASCII = re.compile(
+    rb"(?<![^\n\r,;\t]) [^\n\r,;\t\x80-\xff]*+ [\x80-\xff] [^\n\r,;\t]*", re.VERBOSE
+)
+_MOST_CELLS_EXAMINED = 20_000
+# Alone, the Italian "è" would make a good Russian word.
+_WORD_IN_ANOTHER_SCRIPT = re.compile(rb"[\x80-\xff]{2}")
 
 # Text with a smaller share of ASCII may well be binary, in the other byte order, or
 # UTF-8 with a stray NUL.
@@ -103,7 +114,7 @@ def _would_garble(content: bytes, encoding: str) -> bool:
 
     Nearly any bytes are valid in some encoding, so chardet names one even then.
     """
-    if encoding == _WESTERN or encoding in _EAST_EUROPEAN:
+    if encoding in (_WESTERN, _CENTRAL_EUROPEAN, _CYRILLIC):
         return bool(_TELLTALE_UTF8.search(content)) or _is_mostly_utf8(content)
     if encoding in _EAST_ASIAN:
         return _is_mostly_utf8(content)
@@ -114,6 +125,21 @@ def _would_garble(content: bytes, encoding: str) -> bool:
     return False
 
 
+def _telling_part(content: bytes) -> bytes:
+    """The different cells that are not ASCII, from anywhere in the file.
+
+    In a whole study, everyone else's English would outweigh one group's Polish.
+    """
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    unpadded = content.rstrip(_PADDING.encode())
+    if is_wide or b"\0" in unpadded:
+        return content
+    cells = () if content.isascii() else _CELL_BEYOND_ASCII.finditer(unpadded)
+    distinct = dict.fromkeys(cell[0] for cell in islice(cells, _MOST_CELLS_EXAMINED))
+    # With a space first, a header such as "BMI" is not taken for a picture's mark.
+    return b" " + b" ".join(distinct)
+
+
 def _encoding_of(content: bytes) -> str:
     """The encoding that a file was saved in; or UTF-8, if none can be trusted.
 
@@ -121,17 +147,20 @@ def _encoding_of(content: bytes) -> str:
     """
     import chardet
 
-    unpadded_size = len(content.rstrip(_PADDING.encode()))
-    detected = chardet.detect(
-        content,
-        max_bytes=max(1, unpadded_size),  # by default it examines only the start
-        include_encodings=(*_UNICODE, _WESTERN, *_EAST_EUROPEAN, *_EAST_ASIAN),
+    telling_part = _telling_part(content)
+    candidates = [*_UNICODE, _WESTERN, _CENTRAL_EUROPEAN]
+    if _WORD_IN_ANOTHER_SCRIPT.search(telling_part):
+        candidates += [_CYRILLIC, *_EAST_ASIAN]
+    guesses = chardet.detect_all(
+        telling_part,
+        ignore_threshold=True,
+        include_encodings=candidates,
         compat_names=False,
     )
-    # It names none for text that starts as a binary format does, such as "BMI,age".
-    encoding = detected["encoding"] or "utf-8"
-    is_unsure = detected["confidence"] <= _LEAST_CONFIDENCE_BEYOND_WESTERN
-    if is_unsure and encoding not in _UNICODE:
+    confidence = {guess["encoding"]: guess["confidence"] for guess in guesses}
+    encoding = guesses[0]["encoding"] or "utf-8"  # it names none for a binary file
+    needed = max(_TIMES_AS_SURE * confidence.get(_WESTERN, 0), _LEAST_CONFIDENCE)
+    if encoding not in _UNICODE and confidence[encoding] < needed:
         encoding = _WESTERN
     if _would_garble(content, encoding):
         return "utf-8"

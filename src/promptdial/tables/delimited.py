@@ -68,6 +68,8 @@ def _fit(rows: Grid, expected: Set[str]) -> _SeparatorFit:
     if len(header) > 1:
         rows_by_width = Counter(len(cells) for cells in rows)
         even_share = rows_by_width[len(header)] / len(rows)
+    elif set(header[0]) & set(_SEPARATORS):  # such as "person,,,", which is no header
+        expected = set()
     return _SeparatorFit(
         expected_headers=count_expected(header, expected),
         even_share=round(even_share, 1),  # so that a stray row decides nothing
