@@ -33,6 +33,7 @@ def laid_out(text):
         "person,score\na,1\nb,1\nMean,1",
         LONG + "Total,t,0.4",
         LONG + ",,0.3",
+        "language,id\nL1,0\nL2,1\nL1,2\n,3",
     ],
 )
 def test_data_that_starts_like_totals_is_kept(text):
@@ -117,6 +118,14 @@ def test_merged_cells_are_filled_and_merged_titles_stay_titles(tmp_path):
     assert [omission.what for omission in table.omissions] == ["row 1", "row 5"]
 
 
+def test_a_subtotal_within_a_merged_group_is_no_person(tmp_path):
+    rows = [["language", "person", "score"]]
+    for group, first, second in [("L1", "a", "b"), ("L2", "c", "d")]:
+        rows += [[group, first, 1], [None, second, 2], [None, "Total", 3]]
+    book = save_book(tmp_path / "b.xlsx", {"s": rows}, ["A2:A4", "A5:A7"])
+    assert read_table(book, EXPECTED).cells("person") == ["a", "b", "c", "d"]
+
+
 @pytest.mark.parametrize(
     "header",
     [
@@ -129,6 +138,12 @@ def test_headings_over_a_header_leave_its_names_as_they_are(header):
     table = laid_out(f"{header}\na,31,f,Sum it up,Sort it\nb,25,m,Shorten,Label it")
     assert table.columns == ["person", "age", "gender", "t1", "t2"]
     assert table.cells("person") == ["a", "b"]
+
+
+def test_merged_groups_that_were_saved_as_csv_get_a_note():
+    table = laid_out("language,person\nL1,a\n,b\n,c\nL2,d\n,e\n,f")
+    assert table.cells("language") == ["L1", "", "", "L2", "", ""]
+    assert "'language' is filled in only 2 rows. If its cells were" in table.notes[0]
 
 
 def test_a_first_row_of_like_answers_is_no_header():

@@ -18,6 +18,7 @@ OLD = [HEADER, ["a", "t", 1], ["b", "t", 2]]
 FINAL = [HEADER, ["a", "t", 3], ["b", "t", 4]]
 NOTES = [["Collected in May"], ["By the second team"]]
 CODEBOOK = [["column", "meaning"], *([name, "what it says"] for name in HEADER)]
+PEOPLE = [["person", "language", "age"], ["a", "L1", 31], ["b", "L2", 25]]
 SUMMARY = [["task", "score"], ["t", 3.5]]
 
 
@@ -37,8 +38,9 @@ def scores_in(name):
         [["Wave 1"], [], *OLD],
         [["person", "task", "result"], ["a", "t", 1]],
         [[*HEADER, "note"], ["a", "t", 1, "x"]],
+        [["person", "t", "u"], ["a", 1, 2], ["b", 3, 4], ["c", 5, 6]],
     ],
-    ids=["same", "under a title", "a column renamed", "a column more"],
+    ids=["same", "under a title", "a column renamed", "a column more", "wide"],
 )
 def test_several_sheets_that_fit_are_a_question(book, old):
     save_book(book, {"old": old, "final": FINAL, "notes": NOTES})
@@ -57,7 +59,7 @@ def test_sheets_are_read_together_and_rows_keep_their_sheet(book, names):
     assert [omission.what for omission in table.omissions] == ["the sheet 'notes'"]
 
 
-@pytest.mark.parametrize("other", [NOTES, CODEBOOK, SUMMARY, [HEADER]])
+@pytest.mark.parametrize("other", [NOTES, CODEBOOK, SUMMARY, PEOPLE, [HEADER]])
 def test_a_sheet_that_is_no_rival_is_reported_and_blocks_nothing(book, other):
     save_book(book, {"other": other, "scores": FINAL, "empty": []})
     table = read_table(book, HEADER)
@@ -67,8 +69,10 @@ def test_a_sheet_that_is_no_rival_is_reported_and_blocks_nothing(book, other):
 
 
 def test_a_codebook_is_no_rival_to_a_wide_table(book):
-    save_book(book, {"codebook": CODEBOOK, "scores": FINAL})
-    assert read_table(book, ["person"]).columns == HEADER
+    wide = [["person", "language", "t", "u"], ["a", "L1", 1, 2]]
+    codebook = [["name", "meaning"], ["person", "id"], ["language", "the first"]]
+    save_book(book, {"codebook": codebook, "scores": wide})
+    assert read_table(book, ["person", "id"]).columns == wide[0]
 
 
 def test_a_hidden_sheet_that_fits_blocks_a_pass_until_sheets_are_named(book):

@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence, Set
 
-from promptdial.core.errors import PromptDialError
+from promptdial.core.errors import PromptDialError, shorten
 from promptdial.tables import remarks
-from promptdial.tables.grid import Merge, Rows, filled, is_blank
+from promptdial.tables.grid import Merge, Rows, filled, is_blank, is_figure
 from promptdial.tables.headers import find_header
 from promptdial.tables.packed_rows import Row
 from promptdial.tables.stacked_headers import Header
@@ -66,6 +66,23 @@ def _remove_headings(rows: Rows, merges: Sequence[Merge]) -> None:
     rows.remove(headings)
 
 
+def _note_lost_merges(rows: Rows, names: Sequence[str]) -> None:
+    """Saved as CSV, a merged cell keeps its value in its first row only.
+
+    The blanks under it could as well be missing answers, so they are not filled in.
+    """
+    for column, name in enumerate(names):
+        if len(rows) < 2 or not rows.cells[0][column] or rows.cells[1][column]:
+            continue
+        values = filled([cells[column] for cells in rows.cells])
+        each_starts_a_run = 1 < len(set(values)) == len(values) <= len(rows) / 3
+        if each_starts_a_run and not any(map(is_figure, values)):
+            rows.notes.append(
+                f"In {rows.source}, '{shorten(name)}' is filled in only {len(values)} "
+                "rows. If its cells were merged, repeat each value down its rows."
+            )
+
+
 def _fit_to_header(rows: Rows, width: int) -> None:
     """Gives each row exactly `width` cells. Only blank ones may be cut off."""
 
@@ -111,7 +128,6 @@ def lay_out(
 
     # In a single column, a remark looks like any other row.
     has_several_columns = not is_blank(header.names[1:])
-    _fill_down(rows, merges)
     if has_several_columns:
         remarks.remove_footnotes(rows)
     remarks.remove_repeated_headers(rows, header_rows)
@@ -120,12 +136,14 @@ def lay_out(
         remarks.remove_comments(rows)
         _remove_headings(rows, merges)
         remove_totals(rows, len(header.names))
+    _fill_down(rows, merges)
     _fill_across(rows, merges)
 
     _fit_to_header(rows, len(header.names))
     columns = remarks.columns_in_use(rows, header.names)
     _keep_columns(rows, header, columns)
     names, levels = header.naming(columns)
+    _note_lost_merges(rows, names)
     return Table(
         source=source,
         columns=names,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from promptdial.core.errors import PromptDialError, listed
 from promptdial.core.omissions import Omission
-from promptdial.tables.grid import Grid, count_expected, filled, folded_names
+from promptdial.tables.grid import Grid, count_expected, filled, folded_names, is_figure
 from promptdial.tables.headers import header_index
 from promptdial.tables.sheet_names import ALL_THAT_FIT, MOST_SHEETS_LISTED, sheets_named
 from promptdial.tables.table import Table, fold
@@ -53,20 +53,30 @@ def _describes(sheet: Sheet, other: Sheet, expected: Set[str]) -> bool:
     header = set(_header(other, expected))
     if header == set(_header(sheet, expected)):
         return False
-    return len(side & header) > max(1, min(len(side), len(header)) / 2)
+    listed_headers = len(side & header)
+    return listed_headers > 1 and listed_headers >= min(len(side), len(header)) / 2
+
+
+def _is_wide_form(sheet: Sheet) -> bool:
+    """Whether a sheet's rows are mostly figures, as with a column for each task."""
+    rows = [filled(cells) for cells in sheet.top_rows]
+    figures = [sum(map(is_figure, cells)) for cells in rows]
+    return max(figures) > 1 and sum(figures) >= sum(map(len, rows)) / 2
 
 
 def _fits_as_well(sheet: Sheet, best: Sheet, expected: Set[str]) -> bool:
-    """Whether a sheet has as many of the expected headers, or most of the best's."""
+    """Whether a sheet has as many expected headers, or is the best in another form."""
     fit = _fit(sheet, expected)
     if not fit.has_data:
         return False
     if fit >= _fit(best, expected):
         return True
     header, best_header = _header(sheet, expected), _header(best, expected)
+    has_the_ids = best_header[0] in header
+    if has_the_ids and _is_wide_form(sheet):
+        return True
     has_most_columns = len(set(header) & set(best_header)) > len(best_header) / 2
-    # A summary is narrower, and has no ids.
-    is_summary = len(header) < len(best_header) and best_header[0] not in header
+    is_summary = len(header) < len(best_header) and not has_the_ids
     return has_most_columns and not is_summary
 
 

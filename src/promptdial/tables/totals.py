@@ -207,14 +207,15 @@ class _Suspects:
 def _is_unlabelled_total(rows: Rows) -> bool:
     """Whether the last row has no id and only figures, each of which sums up."""
     last = rows.cells[-1]
-    if cell_at(last, 0) or not cell_at(rows.cells[0], 0):
-        return False
     above = range(len(rows) - 1)
+    if cell_at(last, 0) or not all(cell_at(rows.cells[row], 0) for row in above):
+        return False
+    summary = _Summary.SUM | _Summary.MEAN  # a count may be a row's own number
     for place, cell in enumerate(map(str.strip, last)):
         if not cell:
             continue
         column = _column_of(cell_at(rows.cells[row], place) for row in above)
-        if not is_figure(cell) or not _sums_up(cell, column, _Summary.ANY):
+        if not is_figure(cell) or not _sums_up(cell, column, summary):
             return False
     return True
 
