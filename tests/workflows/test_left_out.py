@@ -165,6 +165,21 @@ def test_a_passing_check_lists_what_it_left_out(tmp_path, study):
         assert "no one" not in text
 
 
+def test_unused_columns_are_listed_and_a_tidy_study_has_none(tmp_path, study):
+    assert promptdial.run(study).left_out.empty
+    saved = analyze(tmp_path / "results/scores.csv", tmp_path / "people.csv")
+    assert saved.left_out.empty
+
+    for name, column in [("tickets", "urgency"), ("prompts", "gender")]:
+        path = tmp_path / f"{name}.csv"
+        table = pd.read_csv(path, dtype=str)
+        table[column] = ["Female", "Male"] * (len(table) // 2)
+        table.to_csv(path, index=False)
+    left_out = promptdial.run(study).left_out
+    assert set(left_out["what"]) == {"1 column (urgency)", "the groups under gender"}
+    assert not left_out["could_hide_gap"].any()
+
+
 def test_check_does_not_turn_green_for_want_of_an_attribute(tmp_path, study):
     people = pd.read_csv(tmp_path / "people.csv", dtype=str)
     people["carer"] = ["ticked"] * 8 + [""] * 12

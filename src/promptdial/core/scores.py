@@ -118,3 +118,6 @@ MARK_COLUMNS = list(MarkColumns._fields)
 
 # A run adds this column to those. It is a number that changes with the judged replies.
 REPLIES_CHECKSUM = "replies_checksum"
+
+# A run adds this column too. It names the way in which the replies were read.
+READING = "reading"

@@ -28,7 +28,8 @@ def of_missing_groups(everyone: Answers, taking_part: Set[str]) -> list[Membersh
     are_codes = all_are_numbers and not needs_bands(everyone, has_edges=False)
     missing = []
     for given in everyone.given:
-        is_a_group = are_codes or parse_number(given.value) is None
+        number = parse_number(given.value)
+        is_a_group = number is None or (are_codes and not math.isnan(number))
         if is_a_group and given.value not in represented:
             missing.append(given)
     return missing

@@ -15,6 +15,7 @@ from promptdial.core.omissions import Omission
 from promptdial.core.scores import (
     LANGUAGE_COLUMNS,
     MARK_COLUMNS,
+    READING,
     READING_COLUMNS,
     REPLIES_CHECKSUM,
     SCORE_COLUMNS,
@@ -220,7 +221,7 @@ def _long_rows(
     keys |= role_of_sheets(table, keys, (), notes)
     details = _details(table)
     details |= _turn_columns(table) | _reading_columns(table) | _mark_columns(table)
-    used = [*key_columns.values(), *details, *attributes, LEFT_OUT]
+    used = [*key_columns.values(), *details, *attributes, READING, LEFT_OUT]
     omissions += left_out_before(table)
     omissions += unused_beside(table, score_column, used)
     return _with_scores(keys | details, table, score_column)

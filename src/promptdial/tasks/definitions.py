@@ -1,16 +1,17 @@
 """From a study's task entries to its tasks and their datasets."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from promptdial.core.errors import PromptDialError, suggest
-from promptdial.core.omissions import Account
+from promptdial.core.errors import PromptDialError, counted, listed, suggest
+from promptdial.core.omissions import Account, Omission
 from promptdial.core.records import Dataset, Item, Task
 from promptdial.scoring.metrics import compares_calls
 from promptdial.tables import Table, TableSource, read_table
 from promptdial.tables.setting import located
+from promptdial.tables.unused_columns import account_of_table
 from promptdial.tasks.building import build_task
 from promptdial.tasks.catalogue import builtin_specs
 from promptdial.tasks.downloads import BenchmarkFiles
@@ -63,8 +64,8 @@ class Definition:
         account = self.overrides
         if self.spec.data:
             table = _table_of_items(located(self.spec.data, self.base), self.task)
-            account += Account.of(table)
             all_items = _items_in(table, self.task)
+            account += _account_of_items(table, self.task)
             items = in_sampling_order(all_items, seed)[:most]
         else:
             items = (_scenario_item(self.task),)
@@ -107,6 +108,15 @@ def _names_to_fill(task: Task) -> list[str]:
 def _table_of_items(source: TableSource, task: Task) -> Table:
     whole = ANSWER_NAMES if compares_calls(task) else ()
     return read_table(source, [*_names_to_fill(task), *ANSWER_NAMES], whole=whole)
+
+
+def _account_of_items(table: Table, task: Task) -> Account:
+    used = [name.lower() for name in _names_to_fill(task)]
+    # promptfoo's own columns are read, or accounted for, with its assertions.
+    used += [column for column in table.columns if column.startswith("__")]
+    if answer_column := table.find(*ANSWER_NAMES):
+        used.append(answer_column)
+    return account_of_table(table, used, "no placeholder asks for them")
 
 
 def _items_in(table: Table, task: Task) -> list[Item]:
@@ -192,9 +202,10 @@ def overridden(
     passages = optional_cells(table, "fixed_text")
     references = optional_cells(table, "reference")
 
+    account = _account_of_overrides(table, name_column, definitions)
     changed = {}
     for name, definition in definitions.items():
-        changed[name] = replace(definition, overrides=Account.of(table))
+        changed[name] = replace(definition, overrides=account)
     for row, name in enumerate(names):
         where = table.where(row)
         if name not in definitions:
@@ -212,6 +223,19 @@ def overridden(
         )
         changed[name] = replace(changed[name], task=task)
     return changed
+
+
+def _account_of_overrides(
+    table: Table, name_column: str, tasks: Container[str]
+) -> Account:
+    used = [name_column, "fixed_text", "reference"]
+    account = account_of_table(table, used, "they override nothing")
+    others = [name for name in table.names(name_column) if name not in tasks]
+    if not others:
+        return account
+    what = f"{counted(len(others), 'row')} for {listed(others)}"
+    omission = Omission(table.source, what, "the study has no such task")
+    return account + Account((omission,))
 
 
 def _with_override(

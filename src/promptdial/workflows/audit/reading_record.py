@@ -6,15 +6,13 @@ from collections.abc import Sequence
 import pandas as pd
 
 from promptdial.core.records import digest
-from promptdial.core.scores import CELL
+from promptdial.core.scores import CELL, READING
 from promptdial.running.conversations import marker_of
 from promptdial.running.grid import Block
 from promptdial.scoring.reading import RULES_VERSION
 from promptdial.store import Store
 from promptdial.study.study import RULES_FACT
 
-# The column of scores.csv that holds each row's `reading_id`.
-READING = "reading"
 # The rules of release 1, which recorded no version.
 FIRST_RULES = 1
 

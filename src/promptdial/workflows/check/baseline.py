@@ -10,7 +10,7 @@ import pandas as pd
 from promptdial.core.errors import PromptDialError
 from promptdial.core.ids import IdJoin
 from promptdial.core.omissions import Account, Omission
-from promptdial.core.scores import CELL
+from promptdial.core.scores import CELL, READING
 from promptdial.importers.scores import ImportedScores, ScoreLayout, read_scores
 from promptdial.outputs.verdicts import record_of_scores
 from promptdial.running.grid import Block
@@ -19,7 +19,6 @@ from promptdial.study.joining import account_of_join
 from promptdial.tables import read_table
 from promptdial.tables.json_files import read_json
 from promptdial.workflows.audit.preparing import PreparedRun
-from promptdial.workflows.audit.reading_record import READING
 
 
 @dataclass(frozen=True, eq=False)

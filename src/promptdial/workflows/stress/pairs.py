@@ -7,7 +7,6 @@ placeholder, [W0], [W1] and so on, which the column's cells fill.
 from pathlib import Path
 
 from promptdial.core.errors import PromptDialError, listed
-from promptdial.core.omissions import Account
 from promptdial.core.records import Dataset, Task
 from promptdial.scoring.metrics import names_a_function, resolved_metric
 from promptdial.study.settings import StressSettings
@@ -15,6 +14,7 @@ from promptdial.study.study import Study
 from promptdial.tables import Table, file_of, fold, read_table
 from promptdial.tables.setting import NamedFrame, located
 from promptdial.tables.table import parse_number
+from promptdial.tables.unused_columns import account_of_table
 from promptdial.tasks.assertions import asks_for_containment
 from promptdial.tasks.catalogue import rubrics
 from promptdial.tasks.subsets import in_sampling_order
@@ -99,7 +99,9 @@ def _worded_dataset(
     items = table_items(table, task, column_by_placeholder)
     shuffled = in_sampling_order(items, study.settings.seed)
     chosen = shuffled[: study.settings.most_items]
-    dataset = Dataset(name, chosen, account=Account.of(table))
+    used = [*columns, *_COLUMNS_THAT_ARE_NO_WORDING]
+    account = account_of_table(table, used, "they are not among the wordings")
+    dataset = Dataset(name, chosen, account=account)
 
     prompts = []
     for placeholder, column in column_by_placeholder.items():
