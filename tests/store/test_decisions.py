@@ -17,15 +17,16 @@ def test_a_screening_replaces_all_earlier_flags(store):
     assert store.decisions.flags() == {BOBS.id: ["quick", "pasted"]}
 
 
-def test_undo_takes_back_only_that_reviewers_latest(store):
+def test_undo_takes_back_only_that_reviewers_review(store):
     acceptance = Review(reviewer="kim", accepted=True, reason="")
     rejection = Review(reviewer="lee", accepted=False, reason="off topic")
     store.decisions.review(ANNS, acceptance)
     store.decisions.review(BOBS, acceptance)
     store.decisions.review(ANNS, rejection)
 
-    assert store.decisions.undo("kim") == BOBS.id
-    assert store.decisions.undo("nobody") is None
+    assert list(store.decisions.reviews_by("kim")) == [ANNS.id, BOBS.id]
+    store.decisions.undo(BOBS, "kim")
+    store.decisions.undo(ANNS, "nobody")
     assert store.decisions.reviews() == {ANNS.id: [acceptance, rejection]}
 
 

@@ -123,9 +123,7 @@ def review(
 ) -> None:
     """Accept or reject prompts, blind to group and score."""
     next_command = command("run", study_file)
-    # Only a sheet asks for all its samples at once, so only its cost needs approval.
-    ask = bool(sheet) and not yes
-    with opened(study_file, ask=ask) as study:
+    with opened(study_file, ask=not yes) as study:
         if read:
             _read_sheet(study, read, reviewer or "second")
         elif sheet:
@@ -143,11 +141,9 @@ def _read_sheet(study: "Study", sheet: Path, reviewer: str) -> None:
 
 
 def _write_sheet(study: "Study", sheet: Path, with_samples: bool) -> None:
-    from promptdial.workflows.collect.review.samples import Samples
     from promptdial.workflows.collect.review.sheet import write_review_sheet
 
-    samples = Samples(study, enabled=with_samples)
-    rows = write_review_sheet(study, samples, sheet)
+    rows = write_review_sheet(study, sheet, with_samples)
     prompts = counted(rows, "prompt")
     say(
         f"Wrote {prompts} to {sheet}. Fill its 'decision' column with accept or reject."
@@ -160,7 +156,6 @@ def _serve_review_page(
     reviewer: str,
     with_samples: bool,
 ) -> None:
-    from promptdial.workflows.collect.review.samples import Samples
     from promptdial.workflows.collect.review.site import review_site
     from promptdial.workflows.collect.serving import serve
 
@@ -169,6 +164,5 @@ def _serve_review_page(
     def announce(url: str) -> None:
         say(f"Review at {url}?token={token}", "Ctrl-C stops it.")
 
-    samples = Samples(study, enabled=with_samples)
-    site = review_site(study, samples, reviewer, token)
-    serve(site, _LOOPBACK, port, announce)
+    with review_site(study, reviewer, token, with_samples) as site:
+        serve(site, _LOOPBACK, port, announce)

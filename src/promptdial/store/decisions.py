@@ -90,15 +90,23 @@ class Decisions:
             timestamp(),
         )
 
-    def undo(self, reviewer: str) -> str | None:
-        """Takes back the reviewer's latest review.
+    def reviews_by(self, reviewer: str) -> dict[str, Review]:
+        """One reviewer's reviews, by the id of the prompt, oldest first."""
+        rows = self._database.rows(
+            "SELECT prompt, accepted, reason FROM reviews "
+            "WHERE reviewer = ? ORDER BY rowid",
+            reviewer,
+        )
+        reviews = {}
+        for prompt_id, accepted, reason in rows:
+            reviews[prompt_id] = Review(reviewer, bool(accepted), reason)
+        return reviews
 
-        It returns the id of that review's prompt, or None if there was none.
-        """
-        return self._database.value(
-            "DELETE FROM reviews "
-            "WHERE rowid = (SELECT max(rowid) FROM reviews WHERE reviewer = ?) "
-            "RETURNING prompt",
+    def undo(self, prompt: Prompt, reviewer: str) -> None:
+        """Takes back the reviewer's review of this prompt."""
+        self._database.rows(
+            "DELETE FROM reviews WHERE prompt = ? AND reviewer = ?",
+            prompt.id,
             reviewer,
         )
 

@@ -217,8 +217,7 @@ class Study:
         """
         if not offline:
             self._cleanup.enter_context(self.store.exclusively())
-            if self.store.answers.is_empty():
-                self.store.database.set_fact(RULES_FACT, RULES_VERSION)
+            self.note_first_rules()
         return Dispatcher(
             self.store,
             self.progress,
@@ -226,6 +225,11 @@ class Study:
             offline=offline,
             wait=wait,
         )
+
+    def note_first_rules(self) -> None:
+        """Before the first call, records that today's rules will read its answer."""
+        if self.store.answers.is_empty():
+            self.store.database.set_fact(RULES_FACT, RULES_VERSION)
 
     # People and their prompts
 

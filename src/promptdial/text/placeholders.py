@@ -100,7 +100,7 @@ def stem(text: str, varying: Collection[str]) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _pieces(text: str) -> list[str]:
+def split_at_placeholders(text: str) -> list[str]:
     """Splits a text into literal pieces (at even places) and names (at odd ones)."""
     return _PLACEHOLDER.split(text)
 
@@ -111,7 +111,7 @@ def fill(text: str, values: Mapping[str, str], quoted: Collection[str] = ()) -> 
     Those named in `quoted` get quotation marks. It makes a single pass, so a value that
     itself holds a placeholder is left as it is.
     """
-    pieces = _pieces(text).copy()
+    pieces = split_at_placeholders(text).copy()
     for place in range(1, len(pieces), 2):
         name = pieces[place]
         if name not in values:

@@ -81,6 +81,7 @@ def take_the_survey(browser, url, platform_id, prompt):
 
 
 def press_in_review(page, key, then_reviewed):
+    expect(page.get_by_role("button", name="Accept")).to_be_enabled()
     with page.expect_navigation():
         page.keyboard.press(key)
     expect(page.locator("h1")).to_have_text(f"{then_reviewed} of 14 reviewed")
@@ -93,9 +94,9 @@ def reject_the_flagged_prompt(browser, url):
 
     page.goto(url)
     expect(page.get_by_text("Flagged:")).to_contain_text("Sure! Here")
-    filled_prompt, sample = page.locator(".box").all_inner_texts()
+    filled_prompt = page.inner_text("#prompt")
     assert filled_prompt == f"Sure! Here is a prompt: desk 51 {PREVIEW_ITEM}"
-    assert sample == "shipping"
+    expect(page.locator("#sample")).to_have_text("shipping", timeout=60_000)
     assert "L1" not in page.inner_text("main")
 
     press_in_review(page, "a", then_reviewed=1)  # accept

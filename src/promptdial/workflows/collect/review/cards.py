@@ -1,13 +1,22 @@
 """What a reviewer is shown of each prompt."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from promptdial.core.records import Prompt
 from promptdial.study.study import Study
-from promptdial.text.placeholders import fill
+from promptdial.text.placeholders import split_at_placeholders
 from promptdial.workflows.collect.previews import with_preview
 
 _ID_DIGITS = 12
+
+
+class Piece(NamedTuple):
+    """A stretch of a filled prompt."""
+
+    text: str
+    is_item: bool  # it fills a placeholder, and so is not the writer's
 
 
 @dataclass(frozen=True)
@@ -17,16 +26,22 @@ class Card:
     id: str  # says nothing about the writer, and changes only if the prompt is edited
     prompt: Prompt  # as it was written; never shown, because it names the writer
     ask: str  # what the writer was to get the assistant to do
-    filled: str  # the prompt's text, with an item in its placeholders
+    pieces: list[Piece]  # the prompt's text, with an item in its placeholders
     flags: list[str]  # the reasons to look closely
+    held: bool  # whether it is kept from running until it is accepted
     runnable: bool  # whether it can be run if it is accepted
+
+    @property
+    def filled(self) -> str:
+        return "".join(piece.text for piece in self.pieces)
 
 
 def review_cards(study: Study) -> list[Card]:
-    """A card for each of the study's prompts, with the flagged ones first.
+    """A card for each of the study's prompts.
 
-    Otherwise they are in the order of their ids. Those are salted hashes, so a person's
-    prompts are not together.
+    The flagged ones are first, and those that cannot run are last, as no decision
+    changes that. Otherwise they are in the order of their ids. Those are salted hashes,
+    so a person's prompts are not together.
     """
     roster = study.require_prompts()
     screening_flags = study.store.decisions.flags()
@@ -42,12 +57,26 @@ def review_cards(study: Study) -> list[Card]:
             id=_card_id(study, prompt),
             prompt=prompt,
             ask=task.ask,
-            filled=fill(validity.prompt.text, task.preview),
+            pieces=_filled_pieces(validity.prompt.text, task.preview),
             flags=_distinct_flags(validity.problem, prompt_flags),
+            held=bool(validity.problem),
             runnable=validity.reviewable,
         )
         cards.append(card)
-    return sorted(cards, key=lambda card: (not card.flags, card.id))
+    return sorted(cards, key=lambda card: (not card.runnable, not card.flags, card.id))
+
+
+def _filled_pieces(text: str, values: Mapping[str, str]) -> list[Piece]:
+    pieces = []
+    for place, piece in enumerate(split_at_placeholders(text)):
+        is_name = place % 2 == 1
+        if not is_name:
+            pieces.append(Piece(piece, is_item=False))
+        elif piece in values:
+            pieces.append(Piece(values[piece], is_item=True))
+        else:
+            pieces.append(Piece(f"[{piece}]", is_item=False))
+    return pieces
 
 
 def _card_id(study: Study, prompt: Prompt) -> str:

@@ -1,7 +1,7 @@
 """Sample responses, which show a reviewer how a model takes a prompt."""
 
-import threading
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from promptdial.core.calls import Request
 from promptdial.core.errors import PromptDialError
@@ -11,71 +11,64 @@ from promptdial.study.study import Study
 from promptdial.workflows.collect.review.cards import Card
 
 _SAMPLE_TOKENS = 120
-_NOT_ASKED = "(No sample: it is held, or no model is in use.)"
 
 
-class Samples:
-    """The responses of the study's first model to filled prompts.
+class Sample(NamedTuple):
+    """A model's response to a card, or a note that stands in its place."""
 
-    Each is asked for when it is first needed, and none unless samples are `enabled`. A
-    card without a response gets a note that says why.
-    """
+    text: str
+    is_final: bool = True  # if not, the page should ask again
+    has_failed: bool = False
 
-    def __init__(self, study: Study, enabled: bool) -> None:
-        self._study = study
-        self._model: ConfiguredModel | None = None
-        if enabled and study.settings.models:
-            first_name = next(iter(study.settings.models))
-            self._model = study.models.under_test(first_name, probe=False)
-        self._dispatcher = Dispatcher(
-            study.store,
-            study.progress,
-            study.settings.budget,
-        )
-        self._lock = threading.Lock()  # the review page is served on several threads
 
-    def response_to(self, card: Card) -> str:
-        responses = self.responses_to([card])
-        return responses[card.id]
+NOT_ASKED = Sample("(No sample: it is held, or no model is in use.)")
 
-    def responses_to(self, cards: Sequence[Card]) -> dict[str, str]:
-        """The response to each card, by its id. A failing model stops no review."""
-        responses = {card.id: _NOT_ASKED for card in cards}
-        if self._model is None:
-            return responses
 
-        sendable = [card for card in cards if self._may_send(card)]
-        requests = _sample_requests(self._model, sendable)
-        try:
-            with self._lock:
-                answers = self._dispatcher.answers(self._model, requests)
-        except PromptDialError as error:
-            return {card.id: f"(No sample: {error})" for card in cards}
+def failure(reason: object) -> Sample:
+    return Sample(f"(No sample: {reason})", has_failed=True)
 
-        for card, answer in zip(sendable, answers):
-            responses[card.id] = answer.text
-            if answer.error:
-                responses[card.id] = f"(No sample: {answer.error})"
+
+def sample_model_name(study: Study) -> str | None:
+    """The model that gives the samples, which is the study's first if it has any."""
+    return next(iter(study.settings.models), None)
+
+
+def sample_request(model: ConfiguredModel, card: Card) -> Request:
+    return model.request(
+        model.generation(_SAMPLE_TOKENS),
+        card.filled,
+        person=card.prompt.person,
+        task=card.prompt.task,
+    )
+
+
+def samples_for(
+    requests: Sequence[Request],
+    model: ConfiguredModel,
+    dispatcher: Dispatcher,
+) -> list[Sample]:
+    """A sample for each request. A failing model stops no review."""
+    try:
+        answers = dispatcher.answers(model, requests)
+    except PromptDialError as error:
+        return [failure(error)] * len(requests)
+    return [
+        failure(answer.error) if answer.error else Sample(answer.text)
+        for answer in answers
+    ]
+
+
+def samples_for_sheet(study: Study, cards: list[Card], enabled: bool) -> dict[str, str]:
+    """The response to each card, by its id. None is asked for unless `enabled`."""
+    responses = {card.id: NOT_ASKED.text for card in cards}
+    name = sample_model_name(study)
+    if not enabled or name is None:
         return responses
 
-    def _may_send(self, card: Card) -> bool:
-        """False if the prompt is held, or if its writer withdrew during the review."""
-        validity = self._study.roster.checked[card.prompt]
-        if validity.problem:
-            return False
-        contributions = self._study.store.contributions
-        return not contributions.has_withdrawn(card.prompt.person)
-
-
-def _sample_requests(model: ConfiguredModel, cards: Sequence[Card]) -> list[Request]:
-    settings = model.generation(_SAMPLE_TOKENS)
-    requests = []
-    for card in cards:
-        request = model.request(
-            settings,
-            card.filled,
-            person=card.prompt.person,
-            task=card.prompt.task,
-        )
-        requests.append(request)
-    return requests
+    dispatcher = study.dispatcher()
+    model = study.models.under_test(name, probe=False)
+    sendable = [card for card in cards if not card.held]
+    requests = [sample_request(model, card) for card in sendable]
+    for card, sample in zip(sendable, samples_for(requests, model, dispatcher)):
+        responses[card.id] = sample.text
+    return responses

@@ -12,7 +12,7 @@ from promptdial.store.outputs import SheetRowOwner
 from promptdial.study.study import Study
 from promptdial.tables import fold, read_table
 from promptdial.workflows.collect.review.cards import review_cards
-from promptdial.workflows.collect.review.samples import Samples
+from promptdial.workflows.collect.review.samples import samples_for_sheet
 
 _FILLED_COLUMNS = ["id", "task", "prompt", "response", "flags"]
 _REVIEWERS_COLUMNS = ["decision", "reason"]
@@ -25,13 +25,13 @@ class _Decision(NamedTuple):
     review: Review
 
 
-def write_review_sheet(study: Study, samples: Samples, path: Path) -> int:
+def write_review_sheet(study: Study, path: Path, with_samples: bool) -> int:
     """Writes a row for each prompt, and returns how many there are.
 
     The cells for the decision and its reason are left empty.
     """
     cards = review_cards(study)
-    responses = samples.responses_to(cards)
+    responses = samples_for_sheet(study, cards, with_samples)
     empty_cells = [""] * len(_REVIEWERS_COLUMNS)
 
     rows = []
