@@ -22,7 +22,8 @@ def analyze(
     scores: Annotated[
         Path,
         typer.Argument(
-            help="A table of scores, an lm-eval or Inspect log, or a folder of logs."
+            help="A table of scores; or a log of lm-eval, Inspect or promptfoo, "
+            "or a folder of them."
         ),
     ],
     people: Annotated[

@@ -4,7 +4,10 @@ docs/study-file.md lists them.
 """
 
 FILE_BYTES = 512 * 2**20
+# Of an Inspect log's samples together. They are unpacked one at a time.
+UNPACKED_LOG_BYTES = 8 * 2**30
 STUDY_BYTES = 2**20
+YAML_TESTS_BYTES = 4 * 2**20
 PROMPT_CHARACTERS = 100_000
 SURVEY_ANSWER_CHARACTERS = 10_000
 REPLY_BYTES = 8 * 2**20

@@ -2,7 +2,8 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from promptdial.core.errors import PromptDialError, shorten
@@ -43,6 +44,37 @@ class LoggedScore(NamedTuple):
     item: str = ""
     scale: str = ""  # if the log settles it
     n: float = math.nan
+    problem: str = ""  # why it is no number, which is an error if its metric decides
+
+
+class Loss(NamedTuple):
+    """Why samples have no score, and how to get one, in the words of an `Omission`."""
+
+    reason: str
+    remedy: str
+
+
+Answer = tuple[Origin, str]  # with its item
+
+
+@dataclass
+class Log:
+    """What one file holds."""
+
+    path: Path
+    scores: list[LoggedScore] = field(default_factory=list)
+    unscored: dict[Answer, Loss] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    default_metric: str = ""  # it decides among several, unless the user chooses
+    absent: int = 0  # how many samples the run had besides, that were not logged
+    same_items_for_all: bool = False  # whether the tool gives everyone every item
+    run: str = ""  # a run and its retries have the same
+    unfinished: str = ""  # how the run ended, if not at its end
+
+    def answers(self) -> set[Answer]:
+        """Those that the log has a record of, whether or not they have a score."""
+        scored = {(score.origin, score.item) for score in self.scores}
+        return scored | set(self.unscored)
 
 
 def _template_as_regex(template: str) -> str:
@@ -101,9 +133,9 @@ def _from_task_name(logged: Origin, pattern: str, where: str) -> Origin:
     fields = logged._asdict()
     fields["person"] = match[person_part]
     fields["task"] = rest.strip("_- ") or "task"
-    for field in Origin._fields:
-        if named_parts.get(field):
-            fields[field] = named_parts[field]
+    for part in Origin._fields:
+        if named_parts.get(part):
+            fields[part] = named_parts[part]
     return Origin(**fields)
 
 
@@ -115,14 +147,14 @@ def _look_up(value: object, dotted_path: str) -> object:
     return value
 
 
-def _from_field(logged: Origin, field: str, places: list[object], where: str) -> Origin:
+def _from_field(logged: Origin, name: str, places: list[object], where: str) -> Origin:
     for place in places:
-        value = _look_up(place, field)
+        value = _look_up(place, name)
         person = tidy(as_cell(value))
         if person:
             return logged._replace(person=person)
     raise PromptDialError(
-        f"{where} has nothing in the field '{field}'. "
+        f"{where} has nothing in the field '{name}'. "
         "Fill it, or name the one that holds the author in --person-field."
     )
 
@@ -155,16 +187,13 @@ class Authorship:
         )
 
 
-def parse_score(value: object, where: str) -> float:
-    """A logged number, grade or truth value as a number, or NaN if it is missing."""
+def logged_score(answer: Answer, metric: str, value: object, where: str) -> LoggedScore:
+    """The score that a number, a grade or a truth value stands for."""
     text = as_cell(value)
     lowered = text.strip().casefold()
-    if lowered in _GRADES:
-        return _GRADES[lowered]
-    number = parse_number(lowered)
+    number = _GRADES.get(lowered, parse_number(lowered))
+    origin, item = answer
     if number is None:
-        raise PromptDialError(
-            f"{where}: the score '{shorten(text)}' is not a number. "
-            "Choose another --metric."
-        )
-    return number
+        problem = f"the score '{shorten(text)}' is not a number"
+        return LoggedScore(origin, metric, math.nan, where, item, problem=problem)
+    return LoggedScore(origin, metric, number, where, item)

@@ -3,7 +3,7 @@
 These are Potato's output, and the JSON of the PromptDial paper's authors.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from promptdial.tables.json_files import WRONG_SHAPE_ERRORS, as_cell, read_json
 from promptdial.tasks.catalogue import builtin_specs
 
 _POTATO_TASK_COLUMN = "instance_id"
+_EXCLUDED_PAIR = "2_13"  # the authors scored a 15th pair of languages, and dropped it
 
 
 class AuthorsScores(NamedTuple):
@@ -132,15 +133,8 @@ def _items(mapping: Any) -> Any:
     return mapping.items()
 
 
-def _score_in_points(metric: str, value: Any) -> float:
-    """The authors give BLEU in points, and every other metric from 0 to 1."""
-    if "bleu" in metric:
-        return float(value)
-    return float(value) * 100
-
-
 def _scores_of_answer(person: str, task: str, answer: Any) -> Iterator[AuthorsScore]:
-    """The scores that one prompt got.
+    """The scores that one prompt got, each still on the scale that it is written on.
 
     They are nested as in {model: {"1_0": {"sentiment-1_0-f1_score": 0.75}}}.
     """
@@ -158,19 +152,66 @@ def _scores_of_answer(person: str, task: str, answer: Any) -> Iterator[AuthorsSc
                     task=task,
                     dataset=f"{dataset}-{dataset_key}",
                     metric=metric,
-                    score=_score_in_points(metric, value),
+                    score=float(value),
                 )
 
 
+def _in_points(scores: list[AuthorsScore]) -> list[AuthorsScore]:
+    """The authors give BLEU in points, and most metrics from 0 to 1.
+
+    ROUGE is from 0 to 1 in their early runs, and in points in the later ones.
+    """
+    rouge = [row.score for row in scores if "rouge" in row.metric]
+    is_later_run = sum(score > 1 for score in rouge) > len(rouge) / 2
+    already_in_points = ("bleu", "rouge") if is_later_run else ("bleu",)
+    return [
+        row
+        if any(name in row.metric for name in already_in_points)
+        else row._replace(score=row.score * 100)
+        for row in scores
+    ]
+
+
+def _has_scores_beyond_the_paper(record: Any) -> bool:
+    in_paper = {spec.paper_index for spec in builtin_specs().values()}
+    return any(
+        index not in in_paper and answer and answer.get("downstream_scores")
+        for index, answer in enumerate(record["answers"].values())
+    )
+
+
 def authors_scores(folder: Path) -> AuthorsScores:
-    """The scores that the authors' files hold beside the prompts."""
+    """The scores that the authors' files hold on the paper's datasets."""
     scores: list[AuthorsScore] = []
+    has_other_tasks = False
     for path in authors_files(folder):
         record = read_json(path)
         with _expecting_its_layout(path):
+            has_other_tasks |= _has_scores_beyond_the_paper(record)
             for task, answer in _authors_answers(record).items():
                 if answer["answer"]:
                     person = as_cell(record["id"])
                     scores += _scores_of_answer(person, task, answer)
-    rows = [row for row in scores if 0 <= row.score <= 100]
-    return AuthorsScores(rows, off_scale=len(scores) - len(rows))
+
+    kept = [row for row in scores if not row.dataset.endswith(f"-{_EXCLUDED_PAIR}")]
+    left_out = []
+    if len(kept) < len(scores):
+        left_out.append(f"the scores on translation into Amharic ({_EXCLUDED_PAIR})")
+    if has_other_tasks:
+        left_out.append("the scores on the authors' further tasks")
+    reason = "the paper does not use them"
+    omissions = tuple(Omission(str(folder), what, reason) for what in left_out)
+
+    rows = [row for row in _in_points(kept) if 0 <= row.score <= 100]
+    return AuthorsScores(rows, len(kept) - len(rows), omissions)
+
+
+def papers_metric(task: str, metrics: Sequence[str]) -> str | None:
+    """The one that the paper reports, of the metrics that the authors log for a task.
+
+    Beside their judge's mark, they keep a word match that the paper does not use.
+    """
+    judged = [metric for metric in metrics if metric.startswith("llm_judge")]
+    if task in builtin_specs() and len(judged) == 1:
+        return judged[0]
+    return None

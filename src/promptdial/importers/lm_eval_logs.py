@@ -1,15 +1,22 @@
 """The scores in lm-eval's sample logs, which hold one task each."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from promptdial.core.records import POINTS, Dataset, Item, Task
-from promptdial.importers.eval_logs import Authorship, LoggedScore, Origin, parse_score
+from promptdial.importers.eval_logs import (
+    Authorship,
+    Log,
+    LoggedScore,
+    Loss,
+    Origin,
+    logged_score,
+)
 from promptdial.scoring.metrics import metric_for
 from promptdial.tables.json_files import JsonRecord, as_cell
 
@@ -28,6 +35,7 @@ _FIELDS_THAT_ARE_NOT_METRICS = {
     "prompt_hash",
     "target_hash",
 }
+_NOT_SCORED = Loss("lm-eval did not score them", "Run them without --predict_only.")
 
 _Pair = list[Any]  # an item's right answer, then the model's; either may be a list
 
@@ -70,6 +78,11 @@ def _our_name_for(metric: str) -> str | None:
     return None
 
 
+def _is_pair_of_answers(value: list[Any]) -> bool:
+    """SQuAD's `f1` has a pair of records, which only its own script can score."""
+    return len(value) == 2 and not any(isinstance(part, dict) for part in value)
+
+
 def _corpus_score(metric: str, pairs: list[_Pair]) -> float | None:
     """The points for all items together, or None for a metric that we lack.
 
@@ -77,7 +90,7 @@ def _corpus_score(metric: str, pairs: list[_Pair]) -> float | None:
     item in place of a score.
     """
     our_metric = _our_name_for(metric)
-    if our_metric is None:
+    if our_metric is None or not all(map(_is_pair_of_answers, pairs)):
         return None
     items = []
     answers = []
@@ -107,45 +120,38 @@ def _corpus_score(metric: str, pairs: list[_Pair]) -> float | None:
     return scorer.points(total_counts)
 
 
-def read(
-    records: list[JsonRecord],
-    path: Path,
-    authorship: Authorship,
-) -> Iterator[LoggedScore]:
+def read(records: list[JsonRecord], path: Path, authorship: Authorship) -> Log:
     """A score for each sample and metric.
 
     A metric that is not a mean over items, such as BLEU, has one for each person.
     """
+    log = Log(path)
     logged = _origin_of_file(path)
     filters = {record.value.get("filter") for record in records}
     corpora: dict[tuple[Origin, str], list[_Pair]] = defaultdict(list)
     for where, sample in records:
         places = [sample.get("doc"), sample]
         origin = authorship.identify(logged, places, where)
-        for name in _metric_names(sample):
+        answer = (origin, str(sample["doc_id"]))
+        names = _metric_names(sample)
+        if not names:
+            log.unscored[answer] = _NOT_SCORED
+        for name in names:
             metric = name
             if len(filters) > 1:  # each filter reads the same replies in another way
                 metric = f"{name},{sample['filter']}"
             value = sample[name]
             if isinstance(value, list):
                 corpora[origin, metric].append(value)
-                continue
-            yield LoggedScore(
-                origin=origin,
-                metric=metric,
-                item=str(sample["doc_id"]),
-                score=parse_score(value, where),
-                where=where,
-            )
+            else:
+                log.scores.append(logged_score(answer, metric, value, where))
 
     for (origin, metric), pairs in corpora.items():
         points = _corpus_score(metric, pairs)
-        if points is not None:
-            yield LoggedScore(
-                origin=origin,
-                metric=metric,
-                score=points,
-                where=str(path),
-                scale=POINTS,
-                n=len(pairs),
-            )
+        score = LoggedScore(origin, metric, math.nan, str(path), scale=POINTS)
+        if points is None:
+            problem = f"only lm-eval can work out '{metric}' from what it logs"
+            log.scores.append(score._replace(problem=problem))
+        else:
+            log.scores.append(score._replace(score=points, n=len(pairs)))
+    return log

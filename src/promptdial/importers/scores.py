@@ -111,6 +111,8 @@ def _deciding_metric(
         if metric in metrics:
             return metric
     row = dataset_rows.iloc[0]
+    if papers_metric := folders.papers_metric(row["task"], metrics):
+        return papers_metric
     raise PromptDialError(
         f"{given.where(row['place'])}: '{row['dataset']}' has several metrics "
         f"({listed(metrics)}), and one must decide. "
@@ -144,7 +146,7 @@ def _of_deciding_metrics(
 
     others = rows.loc[~is_deciding, "metric"]
     what = f"{counted(len(others), 'score')} by {listed(sorted(others.unique()))}"
-    omissions.append(Omission(given.source, what, "--metric chose another"))
+    omissions.append(Omission(given.source, what, "another metric decides"))
     return given._replace(rows=rows[is_deciding])
 
 

@@ -97,6 +97,7 @@ def store_import(study: Study, pending: PendingImport) -> list[str]:
             off_scale=scores.off_scale,
             scores_file=scores_file,
         )
+        lines += map(str, scores.omissions)
     lines += import_notes.describe_prompts(admitted.prompts, study.tasks)
     return lines
 
