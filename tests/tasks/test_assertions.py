@@ -17,10 +17,9 @@ def loaded(folder, header, cells, **keys):
         return study.tasks["t"].metric, {item.references for item in dataset.items}
 
 
-def test_containment_is_scored_by_facts(tmp_path):
+def test_containment_can_be_scored_by_facts(tmp_path):
     cells = ["contains: 5", "icontains:Oslo", "contains-all: a, b", "contains-any: c,d"]
-    metric, references = loaded(tmp_path, "__expected", [*cells, "Bern"])
-    assert metric == "facts"
+    _, references = loaded(tmp_path, "__expected", [*cells, "Bern"], metric="facts")
     assert references == {("5",), ("Oslo",), ("a", "b"), ("c / d",), ("Bern",)}
 
 
@@ -40,7 +39,7 @@ def test_an_ordinary_answer_that_looks_like_one_is_kept(tmp_path):
 @pytest.mark.parametrize("cell", ["not-contains: 5", "is-json", "similar(0.8): hello"])
 def test_an_assertion_that_cannot_be_checked_is_refused(tmp_path, cell):
     with pytest.raises(PromptDialError, match="promptfoo assertion"):
-        loaded(tmp_path, "__expected", [cell])
+        loaded(tmp_path, "__expected", [cell], metric="facts")
 
 
 @pytest.mark.parametrize(
@@ -56,4 +55,4 @@ def test_containment_is_seen_however_the_file_is_saved(tmp_path, header, encodin
     (tmp_path / "tests.csv").write_text(rows, encoding=encoding)
     task = {"name": "t", "ask": "Ask [TEXT].", "data": "tests.csv"}
     with Study.from_file(write_study(tmp_path, tasks=[task])) as study:
-        assert study.tasks["t"].metric == "facts"
+        assert study.tasks["t"].metric == "assertions"

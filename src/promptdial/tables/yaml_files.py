@@ -117,24 +117,36 @@ def _invalid(path: Path, error: YAMLError) -> PromptDialError:
     )
 
 
-def read_settings(path: Path, schema: type[Checked]) -> Checked:
-    """The settings in a YAML file, checked against a schema. Errors name the line."""
-    text = read_text(path, limits.STUDY_BYTES)
+def _outlined(path: Path, most_bytes: int) -> tuple[Any, dict[Place, int]]:
+    """What a file holds, and the line of each value."""
+    text = read_text(path, most_bytes)
     yaml = _safe_yaml()
     outline = _Outline(path)
     try:
         root = yaml.compose(text)
-        if not isinstance(root, MappingNode):
-            raise PromptDialError(
-                f"{path} should hold keys with values. "
-                "`promptdial init` writes an example."
-            )
+        if root is None:
+            return None, {}
         outline.visit(root, place=())
-        data = _value(yaml, root, typed=False)
+        return _value(yaml, root, typed=False), outline.lines
     except RecursionError:
         raise PromptDialError(
             f"{path} nests over {limits.NESTING} levels. Write it out more simply."
         ) from None
     except YAMLError as error:
         raise _invalid(path, error) from None
-    return checked(schema, data, str(path), outline.lines)
+
+
+def read_yaml(path: Path) -> Any:
+    """The dicts, lists and texts in another tool's YAML file."""
+    data, _ = _outlined(path, limits.YAML_TESTS_BYTES)
+    return data
+
+
+def read_settings(path: Path, schema: type[Checked]) -> Checked:
+    """The settings in a YAML file, checked against a schema. Errors name the line."""
+    data, lines = _outlined(path, limits.STUDY_BYTES)
+    if not isinstance(data, dict):
+        raise PromptDialError(
+            f"{path} should hold keys with values. `promptdial init` writes an example."
+        )
+    return checked(schema, data, str(path), lines)

@@ -6,8 +6,8 @@ from promptdial.core.errors import PromptDialError, suggest
 from promptdial.core.records import Task
 from promptdial.scoring.metrics import metric_class, resolved_metric
 from promptdial.tables.setting import located
-from promptdial.tasks.assertions import source_asks_for_containment
 from promptdial.tasks.catalogue import rubrics
+from promptdial.tasks.promptfoo_tests import holds_assertions
 from promptdial.tasks.spec import BuiltinSpec, TaskSpec
 from promptdial.text.placeholders import named_in
 
@@ -129,9 +129,9 @@ def _default_metric(spec: TaskSpec, base: Path) -> str:
         return "judge"
     if spec.labels:
         return "accuracy"
-    if spec.data and not source_asks_for_containment(located(spec.data, base)):
-        return "exact"
-    return "facts"
+    if not spec.data:
+        return "facts"
+    return "assertions" if holds_assertions(located(spec.data, base)) else "exact"
 
 
 def _max_tokens(spec: TaskSpec, placeholders: tuple[str, ...]) -> int:

@@ -10,12 +10,13 @@ from promptdial.core.omissions import Account, Omission
 from promptdial.core.records import Dataset, Item, Task
 from promptdial.scoring.metrics import compares_calls
 from promptdial.tables import Table, TableSource, read_table
-from promptdial.tables.setting import located
+from promptdial.tables.setting import NamedFrame, located
 from promptdial.tables.unused_columns import account_of_table
 from promptdial.tasks.building import build_task
 from promptdial.tasks.catalogue import builtin_specs
 from promptdial.tasks.downloads import BenchmarkFiles
 from promptdial.tasks.formats import benchmark_items
+from promptdial.tasks.promptfoo_tests import table_of_tests
 from promptdial.tasks.spec import BuiltinSpec, DatasetSpec, TaskSpec
 from promptdial.tasks.subsets import in_sampling_order
 from promptdial.tasks.user_data import (
@@ -105,7 +106,9 @@ def _names_to_fill(task: Task) -> list[str]:
     return [*task.placeholders, *named_in(task.follow_up)]
 
 
-def _table_of_items(source: TableSource, task: Task) -> Table:
+def _table_of_items(source: Path | NamedFrame, task: Task) -> Table:
+    if tests := table_of_tests(source):
+        return tests
     whole = ANSWER_NAMES if compares_calls(task) else ()
     return read_table(source, [*_names_to_fill(task), *ANSWER_NAMES], whole=whole)
 

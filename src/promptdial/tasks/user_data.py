@@ -12,7 +12,7 @@ from promptdial.core.records import Item, Task
 from promptdial.scoring.metrics import compares_calls, metric_class, needs_references
 from promptdial.tables import Table, fold
 from promptdial.tables.table import parse_number, tidy
-from promptdial.tasks.assertions import asserted_references, holds_assertions
+from promptdial.tasks.assertions import COLUMN, asserted_answers
 from promptdial.text.placeholders import named_in
 
 # What the column of expected answers may be called, in order of preference.
@@ -32,11 +32,15 @@ _MOST_LABELS_LISTED = 12
 def table_items(table: Table, task: Task, columns: Mapping[str, str]) -> list[Item]:
     """Makes an item of each row. `columns` names the column for each placeholder."""
     required_cells = {}
-    for column in _required_columns(table, task, columns):
-        required_cells[column] = table.cells(column)
-    answers = optional_cells(table, *ANSWER_NAMES)
+    for name in (*task.required, *named_in(task.follow_up)):
+        required_cells[columns[name]] = table.cells(columns[name])
     answer_column = table.find(*ANSWER_NAMES)
-    has_assertions = answer_column and holds_assertions(table, answer_column)
+    asserted = asserted_answers(table, task, answer_column)
+    answers = asserted or optional_cells(table, *ANSWER_NAMES)
+    if needs_references(task) and not task.reference:
+        purpose = f"for task '{task.name}'"
+        column = COLUMN if asserted else table.need(*ANSWER_NAMES, purpose=purpose)
+        required_cells[column] = answers
     placeholder_cells = {}
     for name, column in columns.items():
         placeholder_cells[name] = table.cells(column)
@@ -58,29 +62,9 @@ def table_items(table: Table, task: Task, columns: Mapping[str, str]) -> list[It
         _check_filled(required_cells, row, where)
         values = {name: cells[row] for name, cells in placeholder_cells.items()}
         details = {name: values.pop(name) for name in only_in_follow_up}
-        asserted = asserted_references(answer, task, where) if has_assertions else None
-        if asserted and not task.labels:
-            item = Item(values, tuple(asserted))
-        else:
-            item = _item(values, asserted[0] if asserted else answer, task, where)
+        item = _item(values, answer, task, where)
         items.append(replace(item, details=details) if details else item)
     return items
-
-
-def _required_columns(
-    table: Table,
-    task: Task,
-    columns: Mapping[str, str],
-) -> list[str]:
-    """Lists the columns that must have something in every row."""
-    required_columns = [
-        columns[name] for name in (*task.required, *named_in(task.follow_up))
-    ]
-    if needs_references(task) and not task.reference:
-        purpose = f"for task '{task.name}'"
-        answer_column = table.need(*ANSWER_NAMES, purpose=purpose)
-        required_columns.append(answer_column)
-    return required_columns
 
 
 def _check_filled(

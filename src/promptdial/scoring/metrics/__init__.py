@@ -45,6 +45,7 @@ METRICS = {
         "promptdial.scoring.metrics.requirements:Requirements"
     ),
     "tool_call": MetricEntry("promptdial.scoring.metrics.tool_call:ToolCall"),
+    "assertions": MetricEntry("promptdial.scoring.metrics.assertions:Assertions"),
     "judge": MetricEntry("promptdial.scoring.judge:Judged", aliases=("llm_judge",)),
 }
 _USER_FUNCTION_LOCATION = "promptdial.scoring.metrics.user_function:UserFunction"

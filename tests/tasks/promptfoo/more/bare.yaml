@@ -1,0 +1,2 @@
+- vars: {text: bare}
+  assert: [{type: not-contains-any, value: [Bern, parks]}]
