@@ -67,7 +67,13 @@ def samples_for_sheet(study: Study, cards: list[Card], enabled: bool) -> dict[st
 
     dispatcher = study.dispatcher()
     model = study.models.under_test(name, probe=False)
-    sendable = [card for card in cards if not card.held]
+    # Someone may have withdrawn before the dispatcher took the lock.
+    has_withdrawn = study.store.contributions.has_withdrawn
+    sendable = [
+        card
+        for card in cards
+        if not card.held and not has_withdrawn(card.prompt.person)
+    ]
     requests = [sample_request(model, card) for card in sendable]
     for card, sample in zip(sendable, samples_for(requests, model, dispatcher)):
         responses[card.id] = sample.text
