@@ -345,7 +345,7 @@ def test_each_attribute_that_is_left_out_is_listed(grouped, attribute, labels, b
 
     assert list(table.person_groups) == ["team"]
     assert bool(blockers(table)) == blocks
-    if attribute != "day":  # times are set aside as the file is read
+    if attribute not in ("day", "code"):  # these are set aside as the file is read
         assert attribute in str(table.omissions[0])
     assert not blockers(grouped(attribute, labels, attributes=["team"]))
 

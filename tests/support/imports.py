@@ -21,3 +21,25 @@ def stored_groups(study, person):
     return dict(
         stored(study, f"SELECT attribute, label FROM labels WHERE person = '{person}'")
     )
+
+
+KETTLE = "Your kettle broke. Ask how to get your money back."
+
+
+def refund_study(folder, **settings):
+    task = {"name": "refund", "ask": KETTLE, "reference": ["receipt"]}
+    return write_study(folder, tasks=[task], **settings)
+
+
+def refund_request(number):
+    return f"Hello, my kettle broke after {number} days, how do I get my money back?"
+
+
+def stored_attributes(study):
+    return {name for (name,) in stored(study, "SELECT attribute FROM labels")}
+
+
+def written_bytes(study):
+    """The store, its log and the saved mappings, in lower case."""
+    paths = [*study.parent.glob("*.sqlite*"), *study.parent.glob("*.mapping.yaml")]
+    return b"".join(path.read_bytes() for path in paths).lower()

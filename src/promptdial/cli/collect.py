@@ -88,6 +88,7 @@ def import_file(
             again = command("import", study_file, file)
             say(
                 *pending.contribution.notes,
+                *map(str, pending.contribution.omissions),
                 f"Next: edit the mapping if need be, then run: {again}",
             )
             return

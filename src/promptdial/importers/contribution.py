@@ -1,26 +1,27 @@
 """People's prompts and groups, taken out of a table by its mapping."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from promptdial.core import limits
-from promptdial.core.errors import PromptDialError, listed
+from promptdial.core.errors import PromptDialError, counted, listed
 from promptdial.core.omissions import Account, Omission
-from promptdial.core.records import Membership, Prompt, digest
-from promptdial.importers import folders, task_matching
+from promptdial.core.records import Membership, Prompt
+from promptdial.importers import folders, identities, potato_files, task_matching
+from promptdial.importers.attendance import Attendance, attendance
+from promptdial.importers.choice_columns import with_choices_joined
 from promptdial.importers.mapping import (
     ColumnMapping,
     Context,
+    column_named,
     distinct_answers,
     propose,
     recoding_rule,
 )
-from promptdial.importers.platforms import answer_columns, attendance
+from promptdial.importers.screened_columns import ScreenedColumns
 from promptdial.tables import Table, TableSource, read_table
 
-_MADE_UP_ID_DIGITS = 10
 _MOST_LISTED = 20
 
 
@@ -37,6 +38,14 @@ class Contribution:
     absent: set[str] = field(default_factory=set)
     # Those whose status on Prolific says that they took part.
     vouched_for: set[str] = field(default_factory=set)
+    # Those who never finished the form. They have groups, but no prompts.
+    dropouts: set[str] = field(default_factory=set)
+    # For a table with no ids, what else tells each person apart.
+    aliases: dict[str, identities.Aliases] = field(default_factory=dict)
+    # The ids that stand only in rows that do not count, such as spam.
+    set_aside: set[str] = field(default_factory=set)
+    # The headers of the columns of names, contact details, times and comments.
+    personal_columns: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     omissions: list[Omission] = field(default_factory=list)
     table_notes: tuple[str, ...] = ()  # those of `notes` that are fit for a report
@@ -50,50 +59,8 @@ def open_table(source: TableSource, context: Context, name: str) -> Table:
     """The table in a file, a DataFrame, or a folder with files for each person."""
     if isinstance(source, str | Path) and Path(source).is_dir():
         return folders.folder_table(Path(source))
-    return read_table(source, context.expected_headers, name)
-
-
-def _mapped_column(table: Table, header: str) -> str:
-    """The column that a mapping names.
-
-    A form may ask one question twice, which `Table.need` would refuse.
-    """
-    if header in table.columns:
-        return header
-    return table.need(header)
-
-
-def _ids_from_answers(table: Table) -> list[str]:
-    """Ids for a table that has none, as from Google Forms.
-
-    They are made from the answers, so they stay the same in a later download.
-    """
-    columns = [table.names(column) for column in answer_columns(table)]
-    rows_seen: Counter[str] = Counter()
-    ids = []
-    for answers in zip(*columns):
-        given_answers = [answer for answer in answers if answer]
-        content = digest(*given_answers)
-        rows_seen[content] += 1  # two people may answer exactly alike
-        unique = digest(content, rows_seen[content])
-        ids.append("f" + unique[:_MADE_UP_ID_DIGITS])
-    return ids
-
-
-def _ids(table: Table, mapping: ColumnMapping) -> list[str]:
-    """The id of the person in each row."""
-    if not mapping.person:
-        if mapping.task:  # a person has several rows, which only an id can join
-            table.need("person", purpose="to say who wrote each prompt")
-        return _ids_from_answers(table)
-    id_column = table.need(mapping.person)
-    ids = table.names(id_column)
-    if "" in ids:
-        where = table.where(ids.index(""))
-        raise PromptDialError(
-            f"{where}: '{mapping.person}' is empty. Fill it, or remove the row."
-        )
-    return ids
+    table = read_table(source, context.expected_headers, name)
+    return with_choices_joined(potato_files.from_export(table))
 
 
 def _tasks_of_rows(
@@ -132,7 +99,7 @@ def _prompt_cells(
     else:
         for header, task in mapping.tasks.items():
             tasks = [task] * len(ids)
-            texts = table.cells(_mapped_column(table, header))
+            texts = table.cells(column_named(table, header))
             columns.append(zip(tasks, texts))
 
     for column in columns:
@@ -212,16 +179,31 @@ def _note_on_unmapped(
     )
 
 
+def _omission_of_strays(table: Table, column: str, strays: set[str]) -> Omission:
+    answers = zip(table.row_numbers, table.names(column))
+    rows = [number for number, answer in answers if answer in strays]
+    return Omission(
+        source=table.source,
+        what=f"{counted(len(rows), 'answer')} under '{column}' (row {listed(rows)})",
+        reason="an e-mail address or a long text is no group",
+        remedy="Write the group in its place.",
+    )
+
+
 def _add_memberships(
     contribution: Contribution,
     table: Table,
     ids: list[str],
+    columns: ScreenedColumns,
     context: Context,
 ) -> None:
     mapping = contribution.mapping
     for header, attribute in mapping.attributes.items():
-        column = _mapped_column(table, header)
+        column = column_named(table, header)
         answers = table.names(column)
+        if strays := columns.strays(column).intersection(answers):
+            contribution.omissions.append(_omission_of_strays(table, column, strays))
+            answers = ["" if answer in strays else answer for answer in answers]
         groups = _groups_of_answers(
             answers=distinct_answers(answers),
             header=header,
@@ -244,6 +226,44 @@ def _add_memberships(
             contribution.memberships.append(membership)
 
 
+def _answered(table: Table, mapping: ColumnMapping) -> list[set[str]]:
+    """For each row, the tasks that it answers. In a table with none, the attributes."""
+    if mapping.task:
+        return [{task} for task in table.names(table.need(mapping.task))]
+    answered: list[set[str]] = [set() for _ in table.rows]
+    for header, question in (mapping.tasks or mapping.attributes).items():
+        for questions, cell in zip(answered, table.cells(column_named(table, header))):
+            if cell.strip():
+                questions.add(question)
+    return answered
+
+
+def _attendance(
+    table: Table,
+    id_column: str | None,
+    columns: ScreenedColumns,
+    mapping: ColumnMapping,
+) -> Attendance:
+    attribute_columns = [column_named(table, header) for header in mapping.attributes]
+    writers = identities.writers(table, id_column, columns, attribute_columns)
+    return attendance(table, id_column, writers, _answered(table, mapping))
+
+
+def _omitted_columns(
+    table: Table,
+    columns: ScreenedColumns,
+    mapping: ColumnMapping,
+    context: Context,
+) -> list[Omission]:
+    used = {column_named(table, header) for header in mapping.used_columns()}
+    tasks_left = set(context.wanted) - set(mapping.tasks.values())
+    return columns.omissions(
+        unused=[column for column in table.columns if column not in used],
+        attributes_chosen=context.attributes_chosen,
+        lacks_prompts=bool(tasks_left) and not (mapping.task or context.people_only),
+    )
+
+
 def extract(
     table: Table,
     context: Context,
@@ -255,19 +275,39 @@ def extract(
     id_column = None
     if mapping.person:
         id_column = table.need(mapping.person)
-    present = attendance(table, id_column)
-    ids = _ids(present.table, mapping)
+    elif mapping.task:  # a person has several rows, which only an id can join
+        table.need("person", purpose="to say who wrote each prompt")
+    columns = ScreenedColumns(table, id_column, context.named_columns)
+    present = _attendance(table, id_column, columns, mapping)
+    people = identities.People(
+        table,
+        id_column,
+        columns,
+        present,
+        context.pseudonyms,
+        for_the_store=context.standardise,
+    )
+
+    kept = present.kept_rows
+    omitted_columns = _omitted_columns(table, columns, mapping, context)
     contribution = Contribution(
         mapping=mapping,
-        prompts=_prompts(present.table, ids, mapping, context),
-        revoked=present.revoked,
-        absent=present.absent,
-        vouched_for=present.vouched_for,
-        notes=[*table.notes, *present.notes],
-        omissions=list(table.omissions),
+        prompts=_prompts(table.only(kept), people.of_rows(kept), mapping, context),
+        revoked=people.called(present.revoked),
+        absent=people.called(present.absent),
+        vouched_for=people.called(present.vouched_for),
+        dropouts=set(people.of_rows(present.dropout_rows)),
+        aliases=people.aliases(),
+        set_aside=people.set_aside(),
+        personal_columns=list(filter(columns.is_personal, mapping.ignored)),
+        notes=list(table.notes),
+        omissions=[*table.omissions, *present.omissions, *omitted_columns],
         table_notes=table.notes,
     )
-    _add_memberships(contribution, present.table, ids, context)
+    rows = kept + present.dropout_rows
+    _add_memberships(
+        contribution, table.only(rows), people.of_rows(rows), columns, context
+    )
     return contribution
 
 
@@ -281,15 +321,13 @@ def people_in(table: Table, context: Context) -> Contribution:
     people_context = replace(context, people_only=True)
     mapping = propose(table, people_context)
     if not mapping.attributes:
-        raise PromptDialError(
-            f"{table.source} has no column of groups. "
-            "Add one beside the ids, such as 'language'."
-        )
-    contribution = extract(table, context, mapping)
-    if mapping.ignored:
-        ignored = listed(mapping.ignored, _MOST_LISTED)
-        contribution.notes.append(f"{table.source}: not read as groups: {ignored}.")
-    return contribution
+        problem = f"{table.source} has no column of groups. "
+        remedy = "Add one beside the ids, such as 'language'."
+        if mapping.ignored:
+            ignored = listed(mapping.ignored, _MOST_LISTED)
+            remedy += f" To use one of {ignored}, name it in `attributes`."
+        raise PromptDialError(problem + remedy)
+    return extract(table, people_context, mapping)
 
 
 def read_prompts(source: TableSource, context: Context) -> Contribution:

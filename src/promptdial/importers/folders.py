@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 from promptdial.core.errors import PromptDialError
 from promptdial.core.omissions import Omission
 from promptdial.core.scores import AuthorsScore
-from promptdial.importers import potato
+from promptdial.importers import potato, potato_files
 from promptdial.importers.respondent import Respondent
 from promptdial.tables import Table
 from promptdial.tables.json_files import WRONG_SHAPE_ERRORS, as_cell, read_json
 from promptdial.tasks.catalogue import builtin_specs
 
-_POTATO_TASK_COLUMN = "instance_id"
 _EXCLUDED_PAIR = "2_13"  # the authors scored a 15th pair of languages, and dropped it
 
 
@@ -104,17 +103,29 @@ def _as_table(
     )
 
 
+def _potato_table(
+    folder: Path,
+    paths: list[Path],
+    read: Callable[[Path], list[potato.Page]],
+) -> Table:
+    pages = []
+    for path in paths:
+        with _expecting_its_layout(path):
+            pages += read(path)
+    return potato.as_table(str(folder), pages)
+
+
 def folder_table(folder: Path) -> Table:
     """The people and prompts in a folder from Potato 2, Potato 1 or the authors."""
     paths = sorted(folder.rglob("user_state.json"))
     if paths:
-        return _as_table(folder, paths, potato.read_version_2, _POTATO_TASK_COLUMN)
+        return _potato_table(folder, paths, potato_files.read_version_2)
 
     # Each person has a folder, named by their id.
     paths = sorted(folder.rglob("annotated_instances.jsonl"))
     paths = [path for path in paths if path.parent != folder]
     if paths:
-        return _as_table(folder, paths, potato.read_version_1, _POTATO_TASK_COLUMN)
+        return _potato_table(folder, paths, potato_files.read_version_1)
 
     paths = authors_files(folder)
     if paths:

@@ -39,7 +39,7 @@ class Grouping(Strict):
     @property
     def named_columns(self) -> tuple[str, ...]:
         """The columns of the people that are wanted, whatever they look like."""
-        return tuple(filter(None, [*self.named_attributes, self.cluster]))
+        return tuple(filter(None, [*self.named_attributes, *self.bands, self.cluster]))
 
     @field_validator("merge", mode="before")
     @classmethod

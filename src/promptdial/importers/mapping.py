@@ -5,7 +5,7 @@ A mapping is proposed from the table, and the user may then edit it.
 
 import io
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -16,12 +16,9 @@ from promptdial.core.errors import PromptDialError
 from promptdial.core.records import Task
 from promptdial.core.schema import Strict
 from promptdial.importers import recoding, task_matching
-from promptdial.importers.platforms import (
-    PERSON_NAMES,
-    answer_columns,
-    named_bookkeeping,
-    person_column,
-)
+from promptdial.importers.identities import Pseudonyms, stand_in_for_ids
+from promptdial.importers.platforms import PERSON_NAMES, person_column
+from promptdial.importers.screened_columns import RECORDS, ScreenedColumns
 from promptdial.tables import Table, fold
 
 # A column with more different values is an attribute only if the user names it.
@@ -38,7 +35,6 @@ _PROMPT_NAMES = (
     "response",
 )
 _POTATO_TEXT_BOX = ".text_box"  # the ending of its header
-_LONGEST_GROUP_NAME = 100
 _MOST_COLUMNS_LISTED = 12
 _YAML_LINE_WIDTH = 4096  # so that a long question stays on one line
 
@@ -63,6 +59,13 @@ class ColumnMapping(Strict):
     recode: dict[str, dict[str, str | None]] = Field(default_factory=dict)
     ignored: list[str] = Field(default_factory=list)
 
+    def used_columns(self) -> list[str]:
+        """The headers that it reads."""
+        headers = [self.person, self.task, self.prompt, *self.attributes]
+        if not self.task:  # then the keys of `tasks` are columns
+            headers += self.tasks
+        return list(filter(None, headers))
+
     def as_yaml(self) -> str:
         """The text of a mapping file."""
         yaml = YAML()
@@ -83,12 +86,16 @@ class Context:
     wanted: tuple[str, ...] = ()
     # The edges of each attribute's bands.
     bands: Mapping[str, list[float]] = field(default_factory=dict)
-    # The columns that the study asks for, which are then not taken for bookkeeping.
+    # The columns that the study asks for, which are groups whatever they look like.
     named_columns: tuple[str, ...] = ()
     # Whether to use the paper's attribute names and continents, as `import` does.
     standardise: bool = False
     # Whether the table's prompts, if it has any, will go unused.
     people_only: bool = False
+    # Whether the study lists its attributes, so that no other column is missed.
+    attributes_chosen: bool = False
+    # What takes the place of names. With none, a name serves as its person's id.
+    pseudonyms: Pseudonyms | None = None
 
     @property
     def expected_headers(self) -> list[str]:
@@ -142,20 +149,20 @@ def _prompt_column(table: Table, free_columns: list[str]) -> str | None:
     named_column = table.find(*_PROMPT_NAMES)
     if named_column:
         return named_column
-    for column in free_columns:
-        if column.endswith(_POTATO_TEXT_BOX):
-            return column
-    return None
+    boxes = [column for column in free_columns if column.endswith(_POTATO_TEXT_BOX)]
+    if f"prompt{_POTATO_TEXT_BOX}" in boxes:
+        return f"prompt{_POTATO_TEXT_BOX}"
+    return max(boxes, key=lambda box: sum(map(len, table.cells(box))), default=None)
 
 
 def _match_tasks(
     prompts: Mapping[str, list[str]],
     context: Context,
-    guess: bool,
+    guessable: Collection[str],
 ) -> dict[str, str]:
     """The task for each name that prompts stand under.
 
-    With `guess`, the prompts' wording decides where the name does not.
+    For the `guessable` names, the prompts' wording decides where the name does not.
     """
     matched = {}
     unmatched = {}
@@ -163,9 +170,9 @@ def _match_tasks(
         task_name = task_matching.by_name(name, context.tasks)
         if task_name:
             matched[name] = task_name
-        else:
+        elif name in guessable:
             unmatched[name] = texts
-    if not guess:
+    if not unmatched:
         return matched
 
     tasks_left = dict(context.tasks)
@@ -200,10 +207,12 @@ def _only_task(table: Table, prompt_column: str, context: Context) -> str:
 def _map_prompts(
     mapping: ColumnMapping,
     table: Table,
-    free_columns: list[str],
+    columns: ScreenedColumns,
     context: Context,
 ) -> None:
     """Fills in where the prompts are: in a row each, or in a column for each task."""
+    taken = {mapping.person, *columns.holding(RECORDS)}
+    free_columns = [column for column in table.columns if column not in taken]
     task_column = table.find(*_TASK_NAMES)
     prompt_column = _prompt_column(table, free_columns)
     if task_column and prompt_column:
@@ -213,21 +222,15 @@ def _map_prompts(
         # An unknown name is the user's word for some other task. Only Potato's opaque
         # ids are worth a guess.
         holds_opaque_ids = fold(task_column) == "instanceid"
-        mapping.tasks = _match_tasks(prompts, context, guess=holds_opaque_ids)
+        guessable = set(prompts) if holds_opaque_ids else set()
+        mapping.tasks = _match_tasks(prompts, context, guessable)
     elif prompt_column and fold(prompt_column) == "prompt":
         task = _only_task(table, prompt_column, context)
         mapping.tasks = {prompt_column: task}
     else:
         prompts = {column: table.cells(column) for column in free_columns}
-        mapping.tasks = _match_tasks(prompts, context, guess=True)
-
-
-def _could_be_group(answer: str) -> bool:
-    """Whether an answer is neither free text nor an e-mail address.
-
-    Those could identify someone, so their columns are never read.
-    """
-    return len(answer) <= _LONGEST_GROUP_NAME and "@" not in answer
+        guessable = set(filter(columns.could_hold_prompts, free_columns))
+        mapping.tasks = _match_tasks(prompts, context, guessable)
 
 
 def _attribute_name(column: str, mapping: ColumnMapping, context: Context) -> str:
@@ -254,10 +257,8 @@ def _map_attribute(
     column: str,
     context: Context,
 ) -> None:
-    """Adds a column to the attributes, if its answers could be groups."""
+    """Adds a column to the attributes."""
     answers = distinct_answers(table.names(column))
-    if not all(_could_be_group(answer) for answer in answers):
-        return
     attribute = _attribute_name(column, mapping, context)
     mapping.attributes[column] = attribute
     rule = recoding_rule(column, attribute, answers, context)
@@ -265,26 +266,64 @@ def _map_attribute(
         mapping.recode[attribute] = _changed_answers(answers, rule)
 
 
+def _list_ignored(mapping: ColumnMapping, table: Table) -> None:
+    used = {column_named(table, header) for header in mapping.used_columns()}
+    mapping.ignored = [column for column in table.columns if column not in used]
+
+
+def column_named(table: Table, header: str) -> str:
+    """The column that a mapping names.
+
+    A form may ask one question twice, which `Table.need` would refuse.
+    """
+    if header in table.columns:
+        return header
+    return table.need(header)
+
+
 def propose(table: Table, context: Context) -> ColumnMapping:
     """A mapping for a table, from its headers and what its cells hold."""
-    mapping = ColumnMapping(person=person_column(table))
-    answered = answer_columns(table)
-    free_columns = [column for column in answered if column != mapping.person]
-    _map_prompts(mapping, table, free_columns, context)
+    mapping = ColumnMapping(person=person_column(table, context.named_columns))
+    columns = ScreenedColumns(table, mapping.person, context.named_columns)
+    _map_prompts(mapping, table, columns, context)
+
+    has_prompt_columns = bool(mapping.tasks) and not mapping.task
+    if not mapping.person and not has_prompt_columns:  # else each row is one person
+        mapping.person = stand_in_for_ids(table, columns)
+        columns = ScreenedColumns(table, mapping.person, context.named_columns)
     if not mapping.person and not mapping.tasks:
-        columns = ", ".join(table.columns[:_MOST_COLUMNS_LISTED])
+        headers = ", ".join(table.columns[:_MOST_COLUMNS_LISTED])
         raise PromptDialError(
             f"{table.source} has no id column and no prompts that fit a task. "
-            f"Its columns are: {columns}. Name the id column 'person'."
+            f"Its columns are: {headers}. Name the id column 'person'."
         )
 
-    used_columns = {mapping.person, mapping.task, mapping.prompt}
-    if not mapping.task:  # then the keys of `tasks` are columns
-        used_columns.update(mapping.tasks)
-    named = named_bookkeeping(table, context.named_columns)
-    for column in free_columns + named:
-        if column not in used_columns:
+    used = set(mapping.used_columns()) - ({mapping.person} & columns.named)
+    for column in table.columns:
+        if column not in used and columns.kind(column) is None:
             _map_attribute(mapping, table, column, context)
-    used_columns.update(mapping.attributes)
-    mapping.ignored = [column for column in table.columns if column not in used_columns]
+    _list_ignored(mapping, table)
+    return mapping
+
+
+def revised(saved: ColumnMapping, table: Table, context: Context) -> ColumnMapping:
+    """A saved mapping, brought up to date with the table and the study.
+
+    A column may since have filled with names, or the study may now ask for one that was
+    left out. An attribute that the user gave a name of its own stays.
+    """
+    mapping = saved.model_copy(deep=True)
+    person = table.need(mapping.person) if mapping.person else None
+    columns = ScreenedColumns(table, person, context.named_columns)
+    for header, attribute in saved.attributes.items():
+        is_as_proposed = attribute in (header, recoding.standard_name(header))
+        if is_as_proposed and columns.is_personal(column_named(table, header)):
+            del mapping.attributes[header]
+            mapping.recode.pop(attribute, None)
+
+    _list_ignored(mapping, table)
+    for column in mapping.ignored:
+        if columns.is_used_only_on_request(column):
+            _map_attribute(mapping, table, column, context)
+    _list_ignored(mapping, table)
     return mapping

@@ -234,6 +234,19 @@ class Contributions:
         """
         return int(self._database.fact(_WITHDRAWALS_FACT, 0))
 
+    def forget_attributes(self, people: set[str], attributes: list[str]) -> bool:
+        """Erases these people's groups for these attributes, and says if any were."""
+        unwanted = []
+        for person, attribute, _, source in self.memberships():
+            if person in people and attribute in attributes and source != SURVEY:
+                unwanted.append((person, attribute))
+        if not unwanted:
+            return False
+        query = "DELETE FROM labels WHERE person = ? AND attribute = ?"
+        self._database.each(query, unwanted)
+        self._erase_deleted_bytes()
+        return True
+
     def rows_about(self, person: str) -> dict[str, int]:
         """How many rows a withdrawal would delete from each table that has any."""
         counts = {}
@@ -271,8 +284,9 @@ class Contributions:
             self._database.rows(f"DELETE FROM {table} WHERE person = ?", person)
 
     def _ids_of(self, person: str) -> list[str]:
-        """The person's id in the study, and any on recruitment platforms."""
-        ids = [person]
+        """The person's id in the study, any on recruitment platforms, and aliases."""
+        query = "SELECT alias FROM aliases WHERE person = ?"
+        ids = [person, *self._database.column(query, person)]
         for platform_id, pseudonym in self.pseudonyms().items():
             if pseudonym == person:
                 ids.append(platform_id)

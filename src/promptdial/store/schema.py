@@ -70,5 +70,6 @@ MIGRATIONS = [
     ALTER TABLE answers ADD COLUMN channel TEXT NOT NULL DEFAULT 'content';
     ALTER TABLE answers ADD COLUMN conversation TEXT NOT NULL DEFAULT '';
     ALTER TABLE answers ADD COLUMN command INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE aliases (alias TEXT NOT NULL, person TEXT NOT NULL, PRIMARY KEY (person, alias));
     """,
 ]

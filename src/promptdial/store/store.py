@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from promptdial.core.errors import StudyInUse
+from promptdial.store.aliases import Aliases
 from promptdial.store.answers import Answers
 from promptdial.store.batches import Batches
 from promptdial.store.contributions import Contributions
@@ -29,6 +30,7 @@ class Store:
 
     def __init__(self, path: Path) -> None:
         self.database = Database(path)
+        self.aliases = Aliases(self.database)
         self.answers = Answers(self.database)
         self.batches = Batches(self.database)
         self.contributions = Contributions(self.database)

@@ -23,6 +23,7 @@ from promptdial.store import Store
 from promptdial.study.model_digests import model_digests
 from promptdial.study.models import StudyModels
 from promptdial.study.named_files import NamedFiles
+from promptdial.study.pseudonyms import StudyPseudonyms
 from promptdial.study.roster import Roster, build_roster
 from promptdial.study.settings import StudySettings
 from promptdial.study.sources import Sources
@@ -241,6 +242,8 @@ class Study:
             bands=self.settings.bands,
             named_columns=self.settings.named_columns,
             standardise=standardise,
+            attributes_chosen=self.settings.attributes is not None,
+            pseudonyms=StudyPseudonyms(self.store),
         )
 
     def named_files(self) -> NamedFiles:

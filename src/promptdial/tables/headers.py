@@ -1,17 +1,14 @@
 """Which rows are a table's header, and what its columns are called."""
 
-import re
 from collections.abc import Sequence, Set
-from itertools import zip_longest
 from typing import NamedTuple
 
+from promptdial.tables.form_headers import qualtrics_header, surveymonkey_header
 from promptdial.tables.grid import Grid, Rows, count_expected, filled
 from promptdial.tables.stacked_headers import Header, stacked_header
 
 HEADER_WITHIN_ROWS = 30
 _LEAST_SHARE_OF_USUAL_WIDTH = 0.6  # a row with fewer cells than this is a title
-
-_QUALTRICS_CODE = re.compile(r"Q(ID)?[\d._]+\w*")
 
 
 class _HeaderCandidate(NamedTuple):
@@ -69,29 +66,13 @@ def header_index(rows: Sequence[list[str]], expected: Set[str]) -> int:
     return first_wide.position
 
 
-def _qualtrics_header(rows: Rows, start: int) -> Header | None:
-    """Qualtrics writes three rows of headers: codes, questions and import ids.
-
-    A code such as Q7 says nothing by itself, so it is joined to its question.
-    """
-    end = start + 3
-    if len(rows) < end:
-        return None
-    codes, questions, import_ids = rows.cells[start:end]
-    if not any(cell.startswith('{"ImportId"') for cell in import_ids):
-        return None
-    names = []
-    for code, question in zip_longest(codes, questions[: len(codes)], fillvalue=""):
-        is_bare_code = _QUALTRICS_CODE.fullmatch(code)
-        names.append(f"{code}: {question}" if is_bare_code else code)
-    return Header(range(start, end), names)
-
-
 def find_header(rows: Rows, expected: Set[str]) -> Header:
     """The header of these rows, of which there is at least one."""
     start = header_index(rows.cells, expected)
     return (
-        _qualtrics_header(rows, start)
+        qualtrics_header(rows, start)
+        or qualtrics_header(rows, max(start - 1, 0))
+        or surveymonkey_header(rows)
         or stacked_header(rows, start, expected)
         or Header(range(start, start + 1), list(rows.cells[start]))
     )

@@ -85,7 +85,11 @@ def analyze_scores(
     """
     people = None
     if tables.people is not None:
-        context = Context(bands=grouping.bands, named_columns=grouping.named_columns)
+        context = Context(
+            bands=grouping.bands,
+            named_columns=grouping.named_columns,
+            attributes_chosen=grouping.attributes is not None,
+        )
         people = _read_people(tables, context, grouping, layout)
 
     attributes = _attribute_columns(people, grouping)

@@ -10,9 +10,9 @@ from promptdial.text.validity import validity
 from promptdial.workflows.collect.admission import Admitted
 
 
-def describe_counts(admitted: Admitted, changed: bool) -> list[str]:
+def describe_counts(admitted: Admitted, dropouts: set[str], changed: bool) -> list[str]:
     """Says how many people and prompts came in, and how many people were left out."""
-    remaining = admitted.named - admitted.withdrawn
+    remaining = admitted.named - admitted.withdrawn - dropouts
     people = counted(len(remaining), "person")
     prompts = counted(len(admitted.prompts), "prompt")
     if changed:
@@ -20,6 +20,8 @@ def describe_counts(admitted: Admitted, changed: bool) -> list[str]:
     else:
         lines = [f"Nothing changed: {people} and {prompts} were already imported."]
 
+    if dropped_out := dropouts - admitted.withdrawn:
+        lines.append(f"{counted(len(dropped_out), 'person')} did not finish.")
     if admitted.withdrawn:
         left_out = counted(len(admitted.withdrawn), "person")
         lines.append(f"Left out {left_out} who withdrew.")

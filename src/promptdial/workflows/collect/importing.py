@@ -4,6 +4,7 @@
 then stores it.
 """
 
+import glob
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -17,15 +18,17 @@ from promptdial.core.scores import AuthorsScore
 from promptdial.importers import folders
 from promptdial.importers.contribution import Contribution, extract, open_table
 from promptdial.importers.groups import merged
-from promptdial.importers.mapping import ColumnMapping, propose
+from promptdial.importers.mapping import ColumnMapping, propose, revised
 from promptdial.outputs.new_files import create
 from promptdial.store.outputs import RESULTS
+from promptdial.study.pseudonyms import StudyPseudonyms
 from promptdial.study.study import Study
 from promptdial.tables import Table, file_of
 from promptdial.tables.writing import frame_as_csv
 from promptdial.tables.yaml_files import read_settings
 from promptdial.workflows.collect import import_notes
 from promptdial.workflows.collect.admission import Admitted, admit, require_agreement
+from promptdial.workflows.collect.recognition import recognised
 
 _MAPPING_HEADER = (
     "# How each column is read. "
@@ -41,7 +44,7 @@ class PendingImport:
     path: Path
     source: str  # its path from the study's folder; the store marks its rows with this
     mapping_file: Path
-    contribution: Contribution  # with people's ids as the file gives them
+    contribution: Contribution
 
 
 def read_import(study: Study, path: Path) -> PendingImport:
@@ -51,21 +54,22 @@ def read_import(study: Study, path: Path) -> PendingImport:
     """
     context = study.import_context(standardise=True)
     table = open_table(path, context, "import")
+    source = Path(os.path.relpath(path.resolve(), study.base.resolve())).as_posix()
     mapping_file = _mapping_file(study, path, table)
     if mapping_file.exists():
-        mapping = read_settings(mapping_file, ColumnMapping)
+        mapping = revised(read_settings(mapping_file, ColumnMapping), table, context)
         contribution = extract(table, context, mapping)
     else:
         mapping = propose(table, context)
+        mapping.tasks |= _tasks_in_earlier_mapping(study, path, source, mapping)
         contribution = extract(table, context, mapping)
         create({mapping_file: _MAPPING_HEADER + mapping.as_yaml()})
 
-    relative_path = os.path.relpath(path.resolve(), study.base.resolve())
     return PendingImport(
         path=path,
-        source=Path(relative_path).as_posix(),
+        source=source,
         mapping_file=mapping_file,
-        contribution=contribution,
+        contribution=recognised(study, contribution),
     )
 
 
@@ -81,7 +85,12 @@ def store_import(study: Study, pending: PendingImport) -> list[str]:
     require_agreement(study, pending.source, admitted)
     scores = _read_scores(pending.path)
 
-    changed = _replace_source(study, pending, admitted, scores)
+    # An earlier import, even of a copy of the file, may have taken names for groups.
+    changed = study.store.contributions.forget_attributes(
+        _study_ids(study, admitted.named | contribution.set_aside),
+        contribution.personal_columns,
+    )
+    changed |= _replace_source(study, pending, admitted, scores)
     _record_attendance(study, contribution)
 
     study.store.imports.remember(
@@ -89,7 +98,7 @@ def store_import(study: Study, pending: PendingImport) -> list[str]:
     )
 
     lines = [*contribution.notes, *map(str, contribution.omissions)]
-    lines += import_notes.describe_counts(admitted, changed)
+    lines += import_notes.describe_counts(admitted, contribution.dropouts, changed)
     if scores.rows:
         scores_file = write_imported_scores(study)
         lines += import_notes.describe_scores(
@@ -149,10 +158,32 @@ def _mapping_file(study: Study, path: Path, table: Table) -> Path:
     return study.base / f"{name}.{columns_digest}.mapping.yaml"
 
 
+def _tasks_in_earlier_mapping(
+    study: Study,
+    path: Path,
+    source: str,
+    proposed: ColumnMapping,
+) -> dict[str, str]:
+    """What the values of the task column meant, before the file's columns changed.
+
+    The user may have corrected that, and answers were paid for under those tasks.
+    """
+    stored = study.store.contributions.prompts()
+    if not proposed.task or all(prompt.source != source for prompt in stored):
+        return {}
+    any_digest = "?" * _COLUMNS_DIGEST_LENGTH
+    pattern = f"{glob.escape(path.resolve().stem)}.{any_digest}.mapping.yaml"
+    latest = max(study.base.glob(pattern), key=os.path.getmtime, default=None)
+    if latest is None:
+        return {}
+    earlier = read_settings(latest, ColumnMapping)
+    return earlier.tasks if earlier.task == proposed.task else {}
+
+
 def _require_something(pending: PendingImport, admitted: Admitted) -> None:
     """Raises if the file names nobody, as when its columns are not recognised."""
     contribution = pending.contribution
-    if admitted.named or contribution.revoked or contribution.absent:
+    if admitted.named or contribution.revoked or contribution.set_aside:
         return
     raise PromptDialError(
         f"{pending.path} gave no prompts and no labels. "
@@ -184,13 +215,31 @@ def _replace_source(
 
     withdrawn = admitted.withdrawn
     kept_scores = [score for score in scores.rows if score.person not in withdrawn]
-    return study.store.contributions.replace_source(
+    people = _people_to_replace(study, pending, admitted)
+    changed = study.store.contributions.replace_source(
         source,
-        people=_people_to_replace(study, pending, admitted),
+        people=people,
         prompts=prompts,
         memberships=memberships,
         scores=kept_scores,
     )
+    if not pending.contribution.mapping.person:
+        study.store.aliases.replace(people, _hashed_aliases(study, pending, admitted))
+    return changed
+
+
+def _hashed_aliases(
+    study: Study,
+    pending: PendingImport,
+    admitted: Admitted,
+) -> dict[str, list[str]]:
+    pseudonyms = StudyPseudonyms(study.store)
+    hashed = {}
+    for person, aliases in pending.contribution.aliases.items():
+        if person in admitted.named and person not in admitted.withdrawn:
+            hashed[person] = list(map(pseudonyms.hashed, aliases.names))
+            hashed[person].append(pseudonyms.hashed(aliases.steady_id))
+    return hashed
 
 
 def _people_to_replace(
@@ -203,17 +252,18 @@ def _people_to_replace(
     Someone whom a new download does not mention keeps their rows.
     """
     contribution = pending.contribution
-    people = _study_ids(study, admitted.named | contribution.absent)
+    left_out = contribution.absent | contribution.set_aside | contribution.dropouts
+    people = _study_ids(study, admitted.named | left_out)
     if contribution.mapping.person:
         return people
 
     # A file with no ids has them made from the answers, so an edited row would count as
     # a second person. If it shares anyone with the last import, it is a new download of
     # the same form, and replaces all of that import.
+    stored = study.store.contributions
     earlier_people = set()
-    for prompt in study.store.contributions.prompts():
-        if prompt.source == pending.source:
-            earlier_people.add(prompt.person)
+    for rows in (stored.prompts(), stored.memberships()):
+        earlier_people |= {row.person for row in rows if row.source == pending.source}
     if earlier_people & admitted.named:
         return people | earlier_people
     return people

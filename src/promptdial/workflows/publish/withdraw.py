@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from promptdial.core.errors import RunStopped, did_you_mean
+from promptdial.core.errors import RunStopped, did_you_mean, listed
 from promptdial.store.contributions import SURVEY
 from promptdial.store.outputs import RESULTS
+from promptdial.study.pseudonyms import StudyPseudonyms
 from promptdial.study.study import Study
 from promptdial.workflows.publish import erasing
 
@@ -20,11 +21,21 @@ _FILES_FACT = "files still to name after a withdrawal"
 
 
 def identify(study: Study, name: str) -> str:
-    """The person behind an id or a recruitment platform's id."""
+    """The person behind an id, a recruitment platform's id, or an imported name."""
     stored = study.store.contributions
     person = stored.pseudonyms().get(name, name)
     if stored.rows_about(person) or stored.has_withdrawn(person):
         return person
+
+    pseudonyms = StudyPseudonyms(study.store)
+    namesakes = pseudonyms.people_called(name)
+    if len(namesakes) == 1:
+        return namesakes[0]
+    if namesakes:
+        raise study.error(
+            f"{len(namesakes)} people go by '{name}': {listed(namesakes)}. "
+            "Give the e-mail address or the id of the one who withdraws."
+        )
 
     in_files = set()
     departed = set()
@@ -32,8 +43,9 @@ def identify(study: Study, name: str) -> str:
         in_files |= {prompt.person for prompt in file.prompts}
         in_files |= {membership.person for membership in file.memberships}
         departed |= file.revoked | file.absent
-    if person in in_files or person in departed:
-        return person
+    for known in (person, pseudonyms.hashed(name)):
+        if known in in_files or known in departed:
+            return known
 
     # Only a near miss is offered: this message must not give away everyone's ids.
     in_store = {prompt.person for prompt in stored.prompts()}
