@@ -160,8 +160,16 @@ def test_an_age_with_no_certain_band_is_named(grouped, cell):
 
 def test_ranges_stay_as_given_and_take_in_strays(grouped):
     labels = ["18-24", "25-34", "35+"] * 5 + ["27", "18 to 24", "35 or older"]
+    labels += ["19", "31", "40", "41", "42"]
 
-    assert sizes(grouped("age", labels), "age") == {"18-24": 6, "25-34": 6, "35+": 6}
+    assert sizes(grouped("age", labels), "age") == {"18-24": 7, "25-34": 7, "35+": 9}
+
+
+@pytest.mark.parametrize("form", ["${},000", "{} kg", "{}000 €"])
+def test_numbers_that_share_a_unit_are_banded(grouped, form):
+    table = grouped("x", [form.format(number) for number in range(50, 80)])
+
+    assert list(sizes(table, "x").values()) == [10, 10, 10]
 
 
 def test_a_range_that_became_a_date_is_named(grouped):
@@ -228,6 +236,8 @@ def test_labels_that_certainly_agree_are_one_group(grouped, spellings):
         ["1.1", "1.10"],
         ["1,2", "2,1"],
         ["L1", "L2"],
+        ["K", *"12345678"],
+        ["1 disagree", *"23456789", "10 agree"],
         ["Group A", "Group B"],
         ["Yes", "No", "Not sure"],
         ["Iceland", "Ireland", "Austria", "Australia", "Niger", "Nigeria"],

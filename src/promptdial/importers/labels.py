@@ -24,6 +24,7 @@ _SPACE_BEFORE_A_NUMBER = re.compile(r"(?<=[^\W\d_]) (?=\d)")
 
 # Answers that people also give by their initials.
 _KNOWN_BY_INITIALS = (("male", "female"), ("yes", "no"), ("true", "false"))
+_LETTERS_FOR_OTHER = {"x", "o"}
 _NAMES_OF_NO_GROUP = {NO_GROUP, "", "null", "~"}  # with YAML's words for nothing
 
 
@@ -120,7 +121,7 @@ def _with_na_decided(answers: Answers) -> Answers:
 
 def _words_of_initials(keys: Collection[str]) -> dict[str, str]:
     """`m` is `male` if that is there too, and no other letter or word casts doubt."""
-    letters = {key for key in keys if len(key) == 1}
+    letters = {key for key in keys if len(key) == 1} - _LETTERS_FOR_OTHER
     meanings = {}
     for words in _KNOWN_BY_INITIALS:
         if not letters <= {word[0] for word in words}:

@@ -132,7 +132,9 @@ def _pairs(answers: Answers) -> list[_Pair]:
         if short in answers.declared and long in answers.declared:
             continue
         if short in spans and long in spans:
-            if spans[short].overlaps(spans[long]):
+            # 1,2 and 2,1 may be two decimals, or the codes of the same two choices.
+            is_reordered = _choices(short) == _choices(long)
+            if is_reordered or spans[short].overlaps(spans[long]):
                 pairs.append(_Pair(short, long, is_likely=False))
         elif _mean_the_same(short, long):
             pairs.append(_Pair(short, long, is_likely=True))

@@ -23,6 +23,7 @@ from promptdial.importers.spans import (
     span_in_words,
     span_of,
 )
+from promptdial.tables.table import parse_number
 
 _MOST_NUMBERS_AS_GROUPS = 6
 _SHORTER_THAN_YEARS = re.compile(r"month|week|day|hour|minute", re.IGNORECASE)
@@ -140,9 +141,19 @@ def needs_bands(answers: Answers, has_edges: bool) -> bool:
         return False
     if has_edges:
         return True
-    if len(answers.uses) <= MOST_GROUPS:  # then "7 east" or "9 months" can be a group
-        singles = [span for span in singles if not span.unit]
+    if len(answers.uses) <= MOST_GROUPS and _has_worded_options(answers):
+        return False
     return len({span.low for span in singles}) > _MOST_NUMBERS_AS_GROUPS
+
+
+def _has_worded_options(answers: Answers) -> bool:
+    """Whether labels such as `K` or `10 - agree` are too usual to be stray cells.
+
+    The labels are then a list of options, and each is a group.
+    """
+    worded = [label for label in answers.uses if parse_number(label) is None]
+    people = sum(answers.uses[label] for label in worded if not is_date(label))
+    return people >= SMALLEST_GROUP
 
 
 def in_bands(answers: Answers, edges: list[float] | None) -> Answers:

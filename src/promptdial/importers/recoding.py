@@ -23,6 +23,7 @@ from promptdial.text.words import plain
 
 NA = "NA"  # North America, Namibia, or no answer
 AGE_BANDS = (30.0, 40.0, 50.0)
+_FEWEST_OPTIONS = 2
 _ADULT_AGE = 18
 _LEAST_PLAUSIBLE_AGE = 10
 GREATEST_PLAUSIBLE_AGE = 120
@@ -107,14 +108,17 @@ def _is_plausible_age(years: float) -> bool:
 
 def holds_ages(answers: Collection[str]) -> bool:
     """Whether the answers are mainly ages in years, and not ranges to choose from."""
-    ages = 0
-    ranges = 0
+    ages = []
+    ranges = []
     for span in filter(None, map(span_of, answers)):
         if not span.is_single:
-            ranges += 1
+            ranges.append(span)
         elif span.unit in ("", YEARS) and _is_plausible_age(span.low):
-            ages += 1
-    return ages > 0 and ages >= ranges
+            ages.append(span)
+    if len(ranges) < _FEWEST_OPTIONS:
+        return bool(ages)
+    outside = [age for age in ages if not any(span.holds(age) for span in ranges)]
+    return len(outside) >= len(ranges)
 
 
 def _band_of_years(years: float, edges: Sequence[float]) -> str:

@@ -39,6 +39,7 @@ _WORD_FOR_YEARS = re.compile(
     r"(?:years?|yrs?\.?|y[./]?o?\.?)(?: old)?|jahren?|años?|anos?|ans?|anni|jaar|lat"
     r"|лет|года?|[岁歲歳才年세]"
 )
+_CURRENCY = re.compile("[$€£¥₹]")
 _LONGEST_LABEL = 60
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
@@ -103,16 +104,18 @@ def span_of(label: str) -> Span | None:
     if len(label) > _LONGEST_LABEL or is_date(label):
         return None
     text = unicodedata.normalize("NFKC", label).casefold()
+    currency = "".join(sorted(set(_CURRENCY.findall(text))))
+    without_currency = _CURRENCY.sub("", text).strip()
     for form in _FORMS:
-        match = form.fullmatch(text)
+        match = form.fullmatch(without_currency)
         if match:
-            return _span_in(match)
+            return _span_in(match, currency)
     return None
 
 
-def _span_in(match: re.Match[str]) -> Span | None:
+def _span_in(match: re.Match[str], currency: str) -> Span | None:
     parts = match.groupdict()
-    unit = parts.pop("unit") or ""
+    unit = currency + (parts.pop("unit") or "")
     numbers = {name: float(text.replace(",", ".")) for name, text in parts.items()}
     low = numbers.get("low", -math.inf)
     high = numbers.get("high", math.inf)
