@@ -172,6 +172,21 @@ def test_numbers_that_share_a_unit_are_banded(grouped, form):
     assert list(sizes(table, "x").values()) == [10, 10, 10]
 
 
+@pytest.mark.parametrize(
+    ("form", "others", "top_band"),
+    [
+        ("{}.500", ["800", "900"], "5501+"),
+        ("{},500", ["800", "900"], "5501+"),
+        ("{}.500", ["0.8", "0.9"], "over 5.5"),
+        ("{},500", ["0,8", "0,9"], "over 5.5"),
+    ],
+)
+def test_other_numbers_tell_thousands_from_decimals(grouped, form, others, top_band):
+    labels = others + [form.format(number) for number in range(1, 9)]
+
+    assert last_group(grouped("x", labels), "x") == top_band
+
+
 def test_a_range_that_became_a_date_is_named(grouped):
     with pytest.raises(PromptDialError, match="row 3: '05-Mar' in 'years' is a date"):
         grouped("years", ["0-2", "05-Mar", "10-Jun", "11+"] * 5)
@@ -211,8 +226,8 @@ def test_any_text_can_be_read_as_a_label():
 @pytest.mark.parametrize(
     "spellings",
     [
-        ["1", "1.0", "01", "1,0"],
-        ["male", "M", "Male"],
+        ["1", "1.0", "01", "1,0", "1e+00"],
+        ["male", "M", "Male", "male."],
         ["Yes", "y"],
         ["non-native", "Non native", "non_native"],
         ["Hindi;Tamil", "Tamil;Hindi", "Tamil, Hindi", "hindi | tamil;"],

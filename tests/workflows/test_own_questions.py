@@ -1,7 +1,9 @@
 """The survey's own questions, in `status`, `run` and `export`."""
 
+import re
+
 import pytest
-from studies import at, cli, read_csv, results_of, right, routing_study, stored
+from studies import at, cli, edit, read_csv, results_of, right, routing_study, stored
 
 from promptdial.core.records import Prompt
 from promptdial.study.study import Study
@@ -9,6 +11,7 @@ from promptdial.study.study import Study
 QUESTIONS = {
     "region": [f"{letter} county" for letter in "NMLKJIHGFEDCBA"],
     "device": ["phone", "laptop"],
+    "use": ["never", "sometimes", "always"],
     "ease": ["1", "2", "3", "4", "5", "6", "7"],
 }
 
@@ -16,9 +19,8 @@ QUESTIONS = {
 @pytest.fixture
 def study(tmp_path, serve):
     """26 people have taken its survey. None chose the last region, or a laptop."""
-    keys = {"prompts": None, "survey": {"questions": QUESTIONS}}
-    study = routing_study(tmp_path, at(serve(right)), **keys)
-    study.write_text(study.read_text().replace('"people.csv"', "null"))
+    study = routing_study(tmp_path, at(serve(right)), survey={"questions": QUESTIONS})
+    edit(study, people=None, prompts=None)
     with Study.from_file(study) as opened:
         store = opened.store
         for number in range(26):
@@ -30,6 +32,7 @@ def study(tmp_path, serve):
             answers = {
                 "region": QUESTIONS["region"][number % 13],
                 "device": "phone",
+                "use": QUESTIONS["use"][number % 3],
                 "ease": QUESTIONS["ease"][number % 7],
             }
             store.participants.finish(person, answers)
@@ -50,7 +53,10 @@ def test_run_compares_them_and_export_gives_them_as_they_were_asked(study):
     cli("export", study)
 
     verdicts = results_of(study)["verdicts"]
-    assert {verdict["attribute"] for verdict in verdicts} == {"region", "ease"}
+    assert {verdict["attribute"] for verdict in verdicts} == {"region", "use", "ease"}
+    page = (study.parent / "results/report.html").read_text()
+    in_the_table = re.findall(r">(never|sometimes|always) <small>use</small>", page)
+    assert in_the_table == QUESTIONS["use"]
     assert "'device', as it has only one value" in said
     assert "no verdict covers them: A county" in said
 

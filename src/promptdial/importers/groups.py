@@ -23,15 +23,6 @@ from promptdial.importers.grouping import Grouping, find, resolve
 from promptdial.importers.labels import in_one_spelling
 from promptdial.importers.lookalikes import Warnings, warn_of_lookalikes
 
-__all__ = [
-    "GroupTable",
-    "Grouping",
-    "before_any_answers",
-    "group_table",
-    "merged",
-    "resolve",
-]
-
 GroupsByAttribute = dict[str, GroupByPerson]
 
 _MOST_LISTED = 20

@@ -16,6 +16,8 @@ Merges = Mapping[str, list[str]]
 
 # Not 1.000, which may be a thousand. 1.1 and 1.10 may be two versions or sections.
 _WHOLE_NUMBER = re.compile(r"(-?)0*(\d+?)(?:[.,]00?)?", re.ASCII)
+_SCIENTIFIC = re.compile(r"-?\d(?:\.\d+)?e[-+]\d\d", re.ASCII)  # as programs write it
+_FULL_STOP = re.compile(r"(?<=[^\W\d_])\.$")
 _BETWEEN_CHOICES = re.compile(r"[,;|]")
 _DASH = re.compile(r"[‐‑‒–—−]")
 _SPACE_AROUND_A_SIGN = re.compile(r" ?([^\w ]) ?")
@@ -46,6 +48,9 @@ def _choice_key(text: str) -> str:
     whole_number = _WHOLE_NUMBER.fullmatch(text)
     if whole_number:
         return "".join(whole_number.groups())
+    if _SCIENTIFIC.fullmatch(text):
+        return f"{float(text):.15g}"
+    text = _FULL_STOP.sub("", text)
     text = _SPACE_AROUND_A_SIGN.sub(r"\1", text)
     text = _SPACE_BEFORE_A_NUMBER.sub("", text)
     return _JOINT_OF_WORDS.sub("", text)

@@ -6,7 +6,7 @@ error. It never costs the whole attribute.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from promptdial.core.errors import counted, listed
 from promptdial.core.limits import SMALLEST_GROUP
@@ -27,8 +27,7 @@ from promptdial.tables.table import parse_number
 
 _MOST_NUMBERS_AS_GROUPS = 6
 _SHORTER_THAN_YEARS = re.compile(r"month|week|day|hour|minute", re.IGNORECASE)
-_MARK_IN_A_NUMBER = re.compile(r"(?<=\d)[,.' ](?=\d)")
-_THOUSANDS = re.compile(r"(?<![\d,.])[1-9]\d{0,2}(?:[,' ]\d{3})+(?![\d,.])")
+_HUNDREDS = re.compile(r"[1-9]\d\d")
 
 _A_CODE = "lies far from the other numbers, and may be a code for no answer, or a date"
 _A_DATE = "is a date, such as a spreadsheet makes of a range like 3-5"
@@ -56,16 +55,28 @@ def spans_by_label(answers: Answers) -> dict[str, Span]:
     return {label: span for label, span in spans.items() if span.unit in units}
 
 
-def _without_thousands_marks(labels: Iterable[str]) -> dict[str, str]:
-    """`1,200` is twelve hundred, unless another label shows a decimal comma."""
-    as_given = {label: label for label in labels}
-    unmarked = {}
-    for label in as_given:
-        text = _THOUSANDS.sub(lambda match: _MARK_IN_A_NUMBER.sub("", match[0]), label)
-        if re.search(r"\d,\d", text):
-            return as_given
-        unmarked[label] = text
-    return unmarked
+def _without_thousands_marks(labels: Collection[str]) -> dict[str, str]:
+    """`1,200` is twelve hundred, unless another label shows a decimal comma.
+
+    So is `1.200`, beside plain hundreds and no other decimal point.
+    """
+    marks = [",", "'", " "]
+    if any(map(_HUNDREDS.fullmatch, labels)):
+        marks.append(".")
+    texts = {label: label for label in labels}
+    for mark in marks:
+        unmarked = {label: _without_mark(mark, text) for label, text in texts.items()}
+        between_digits = re.compile(rf"\d[{mark}]\d")
+        if not any(map(between_digits.search, unmarked.values())):
+            texts = unmarked
+    return texts
+
+
+def _without_mark(mark: str, text: str) -> str:
+    if mark not in text:
+        return text
+    in_thousands = rf"(?<![\d,.])[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?!\d)"
+    return re.sub(in_thousands, lambda number: number[0].replace(mark, ""), text)
 
 
 def _most_people_have(labels: Iterable[str], answers: Answers) -> bool:

@@ -1,11 +1,13 @@
 """The report's charts and tables of the people, their groups and their prompts."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import pandas as pd
 
 from promptdial.analysis.disclosure import shown_groups, shown_scores
 from promptdial.analysis.findings import Findings
+from promptdial.analysis.score_cube import GroupName
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.report.charts import Row, Strips
 from promptdial.report.run_record import RunRecord
@@ -23,10 +25,25 @@ _KINDS_OF_LOST_ANSWER = (
 )
 
 
-def people_chart(findings: Findings, model: str) -> Strips:
+def _in_display_order(names: Sequence[GroupName], record: RunRecord) -> list[int]:
+    """The places of the groups, with those of a survey's question in its own order."""
+    attributes = [name.attribute for name in names]
+
+    def rank(place: int) -> tuple[int, int]:
+        attribute, group = names[place]
+        options = record.offered.get(attribute, [])
+        position = options.index(group) if group in options else len(options)
+        return attributes.index(attribute), position
+
+    return sorted(range(len(names)), key=rank)
+
+
+def people_chart(findings: Findings, record: RunRecord, model: str) -> Strips:
     """A dot for each person's score with one model, group by group."""
+    shown = shown_scores(findings, model)
     rows = []
-    for name, scores, mean in shown_scores(findings, model):
+    for place in _in_display_order([group.name for group in shown], record):
+        name, scores, mean = shown[place]
         row = Row(
             name=name.group,
             value=mean,
@@ -42,6 +59,8 @@ def group_table(findings: Findings, record: RunRecord, model: str) -> TextTable:
     """Each group's size, score and shares of lost answers, with one model."""
     groups = shown_groups(findings)
     groups = groups[groups["model"] == model]
+    names = list(map(GroupName, groups["attribute"], groups["group"]))
+    groups = groups.iloc[_in_display_order(names, record)]
     share_columns = _share_columns(groups)
     table = groups.reindex(columns=["people", "prompts", "score", *share_columns])
 

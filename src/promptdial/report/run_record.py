@@ -65,6 +65,8 @@ class RunRecord:
 
     # A row for each person, with their group under each attribute.
     person_groups: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # For each of the survey's questions, its groups in the order of the page.
+    offered: dict[str, list[str]] = field(default_factory=dict)
     excluded: list[Excluded] = field(default_factory=list)
     # How many people withdrew.
     withdrawn: int = 0

@@ -10,8 +10,8 @@ from promptdial.core.ids import hint_on_clash
 from promptdial.core.omissions import Account
 from promptdial.core.records import Excluded, Prompt, Task
 from promptdial.importers.attributes import Options
+from promptdial.importers.grouping import Grouping
 from promptdial.importers.groups import (
-    Grouping,
     GroupTable,
     before_any_answers,
     group_table,

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.core.schema import Strict, as_list
-from promptdial.importers.groups import Grouping
+from promptdial.importers.grouping import Grouping
 from promptdial.models.registry import AnyModelSpec
 from promptdial.remedies.registry import RemedySpec
 from promptdial.running.spending import Budget

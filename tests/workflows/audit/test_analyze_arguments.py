@@ -11,7 +11,7 @@ from studies import cli
 import promptdial
 from promptdial.analysis.options import AnalysisOptions, PaperOptions
 from promptdial.cli import analyze as command
-from promptdial.importers.groups import Grouping
+from promptdial.importers.grouping import Grouping
 
 IDS = [f"p{number:02}" for number in range(40)]
 PEOPLE = pd.DataFrame(

@@ -21,8 +21,8 @@ from promptdial.importers.contribution import (
     people_in,
     read_prompts,
 )
+from promptdial.importers.grouping import Grouping
 from promptdial.importers.groups import (
-    Grouping,
     GroupTable,
     group_table,
 )

@@ -16,7 +16,7 @@ from promptdial.core.errors import PromptDialError, shorten
 from promptdial.core.progress import Progress
 from promptdial.core.schema import Checked, Strict, Texts, as_list, checked
 from promptdial.importers.eval_logs import Authorship
-from promptdial.importers.groups import Grouping
+from promptdial.importers.grouping import Grouping
 from promptdial.importers.scores import ScoreLayout
 from promptdial.workflows.audit.analyze import Tables, analyze_scores
 from promptdial.workflows.audit.results import RunResult

@@ -10,7 +10,7 @@ from promptdial.analysis.options import AnalysisOptions
 from promptdial.core.errors import listed
 from promptdial.core.omissions import Account
 from promptdial.core.records import Excluded, digest
-from promptdial.importers.groups import resolve
+from promptdial.importers.grouping import resolve
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block

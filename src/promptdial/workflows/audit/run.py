@@ -112,6 +112,7 @@ def _record_after_sending(prepared: PreparedRun) -> RunRecord:
         models=describe_models(study, prepared.models),
         item_digests=prepared.item_digests,
         person_groups=roster.person_groups,
+        offered=roster.offered,
         excluded=roster.excluded,
         withdrawn=study.store.contributions.withdrawn_count(),
         sizing=prepared.sizing,
