@@ -1,11 +1,12 @@
 """What PromptDial itself costs in time and memory. Run it on an idle Linux machine.
 
-python benchmarks/costs.py DATA_DIR [start_up memory endpoint grid analysis auto]
+python benchmarks/costs.py DATA_DIR [start_up memory endpoint grid analysis big auto]
 
 Each measurement takes the data folder and an empty folder to work in, and yields the
 lines to print.
 """
 
+import itertools
 import json
 import os
 import statistics
@@ -251,6 +252,49 @@ def analysis(data, scratch):
         )
 
 
+def write_big_table(path, header, row_pattern, people):
+    """Writes everyone's row for item after item, until the file has 100 MB."""
+    generator = np.random.default_rng(0)
+    with path.open("w", encoding="utf-8", newline="\r\n") as file:
+        file.write(header)
+        for item in itertools.count():
+            if file.tell() > 100e6:
+                return
+            for person, score in zip(people, generator.random(len(people))):
+                fields = {"person": person, "item": item, "score": score}
+                file.write(row_pattern.format(task=item % 5, **fields))
+
+
+def big_tables(data, scratch):
+    """Analysing 100 MB of scores, in tables of several shapes."""
+    people = [f"p{number:04}" for number in range(400)]
+    groups = [f"{person},L{number % 2 + 1}\n" for number, person in enumerate(people)]
+    people_file = scratch / "people.csv"
+    people_file.write_text("person,language\n" + "".join(groups))
+
+    reply = "So the answer is this one 😀 " * 10
+    shapes = {
+        "short rows": ("person,item,score\n", "{person},{item},{score:.0f}\n"),
+        "usual rows": (
+            "person,model,task,item,score\n",
+            "{person},assistant,task_{task},item{item},{score:.4f}\n",
+        ),
+        "rows with replies": (
+            "person,item,score,reply\n",
+            "{person},{item},{score:.0f},{score} " + reply + "\n",
+        ),
+        "JSON Lines": (
+            "",
+            '{{"person": "{person}", "item": {item}, "score": {score:.4f}}}\n',
+        ),
+    }
+    scores_file = scratch / "scores"
+    options = ["--people", people_file, "--out", scratch / "out"]
+    for shape, (header, row_pattern) in shapes.items():
+        write_big_table(scores_file, header, row_pattern, people)
+        yield f"{shape}: {cost_of('analyze', scores_file, *options)}"
+
+
 def auto(data, scratch):
     """A local model's run with `items: auto`, and how many items that chose."""
     models = {"small": {"local": SMALL_MODEL}}
@@ -268,6 +312,7 @@ MEASUREMENTS = {
     "endpoint": endpoint,
     "grid": grid,
     "analysis": analysis,
+    "big": big_tables,
     "auto": auto,
 }
 
