@@ -11,6 +11,7 @@ RARE_NAMES = "Tendai|Tendai|Oisin|Eilidh|Eilidh|Wiremu"
 MANY_RARE_NAMES = "|".join(
     [f"Zo{a}{b}" for a in "bdfg" for b in "aeiou"] + ["Tendai", "Oisin"] * 15
 )
+CROWD = [f"Z{a}{b}{c}" for a in "aeiou" for b in "bdfgkl" for c in "aeiou"]
 
 
 def six(pattern):
@@ -52,6 +53,7 @@ PERSONAL = [
     ("Q3", "Tendai Moyo|Oisin Byrne|Wiremu Parata", "names"),
     ("Q3", "王伟|李娜|张敏|刘洋|陈静|杨磊", "answers that few people share"),
     ("Q3", MANY_RARE_NAMES, "answers that few people share"),
+    ("Q3", "|".join(CROWD * 3), "answers that few people share"),
     ("Kontakt", six("p{}@example.org"), "e-mail addresses"),
     ("E-Mail", "anonym|anonym|anonym", "e-mail addresses"),
     ("Teléfono", "600 123 456|600 123 457", "phone numbers"),

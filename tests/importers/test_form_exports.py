@@ -297,3 +297,11 @@ def test_prompts_that_fit_no_task_block_while_a_task_lacks_them(tmp_path):
     study = refund_study(tmp_path)
     cli("import", study, write_csv(tmp_path / "form.csv", rows))
     assert blocking(study) == ["1 column ('Q1')"]
+
+
+def test_namesakes_with_ids_of_their_own_are_two_people(tmp_path):
+    study = refund_study(tmp_path)
+    rows = [("Timestamp", "Your Prolific ID", "Name", KETTLE)]
+    rows += [("1/3/2025 10:00", f"p{n}", "Wei Wang", refund_request(n)) for n in (1, 2)]
+    cli("import", study, write_csv(tmp_path / "form.csv", rows))
+    assert len(stored_prompts(study)) == 2

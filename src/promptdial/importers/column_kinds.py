@@ -11,8 +11,10 @@ from statistics import median
 
 import regex
 
+from promptdial.core import limits
 from promptdial.importers import recoding
 from promptdial.importers.header_words import Hint, has_given_name, hint_of
+from promptdial.tables import fold
 
 # What a column may hold instead of groups. Messages use these words.
 NAMES = "names"
@@ -53,8 +55,8 @@ _FEWEST_TO_JUDGE_BY_VARIETY = 5  # people
 _FEWEST_TO_JUDGE_AS_FULL_NAMES = 3
 _MANY_VALUES = 12
 _PEOPLE_IN_A_GROUP = 5
-# Shares of the people whose answer nobody else gave.
-_SOME, _MOST, _NEARLY_ALL = 0.25, 0.5, 0.8
+# Shares of the people.
+_FEW, _SOME, _MOST, _NEARLY_ALL = 0.1, 0.25, 0.5, 0.8
 
 
 class Answers:
@@ -70,6 +72,8 @@ class Answers:
         # Those that only one person gave.
         self.own = [text for text in self.distinct if self._people_by_answer[text] == 1]
         self.own_share = len(self.own) / max(self.people, 1)
+        commonest = max(self._people_by_answer.values(), default=0)
+        self.commonest_share = commonest / max(self.people, 1)
 
     def mostly(self, test: Callable[[str], object]) -> bool:
         """Whether over half of the people gave an answer that passes a test."""
@@ -161,7 +165,8 @@ def _kind_by_header(hint: Hint, answers: Answers) -> str | None:
             return None
         return hint.kind if hint.is_plain or answers.own_share > _SOME else None
     if hint.kind == E_MAILS:  # where it has none, Microsoft Forms writes "anonymous"
-        return E_MAILS if hint.is_plain and len(answers.distinct) == 1 else None
+        words = {fold(answer) for answer in answers.distinct if "@" not in answer}
+        return E_MAILS if hint.is_plain and len(words) <= 1 else None
     if not hint.is_plain:  # "Hours on the phone" is an amount
         return None
     if answers.mostly(_has_digit) or answers.own_share > _MOST:
@@ -192,6 +197,9 @@ def _holds_free_text(hint: Hint, answers: Answers) -> bool:
 def _few_share_an_answer(answers: Answers) -> bool:
     if answers.people < _FEWEST_TO_JUDGE_BY_VARIETY:
         return False
+    if len(answers.distinct) > limits.GROUPS_PER_ATTRIBUTE:
+        # In a crowd, most first names recur, but none is common.
+        return answers.own_share > _SOME or answers.commonest_share < _FEW
     if len(answers.distinct) > _MANY_VALUES:
         return answers.own_share > _SOME
     return answers.own_share > _NEARLY_ALL

@@ -71,18 +71,13 @@ def _read_authors_file(path: Path) -> Respondent:
     return Respondent(person, prompts, groups)
 
 
-def _as_table(
-    folder: Path,
-    paths: list[Path],
-    read: Callable[[Path], Respondent],
-    task_column: str,
-) -> Table:
+def _authors_table(folder: Path, paths: list[Path]) -> Table:
     """A row for each prompt in the files, which also gives its writer's groups."""
     respondents = []
     attributes: list[str] = []
     for path in paths:
         with _expecting_its_layout(path):
-            respondent = read(path)
+            respondent = _read_authors_file(path)
         respondents.append(respondent)
         for attribute in respondent.groups:
             if attribute not in attributes:
@@ -97,7 +92,7 @@ def _as_table(
             rows.append([respondent.id, task, text, *groups])
     return Table(
         source=str(folder),
-        columns=["person", task_column, "prompt", *attributes],
+        columns=["person", "task", "prompt", *attributes],
         rows=rows,
         row_numbers=list(range(1, len(rows) + 1)),
     )
@@ -129,7 +124,7 @@ def folder_table(folder: Path) -> Table:
 
     paths = authors_files(folder)
     if paths:
-        return _as_table(folder, paths, _read_authors_file, task_column="task")
+        return _authors_table(folder, paths)
     raise PromptDialError(
         f"{folder} is a folder with no user_state.json or annotated_instances.jsonl "
         "(Potato) and no annotator*.json (PromptDial) in it. "

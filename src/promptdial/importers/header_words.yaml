@@ -6,7 +6,7 @@ kinds:
     name names surname forename firstname lastname fullname username nickname initials
     signature nombre nombres apellido apellidos llamas llama nom prenom appelez nome
     cognome sobrenome apelido chiami vorname nachname familienname heisst heissen naam
-    voornaam achternaam namn fornamn efternamn navn fornavn etternavn efternavn nimi
+    heet heter hedder nazywasz voornaam achternaam namn fornamn efternamn navn fornavn etternavn efternavn nimi
     nimesi etunimi sukunimi imie nazwisko jmeno prijmeni meno priezvisko ime prezime nev
     neve nume numele prenume adi adiniz soyad soyadi soyadiniz isim isminiz nama ten jina
     pangalan όνομα επώνυμο ονοματεπώνυμο имя фамилия отчество фио зовут ім прізвище піб
@@ -44,7 +44,7 @@ fillers: >-
   required any other further additional final else have do text
   cual es tu su sus y de del como te se completo completos primer participante electronico
   numero quel quelle est votre ton et vous complet famille qual o seu il tuo ti wie ist lautet
-  ihr ihre dein deine und du sie vor vollstandiger voller wat je jouw uw en volledige ditt
+  ihr ihre dein deine und du sie vor vollstandiger voller hoe u vad hva hvad jak sie wat je jouw uw en volledige ditt
   dit og och koko i teljes si ad lengkap anda ho va
   ваше ваша ваш и как вас полное я та ما هو الكامل מלא آپ आपका पूरा क्या है
   您 你 的 请 請 输入 填写 是 什么 号码 お ご あなた の を 入力 してください アドレス 番号 을 은 번호

@@ -11,6 +11,8 @@ from promptdial.importers.platforms import PERSON_NAMES
 from promptdial.importers.screened_columns import ScreenedColumns
 from promptdial.tables import Table, fold
 
+_RESPONSE_IDS = ("id", "responseid", "respondentid")  # as `fold` leaves them
+
 
 class Pseudonyms(Protocol):
     """A study's ids for people whom a table knows by name."""
@@ -70,6 +72,14 @@ def _names_by_row(table: Table, columns: ScreenedColumns) -> list[list[str]]:
     ]
 
 
+def _ids_are_of_people(ids: list[str], header: str, columns: ScreenedColumns) -> bool:
+    """Whether they are neither responses' numbers, nor names that people share."""
+    if _stands_in_for_ids(header, columns):
+        return False
+    given_ids = list(filter(None, ids))
+    return fold(header) not in _RESPONSE_IDS or len(set(given_ids)) < len(given_ids)
+
+
 def writers(
     table: Table,
     id_column: str | None,
@@ -78,19 +88,16 @@ def writers(
 ) -> list[Hashable]:
     """For each row of a form, something that is equal in the same person's rows.
 
-    An id that recurs is a person's own. A form that numbers its responses knows people
-    by their e-mail address, or by a full name together with their groups.
+    A form that only numbers its responses knows people by their e-mail address, or by a
+    full name together with their groups.
     """
     ids = table.names(id_column) if id_column else [""] * len(table.rows)
-    given_ids = list(filter(None, ids))
-    ids_recur = len(set(given_ids)) < len(given_ids)
-    if id_column and _stands_in_for_ids(id_column, columns):  # names may be shared
-        ids_recur = False
+    by_id = id_column is not None and _ids_are_of_people(ids, id_column, columns)
     groups = _cells_by_row(table, attribute_columns)
 
     keys: list[Hashable] = []
     for index, (name, *addresses) in enumerate(_names_by_row(table, columns)):
-        if ids_recur:
+        if by_id:
             keys.append(ids[index] or index)
         elif addresses:
             keys.append((name, *addresses))
@@ -164,7 +171,9 @@ class People:
 
     def of_rows(self, rows: Iterable[int]) -> list[str]:
         """The id of the person in each of these rows."""
-        return [self._study_id(self._given_ids[row]) for row in rows]
+        given_ids = [self._given_ids[row] for row in rows]
+        study_ids = {given: self._study_id(given) for given in set(given_ids)}
+        return [study_ids[given] for given in given_ids]
 
     def called(self, given_ids: Iterable[str]) -> set[str]:
         """The ids of the people whom the table calls so."""

@@ -48,7 +48,10 @@ def _could_be_tick(widget: Widget) -> bool:
     if widget.name in UNLABELLED:
         return False
     own_names = (widget.name, f"{widget.question}:::{widget.name}")
-    if widget.value in own_names or widget.value.casefold() in _TICKS:
+    if fold(widget.value) in map(fold, (*own_names, *_TICKS)):
+        return True
+    number = parse_number(widget.value)  # pandas turns a choice such as 4 into 4.0
+    if number is not None and number == parse_number(widget.name):
         return True
     return _SHORTCUT_KEY.fullmatch(widget.value) is not None
 

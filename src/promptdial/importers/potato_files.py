@@ -23,6 +23,8 @@ def _widgets(entries: Iterable[tuple[str, str, Any]]) -> list[Widget]:
     """Those of a page's questions, names and values that were filled or ticked."""
     widgets = []
     for question, name, value in entries:
+        if name.casefold() in potato.UNLABELLED:
+            name = name.casefold()
         text = "" if value is False else as_cell(value)
         is_unticked = text == "false" and name not in potato.UNLABELLED
         if not text.strip() or is_unticked:
@@ -107,7 +109,7 @@ def _annotation_pages(
     inputs: dict[str, tuple[str, str]],
 ) -> list[Page]:
     people = table.names(person_column)
-    instances = table.names("instance_id")
+    instances = table.names(table.need("instance_id"))
     pages = []
     for index, row in enumerate(table.rows):
         entries = []
@@ -121,10 +123,17 @@ def _annotation_pages(
 
 
 def _survey_pages(table: Table) -> list[Page]:
+    person_column, *entry_columns = map(table.need, _SURVEY_COLUMNS)
+    people = table.names(person_column)
     entries = defaultdict(list)
-    for person, question, name, value in zip(*map(table.cells, _SURVEY_COLUMNS)):
-        entries[person].append((question, name, value))
-    return [Page(person, "", _widgets(given)) for person, given in entries.items()]
+    for person, *entry in zip(people, *map(table.cells, entry_columns)):
+        entries[person].append(tuple(entry))
+
+    last_rows = dict(zip(people, table.row_numbers))
+    return [
+        Page(person, "", _widgets(given), last_rows[person])
+        for person, given in entries.items()
+    ]
 
 
 def _in_place_of(table: Table, pages: list[Page], unused: list[str]) -> Table:
@@ -141,11 +150,12 @@ def from_export(table: Table) -> Table:
 
     Potato gives one to each choice. Any other table is returned as it is.
     """
-    if set(_SURVEY_COLUMNS) <= set(table.columns):
+    headers = set(map(fold, table.columns))
+    if headers >= set(map(fold, _SURVEY_COLUMNS)):
         return _in_place_of(table, _survey_pages(table), unused=[])
 
-    person_column = table.find("user_id", "user")
-    if "instance_id" not in table.columns or not person_column:
+    person_column = table.find("user_id", "user") if "instanceid" in headers else None
+    if not person_column:
         return table
     inputs = _inputs(table)
     # These need no change, and mappings that were saved for them name their headers.
@@ -153,6 +163,6 @@ def from_export(table: Table) -> Table:
     has_own_prompts = "prompt" in map(fold, set(table.columns) - set(inputs))
     if has_own_prompts or all(name.endswith(plain_endings) for name in inputs):
         return table
-    used = {"instance_id", person_column, *inputs}
+    used = {table.need("instance_id"), person_column, *inputs}
     unused = [column for column in table.columns if column not in used]
     return _in_place_of(table, _annotation_pages(table, person_column, inputs), unused)
