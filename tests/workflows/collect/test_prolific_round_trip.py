@@ -116,7 +116,8 @@ def take_the_survey(browser, proxy, platform):
     expect(way_back).to_have_attribute("href", COMPLETION_LINK)
 
     for participant in (phone, laptop):
-        [cookie] = participant.context.cookies()
+        cookies = {cookie["name"]: cookie for cookie in participant.context.cookies()}
+        cookie = cookies["promptdial_visit"]
         assert cookie["secure"]
         assert cookie["httpOnly"]
         assert participant.redirects
