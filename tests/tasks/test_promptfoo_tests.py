@@ -76,6 +76,20 @@ def test_every_form_gives_the_same_item(tmp_path, name, content):
     assert (item.values, item.references) == (from_yaml.values, from_yaml.references)
 
 
+def test_a_spreadsheets_capitals_commas_and_order_change_nothing(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "text,__expected1,__expected2,__threshold\nQ,x,y,0.5"
+    )
+    (tmp_path / "b.csv").write_text(
+        "__THRESHOLD;__EXPECTED2;__EXPECTED1;TEXT\n0,5;y;x;Q"
+    )
+
+    (first,) = loaded(tmp_path, "a.csv")[1].items
+    (second,) = loaded(tmp_path, "b.csv")[1].items
+    assert first.references == second.references
+    assert json.loads(second.references[0])["threshold"] == 0.5
+
+
 def test_a_plain_column_of_answers_stays_one(tmp_path):
     (tmp_path / "t.csv").write_text("text,__expected\nNorway,Oslo")
     task, dataset = loaded(tmp_path, "t.csv")

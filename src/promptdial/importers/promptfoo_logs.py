@@ -247,5 +247,7 @@ def read(records: list[JsonRecord], path: Path, authorship: Authorship) -> Log:
             log.unscored[answer] = loss
             continue
         for metric, value in _values_by_metric(result).items():
-            log.scores.append(logged_score(answer, metric, value, where))
+            scale = "0-1" if metric in (_SCORE, _PASS) else ""
+            score = logged_score(answer, metric, value, where)
+            log.scores.append(score._replace(scale=scale))
     return log

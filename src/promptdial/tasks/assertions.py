@@ -43,7 +43,7 @@ _METRICS_OF_ALL = ("facts", "and_custom")
 
 
 def _promptfoos_columns(table: Table) -> list[str]:
-    return [column for column in table.columns if column.lower().startswith(COLUMN)]
+    return sorted(name for name in table.columns if name.lower().startswith(COLUMN))
 
 
 def _is_assertion(cell: str) -> bool:
@@ -127,21 +127,24 @@ def variables_of_row(table: Table, row: int) -> dict[str, str]:
 def test_of_row(table: Table, row: int, columns: list[str] | None = None) -> Assertion:
     """All of a row's assertions as one set. By default they are in `__expected…`."""
     where = table.where(row)
-    cells = {name: cell.strip() for name, cell in zip(table.columns, table.rows[row])}
+    cells = {
+        name.lower(): cell.strip() for name, cell in zip(table.columns, table.rows[row])
+    }
     for name, cell in cells.items():
-        if cell and name.lower().startswith(_COLUMNS_NOT_APPLIED):
+        if cell and name.startswith(_COLUMNS_NOT_APPLIED):
             raise PromptDialError(
                 f"{where}: promptfoo's column '{name}' cannot be applied. Remove it."
             )
-    written = [cells[name] for name in columns or _promptfoos_columns(table)]
+    written = [cells[name.lower()] for name in columns or _promptfoos_columns(table)]
     if len(written) == 1 and written[0].startswith(_START_OF_A_WHOLE_TEST):
         return Assertion.from_json(written[0], where)
 
     variables = variables_of_row(table, row)
+    threshold = cells.get(_THRESHOLD_COLUMN, "")
     fields = {
         "type": SET,
         "assert": [_assertion_in(cell, variables, where) for cell in written if cell],
-        "threshold": cells.get(_THRESHOLD_COLUMN) or None,
+        "threshold": threshold.replace(",", ".") or None,
     }
     return Assertion.checked(fields, where)
 
