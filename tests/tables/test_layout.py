@@ -24,6 +24,7 @@ def laid_out(text):
         "english,id\naverage,1\ngood,2\naverage,3\ngood,4\naverage,5",
         "english,id\ngood,1\npoor,2\naverage,3",
         "english,id\ngood,1\naverage,2\npoor,3",
+        "english,id\ngood,1\ngood,2\n\naverage,3\naverage,4",
         "word,answer\nmedian,4\nmean,2\nmode,1\ntotal,9",
         "word,answer\nkind,nice\nmean,\nsad,blue",
         "person,age\na,31\nb,25\nc,40\nSum,62",
@@ -33,12 +34,12 @@ def laid_out(text):
         "person,score\na,1\nb,1\nMean,1",
         LONG + "Total,t,0.4",
         LONG + ",,0.3",
-        "language,id\nL1,0\nL2,1\nL1,2\n,3",
+        "language,id\nL1,0\nL2,1\nL1,2\nL2,3\n,4",
     ],
 )
 def test_data_that_starts_like_totals_is_kept(text):
     table = laid_out(text)
-    assert [",".join(cells) for cells in table.rows] == text.splitlines()[1:]
+    assert [",".join(cells) for cells in table.rows] == text.split()[1:]
     assert not table.omissions
 
 
@@ -60,6 +61,7 @@ def test_data_that_starts_like_totals_is_kept(text):
         ("Wave 2\n\n" + LONG, "row 1"),
         (LONG + "\nCollected in May", "row 6"),
         (LONG + "# more to come", "row 5"),
+        (LONG + "```", "row 5"),
         (LONG + "person,task,score\nd,t,1", "row 5"),
         (LONG + "\nWave 3\nperson,task,score\nd,t,1", "2 rows (6 and 7)"),
         ("person,score,,group,mean\na,1,,L1,0.5\nb,0\nc,1\nd,1", "columns 4 to 5"),

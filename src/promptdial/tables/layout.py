@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence, Set
 
+from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, shorten
 from promptdial.tables import remarks
 from promptdial.tables.grid import Merge, Rows, filled, is_blank, is_figure
@@ -71,15 +72,24 @@ def _note_lost_merges(rows: Rows, names: Sequence[str]) -> None:
 
     The blanks under it could as well be missing answers, so they are not filled in.
     """
-    for column, name in enumerate(names):
-        if len(rows) < 2 or not rows.cells[0][column] or rows.cells[1][column]:
-            continue
-        values = filled([cells[column] for cells in rows.cells])
-        each_starts_a_run = 1 < len(set(values)) == len(values) <= len(rows) / 3
-        if each_starts_a_run and not any(map(is_figure, values)):
+    if len(rows) < 2:
+        return
+    values: dict[int, list[str]] = {
+        column: []
+        for column, (first, second) in enumerate(zip(*rows.cells[:2]))
+        if first and not second and not is_figure(first)
+    }
+    for cells in rows.cells if values else ():
+        for column, so_far in values.items():
+            if cells[column] and len(so_far) <= limits.GROUPS_PER_ATTRIBUTE:
+                so_far.append(cells[column])
+    most_groups = min(len(rows) / 3, limits.GROUPS_PER_ATTRIBUTE)
+    for column, groups in values.items():
+        if 1 < len(set(groups)) == len(groups) <= most_groups:
             rows.notes.append(
-                f"In {rows.source}, '{shorten(name)}' is filled in only {len(values)} "
-                "rows. If its cells were merged, repeat each value down its rows."
+                f"In {rows.source}, '{shorten(names[column])}' is filled in only "
+                f"{len(groups)} rows. If its cells were merged, repeat each value "
+                "down its rows."
             )
 
 

@@ -89,13 +89,13 @@ def remove_footnotes(rows: Rows) -> None:
 
 
 def remove_comments(rows: Rows) -> None:
-    """Leaves out the rows that are a single cell starting with "# "."""
+    """Leaves out the rows that are a lone "# " comment, or a fence from Markdown."""
     comments = [
         position
         for position, cells in enumerate(rows.cells)
-        if cells[0].startswith("# ") and is_blank(cells[1:])
+        if cells[0].startswith(("# ", "```")) and is_blank(cells[1:])
     ]
-    rows.report(comments, reason="a lone cell that starts with '# ' is a comment")
+    rows.report(comments, reason="a lone cell that starts as a comment does is no data")
     rows.remove(comments)
 
 
@@ -125,17 +125,20 @@ def check_no_table_below(rows: Rows, header: Header, expected: Set[str]) -> None
             )
 
 
-def _is_empty_column(rows: Rows, column: int) -> bool:
-    return not any(cells[column].strip() for cells in rows.cells)
+def _empty_columns(rows: Rows, names: Sequence[str]) -> set[int]:
+    """The columns that have neither a header nor any data."""
+    empty = {column for column, name in enumerate(names) if not name.strip()}
+    for cells in rows.cells:
+        if not empty:
+            break
+        empty = {column for column in empty if not cells[column].strip()}
+    return empty
 
 
 def _blocks(rows: Rows, names: Sequence[str]) -> list[list[int]]:
-    """The runs of columns between those that have neither a header nor any data."""
-
-    def is_used(column: int) -> bool:
-        return bool(names[column].strip()) or not _is_empty_column(rows, column)
-
-    runs = groupby(range(len(names)), is_used)
+    """The runs of columns between the empty ones."""
+    empty = _empty_columns(rows, names)
+    runs = groupby(range(len(names)), lambda column: column not in empty)
     return [list(columns) for in_use, columns in runs if in_use]
 
 

@@ -4,11 +4,12 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from enum import Flag, auto
-from functools import cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from itertools import islice
 
-from promptdial.tables.grid import Rows, cell_at, is_figure
+from promptdial.tables.grid import Rows, cell_at, filled, is_figure
 from promptdial.tables.table import parse_number
 
 
@@ -39,29 +40,37 @@ _DECIMALS = re.compile(r"[.,](\d+)\s*%?$")
 _FEWEST_ROWS_SUMMED = 2
 # A figure this many times as large as any in its column is none of its values.
 _TIMES_THE_LARGEST = 2
+_NUMBERS_REMEMBERED = 2**14
 
 
-class _Column(NamedTuple):
+@dataclass
+class _Column:
     """What some rows hold in one column."""
 
-    filled: int
-    numbers: int
-    total: float
-    least: float
-    most: float
+    filled: int = 0
+    numbers: int = 0
+    total: float = 0.0
+    least: float = math.inf
+    most: float = -math.inf
 
-
-def _column_of(cells: Iterable[str]) -> _Column:
-    filled = numbers = 0
-    total, least, most = 0.0, math.inf, -math.inf
-    for cell in filter(None, cells):
-        filled += 1
-        number = parse_number(cell)
+    def add(self, number: float | None) -> None:
+        self.filled += 1
         if number is not None and not math.isnan(number):
-            numbers += 1
-            total += number
-            least, most = min(least, number), max(most, number)
-    return _Column(filled, numbers, total, least, most)
+            self.numbers += 1
+            self.total += number
+            self.least = min(self.least, number)
+            self.most = max(self.most, number)
+
+
+def _columns_of(rows: Iterable[Sequence[str]]) -> dict[int, _Column]:
+    """All the columns at once, as a table may be too wide for a pass each."""
+    parse = lru_cache(_NUMBERS_REMEMBERED)(parse_number)
+    columns: dict[int, _Column] = defaultdict(_Column)
+    for cells in rows:
+        for place, cell in enumerate(cells):
+            if cell.strip():
+                columns[place].add(parse(cell))
+    return columns
 
 
 def _shows(cell: str, value: float) -> bool:
@@ -111,7 +120,7 @@ class _Suspects:
     def __init__(self, rows: Rows, width: int) -> None:
         self._rows = rows
         self._width = width
-        self._column = cache(self._read_column)
+        self._columns = cache(self._read_columns)
         self.summaries: dict[int, _Summary] = {}  # by the row's position
         for position, cells in enumerate(rows.cells):
             label = _LABEL.fullmatch(_first_filled(cells))
@@ -131,12 +140,12 @@ class _Suspects:
         cells = self._after_label(position).values()
         return all(is_figure(cell) or parse_number(cell) is not None for cell in cells)
 
-    def _read_column(self, column: int, among: range) -> _Column:
+    def _read_columns(self, among: range) -> dict[int, _Column]:
         rows = (self._rows.cells[row] for row in among if row not in self.summaries)
-        return _column_of(cell_at(cells, column) for cells in rows)
+        return _columns_of(rows)
 
     def _whole_column(self, column: int) -> _Column:
-        return self._column(column, range(len(self._rows)))
+        return self._columns(range(len(self._rows)))[column]
 
     def _section_above(self, position: int) -> range:
         end = position
@@ -154,7 +163,7 @@ class _Suspects:
         summary = self.summaries[position]
         for among in (range(len(self._rows)), self._section_above(position)):
             matches = sum(
-                _sums_up(cell, self._column(column, among), summary)
+                _sums_up(cell, self._columns(among)[column], summary)
                 for column, cell in figures.items()
             )
             if matches > len(figures) / 2:
@@ -195,7 +204,7 @@ class _Suspects:
             says_total = self.summaries[position] == _Summary.ANY
             if self.lacks_a_key(position) and (is_at_end or says_total):
                 continue
-            if is_at_end and self.stands_out(position):
+            if is_at_end and not is_recurring and self.stands_out(position):
                 continue
             # Elsewhere, a single figure may well be the mean by chance.
             is_telling = is_at_edge or is_recurring or says_total
@@ -207,17 +216,16 @@ class _Suspects:
 def _is_unlabelled_total(rows: Rows) -> bool:
     """Whether the last row has no id and only figures, each of which sums up."""
     last = rows.cells[-1]
-    above = range(len(rows) - 1)
-    if cell_at(last, 0) or not all(cell_at(rows.cells[row], 0) for row in above):
+    if cell_at(last, 0) or not all(map(is_figure, filled(last))):
         return False
+    rows_above = len(rows) - 1
+    columns = _columns_of(islice(rows.cells, rows_above))
     summary = _Summary.SUM | _Summary.MEAN  # a count may be a row's own number
-    for place, cell in enumerate(map(str.strip, last)):
-        if not cell:
-            continue
-        column = _column_of(cell_at(rows.cells[row], place) for row in above)
-        if not is_figure(cell) or not _sums_up(cell, column, summary):
-            return False
-    return True
+    return columns[0].filled == rows_above and all(
+        _sums_up(cell, columns[place], summary)
+        for place, cell in enumerate(map(str.strip, last))
+        if cell
+    )
 
 
 def remove_totals(rows: Rows, width: int) -> None:
