@@ -57,7 +57,9 @@ class Reviewer:
 
     def look(self):
         """Waits until the card has been there for long enough to be decided."""
-        expect(self.page.locator("[aria-disabled=true]")).to_have_count(0)
+        expect(self.page.locator("[aria-disabled=true]")).to_have_count(
+            0, timeout=PATIENCE
+        )
 
     def press(self, key):
         """Presses a key that leads to another page."""
