@@ -62,7 +62,7 @@ class ScreenedColumns:
         return self._kinds[column]
 
     def _column_named(self, name: str) -> str | None:
-        """The column that `groups.resolve` would take for a name."""
+        """The column that `grouping.resolve` would take for a name."""
         for column in self._table.columns:
             if fold(column) == fold(name):
                 return column
