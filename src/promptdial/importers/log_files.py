@@ -14,25 +14,26 @@ from promptdial.importers import (
 )
 from promptdial.importers.eval_logs import Authorship, Log
 from promptdial.importers.log_selection import Selection
-from promptdial.tables.json_files import WRONG_SHAPE_ERRORS, json_records
+from promptdial.tables.json_files import (
+    WRONG_SHAPE_ERRORS,
+    first_json_record,
+    json_records,
+)
 
 _JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _PACKED_ENDINGS = (".zip", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".tar")
 
 
 def _json_log(path: Path, authorship: Authorship) -> Log | None:
-    records = json_records(path)
-    if not records:
-        return None
-    first_record = records[0].value
+    first_record = first_json_record(path)
     if not isinstance(first_record, dict):
         return None
     if inspect_logs.is_log(first_record):
         return inspect_logs.read(first_record, path, authorship)
     if lm_eval_logs.is_log(first_record):
-        return lm_eval_logs.read(records, path, authorship)
+        return lm_eval_logs.read(json_records(path), path, authorship)
     if promptfoo_logs.is_log(first_record):
-        return promptfoo_logs.read(records, path, authorship)
+        return promptfoo_logs.read(json_records(path), path, authorship)
     return None
 
 

@@ -1,6 +1,7 @@
 """Reading a file's bytes, and turning them into text however they were saved."""
 
 import codecs
+import io
 import re
 from itertools import islice
 from pathlib import Path
@@ -41,6 +42,7 @@ _WORD_IN_ANOTHER_SCRIPT = re.compile(rb"[\x80-\xff]{2}")
 _LEAST_ASCII_IN_UNMARKED_UTF16 = 0.25
 
 _PADDING = "\0\x1a"  # some old programs end a file with these
+_BYTE_ORDER_MARKS = re.compile(rb"\A(?:\xef\xbb\xbf)*")
 _TELLTALE_UTF8 = re.compile(
     rb"""
     \xc3[\xa0-\xbf]         # a small letter with an accent
@@ -87,14 +89,22 @@ def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
     return content
 
 
-def _decode_strictly(content: bytes, encoding: str, source: str) -> str:
+def _transcoded(content: bytes, encoding: str, source: str) -> bytes:
+    """The content in UTF-8. It goes line by line, to know where a fault is."""
+    decoder = codecs.getincrementaldecoder(encoding)()
+    utf8 = io.BytesIO()
+    line_number = 1
     try:
-        return content.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        for line in io.BytesIO(content):
+            utf8.write(decoder.decode(line).encode())
+            line_number += line.endswith(b"\n")
+        decoder.decode(b"", final=True)
+    except UnicodeError:
         raise PromptDialError(
-            f"{source}, line {line}: this is not readable text. Save the file as UTF-8."
+            f"{source}, line {line_number}: this is not readable text. "
+            "Save the file as UTF-8."
         ) from None
+    return utf8.getvalue()
 
 
 def _count_ascii(text: str) -> int:
@@ -167,19 +177,22 @@ def _encoding_of(content: bytes) -> str:
     return encoding
 
 
-def decode_and_name(content: bytes, source: str) -> tuple[str, str | None]:
-    """A file's text, and the name of its encoding unless that is UTF-8."""
+def in_utf8(content: bytes, source: str) -> tuple[bytes, str | None]:
+    """A file's text in UTF-8, and the name of its own encoding if that is another.
+
+    As a `str`, a large file with one emoji would take four bytes for each character.
+    """
     encoding = _encoding_of(content)
-    text = _decode_strictly(content, encoding, source)
-    text = text.rstrip(_PADDING)
-    text = text.lstrip("\ufeff")
-    if "\0" in text:
+    utf8 = _transcoded(content, encoding, source)
+    utf8 = utf8.rstrip(_PADDING.encode())
+    utf8 = _BYTE_ORDER_MARKS.sub(b"", utf8, count=1)
+    if b"\0" in utf8:
         raise PromptDialError(
             f"{source} is not a text file. Save it as CSV, xlsx or JSON."
         )
-    for line_break in ("\r\r\n", "\r\n", "\r"):
-        text = text.replace(line_break, "\n")
-    return text, None if encoding in _UTF8 else encoding
+    for line_break in (b"\r\r\n", b"\r\n", b"\r"):
+        utf8 = utf8.replace(line_break, b"\n")
+    return utf8, None if encoding in _UTF8 else encoding
 
 
 def decode(content: bytes, source: str) -> str:
@@ -187,8 +200,8 @@ def decode(content: bytes, source: str) -> str:
 
     A file that is binary or damaged is refused.
     """
-    text, _ = decode_and_name(content, source)
-    return text
+    utf8, _ = in_utf8(content, source)
+    return utf8.decode()
 
 
 def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:

@@ -19,7 +19,7 @@ _SAMPLE_CHARACTERS = 2**17
 _SAMPLE_ROWS = 60
 
 # Excel understands a first line such as `sep=;`.
-_DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?(?=\n)')
+_DECLARED_SEPARATOR = re.compile(rb'"?sep=(.)"?(?=\n)')
 
 # This starts with ''* and not '+, as `re` finds a fixed first character far faster.
 _GUARDED_FORMULA = re.compile(r"''*[=+\-@\t\r]")
@@ -41,16 +41,14 @@ class _SeparatorFit(NamedTuple):
     columns: int
 
 
-def _lines(text: str) -> Iterator[str]:
-    # io.StringIO would copy the text at four bytes a character.
-    content = io.BytesIO(text.encode())
-    return io.TextIOWrapper(content, encoding="utf-8", newline="\n")
+def _lines(utf8: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(utf8), encoding="utf-8", newline="\n")
 
 
 def _rows_from_header(sample: str, separator: str, expected: Set[str]) -> Grid:
     """The header and the first rows under it, if this is the separator."""
     reader = csv.reader(
-        _lines(sample),
+        _lines(sample.encode()),
         delimiter=separator,
         skipinitialspace=True,
     )
@@ -115,15 +113,15 @@ def _unguarded(cell: str) -> str:
     return cell
 
 
-def _each_row(text: str, source: str, punctuation: Punctuation) -> Iterator[Row]:
+def _each_row(utf8: bytes, source: str, punctuation: Punctuation) -> Iterator[Row]:
     reader = csv.reader(
-        _lines(text),
+        _lines(utf8),
         delimiter=punctuation.separator,
         skipinitialspace=punctuation.padded,
         quoting=csv.QUOTE_MINIMAL if punctuation.quoted else csv.QUOTE_NONE,
         strict=True,
     )
-    has_guards = _GUARDED_FORMULA.search(text)
+    has_guards = re.search(_GUARDED_FORMULA.pattern.encode(), utf8)
     rows_read = 0
     try:
         for cells in reader:
@@ -138,35 +136,36 @@ def _each_row(text: str, source: str, punctuation: Punctuation) -> Iterator[Row]
         ) from None
 
 
-def _parse(text: str, source: str, punctuation: Punctuation) -> PackedRows:
-    return PackedRows(_each_row(text, source, punctuation))
+def _parse(utf8: bytes, source: str, punctuation: Punctuation) -> PackedRows:
+    return PackedRows(_each_row(utf8, source, punctuation))
 
 
 def _parse_loosely_quoted(
-    text: str, source: str, punctuation: Punctuation
+    utf8: bytes, source: str, punctuation: Punctuation
 ) -> PackedRows:
     """The rows of a file whose quotes break the rules in one of two usual ways."""
     if punctuation.separator == "\t":  # many TSV files have no quoting at all
         unquoted = punctuation._replace(quoted=False)
-        return _parse(text, source, unquoted)
+        return _parse(utf8, source, unquoted)
     # Files that were aligned by hand have spaces after a closing quote.
     end_of_cell = rf"[{re.escape(punctuation.separator)}\n]|\Z"
-    tightened = re.sub(rf'" +(?={end_of_cell})', '"', text)
-    return _parse(tightened, source, punctuation)
+    tightened = re.sub(rf'" +(?={end_of_cell})', '"', utf8.decode())
+    return _parse(tightened.encode(), source, punctuation)
 
 
-def delimited_rows(text: str, source: str, expected: Set[str]) -> PackedRows:
+def delimited_rows(utf8: bytes, source: str, expected: Set[str]) -> PackedRows:
     """Every row of a CSV file, or of one with another separator."""
     csv.field_size_limit(limits.FILE_BYTES)
-    declaration = _DECLARED_SEPARATOR.match(text)
+    declaration = _DECLARED_SEPARATOR.match(utf8)
     if declaration:
-        punctuation = Punctuation(separator=declaration[1])
+        punctuation = Punctuation(separator=declaration[1].decode())
         # The line stays, blank, so that rows keep their numbers.
-        text = text[declaration.end() :]
+        utf8 = utf8[declaration.end() :]
     else:
-        punctuation = choose_punctuation(text, expected)
+        sample = utf8[:_SAMPLE_CHARACTERS].decode(errors="ignore")
+        punctuation = choose_punctuation(sample, expected)
 
     try:
-        return _parse(text, source, punctuation)
+        return _parse(utf8, source, punctuation)
     except PromptDialError:
-        return _parse_loosely_quoted(text, source, punctuation)
+        return _parse_loosely_quoted(utf8, source, punctuation)

@@ -134,6 +134,13 @@ def json_records(path: Path) -> list[JsonRecord]:
     return records
 
 
+def first_json_record(path: Path) -> Any:
+    """The first of `json_records`, or None. Any further lines are not parsed."""
+    for _, value in json_values(read_text(path), str(path)):
+        return next(iter(value), None) if isinstance(value, list) else value
+    return None
+
+
 def read_json(path: Path) -> Any:
     """The one value that a file holds."""
     values = _values_in_file(path)

@@ -1,11 +1,14 @@
 """Tables in JSON, in the shapes that pandas, web APIs and logging tools write."""
 
-from collections.abc import Collection, Iterable, Set
+from array import array
+from collections.abc import Collection, Iterable, Iterator, Set
+from itertools import chain, islice
 from typing import Any
 
 from promptdial.core.errors import PromptDialError
 from promptdial.tables.grid import count_expected, filled
 from promptdial.tables.json_files import Numbered, as_cell, json_values, numbered
+from promptdial.tables.packed_rows import PackedRows
 from promptdial.tables.sheet_choice import Sheet, table_of_sheets
 from promptdial.tables.sheet_names import check_no_sheets_named
 from promptdial.tables.table import Table, check_column_count, fold, tidy, unique_names
@@ -90,34 +93,34 @@ def _rows_of_document(document: Any) -> list[Any]:
     return [document]
 
 
-def _keyed_by_header(arrays: list[Numbered], source: str) -> list[Numbered]:
-    """Turns arrays into objects, whose keys are in the first array."""
-    header = unique_names(as_cell(name) for name in arrays[0].value)
-    objects = []
-    for number, cells in arrays[1:]:
-        if any(map(as_cell, cells[len(header) :])):
-            raise PromptDialError(
-                f"{source}, row {number} has {len(cells)} values but the header has "
-                f"{len(header)}. Name every column."
-            )
-        fields = dict(zip(header, cells))
-        objects.append(Numbered(number, fields))
-    return objects
+def _keyed_by_header(header: list[str], row: Numbered, source: str) -> _Object:
+    cells = row.value
+    if any(map(as_cell, cells[len(header) :])):
+        raise PromptDialError(
+            f"{source}, row {row.number} has {len(cells)} values but the header has "
+            f"{len(header)}. Name every column."
+        )
+    return dict(zip(header, cells))
 
 
-def _row_objects(rows: list[Numbered], source: str) -> list[Numbered]:
-    """An object for each row that is not empty."""
-    if not rows:
-        return []
-    if all(isinstance(row.value, list) for row in rows):
-        rows = _keyed_by_header(rows, source)
-    for number, value in rows:
-        if not isinstance(value, dict):
+def _row_objects(rows: Iterable[Numbered], source: str) -> Iterator[Numbered]:
+    """An object for each row that is not empty. Arrays have their keys in the first."""
+    header = None
+    for position, row in enumerate(rows):
+        fields = row.value
+        if isinstance(fields, list) and position == 0:
+            header = unique_names(map(as_cell, fields))
+            continue
+        if isinstance(fields, list) and header is not None:
+            fields = _keyed_by_header(header, row, source)
+        elif header is not None or not isinstance(fields, dict):
+            wanted = "object" if header is None else "array, as the first row is"
             raise PromptDialError(
-                f"{source}, row {number} is not a JSON object. "
+                f"{source}, row {row.number} is not a JSON {wanted}. "
                 'Write each row as {"column": ...}.'
             )
-    return [row for row in rows if row.value]
+        if fields:
+            yield Numbered(row.number, fields)
 
 
 def _flattened(fields: _Object, whole: Collection[str]) -> _Cells:
@@ -141,39 +144,28 @@ def _flattened(fields: _Object, whole: Collection[str]) -> _Cells:
     return cells
 
 
-def _first_spellings(rows: list[_Cells]) -> dict[str, str]:
-    """The first spelling of each column, by its lower case."""
-    spellings: dict[str, str] = {}
-    for cells in rows:
-        for column in cells:
+def _table_of(rows: Iterable[Numbered], source: str, whole: Collection[str]) -> Table:
+    """Keys that differ only in case are one column."""
+    spellings: dict[str, str] = {}  # the first of each column, by its lower case
+    row_numbers = array("I")
+
+    def cells_of_columns_so_far(row: Numbered) -> list[str]:
+        ordered = dict.fromkeys(spellings, "")
+        for column, cell in _flattened(row.value, whole).items():
             spellings.setdefault(column.casefold(), column)
-    return spellings
+            ordered[column.casefold()] = cell
+        check_column_count(len(spellings), source)
+        row_numbers.append(row.number)
+        return list(ordered.values())
 
-
-def _in_order(cells: _Cells, lower_case_columns: Iterable[str]) -> list[str]:
-    """A row's cell for each of the table's columns, empty where it has none."""
-    ordered = dict.fromkeys(lower_case_columns, "")
-    for column, cell in cells.items():
-        ordered[column.casefold()] = cell
-    return list(ordered.values())
-
-
-def _table_of(rows: list[Numbered], source: str, whole: Collection[str]) -> Table:
-    """Keys that differ only in case are one column. `rows` is emptied."""
-    objects = _row_objects(rows, source)
-    rows.clear()
-    if not objects:
+    ragged = PackedRows(map(cells_of_columns_so_far, _row_objects(rows, source)))
+    if not ragged:
         raise PromptDialError(f"{source} is empty. It needs at least one row.")
-    row_numbers = [row.number for row in objects]
-    flat_rows = [_flattened(row.value, whole) for row in objects]
-    del objects  # those of a large file fill the memory
-
-    spellings = _first_spellings(flat_rows)
-    check_column_count(len(spellings), source)
+    width = len(spellings)
     return Table(
         source=source,
         columns=unique_names(spellings.values()),
-        rows=[_in_order(cells, spellings) for cells in flat_rows],
+        rows=PackedRows(cells + [""] * (width - len(cells)) for cells in ragged),
         row_numbers=row_numbers,
     )
 
@@ -217,7 +209,8 @@ def json_table(
     whole: Collection[str],
 ) -> Table:
     """The table in JSON or JSON Lines. An object's lists are named as sheets are."""
-    rows = list(json_values(text, source))
+    values = json_values(text, source)
+    rows = list(islice(values, 2))  # enough to tell one document from lines
     lists = _lists_of_records(rows[0].value, expected) if len(rows) == 1 else {}
     if lists:
 
@@ -230,4 +223,4 @@ def json_table(
     check_no_sheets_named(list_names, source)
     if len(rows) == 1:
         rows = numbered(_rows_of_document(rows.pop().value))
-    return _table_of(rows, source, whole)
+    return _table_of(chain(rows, values), source, whole)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from promptdial.tables.decoding import decode_and_name, read_bytes
+from promptdial.tables.decoding import in_utf8, read_bytes
 from promptdial.tables.delimited import delimited_rows
 from promptdial.tables.formats import check_is_readable
 from promptdial.tables.frames import frame_table
@@ -27,7 +27,7 @@ TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | NamedFrame"
 _ZIP_START = b"PK\x03\x04"
 _JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(
-    r"""
+    rb"""
     \s* \{ \s* ["}]         # an object
     | \s* \[ \s* [\[{\]]    # an array of rows, and not a header such as [TEXT]
     """,
@@ -67,15 +67,16 @@ def _from_file(named: Path, expected: set[str], whole: set[str]) -> Table:
         check_no_sheets_named(sheet_names, source)
         return parquet_table(content, source, whole)
 
-    text, encoding = decode_and_name(content, source)
-    del content  # it may be hundreds of megabytes
+    content, encoding = in_utf8(content, source)
     is_named_json = path.suffix.lower() in _JSON_ENDINGS
-    if is_named_json or _JSON_START.match(text):
+    if is_named_json or _JSON_START.match(content):
+        text = content.decode()
+        del content  # it may be hundreds of megabytes
         table = json_table(text, source, sheet_names, expected, whole)
     else:
         check_no_sheets_named(sheet_names, source)
-        grid = delimited_rows(text, source, expected)
-        del text
+        grid = delimited_rows(content, source, expected)
+        del content
         table = lay_out(source, grid, expected)
     if encoding is None:
         return table
