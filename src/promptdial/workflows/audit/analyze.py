@@ -30,7 +30,7 @@ from promptdial.importers.item_tables import ItemTables
 from promptdial.importers.left_out_column import with_left_out
 from promptdial.importers.long_tables import people_of_long_table
 from promptdial.importers.mapping import Context
-from promptdial.importers.scores import ScoreLayout, read_scores
+from promptdial.importers.scores import ImportedScores, ScoreLayout, read_scores
 from promptdial.report.judge_views import correction_sentences
 from promptdial.report.run_record import RunRecord
 from promptdial.study.joining import (
@@ -72,17 +72,17 @@ class Tables(NamedTuple):
     prompts: "TableSource | None" = None
 
 
-def analyze_scores(
-    tables: Tables,
-    options: AnalysisOptions,
-    grouping: Grouping,
-    layout: ScoreLayout,
-    progress: Progress,
-) -> RunResult:
-    """Reads the tables and compares the groups.
+class _Input(NamedTuple):
+    """What the tables hold, with everyone's id as the scores spell it."""
 
-    With no table of people, it gives only the sensitivity to wording.
-    """
+    imported: ImportedScores
+    people: Contribution | None
+    written: Contribution | None  # the prompts
+    departed: set[str]
+    account: Account
+
+
+def _read(tables: Tables, grouping: Grouping, layout: ScoreLayout) -> _Input:
     people = None
     if tables.people is not None:
         context = Context(
@@ -96,7 +96,6 @@ def analyze_scores(
     imported = read_scores(tables.scores, replace(layout, attributes=attributes))
     account = Account.of(imported)
     everyone_scored = set(imported.rows["person"].unique())
-    context = _context_of(set(imported.rows["task"].unique()))
 
     departed: set[str] = set()
     if people:
@@ -105,12 +104,27 @@ def analyze_scores(
         departed |= people.revoked | people.absent
     written = None
     if tables.prompts is not None:
-        written = read_prompts(tables.prompts, context)
+        written = read_prompts(tables.prompts, _context_of(imported))
         written, of_prompts = _joined(written, "the prompts", everyone_scored)
         account += of_prompts.harmless()  # no verdict rests on the prompts
         departed |= written.revoked
 
     account += account_of_departed(len(departed & everyone_scored), "scores")
+    return _Input(imported, people, written, departed, account)
+
+
+def analyze_scores(
+    tables: Tables,
+    options: AnalysisOptions,
+    grouping: Grouping,
+    layout: ScoreLayout,
+    progress: Progress,
+) -> RunResult:
+    """Reads the tables and compares the groups.
+
+    With no table of people, it gives only the sensitivity to wording.
+    """
+    imported, people, written, departed, account = _read(tables, grouping, layout)
     rows = _without(imported.rows, departed)
     if rows["score"].isna().all():
         raise PromptDialError(
@@ -136,7 +150,7 @@ def analyze_scores(
 
     features = None
     if written:
-        features = _features(written, context, departed, options.paper)
+        features = _features(written, _context_of(imported), departed, options.paper)
     account += Account(notes=tuple(language_notes(features, person_groups)))
     for line in account.lines():
         progress.note(line)
@@ -293,9 +307,9 @@ def _with_chance(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(chance=chance)
 
 
-def _context_of(scored_tasks: set[str]) -> Context:
+def _context_of(imported: ImportedScores) -> Context:
     """What the reader of prompts needs to know of the tasks."""
-    wanted = tuple(sorted(scored_tasks))
+    wanted = tuple(sorted(imported.rows["task"].unique()))
     tasks = {name: Task(name, ask="", metric="") for name in wanted}
     return Context(tasks | builtin_tasks(), wanted)
 
