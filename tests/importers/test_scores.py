@@ -131,3 +131,11 @@ def test_items_that_nobody_shares_make_no_huge_table():
 
     shared = read_scores(own_items.assign(item="q"), ScoreLayout()).items
     assert shared["model", "task", "task"].shape == (count, 1)
+
+
+def test_saved_scores_do_not_stand_in_for_the_logs_beside_them(tmp_path):
+    read(tmp_path, one_task([80, 60]))
+    assert len(read_scores(tmp_path, ScoreLayout()).rows) == 2
+    (tmp_path / "newer.eval").write_bytes(b"")
+    with pytest.raises(PromptDialError, match="holds both logs and scores"):
+        read_scores(tmp_path, ScoreLayout())

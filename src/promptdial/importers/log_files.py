@@ -58,6 +58,30 @@ def _is_hidden(path: Path, folder: Path) -> bool:
     return any(part.startswith(".") for part in path.relative_to(folder).parts)
 
 
+def _is_log(path: Path) -> bool:
+    ending = path.suffix.lower()
+    if ending not in _JSON_ENDINGS:
+        return ending == ".eval"
+    try:
+        record = first_json_record(path)
+    except PromptDialError:
+        return False
+    if not isinstance(record, dict):
+        return False
+    tools = (inspect_logs, lm_eval_logs, promptfoo_logs)
+    return any(tool.is_log(record) for tool in tools)
+
+
+def check_no_logs_beside(scores_file: Path) -> None:
+    """Refuses a folder that stands for both its scores and newer logs, perhaps."""
+    folder = scores_file.parent
+    if any(_is_log(path) for path in folder.iterdir() if path.is_file()):
+        raise PromptDialError(
+            f"{folder} holds both logs and {scores_file.name}. Name {scores_file} to "
+            "read that, or move it out of the folder to read the logs."
+        )
+
+
 def _may_stand_for_a_log(path: Path) -> bool:
     """Whether a file is an archive, or a log into which nothing was written."""
     ending = path.suffix.lower()

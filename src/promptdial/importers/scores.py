@@ -13,7 +13,7 @@ from promptdial.core.scores import AuthorsScore
 from promptdial.importers import folders
 from promptdial.importers.eval_logs import Authorship
 from promptdial.importers.item_tables import ItemTables, item_tables
-from promptdial.importers.log_files import rows_of_logs
+from promptdial.importers.log_files import check_no_logs_beside, rows_of_logs
 from promptdial.importers.scales import to_points
 from promptdial.importers.score_means import find_duplicates, take_means
 from promptdial.importers.score_rows import ScoreRows, fill_in_names
@@ -74,6 +74,7 @@ def _raw_rows(
             return ScoreRows.with_places_in_words(rows, str(path))
         our_results = path / "scores.csv"
         if path.is_dir() and our_results.is_file():
+            check_no_logs_beside(our_results)
             return _raw_rows(our_results, layout, notes, omissions)
         logged_rows = rows_of_logs(
             path, layout.authorship, layout.metric, notes, omissions
