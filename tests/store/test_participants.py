@@ -7,7 +7,7 @@ from promptdial.store.participants import Signal, Turnout
 
 def enrol(store, token, submission):
     store.participants.enrol(token, "consent", "platform-ann", submission)
-    return store.participants.visit(token)
+    return store.visits.find(token)
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,10 @@ Https = Annotated[
     bool,
     typer.Option("--https", help="It is served behind an HTTPS proxy."),
 ]
+TextsToWrite = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Only write the survey's texts, to translate."),
+]
 ImportedFile = Annotated[
     Path,
     typer.Argument(help="A table, or a Potato or PromptDial folder."),
@@ -49,6 +53,7 @@ def collect(
     host: str = _LOOPBACK,
     port: Port = 8080,
     https: Https = False,
+    write_texts: TextsToWrite = None,
 ) -> None:
     """Serve the survey in which people write their prompts."""
 
@@ -61,7 +66,12 @@ def collect(
     with opened(study_file) as study:
         from promptdial.workflows.collect.serving import serve
         from promptdial.workflows.collect.survey.site import survey_site
+        from promptdial.workflows.collect.survey.wording import write_texts_of
 
+        if write_texts:
+            write_texts_of(study, write_texts)
+            say(f"Wrote {write_texts}. Translate it, and name it in `survey: texts`.")
+            return
         serve(survey_site(study), host, port, announce, https)
     say(f"Next: {command('screen', study_file)}")
 

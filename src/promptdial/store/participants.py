@@ -1,27 +1,23 @@
 """The survey's records of its participants.
 
-It keeps their consent, their browsers' visits, and how they wrote each prompt.
+It keeps their consent, their places in the study, and how they wrote each prompt.
 """
 
-import hashlib
 import secrets
+import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from promptdial.core.records import Membership, Prompt
 from promptdial.store.contributions import SURVEY, Contributions
 from promptdial.store.database import Database, timestamp
+from promptdial.store.visits import Visit, Visits, hashed
+
+RETURN_CODE_DIGITS = 12
 
 _PERSON_ID_BYTES = 5
-
-
-class Visit(NamedTuple):
-    """One browser in which a participant has consented."""
-
-    id: str  # the hash of the browser's token
-    person: str
-    trusted: bool  # whether it may see what the person wrote in other visits
-    finished: bool  # whether the person has finished the survey, in any visit
+_SECONDS_TO_DROP_OUT = 30 * 60
+_AT_WORK = "SELECT person FROM visits WHERE seen_at > ?"
 
 
 class Signal(NamedTuple):
@@ -40,10 +36,9 @@ class Turnout(NamedTuple):
     started: int
     finished: int
 
-
-def _hashed(secret: str) -> str:
-    """Hashes a secret for storing, so that a copy of the store opens no survey."""
-    return hashlib.sha256(secret.encode()).hexdigest()
+    @property
+    def unfinished(self) -> int:
+        return self.started - self.finished
 
 
 class Participants:
@@ -52,24 +47,7 @@ class Participants:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._contributions = Contributions(database)
-
-    def visit(self, token: str) -> Visit | None:
-        """The visit of the browser with this token, or None if nobody consented."""
-        visit_id = _hashed(token)
-        rows = self._database.rows(
-            "SELECT person, trusted, finished_at "
-            "FROM visits JOIN participants USING (person) WHERE token = ?",
-            visit_id,
-        )
-        if not rows:
-            return None
-        person, trusted, finished_at = rows[0]
-        return Visit(
-            id=visit_id,
-            person=person,
-            trusted=bool(trusted),
-            finished=finished_at is not None,
-        )
+        self._visits = Visits(database)
 
     def person_of(self, platform_id: str) -> str | None:
         """The participant with this id on a recruitment platform, or None."""
@@ -77,6 +55,17 @@ class Participants:
             "SELECT person FROM platform_ids WHERE platform_id = ?",
             platform_id,
         )
+
+    def return_code(self, person: str) -> str:
+        """The digits by which a person comes back. Unlike their id, it is a secret."""
+        stand_in = self._contributions.disguise(person, "return code")
+        return str(int(stand_in, 16))[-RETURN_CODE_DIGITS:]
+
+    def person_with_code(self, code: str) -> str | None:
+        for person in self._database.column("SELECT person FROM participants"):
+            if secrets.compare_digest(self.return_code(person), code):
+                return str(person)
+        return None
 
     def enrol(
         self,
@@ -90,22 +79,19 @@ class Participants:
         `consent` is the text that they agreed to. Someone whose platform id is known
         resumes their survey. That id is no secret, so the visit may see their earlier
         answers only if it also brings the id of their submission. Either id may be
-        empty.
+        empty. Doing it again with the same token changes nothing.
         """
-        submission_hash = _hashed(submission) if submission else None
+        submission_hash = hashed(submission) if submission else None
         with self._database.transaction():
+            if self._visits.find(token):
+                return
             person = self.person_of(platform_id)
             if person is None:
                 person = self._add_participant(consent, platform_id, submission_hash)
                 trusted = True
             else:
                 trusted = self._enrolled_with(platform_id, submission_hash)
-            self._database.rows(
-                "INSERT OR REPLACE INTO visits VALUES (?, ?, ?)",
-                _hashed(token),
-                person,
-                trusted,
-            )
+            self._visits.start(token, person, trusted)
 
     def _add_participant(
         self,
@@ -163,6 +149,8 @@ class Participants:
         """
         prompt = Prompt(person=visit.person, task=task, text=text, source=SURVEY)
         with self._database.transaction():
+            if self._contributions.has_withdrawn(visit.person):  # a moment ago
+                return
             self._contributions.add(prompts=[prompt], memberships=[])
             self._database.rows(
                 "INSERT INTO signals VALUES (?, ?, ?, ?, ?) "
@@ -179,7 +167,7 @@ class Participants:
     def finish(self, person: str, groups: Mapping[str, str]) -> None:
         """Ends a person's survey, and stores their group for each attribute.
 
-        From now on their prompts count.
+        From now on their prompts count, and their drafts are of no use.
         """
         memberships = []
         for attribute, group in groups.items():
@@ -191,7 +179,10 @@ class Participants:
             )
             memberships.append(membership)
         with self._database.transaction():
+            if self._contributions.has_withdrawn(person):  # a moment ago
+                return
             self._contributions.add(prompts=[], memberships=memberships)
+            self._database.rows("DELETE FROM drafts WHERE person = ?", person)
             self._database.rows(
                 "UPDATE participants SET finished_at = ? WHERE person = ?",
                 timestamp(),
@@ -211,3 +202,30 @@ class Participants:
             "SELECT count(*), count(finished_at) FROM participants"
         )
         return Turnout._make(rows[0])
+
+    def places_taken(self) -> int:
+        """How many people have finished, or have saved a prompt and are still at it."""
+        count = self._database.value(
+            "SELECT count(*) FROM participants WHERE finished_at IS NOT NULL "
+            f"OR (person IN (SELECT person FROM signals) AND person IN ({_AT_WORK}))",
+            time.time() - _SECONDS_TO_DROP_OUT,
+        )
+        return int(count)
+
+    def forget_empty_dropouts(self) -> None:
+        """Deletes those who left after consenting, and of whom nothing else is held."""
+        with self._database.transaction():
+            people = self._database.rows(
+                "SELECT person FROM participants WHERE finished_at IS NULL "
+                "EXCEPT SELECT person FROM prompts "
+                "EXCEPT SELECT person FROM labels "
+                "EXCEPT SELECT person FROM drafts WHERE text != '' "
+                f"EXCEPT {_AT_WORK}",
+                time.time() - _SECONDS_TO_DROP_OUT,
+            )
+            for table in ("participants", "platform_ids", "drafts"):
+                self._database.each(f"DELETE FROM {table} WHERE person = ?", people)
+            self._database.rows(
+                "DELETE FROM visits "
+                "WHERE person NOT IN (SELECT person FROM participants)"
+            )

@@ -65,11 +65,21 @@ MIGRATIONS = [
     """,
     # `asked_at` is in seconds since 1970. `command` is the same for all the answers that
     # one command got, and higher for a later one. Format 1 recorded neither.
+    # A visit's `seen_at` is in those seconds too. A draft's `visit` is empty if all of
+    # the person's trusted visits share it.
     """
     ALTER TABLE answers ADD COLUMN asked_at INTEGER;
     ALTER TABLE answers ADD COLUMN channel TEXT NOT NULL DEFAULT 'content';
     ALTER TABLE answers ADD COLUMN conversation TEXT NOT NULL DEFAULT '';
     ALTER TABLE answers ADD COLUMN command INTEGER NOT NULL DEFAULT 0;
     CREATE TABLE aliases (alias TEXT NOT NULL, person TEXT NOT NULL, PRIMARY KEY (person, alias));
+    ALTER TABLE visits ADD COLUMN seen_at REAL;
+    ALTER TABLE visits ADD COLUMN remembered INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX platform_ids_by_person ON platform_ids (person);
+    CREATE TABLE drafts (
+        person TEXT NOT NULL, page TEXT NOT NULL, visit TEXT NOT NULL,
+        text TEXT, revision INTEGER NOT NULL, pasted INTEGER NOT NULL, seconds REAL NOT NULL,
+        PRIMARY KEY (person, page, visit)
+    );
     """,
 ]

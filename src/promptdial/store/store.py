@@ -13,10 +13,12 @@ from promptdial.store.batches import Batches
 from promptdial.store.contributions import Contributions
 from promptdial.store.database import Database
 from promptdial.store.decisions import Decisions
+from promptdial.store.drafts import Drafts
 from promptdial.store.epochs import Epochs
 from promptdial.store.imports import Imports
 from promptdial.store.outputs import Outputs
 from promptdial.store.participants import Participants
+from promptdial.store.visits import Visits
 
 _RECALLS_FACT = "recalls of the lock"
 _SECONDS_TO_WAIT_FOR_RECALL = 15
@@ -35,10 +37,12 @@ class Store:
         self.batches = Batches(self.database)
         self.contributions = Contributions(self.database)
         self.decisions = Decisions(self.database)
+        self.drafts = Drafts(self.database)
         self.epochs = Epochs(self.database)
         self.imports = Imports(self.database)
         self.outputs = Outputs(self.database)
         self.participants = Participants(self.database)
+        self.visits = Visits(self.database)
         self._lock = FileLock(f"{path}-lock", timeout=0)
         # Whoever has only borrowed the lock holds this one too.
         self._loan = FileLock(f"{path}-loan", timeout=0)

@@ -1,7 +1,6 @@
 """An open study: its settings and store, and the tasks, people and models in them."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
@@ -20,6 +19,7 @@ from promptdial.running.dispatch import Dispatcher
 from promptdial.scoring.metrics import names_a_function
 from promptdial.scoring.reading import RULES_VERSION
 from promptdial.store import Store
+from promptdial.study.file_names import LONGEST_FILE_NAME, is_like_a_file_name
 from promptdial.study.model_digests import model_digests
 from promptdial.study.models import StudyModels
 from promptdial.study.named_files import NamedFiles
@@ -34,9 +34,6 @@ from promptdial.tables.yaml_files import read_settings
 from promptdial.tasks.definitions import Definition, builtin_tasks, define, overridden
 from promptdial.tasks.downloads import BenchmarkFiles
 
-# A text with no spaces that ends in a dot and a short suffix.
-_LIKE_A_FILE_NAME = re.compile(r"\S+\.\w{1,8}")
-_LONGEST_FILE_NAME = 200
 _RESULTS = "results"
 
 # Under this name the store keeps the version of the rules that last read its answers.
@@ -146,17 +143,17 @@ class Study:
         """Where a file that the settings name lies."""
         return self.base / os.path.expanduser(name)
 
-    def text_or_file(self, value: str | None) -> str | None:
+    def text_or_file(self, value: str | None, spaced: bool = False) -> str | None:
         """The text of a setting that holds either a text or the name of a file.
 
         What looks like a file's name must be one, so that a mistyped name is never sent
-        as the text.
+        as the text. `spaced` takes a phrase such as "terms v2.txt" for a name too.
         """
         if not value:
             return value
         path = self.path_of(value)
-        names_a_file = len(value) < _LONGEST_FILE_NAME and os.path.isfile(path)
-        if names_a_file or _LIKE_A_FILE_NAME.fullmatch(value):
+        names_a_file = len(value) < LONGEST_FILE_NAME and os.path.isfile(path)
+        if names_a_file or is_like_a_file_name(value, spaced):
             return read_text(path).strip()
         return value
 

@@ -25,6 +25,7 @@ PAPER_QUESTIONS = {
     ],
 }
 
+_LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 _DECLINING = re.compile(
     r"(i |i['’]d |i would )?"
     r"(prefer not to|rather not|decline to) (say|answer|disclose)",
@@ -35,6 +36,17 @@ _DECLINING = re.compile(
 def declines(option: str) -> bool:
     """Whether an option is a way to write "Prefer not to say", and so is no group."""
     return bool(_DECLINING.fullmatch(option.strip(" .")))
+
+
+def require_plain_texts(texts: dict[str, Any]) -> None:
+    """Raises `ValueError(message, key)` at a key with no text, for a validator."""
+    for key, text in texts.items():
+        if not isinstance(text, str) or not text.strip():
+            raise ValueError(
+                f"'{key}' needs one text. Write each key in full, as in `task.next`, "
+                "and put quotes around a text that starts with { or [.",
+                key,
+            )
 
 
 class Question(Strict):
@@ -86,6 +98,29 @@ class SurveySettings(Strict):
     # By the attribute that each asks for.
     questions: dict[str, Question] = Field(default_factory=_paper_questions)
     most_participants: int = Field(default=10_000, ge=1)
+    # The language of the pages, as a tag such as `ar` or `pt-BR`.
+    language: str = "en"
+    # Texts to show in place of the survey's own, by key; or a file that holds them.
+    texts: dict[str, str] | str = Field(default_factory=dict)
+
+    @field_validator("language")
+    @classmethod
+    def _as_a_tag(cls, language: str) -> str:
+        tag = language.replace("_", "-")
+        if not _LANGUAGE_TAG.fullmatch(tag):
+            raise ValueError(
+                f"'{language}' is not a language's tag. Write one such as ar or pt-BR."
+            )
+        return tag
+
+    @field_validator("texts", mode="before")
+    @classmethod
+    def _one_text_a_key(cls, texts: Any) -> Any:
+        if isinstance(texts, dict):
+            require_plain_texts(texts)
+        elif not isinstance(texts, str):
+            raise ValueError("write {key: text, ...}, or the name of a file.")
+        return texts
 
     @property
     def offered_groups(self) -> dict[str, list[str]]:

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -165,6 +166,38 @@ def check(text: str, task: Task) -> PlaceholderCheck:
         missing=_missing_placeholders(repaired_text, task),
         strays=distinct_strays,
     )
+
+
+def likely_meant(text: str, task: Task) -> dict[str, str | None]:
+    """What else in a text seems meant as a placeholder, with the one that it may be.
+
+    That is None if none of the task's is near. This is for asking the writer, so it
+    may guess where `check` must not.
+    """
+    checked = check(text, task)
+    meant = {stray: _nearest(stray, task) for stray in checked.strays}
+    outside_brackets = _BRACKETED.sub(" ", checked.text)
+    for name in task.placeholders:
+        placeholder = f"[{name}]"
+        bare = _bare_pattern(name).search(outside_brackets)
+        if bare and placeholder not in checked.text:
+            meant[bare[0]] = placeholder
+    return meant
+
+
+def _nearest(stray: str, task: Task) -> str | None:
+    written = _squeezed(stray.strip("".join(chain(*_CLOSING_BRACKETS.items()))))
+    near = [name for name in task.placeholders if _is_misspelling(written, name)]
+    if not near:
+        return None
+    nearest = min(near, key=lambda name: OSA.distance(written, name))
+    return f"[{nearest}]"
+
+
+def _bare_pattern(name: str) -> re.Pattern[str]:
+    """Finds a name with no brackets. One that is also a word must be in capitals."""
+    flags = re.ASCII if name.isalpha() else re.ASCII | re.IGNORECASE
+    return re.compile(rf"\b{re.escape(name)}\b", flags)
 
 
 def _missing_placeholders(text: str, task: Task) -> list[str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from promptdial.core.errors import listed
 from promptdial.core.records import Prompt, Task
+from promptdial.text.passages import is_corrected, keeps_numbers
 from promptdial.text.placeholders import PlaceholderCheck, Repair, check
 from promptdial.text.words import passage_span
 
@@ -27,7 +28,7 @@ def validity(prompt: Prompt, task: Task) -> Validity:
     """Checks a prompt against its task.
 
     Without a required placeholder or the task's passage it can never run. An unknown
-    placeholder is left to a reviewer.
+    placeholder, or a passage that was changed, is left to a reviewer.
     """
     checked = check(prompt.text, task)
     problem = _placeholder_problem(checked)
@@ -37,6 +38,8 @@ def validity(prompt: Prompt, task: Task) -> Validity:
     elif _lacks_passage(checked.text, task):
         problem = _ANOTHER_PASSAGE
         reviewable = False
+    elif task.fixed_text and not problem:
+        problem = _passage_problem(checked.text, task)
     return Validity(
         prompt=replace(prompt, text=checked.text),
         repairs=checked.repairs,
@@ -49,6 +52,15 @@ def _lacks_passage(text: str, task: Task) -> bool:
     if not task.fixed_text:
         return False
     return passage_span(text, task.fixed_text) is None
+
+
+def _passage_problem(text: str, task: Task) -> str:
+    """Names a change to the passage after which the task's reference no longer fits."""
+    if not keeps_numbers(text, task.fixed_text):
+        return "changes the numbers in this task's passage"
+    if is_corrected(text, task.fixed_text, task.reference):
+        return "corrects this task's passage, which is the model's work"
+    return ""
 
 
 def _placeholder_problem(checked: PlaceholderCheck) -> str:

@@ -30,13 +30,14 @@ def study_with_a_survey(folder, server):
 
 
 def consent_by_keyboard(page):
-    for key in ("Tab", "Space", "Tab", "Space", "Tab", "Enter"):
+    page.get_by_label("I am 18").focus()
+    for key in ("Space", "Tab", "Space", "Tab", "Enter"):
         page.keyboard.press(key)
 
 
 def write_prompt(page, prompt):
     """Is refused once, previews and saves the prompt, and goes back to see it kept."""
-    box = page.get_by_label("How would you word")
+    box = page.get_by_label("What would you write")
     save = page.get_by_text("Save and go on")
     expect(box).to_have_attribute("spellcheck", "false")
 
@@ -50,7 +51,7 @@ def write_prompt(page, prompt):
     assert fits_the_width(page)
 
     save.click()
-    page.get_by_role("link", name="Back").click()
+    page.get_by_role("button", name="Back").click()
     expect(box).to_have_value(prompt)
 
 
@@ -67,13 +68,14 @@ def take_the_survey(browser, url, platform_id, prompt):
     """On a phone, and with the tab closed half way through."""
     phone = browser.new_context(viewport=PHONE)
     first_tab = phone.new_page()
-    first_tab.goto(f"{url}?PROLIFIC_PID={platform_id}&STUDY_ID=s&SESSION_ID=x")
+    link = f"{url}?PROLIFIC_PID={platform_id}&STUDY_ID=s&SESSION_ID=x"
+    first_tab.goto(link)
     consent_by_keyboard(first_tab)
     write_prompt(first_tab, prompt)
     first_tab.close()
 
     second_tab = phone.new_page()
-    second_tab.goto(url)
+    second_tab.goto(link)
     answer_the_questions(second_tab)
     way_back = second_tab.get_by_role("link")
     completion_link = "https://app.prolific.com/submissions/complete?cc=C0DE"
@@ -136,7 +138,7 @@ def test_a_task_page_inserts_a_placeholder_and_counts_pastes(tmp_path, serve, br
         expect(page.get_by_text("Insert [TEXT]")).to_be_visible()
         expect(page.get_by_role("button", name="Preview")).to_be_hidden()
 
-        box = page.get_by_label("How would you word")
+        box = page.get_by_label("What would you write")
         box.fill("queue? ")
         box.evaluate(PASTE, "four")
         box.evaluate(PASTE, "five!")

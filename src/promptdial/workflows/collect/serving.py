@@ -101,7 +101,8 @@ def _address(host: str, server: BaseWSGIServer | MultiSocketServer) -> str:
 
 
 def _add_safe_headers(response: Response) -> Response:
-    response.headers.update(_SAFE_HEADERS)
+    for name, value in _SAFE_HEADERS.items():
+        response.headers.setdefault(name, value)
     return response
 
 

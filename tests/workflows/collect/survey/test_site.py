@@ -48,7 +48,7 @@ def test_declining_or_half_agreeing_stores_nothing(survey):
 
     assert "nothing has been stored" in declined.text
     assert half_agreed.status_code == 422
-    assert skipped_ahead.url == survey.url
+    assert skipped_ahead.url == f"{survey.url}continue"
     assert stored(survey.study, "SELECT * FROM participants") == before
 
 
@@ -84,7 +84,8 @@ def test_a_prolific_id_alone_overwrites_no_answer(survey):
     write_first_prompt(survey, "shared", "my own words [TEXT]", SESSION_ID="s1")
 
     second_browser = Participant(survey.url, PROLIFIC_PID="shared")
-    second_browser.send(f"{survey.url}task/1", prompt="overwritten [TEXT]")
+    second_browser.page = second_browser.session.get(f"{survey.url}task/1")
+    second_browser.send(prompt="overwritten [TEXT]")
 
     query = """
         SELECT text FROM prompts JOIN platform_ids USING (person)

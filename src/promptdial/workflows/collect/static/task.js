@@ -1,40 +1,18 @@
 // Adds the live preview, the insert buttons and the count of pasted characters to a task's page.
 // The page works without this script.
 
-const PREVIEW_DELAY_MS = 400;
+// Punctuation needs no space on its inner side, and nor do scripts that are written without any.
+const UNSPACED = String.raw`\s"'\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\u3000-\u303f\uff00-\uff65`;
+const NO_SPACE_AFTER = new RegExp(String.raw`(^|[${UNSPACED}\p{Ps}\p{Pi}])$`, "u");
+const NO_SPACE_BEFORE = new RegExp(String.raw`^[${UNSPACED}\p{Pe}\p{Pf}.,;:!?،؟]`, "u");
 
 const promptBox = document.getElementById("prompt");
 const form = promptBox.form;
-let previewTimer;
 
-// Asks the server to fill in the draft. Gives null if it will not, or cannot be reached.
-async function fetchPreview() {
-  const fields = new URLSearchParams(new FormData(form));
-  try {
-    const response = await fetch(promptBox.dataset.preview, { method: "POST", body: fields });
-    if (!response.ok || response.redirected) {
-      return null;
-    }
-    return await response.json();
-  } catch {
-    return null;
-  }
-}
-
-async function updatePreview() {
-  const draft = promptBox.value;
-  const filled = await fetchPreview();
-  const isOutdated = promptBox.value !== draft;
-  if (!filled || isOutdated) {
-    return;
-  }
-  document.getElementById("preview").textContent = filled.preview;
-  document.getElementById("hint").textContent = filled.hint;
-}
-
-function updatePreviewAfterPause() {
-  clearTimeout(previewTimer);
-  previewTimer = setTimeout(updatePreview, PREVIEW_DELAY_MS);
+// draft.js passes on the server's reply to each draft.
+function showPreview(event) {
+  document.getElementById("preview").textContent = event.detail.preview;
+  document.getElementById("hint").textContent = event.detail.hint;
 }
 
 // Adds the length of pasted or dropped text to the form's hidden count.
@@ -45,14 +23,21 @@ function countPasted(transfer) {
 }
 
 function insertAtCursor(text) {
-  promptBox.setRangeText(text, promptBox.selectionStart, promptBox.selectionEnd, "end");
+  const { value, selectionStart, selectionEnd } = promptBox;
+  const before = NO_SPACE_AFTER.test(value.slice(0, selectionStart)) ? "" : " ";
+  const rest = value.slice(selectionEnd);
+  const after = rest === "" || NO_SPACE_BEFORE.test(rest) ? "" : " ";
+  promptBox.setRangeText(before + text + after, selectionStart, selectionEnd, "end");
   promptBox.focus();
-  updatePreviewAfterPause();
+  promptBox.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
-promptBox.addEventListener("input", updatePreviewAfterPause);
+form.addEventListener("draftkept", showPreview);
 promptBox.addEventListener("paste", (event) => countPasted(event.clipboardData));
 promptBox.addEventListener("drop", (event) => countPasted(event.dataTransfer));
+
+// A draft that comes with the page would have the cursor at its start.
+promptBox.setSelectionRange(promptBox.value.length, promptBox.value.length);
 
 for (const button of document.querySelectorAll("[data-insert]")) {
   button.hidden = false;

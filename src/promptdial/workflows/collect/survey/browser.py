@@ -1,6 +1,7 @@
 """Recognising a browser from request to request, by a random token in a cookie."""
 
 import hashlib
+import hmac
 import re
 import secrets
 from dataclasses import dataclass
@@ -10,7 +11,8 @@ from flask import Response, g, request
 _COOKIE = "promptdial_visit"
 _COOKIE_SECONDS = 30 * 24 * 60 * 60
 _TOKEN_BYTES = 32
-_TOKEN = re.compile(r"[\w-]{43}", re.ASCII)  # that many bytes, in URL-safe base 64
+_TOKEN_CHARACTERS = 43  # that many bytes, in URL-safe base 64
+_TOKEN = re.compile(rf"[\w-]{{{_TOKEN_CHARACTERS}}}", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Browser:
         seed = f"csrf {self.token}".encode()
         return hashlib.sha256(seed).hexdigest()
 
+    def sent_own_form(self) -> bool:
+        sent = request.form.get("csrf", "")
+        return hmac.compare_digest(sent.encode(), self.csrf.encode())
+
 
 def recognise_browser() -> Browser:
     """Reads the request's cookie. A browser without a valid one gets a new token."""
@@ -39,9 +45,14 @@ def recognise_browser() -> Browser:
     return current_browser()
 
 
-def issue_new_token() -> Browser:
+def token_from(secret_hash: str) -> str:
+    """A token that is the same whenever it is made from the same hash."""
+    return secret_hash[:_TOKEN_CHARACTERS]
+
+
+def issue_new_token(token: str | None = None) -> Browser:
     """Treats the browser as a new one from here on, whatever cookie it sent."""
-    token = secrets.token_urlsafe(_TOKEN_BYTES)
+    token = token or secrets.token_urlsafe(_TOKEN_BYTES)
     g.browser = Browser(token=token, needs_cookie=True)
     return current_browser()
 

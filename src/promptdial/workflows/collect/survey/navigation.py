@@ -8,9 +8,10 @@ from flask.typing import ResponseReturnValue
 
 from promptdial.core.records import Task, digest
 from promptdial.store import Store
-from promptdial.store.participants import Visit
+from promptdial.store.visits import Visit
 from promptdial.study.survey_settings import SurveySettings
 from promptdial.workflows.collect.survey.browser import current_browser
+from promptdial.workflows.collect.survey.texts import Texts
 
 
 @dataclass(frozen=True)
@@ -21,23 +22,24 @@ class Survey:
     """
 
     settings: SurveySettings
-    tasks: Mapping[str, Task]  # by name, each with a preview item
+    tasks: Mapping[str, Task]  # by name, as they are shown
     store: Store
-    consent: str  # in full, as participants see it
+    texts: Texts
 
     def find_visit(self) -> Visit | None:
         """The visit that the request belongs to, if its browser has enrolled."""
         browser = current_browser()
-        return self.store.participants.visit(browser.token)
+        return self.store.visits.find(browser.token)
 
     def require_visit(self) -> Visit:
         """The request's visit, or else a redirect that ends the request.
 
-        A browser with no visit goes to the first page, and a finished one to the last.
+        A browser with no visit is told how to continue, since its user may have begun
+        in another. A finished one goes to the last page.
         """
         visit = self.find_visit()
         if visit is None:
-            abort(redirect(url_for("welcome")))
+            abort(redirect(url_for("resume")))
         if visit.finished and request.endpoint != "done":
             abort(redirect(url_for("done")))
         return visit
@@ -64,7 +66,7 @@ class Survey:
 
 def render_form(
     template: str,
-    problem: str | None,
+    problem: object,
     **values: object,
 ) -> ResponseReturnValue:
     """A page with a form. If what was sent has a `problem`, the page says so."""

@@ -8,9 +8,6 @@ from limits.storage import MemoryStorage
 from limits.strategies import SlidingWindowCounterRateLimiter
 
 _MOST_COUNTERS = 10_000  # the storage looks through them all, many times a second
-_TOO_FAST = (
-    "That was a lot of requests at once. Wait a few seconds, go back, and try again."
-)
 
 
 class RateLimit:
@@ -41,4 +38,4 @@ class RateLimit:
             limiter = SlidingWindowCounterRateLimiter(self._counters)
             allowed = limiter.hit(self._allowance, client)
         if not allowed:
-            abort(429, _TOO_FAST)
+            abort(429)

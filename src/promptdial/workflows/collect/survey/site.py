@@ -1,32 +1,39 @@
 """The survey as a web application: its routes, and the checks on every request."""
 
-import hmac
 from functools import partial
 
-from flask import Flask, abort, request, url_for
-from flask.typing import ResponseReturnValue
+from flask import Flask, Response, g, request
+from flask.typing import ResponseReturnValue, RouteCallable
+from werkzeug.exceptions import HTTPException
 
+from promptdial.core.errors import PromptDialError
 from promptdial.study.study import Study
-from promptdial.workflows.collect.previews import with_preview
-from promptdial.workflows.collect.serving import new_site, see_other
-from promptdial.workflows.collect.survey.browser import (
-    Browser,
-    recognise_browser,
-    send_cookie,
+from promptdial.workflows.collect.serving import new_site
+from promptdial.workflows.collect.survey import closing, leaving, presence, wording
+from promptdial.workflows.collect.survey.browser import recognise_browser, send_cookie
+from promptdial.workflows.collect.survey.direction import (
+    direction_of_language,
+    direction_of_text,
 )
-from promptdial.workflows.collect.survey.closing import about_page, done_page
 from promptdial.workflows.collect.survey.navigation import Survey
 from promptdial.workflows.collect.survey.rate_limit import RateLimit
+from promptdial.workflows.collect.survey.refusals import (
+    Refusal,
+    not_saved_page,
+    refusal_page,
+)
 from promptdial.workflows.collect.survey.task_page import live_preview, task_page
-from promptdial.workflows.collect.survey.welcome import welcome_page
-from promptdial.workflows.collect.survey.wording import full_consent
+from promptdial.workflows.collect.survey.welcome import (
+    after_stale_consent,
+    welcome_page,
+)
 
 _TASK_PATH = "/task/<int:number>"
-_FORM_METHODS = ("GET", "POST")
-_STALE_FORM = (
-    "This form has expired, or cookies are blocked. "
-    "Allow cookies and open your survey link again."
-)
+_GET = ("GET",)
+_POST = ("POST",)
+_FORM = ("GET", "POST")
+# Whoever opens these may not be the owner of the browser's visit.
+_PAGES_FOR_ANYONE = ("welcome", "resume", "stopped")
 
 
 def survey_site(study: Study) -> Flask:
@@ -34,71 +41,98 @@ def survey_site(study: Study) -> Flask:
     survey = _survey_of(study)
     # Someone who types without a break asks for at most 2.5 previews a second.
     browser_requests = RateLimit(burst=150, per_second=3)
-    # Prolific sends hundreds of people in the minutes after a study is published.
-    enrolments = RateLimit(burst=500, per_second=5)
 
-    site = new_site(survey.settings.title)
+    site = new_site(survey.texts("title"))
     site.before_request(partial(_check_request, survey, browser_requests))
     site.after_request(send_cookie)
-
-    welcome = partial(welcome_page, survey, enrolments)
-    task = partial(task_page, survey)
-    preview = partial(live_preview, survey)
-    about = partial(about_page, survey)
-    done = partial(done_page, survey)
-    site.add_url_rule("/", "welcome", welcome, methods=_FORM_METHODS)
-    site.add_url_rule(_TASK_PATH, "task", task, methods=_FORM_METHODS)
-    site.add_url_rule(f"{_TASK_PATH}/preview", "preview", preview, methods=["POST"])
-    site.add_url_rule("/about", "about", about, methods=_FORM_METHODS)
-    site.add_url_rule("/done", "done", done)
+    site.after_request(_allow_own_referrer)
+    site.register_error_handler(HTTPException, refusal_page)
+    site.register_error_handler(PromptDialError, not_saved_page)
+    _prepare_templates(site, survey)
+    _add_routes(site, survey)
     return site
 
 
 def _survey_of(study: Study) -> Survey:
-    study.require_tasks()
-    tasks = {name: with_preview(study, task) for name, task in study.tasks.items()}
+    tasks = wording.tasks_of(study)
+    texts = wording.texts_of(study, tasks)
     settings = study.settings.survey
-    study_consent = study.text_or_file(settings.consent)
+    if not settings.contact:
+        study.progress.note(
+            "Set `survey: contact`, so that people know whom to ask to be withdrawn."
+        )
     return Survey(
         settings=settings,
-        tasks=tasks,
+        tasks={task.name: wording.as_shown(task, texts) for task in tasks},
         store=study.store,
-        consent=full_consent(study_consent, settings.contact),
+        texts=texts,
     )
+
+
+def _prepare_templates(site: Flask, survey: Survey) -> None:
+    sample = survey.texts("welcome.introduction")
+    site.jinja_env.filters["direction"] = direction_of_text
+    site.jinja_env.globals.update(
+        t=survey.texts,
+        settings=survey.settings,
+        task_count=len(survey.tasks),
+        page_direction=direction_of_language(survey.settings.language, sample),
+        return_code=survey.store.participants.return_code,
+    )
+
+
+def _add_routes(site: Flask, survey: Survey) -> None:
+    # Prolific sends hundreds of people in the minutes after a study is published.
+    enrolments = RateLimit(burst=500, per_second=5)
+    guesses = RateLimit(burst=100, per_second=1)
+
+    def add(
+        path: str, name: str, methods: tuple[str, ...], view: RouteCallable
+    ) -> None:
+        site.add_url_rule(path, name, view, methods=methods)
+
+    add("/", "welcome", _FORM, partial(welcome_page, survey, enrolments))
+    add(_TASK_PATH, "task", _FORM, partial(task_page, survey))
+    add(f"{_TASK_PATH}/preview", "preview", _POST, partial(live_preview, survey))
+    add("/about", "about", _FORM, partial(closing.about_page, survey))
+    add("/about/draft", "choices", _POST, partial(closing.keep_choices, survey))
+    add("/done", "done", _GET, partial(closing.done_page, survey))
+    add("/stop", "stop", _FORM, partial(leaving.stop_page, survey))
+    add("/stopped", "stopped", _GET, leaving.stopped_page)
+    add("/continue", "resume", _FORM, partial(leaving.resume_page, survey, guesses))
 
 
 def _check_request(
     survey: Survey,
     browser_requests: RateLimit,
 ) -> ResponseReturnValue | None:
-    """Turns away a browser that asks too often, and a form that is not the browser's.
+    """Finds whose request it is, and turns away a hurried browser or a foreign form.
 
-    None lets the request in.
+    None lets the request in. Pages name the person of `g.visit`, if that is set.
     """
     if request.endpoint == "static":
         return None
     browser = recognise_browser()
+    visit = survey.find_visit()
+    if visit and presence.may_have_left(visit):
+        presence.end_visit(survey, visit)
+        visit = None
+    if request.endpoint not in _PAGES_FOR_ANYONE:
+        g.visit = visit
     if not browser.needs_cookie:
         browser_requests.count(browser.token)
 
-    if request.method != "POST" or _form_belongs_to(browser):
-        return None
-    # Enrolling changes the token, so the consent form is stale for a participant who
-    # goes back and sends it again.
-    if request.endpoint == "welcome" and survey.find_visit():
-        return see_other(_link_in_consent_form())
-    abort(403, _STALE_FORM)
+    if request.method == "POST" and not browser.sent_own_form():
+        # Enrolling changes the token, so every consent form is stale after it.
+        if visit and request.endpoint == "welcome":
+            return after_stale_consent(survey, visit)
+        raise Refusal(403, "error.old_page")
+    if visit:
+        survey.store.visits.note_request(visit)
+    return None
 
 
-def _form_belongs_to(browser: Browser) -> bool:
-    sent = request.form.get("csrf", "")
-    return hmac.compare_digest(sent.encode(), browser.csrf.encode())
-
-
-def _link_in_consent_form() -> str:
-    """The address that the participant first came by, without any empty id."""
-    return url_for(
-        "welcome",
-        PROLIFIC_PID=request.form.get("PROLIFIC_PID") or None,
-        SESSION_ID=request.form.get("SESSION_ID") or None,
-    )
+def _allow_own_referrer(response: Response) -> Response:
+    """By the referrer, a reload is told from a typed address. No other site gets it."""
+    response.headers["Referrer-Policy"] = "same-origin"
+    return response

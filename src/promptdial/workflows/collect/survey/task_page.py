@@ -1,162 +1,177 @@
 """The page on which a participant writes a task's prompt, and its live preview."""
 
-import re
-import time
-from typing import TypedDict
+from dataclasses import dataclass, replace
 
 from flask import abort, request, url_for
 from flask.typing import ResponseReturnValue
 
 from promptdial.core.limits import SURVEY_ANSWER_CHARACTERS
-from promptdial.core.records import Task
-from promptdial.store.participants import Signal, Visit
+from promptdial.core.records import Task, digest
+from promptdial.store.drafts import Draft
+from promptdial.store.participants import Signal
+from promptdial.store.visits import Visit
 from promptdial.text.placeholders import check, fill
-from promptdial.text.words import passage_span
 from promptdial.workflows.collect.serving import see_other
+from promptdial.workflows.collect.survey import forms
 from promptdial.workflows.collect.survey.navigation import Survey, render_form
+from promptdial.workflows.collect.survey.prompt_checks import doubts_about, problem_with
+from promptdial.workflows.collect.survey.refusals import Refusal
 
-_MOST_PREVIEWED_CHARACTERS = 2 * SURVEY_ANSWER_CHARACTERS
-_MOST_SECONDS_ON_PAGE = 3600.0  # beyond this, the tab was left open
-_WHOLE_NUMBER = re.compile(r"[0-9]{1,12}")
+_MOST_DRAFT_CHARACTERS = 2 * SURVEY_ANSWER_CHARACTERS
+# These keep even a valid prompt as a draft, so that its task is still due.
+_ACTIONS_IN_MID_SENTENCE = ("stop", "remember")
 
 
-class Preview(TypedDict):
-    """What is shown under the box. The page's script gets it as JSON."""
+@dataclass(frozen=True)
+class _Page:
+    """One participant's page for one task."""
 
-    preview: str  # the draft, filled with the task's preview item
-    hint: str  # a warning about brackets that nothing will replace
+    survey: Survey
+    visit: Visit
+    task: Task
+    number: int  # the task's place in this participant's order, counted from 1
+    # The prompt that they saved. It is None if they did so in another browser, and this
+    # one may neither see nor replace it.
+    saved: str | None
+
+    @property
+    def draft_name(self) -> str:
+        return f"task {self.task.name}"
+
+    @property
+    def stored_draft(self) -> Draft:
+        return self.survey.store.drafts.of(self.visit, self.draft_name)
+
+    def keep(self, draft: Draft) -> None:
+        self.survey.store.drafts.keep(self.visit, self.draft_name, draft)
 
 
 def task_page(survey: Survey, number: int) -> ResponseReturnValue:
-    """Shows the participant a task, and saves what they send if it is fit to run.
-
-    `number` is the task's place in this participant's order, counted from 1.
-    """
-    visit = survey.require_visit()
-    tasks = survey.tasks_in_order(visit)
-    if not 1 <= number <= len(tasks):
-        abort(404, "There is no such page in this survey.")
-    task = tasks[number - 1]
-
-    participants = survey.store.participants
-    written = participants.written(visit)
-    # The text is None if it was written in another browser. This browser may then
-    # neither see it nor replace it.
-    text = written.get(task.name, "")
+    """Shows a task. What is sent is saved if it can run, or else kept as a draft."""
+    page = _page_of(survey, survey.require_visit(), number)
     if request.method != "POST":
-        return _task_form(survey, number, task, text)
+        return _task_form(page)
 
     action = request.form.get("action", "next")
-    if text is not None:
-        text = _sent_prompt()
-        problem = problem_with(text, task)
-        goes_back_unanswered = action == "back" and not text.strip()
-        if not problem:
-            participants.save(visit, task.name, text, _sent_signal())
-        elif not goes_back_unanswered:
-            return _task_form(survey, number, task, text, problem)
+    previous_page = url_for("task", number=max(1, page.number - 1))
+    side_exit = forms.side_exit(survey, page.visit, previous_page)
+    if page.saved is not None:
+        text = _sent_prompt(page.task)
+        objections = _objections_to(text, page)
+        if objections or action in _ACTIONS_IN_MID_SENTENCE:
+            page.keep(forms.sent_draft(text))
+        else:
+            _save(page, text)
+            page = replace(page, saved=text)
+        if objections and not side_exit:
+            return _task_form(page, objections)
 
     if action == "preview":
-        return _task_form(survey, number, task, text)
-    if action == "back":
-        previous_number = max(1, number - 1)
-        return see_other(url_for("task", number=previous_number))
-    return see_other(_page_after(survey, visit, number))
+        return _task_form(page)
+    return see_other(side_exit or _page_after(page))
 
 
-def live_preview(survey: Survey, number: int) -> Preview:
-    """Previews a draft while it is typed, and saves nothing.
+def live_preview(survey: Survey, number: int) -> dict[str, str]:
+    """Keeps a draft while it is typed, and previews it.
 
     A number out of range means the nearest task.
     """
-    visit = survey.require_visit()
-    tasks = survey.tasks_in_order(visit)
-    number = max(number, 1)
-    number = min(number, len(tasks))
-    draft = request.form.get("prompt", "")
-    return _preview(draft, tasks[number - 1])
+    number = min(max(number, 1), len(survey.tasks))
+    page = _page_of(survey, survey.require_visit(), number)
+    text = _sent_prompt(page.task)
+    if page.saved is not None:
+        draft = forms.sent_draft(text)
+        survey.store.drafts.keep_if_newest(page.visit, page.draft_name, draft)
+    return _preview(text, page)
 
 
-def problem_with(text: str, task: Task) -> str | None:
-    """Why a prompt cannot be saved, in words for its writer. None if it can."""
-    if not text.strip():
-        return "Please write your request."
+def _page_of(survey: Survey, visit: Visit, number: int) -> _Page:
+    """The page of the task that the form names, or else of the one with this number.
 
-    limit = SURVEY_ANSWER_CHARACTERS
-    if len(text) > limit + len(task.fixed_text):
-        return f"Please keep your request under {limit:,} characters."
-
-    checked = check(text, task)
-    if checked.missing:
-        missing = " and ".join(checked.missing)
-        return (
-            f"Your request must contain {missing}, with the square brackets. "
-            "We put the real material in its place."
-        )
-
-    if task.fixed_text and not passage_span(text, task.fixed_text):
-        return "Your request must contain the passage above, exactly as it is written."
-    return None
-
-
-def _task_form(
-    survey: Survey,
-    number: int,
-    task: Task,
-    text: str | None,
-    problem: str | None = None,
-) -> ResponseReturnValue:
-    preview = _preview(text or "", task)
-    return render_form(
-        "survey/task.html",
-        problem,
-        task=task,
-        number=number,
-        task_count=len(survey.tasks),
-        text=text,
-        shown_at=int(time.time()),
-        **preview,
+    The study's tasks may have changed, and the numbers with them, while it was open.
+    """
+    names = [task.name for task in survey.tasks_in_order(visit)]
+    name = request.form.get("task")
+    if name is None:
+        if not 1 <= number <= len(names):
+            abort(404)
+        name = names[number - 1]
+    if name not in names:
+        raise Refusal(409, "error.task_removed")
+    return _Page(
+        survey=survey,
+        visit=visit,
+        task=survey.tasks[name],
+        number=names.index(name) + 1,
+        saved=survey.store.participants.written(visit).get(name, ""),
     )
 
 
-def _preview(draft: str, task: Task) -> Preview:
-    checked = check(draft[:_MOST_PREVIEWED_CHARACTERS], task)
-    hint = ""
-    if checked.strays:
-        strays = ", ".join(checked.strays)
-        hint = f"Nothing will be put in place of {strays}."
-    filled = fill(checked.text, task.preview)
-    return Preview(preview=filled, hint=hint)
+def _objections_to(text: str, page: _Page) -> list[str]:
+    """What keeps a prompt from being saved. Mere doubts do so only once."""
+    texts = page.survey.texts
+    problem = problem_with(text, page.task, texts)
+    doubts = doubts_about(text, page.task, texts)
+    if problem:
+        return [problem, *doubts]
+    was_confirmed = text == page.saved or request.form.get("doubted") == digest(*doubts)
+    if doubts and not was_confirmed:
+        return [*doubts, texts("check.confirm")]
+    return []
 
 
-def _page_after(survey: Survey, visit: Visit, number: int) -> str:
+def _save(page: _Page, text: str) -> None:
+    store = page.survey.store
+    sent = forms.sent_draft(text)
+    with store.database.transaction():
+        # A double tap must not count the time and the pasting twice.
+        is_repeat = text == page.saved and sent.revision < page.stored_draft.revision
+        if not is_repeat:
+            signal = Signal(pasted=sent.pasted, seconds=sent.seconds)
+            store.participants.save(page.visit, page.task.name, text, signal)
+        page.keep(Draft(revision=sent.revision))
+
+
+def _task_form(page: _Page, objections: list[str] | None = None) -> ResponseReturnValue:
+    draft = page.stored_draft
+    text = page.saved
+    if text is not None and draft.text is not None:
+        text = draft.text
+
+    hidden = forms.hidden_fields(draft) | {"task": page.task.name}
+    texts = page.survey.texts
+    if objections and texts("check.confirm") in objections:
+        hidden["doubted"] = digest(*doubts_about(text or "", page.task, texts))
+    return render_form(
+        "survey/task.html",
+        objections,
+        task=page.task,
+        number=page.number,
+        text=text,
+        hidden=hidden,
+        **_preview(text or "", page),
+    )
+
+
+def _preview(text: str, page: _Page) -> dict[str, str]:
+    """What is shown under the box: the filled prompt, and any doubts about it."""
+    repaired = check(text, page.task).text
+    doubts = doubts_about(text, page.task, page.survey.texts)
+    return {"preview": fill(repaired, page.task.preview), "hint": " ".join(doubts)}
+
+
+def _page_after(page: _Page) -> str:
     """The address of the next task or, after the last, of whatever is still to do."""
-    if number < len(survey.tasks):
-        return url_for("task", number=number + 1)
-    return survey.due_page(visit)
+    if page.number < len(page.survey.tasks):
+        return url_for("task", number=page.number + 1)
+    return page.survey.due_page(page.visit)
 
 
-def _sent_prompt() -> str:
-    """The text in the box, without NULs or the carriage returns that browsers add."""
-    text = request.form.get("prompt", "")
-    return text.replace("\r\n", "\n").replace("\0", "")
+def _sent_prompt(task: Task) -> str:
+    """The text in the box, without NULs or the carriage returns that browsers add.
 
-
-def _sent_signal() -> Signal:
-    """How much was pasted and how long the page was open, by its hidden fields."""
-    pasted = _sent_number("pasted")
-    shown_at = _sent_number("shown")
-    seconds = max(0.0, time.time() - shown_at)
-    seconds = min(seconds, _MOST_SECONDS_ON_PAGE)
-    return Signal(pasted=pasted, seconds=seconds)
-
-
-def _sent_number(field: str) -> int:
-    """A whole number from the form.
-
-    Anything else counts as 0, since a hidden field is no reason to lose an answer.
+    It is cut only far beyond the length at which it is refused.
     """
-    text = request.form.get(field, "")
-    if _WHOLE_NUMBER.fullmatch(text):
-        return int(text)
-    return 0
+    text = request.form.get("prompt", "")
+    text = text.replace("\r\n", "\n").replace("\0", "")
+    return text[: _MOST_DRAFT_CHARACTERS + len(task.fixed_text)]

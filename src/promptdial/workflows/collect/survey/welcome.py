@@ -1,24 +1,28 @@
 """The survey's first page, where a person consents and enrols, or comes to resume."""
 
 import re
+import secrets
 from dataclasses import dataclass
 
-from flask import abort, render_template, request
+from flask import make_response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from promptdial.store.visits import Visit
 from promptdial.workflows.collect.serving import see_other
-from promptdial.workflows.collect.survey import wording
-from promptdial.workflows.collect.survey.browser import issue_new_token
+from promptdial.workflows.collect.survey.browser import (
+    current_browser,
+    issue_new_token,
+    token_from,
+)
 from promptdial.workflows.collect.survey.navigation import Survey, render_form
+from promptdial.workflows.collect.survey.presence import end_visit, is_newcomer
 from promptdial.workflows.collect.survey.rate_limit import RateLimit
+from promptdial.workflows.collect.survey.refusals import Refusal
 
 _PROLIFIC_ID = re.compile(r"[\w-]{0,100}", re.ASCII)
-
-_BROKEN_LINK = (
-    "Your Prolific ID did not come through in this link. "
-    "Open the study again from Prolific."
-)
-_WITHDRAWN = "You have withdrawn from this study, and your answers have been deleted."
+_TICKET_BYTES = 16
+# Dropouts take no place in the study, so this is what bounds the store's size.
+_MOST_UNFINISHED = 20_000
 
 
 @dataclass(frozen=True)
@@ -34,34 +38,50 @@ class _Link:
 
 def welcome_page(survey: Survey, enrolments: RateLimit) -> ResponseReturnValue:
     """Sends a known participant to where they left off. Asks anyone else to consent."""
-    link = _read_link(survey)
-    participants = survey.store.participants
-    linked_person = None
-    if link.platform_id:
-        linked_person = participants.person_of(link.platform_id)
-
+    platform_id = _sent_id("PROLIFIC_PID")
+    linked_person = survey.store.participants.person_of(platform_id)
     visit = survey.find_visit()
-    # On a shared computer, the browser's visit may not be that of the link's owner.
-    if visit and (not link.platform_id or linked_person == visit.person):
-        return see_other(survey.due_page(visit))
+    if visit:
+        is_theirs = linked_person == visit.person
+        if is_theirs or not (platform_id or is_newcomer(survey, visit)):
+            return see_other(survey.due_page(visit))
+        end_visit(survey, visit)
+
+    link = _read_link(survey)
     if linked_person:  # they consented in another browser
         return _enrol(survey, link, enrolments)
-
-    turnout = participants.started_and_finished()
-    if turnout.started >= survey.settings.most_participants:
-        abort(403, "This study is full. Thank you for your interest.")
+    if request.form.get("decision") == "decline":
+        return render_template("survey/declined.html")
+    if _is_full(survey):
+        raise Refusal(403, "error.full")
 
     if request.method != "POST":
-        return _consent_form(survey, link)
-    if request.form.get("decision") == "decline":
-        return render_template(
-            "message.html",
-            heading="Thank you",
-            message=wording.DECLINED,
-        )
+        return _first_consent_form(survey, link)
     if request.form.get("consent") and request.form.get("no_ai"):
         return _enrol(survey, link, enrolments)
-    return _consent_form(survey, link, problem="To take part, please tick both boxes.")
+    return _consent_form(survey, link, unticked=True)
+
+
+def after_stale_consent(survey: Survey, visit: Visit) -> ResponseReturnValue:
+    """Answers a consent form that was opened before the browser's visit began.
+
+    If it is the one that began the visit, its sender tapped twice or went back. Any
+    other starts afresh, from the address that it came by.
+    """
+    if current_browser().token == _token_of_form(survey) and not visit.finished:
+        if request.form.get("decision") == "decline":
+            return see_other(url_for("stop"))
+        return see_other(survey.due_page(visit))
+
+    platform_id = _sent_id("PROLIFIC_PID")
+    if not platform_id:
+        end_visit(survey, visit)
+    address = url_for(
+        "welcome",
+        PROLIFIC_PID=platform_id or None,
+        SESSION_ID=_sent_id("SESSION_ID") or None,
+    )
+    return see_other(address)
 
 
 def _read_link(survey: Survey) -> _Link:
@@ -71,9 +91,9 @@ def _read_link(survey: Survey) -> _Link:
     """
     platform_id = _sent_id("PROLIFIC_PID")
     if not _PROLIFIC_ID.fullmatch(platform_id):
-        abort(400, _BROKEN_LINK)
+        raise Refusal(400, "error.broken_link")
     if platform_id and survey.store.contributions.has_withdrawn(platform_id):
-        abort(410, _WITHDRAWN)
+        raise Refusal(410, "error.withdrawn")
 
     submission = _sent_id("SESSION_ID")
     if not _PROLIFIC_ID.fullmatch(submission):
@@ -85,30 +105,59 @@ def _sent_id(field: str) -> str:
     return request.values.get(field, "").strip()
 
 
-def _consent_form(
-    survey: Survey,
-    link: _Link,
-    problem: str | None = None,
-) -> ResponseReturnValue:
+def _is_full(survey: Survey) -> bool:
+    participants = survey.store.participants
+    if participants.places_taken() >= survey.settings.most_participants:
+        return True
+    if participants.started_and_finished().unfinished >= _MOST_UNFINISHED:
+        participants.forget_empty_dropouts()
+    return participants.started_and_finished().unfinished >= _MOST_UNFINISHED
+
+
+def _first_consent_form(survey: Survey, link: _Link) -> ResponseReturnValue:
+    response = make_response(_consent_form(survey, link, unticked=False))
+    # A request for this page ends the browser's visit, so Back must not make one. With
+    # this header Back shows the copy, while a link or a typed address asks again.
+    response.headers["Cache-Control"] = "private, no-cache"
+    return response
+
+
+def _consent_form(survey: Survey, link: _Link, unticked: bool) -> ResponseReturnValue:
     return render_form(
         "survey/welcome.html",
-        problem,
+        unticked,
         link=link,
-        task_count=len(survey.tasks),
-        consent=survey.consent,
-        declaration=wording.NO_AI,
+        ticket=request.form.get("ticket") or secrets.token_urlsafe(_TICKET_BYTES),
+        consent=_consent_paragraphs(survey),
     )
+
+
+def _consent_paragraphs(survey: Survey) -> list[str]:
+    texts = survey.texts
+    paragraphs = [*texts("consent.text").split("\n\n"), texts("consent.recorded")]
+    if survey.settings.contact:
+        paragraphs.append(f"{texts('page.contact')} {survey.settings.contact}")
+    return paragraphs
+
+
+def _token_of_form(survey: Survey) -> str:
+    """The token that a consent form earns, however often and however fast it is sent.
+
+    Someone who planted the browser's cookie cannot work it out: they lack the ticket.
+    """
+    form = f"{request.form.get('csrf')} {request.form.get('ticket')}"
+    return token_from(survey.store.contributions.disguise(form, "visit"))
 
 
 def _enrol(survey: Survey, link: _Link, enrolments: RateLimit) -> ResponseReturnValue:
     """Starts a visit in this browser, for a new participant or the link's owner."""
     enrolments.count()
-    # Someone else could have planted the cookie that the browser came with.
-    browser = issue_new_token()
-    agreed_text = f"{survey.consent}\n\n{wording.NO_AI}"
+    token = _token_of_form(survey) if request.method == "POST" else None
+    browser = issue_new_token(token)
+    declarations = [survey.texts("consent.adult"), survey.texts("consent.no_ai")]
     survey.store.participants.enrol(
         browser.token,
-        agreed_text,
+        "\n\n".join(_consent_paragraphs(survey) + declarations),
         link.platform_id,
         link.submission,
     )

@@ -1,0 +1,39 @@
+// Runs on every page of the survey, so that the next person at the device finds nothing of the last.
+// The pages work without this script.
+
+const visit = document.body.dataset.visit;
+
+// While this cookie is set, a participant's page is on screen, and a typed address can give nothing more away.
+function setOpenPageCookie(isOpen) {
+  document.cookie = `promptdial_open=1; path=/; samesite=lax${isOpen ? "" : "; max-age=0"}`;
+}
+
+// draft.js keeps unsent drafts in the tab, under keys that start with their visit.
+function forgetDraftsOfOthers() {
+  for (const key of Object.keys(sessionStorage)) {
+    if (!visit || !key.startsWith(visit)) {
+      sessionStorage.removeItem(key);
+    }
+  }
+}
+
+addEventListener("pageshow", (event) => {
+  if (event.persisted) {
+    // Back has brought the page out of the browser's memory. Only the server knows if it may still be shown.
+    if (visit) {
+      location.reload();
+      return;
+    }
+    document.querySelector("form")?.reset();
+  }
+  setOpenPageCookie(Boolean(visit));
+  document.getElementById("problem")?.scrollIntoView();
+  forgetDraftsOfOthers();
+});
+
+addEventListener("pagehide", (event) => {
+  setOpenPageCookie(false);
+  if (visit && event.persisted) {
+    document.body.hidden = true;
+  }
+});
