@@ -5,7 +5,7 @@ from hypothesis import given
 from strategies import PROMPTS
 
 from promptdial.tasks.definitions import builtin_tasks
-from promptdial.text.placeholders import Repair, check, fill
+from promptdial.text.placeholders import Repair, check, fill, likely_meant
 
 SENTIMENT = builtin_tasks()["sentiment_2class"]
 TRANSLATION = builtin_tasks()["machine_translation"]
@@ -69,3 +69,18 @@ def test_filling_is_one_literal_pass():
 @given(text=PROMPTS, value=PROMPTS)
 def test_any_prompt_fills_as_a_plain_replacement(text, value):
     assert fill(text, {"TEXT": value}) == text.replace("[TEXT]", value)
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("[TEXT] from [LANGAUGE1]", {"[LANGAUGE1]": "[LANGUAGE1]"}),
+        ("[TEXT]从language1翻译", {"language1": "[LANGUAGE1]"}),
+        ("[TEXT into [LANGUAGE2]", {"TEXT": "[TEXT]"}),
+        ("[TEXT] for [NAME]", {"[NAME]": None}),
+        ("this text, in CONTEXT", {}),
+        ("TEXT: {text}", {}),
+    ],
+)
+def test_what_was_likely_meant(text, meant):
+    assert likely_meant(text, builtin_tasks()["machine_translation"]) == meant

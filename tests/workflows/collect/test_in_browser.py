@@ -61,7 +61,7 @@ def answer_the_questions(page):
     for choice in page.get_by_label("Prefer not to say").all():
         choice.check()
     page.get_by_label("Yes, English").check()
-    page.get_by_text("Finish").click()
+    page.get_by_role("button", name="Finish").click()
 
 
 def take_the_survey(browser, url, platform_id, prompt):

@@ -12,7 +12,7 @@ import requests
 from participant import Participant
 from studies import serving, stored, wait_until, write_study
 
-TASKS = ["sentiment_2class", "dialogue_summarization", "hijrah"]
+TASKS = ["sentiment_2class", "dialogue_summarization", "sentiment_3class"]
 COMPLETION_CODE = "C0DE"
 SERVER_GONE = (requests.ConnectionError, requests.exceptions.ChunkedEncodingError)
 
