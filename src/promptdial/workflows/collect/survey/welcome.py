@@ -134,10 +134,17 @@ def _consent_form(survey: Survey, link: _Link, unticked: bool) -> ResponseReturn
 
 def _consent_paragraphs(survey: Survey) -> list[str]:
     texts = survey.texts
-    paragraphs = [*texts("consent.text").split("\n\n"), texts("consent.recorded")]
+    return [*texts("consent.text").split("\n\n"), texts("consent.recorded")]
+
+
+def _agreed_text(survey: Survey) -> str:
+    """All that someone who ticks both boxes has agreed to, as they saw it."""
+    texts = survey.texts
+    paragraphs = _consent_paragraphs(survey)
     if survey.settings.contact:
         paragraphs.append(f"{texts('page.contact')} {survey.settings.contact}")
-    return paragraphs
+    paragraphs += [texts("consent.adult"), texts("consent.no_ai")]
+    return "\n\n".join(paragraphs)
 
 
 def _token_of_form(survey: Survey) -> str:
@@ -154,10 +161,9 @@ def _enrol(survey: Survey, link: _Link, enrolments: RateLimit) -> ResponseReturn
     enrolments.count()
     token = _token_of_form(survey) if request.method == "POST" else None
     browser = issue_new_token(token)
-    declarations = [survey.texts("consent.adult"), survey.texts("consent.no_ai")]
     survey.store.participants.enrol(
         browser.token,
-        "\n\n".join(_consent_paragraphs(survey) + declarations),
+        _agreed_text(survey),
         link.platform_id,
         link.submission,
     )
