@@ -91,4 +91,6 @@ def test_a_review_sheet_still_reads_with_a_tab_of_the_reviewers_own(study):
     notes.append([cards["A2"].value, "Ask about this one"])
     book.save(sheet)
     for name in (sheet, f"{sheet}#{cards.title}"):
-        assert "Read 1 decision" in cli("review", study, "--read", name).text
+        said = cli("review", study, "--read", name).text
+        assert "Read 1 decision" in said
+        assert "left out the sheet 'mine'" in said

@@ -62,6 +62,8 @@ def known_rows(
     """
     id_column = table.need("id")
     row_ids = table.names(id_column)
+    for remark in (*table.notes, *table.omissions):
+        progress.note(str(remark))
 
     rows = []
     unknown_positions = []
