@@ -148,6 +148,7 @@ def test_every_command_reruns_into_a_moved_folder(tmp_path, server, ledgers):
         forget_ledgers(moved)
         # Only release 1's wording is known without a ledger.
         (moved / "results/export/methods.md").write_text(RELEASED_METHODS)
+        (moved / "results/export/README.md").unlink()
     assert [cli(*command, moved, expect=None).code for command in commands] == codes
 
 

@@ -2,8 +2,8 @@
 
 Each command wrote one file that no other command did, which is here called its head. A
 file counts as ours if it has the name and the form that release 1 gave it, stands
-beside its command's head, and has not changed since that command ran. The forms are
-those of a release, so they never change.
+beside its command's head, and has not changed since that command ran. A release's forms
+never change. Later ones are added, for folders that are copied without their ledger.
 """
 
 import re
@@ -143,7 +143,9 @@ _COMMANDS = [
             "prompts.jsonl": r'\{"person": "w0*1", "task": ',
             "people.jsonl": r'\{"person": "w0*1"',
             "scores.jsonl": r'\{"person": "w\d+", "model": ',
-            "prompts.csv": "person,task,prompt\nw0*1,",
+            "prompts.csv": "person,task,prompt(,prompt_as_typed)?\nw0*1,",
+            "left_out.csv": "person,task,kind,reason,prompt_as_typed\n",
+            "left_out.jsonl": r'\{"person": "w\d+", "task": |\Z',
             "people.csv": "person[^\n]*\nw0*1[,\n]",
             "scores.csv": _SCORES,
             "README.md": _DATA_CARD,
