@@ -39,6 +39,15 @@ def test_the_gap_on_the_second_sheet_is_not_passed_over(tmp_path):
     assert verdicts.loc["old", "verdict"] != "gap"
 
 
+def test_the_tab_of_scores_is_not_taken_for_that_of_people(tmp_path):
+    scores, people = two_teams(gap=15)
+    people.columns = ["id", "language"]
+    book = tmp_path / "book.xlsx"
+    save_book(book, {"scores": rows_of(scores), "people": rows_of(people)})
+    verdicts = analyze(book, book).verdicts
+    assert verdicts[["attribute", "verdict"]].values.tolist() == [["language", "gap"]]
+
+
 def test_a_study_in_one_workbook_scores_as_its_csv_files_do(study):
     cli("run", study)
     expected = scores_of(study)

@@ -313,7 +313,8 @@ def extract(
 
 def read_people(source: TableSource, context: Context) -> Contribution:
     """Reads a table that must have at least one attribute."""
-    return people_in(open_table(source, context, "people"), context)
+    table = open_table(source, replace(context, people_only=True), "people")
+    return people_in(table, context)
 
 
 def people_in(table: Table, context: Context) -> Contribution:

@@ -99,6 +99,9 @@ class Context:
 
     @property
     def expected_headers(self) -> list[str]:
+        if self.people_only:
+            attributes = [*recoding.USUAL_ATTRIBUTES, *self.named_columns]
+            return [*PERSON_NAMES, "timestamp", *attributes]
         return [*PERSON_NAMES, *_TASK_NAMES, "prompt", "timestamp", *self.tasks]
 
 

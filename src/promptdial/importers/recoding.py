@@ -38,6 +38,7 @@ _ATTRIBUTE_HEADERS = {
     "language": ("language",),
     "nationality_group": ("nationality group", "nationality"),
 }
+USUAL_ATTRIBUTES = tuple(_ATTRIBUTE_HEADERS)
 
 # The answers in these two tables are given as `fold` leaves them.
 _NON_ANSWERS = {

@@ -65,6 +65,15 @@ def test_a_local_model_gives_posix(tmp_path, small_model):
     assert 0 < results_of(study, "stress.json")["indices"][0]["posix"] < 10
 
 
+def test_a_table_of_pairs_names_one_metric(tmp_path, serve):
+    rows = [("a?", "a", "1", "numeric"), ("b?", "b", "two", "exact")]
+    header = ("long", "short", "answer", "metric")
+    pairs = write_csv(tmp_path / "pairs.csv", [header, *rows])
+    study = routing_study(tmp_path, at(serve()))
+    said = cli("stress", study, "--pairs", pairs, expect=2).text
+    assert "row 3 names a second metric" in said
+
+
 def test_the_real_dialect_pairs_are_set_up_and_stressed(data, tmp_path, serve):
     cli("init", tmp_path, "--redial", "--data-dir", data)
     assert read_csv(tmp_path / "redial.csv")["task"].nunique() == 2

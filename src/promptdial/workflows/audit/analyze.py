@@ -30,6 +30,7 @@ from promptdial.importers.item_tables import ItemTables
 from promptdial.importers.left_out_column import with_left_out
 from promptdial.importers.long_tables import people_of_long_table
 from promptdial.importers.mapping import Context
+from promptdial.importers.score_tables import EXPECTED_HEADERS
 from promptdial.importers.scores import ImportedScores, ScoreLayout, read_scores
 from promptdial.report.judge_views import correction_sentences
 from promptdial.report.run_record import RunRecord
@@ -42,7 +43,7 @@ from promptdial.study.joining import (
     with_our_ids,
 )
 from promptdial.study.roster import unique_prompts
-from promptdial.tables import TableSource, file_of
+from promptdial.tables import Table, TableSource, file_of, read_table
 from promptdial.tasks.catalogue import task_groups
 from promptdial.tasks.definitions import builtin_tasks
 from promptdial.text import placeholders
@@ -214,11 +215,11 @@ def _read_people(
 ) -> Contribution:
     """The table of people, which may also be the table of scores."""
     assert tables.people is not None
-    table = open_table(tables.people, context, "people")
+    table = open_table(tables.people, replace(context, people_only=True), "people")
     people = people_of_long_table(table, layout.authorship.field, context.named_columns)
     if people:
         return people_in(people, context)
-    if grouping.attributes is None and _scores_and_people_share_a_table(tables):
+    if grouping.attributes is None and _holds_the_scores_too(table, tables):
         raise PromptDialError(
             "The scores and the people are one table, "
             "so name its columns of groups with --attribute."
@@ -240,11 +241,16 @@ def _attribute_columns(
     return tuple(people.mapping.attributes)
 
 
-def _scores_and_people_share_a_table(tables: Tables) -> bool:
+def _holds_the_scores_too(people: Table, tables: Tables) -> bool:
     scores_file = _as_path(tables.scores)
     if scores_file is None:
         return tables.scores is tables.people
-    return scores_file == _as_path(tables.people)
+    if scores_file != _as_path(tables.people):
+        return False
+    if scores_file.is_dir():
+        return True
+    # In a workbook, each may have a sheet of its own.
+    return read_table(scores_file, EXPECTED_HEADERS).source == people.source
 
 
 def _without(table: pd.DataFrame, people: set[str]) -> pd.DataFrame:

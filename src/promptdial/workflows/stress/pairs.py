@@ -128,11 +128,18 @@ def _metric(study: Study, settings: StressSettings, table: Table) -> str:
 
 
 def _metric_in(table: Table) -> str:
-    """The metric that the table's first row names, or "" if it names none."""
+    """The one metric that the table names, or "" if it names none."""
     column = table.find("metric")
     if not column:
         return ""
-    metric = table.names(column)[0]
+    metrics = table.names(column)
+    metric = next(filter(None, metrics), "")
+    for index, other in enumerate(metrics):
+        if other and other != metric:
+            raise PromptDialError(
+                f"{table.where(index)} names a second metric, but one table has one. "
+                "Split the table, or choose with the study's `stress: {metric: ...}`."
+            )
     if names_a_function(metric):
         raise PromptDialError(
             f"{table.where(0)}: a table cannot name code to run. "
