@@ -49,7 +49,8 @@ def test_each_study_key_about_the_analysis_is_an_argument(settings):
     assert set(settings.model_fields) <= set(ARGUMENTS)
 
 
-def test_the_command_and_the_function_write_the_same_results(tmp_path):
+def test_the_command_and_the_function_write_the_same_results(tmp_path, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1800000000")
     scores = tmp_path / "wide.csv"
     people = tmp_path / "people.csv"
     WIDE.to_csv(scores, index=False)
