@@ -311,7 +311,7 @@ def test_errors_that_hide_one_groups_bad_service_withhold_the_pass(tmp_path):
             "failureReason": 0,
         }
         for person in range(120)
-        for test in range(4)
+        for test in range(10)
     ]
 
     def verdict():
@@ -319,7 +319,12 @@ def test_errors_that_hide_one_groups_bad_service_withhold_the_pass(tmp_path):
         return promptdial.analyze(path, people, shuffles=999).verdicts["verdict"].item()
 
     assert verdict() == "within_margin"
+    error = {"score": 0, "success": False, "failureReason": 2}
+    results[0].update(error)  # a tenth of one in 60 people is 0.17 points
+    assert verdict() == "within_margin"
+    results[1].update(error)
+    assert verdict() == "inconclusive"
     for result in results:
         if result["promptIdx"] % 2 and result["testIdx"]:
-            result.update(score=0, success=False, failureReason=2)
+            result.update(error)
     assert verdict() == "inconclusive"

@@ -84,9 +84,9 @@ def test_a_model_named_like_an_attribute_is_not_dropped(tmp_path):
     text = "person,age,old,new\na,31,80.5,70\nb,45,60,50\n"
     assert set(read(tmp_path, text).rows["task"]) == {"old", "new"}
 
-    omissions = read(tmp_path, text.replace("80.5", "80")).omissions
-    blocking = {omission.what: omission.could_hide_gap for omission in omissions}
-    assert blocking == {"1 column (age)": False, "1 column (old)": True}
+    in_whole_points = read(tmp_path, text.replace("80.5", "80"))
+    assert set(in_whole_points.rows["task"]) == {"old", "new"}
+    assert [part.what for part in in_whole_points.omissions] == ["1 column (age)"]
 
 
 def test_means_taken_in_parts_are_those_of_pandas(monkeypatch):

@@ -1,9 +1,14 @@
 """The record of a part of the user's input that was not used."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import PurePath
-from typing import Protocol
+from typing import Any, Protocol
+
+
+def file_name(source: str) -> str:
+    """A source as reports give it. They may be shared, and a path says too much."""
+    return PurePath(source).name or source
 
 
 @dataclass(frozen=True)
@@ -26,12 +31,20 @@ class Omission:
     attribute: str = ""
 
     def __str__(self) -> str:
-        sentence = f"{self.source}: left out {self.what}, as {self.reason}."
+        sentence = f"{file_name(self.source)}: left out {self.what}, as {self.reason}."
         return f"{sentence} {self.remedy}".strip()
 
-    def without_folders(self) -> "Omission":
-        """For a page that may be shared, where a whole path says too much."""
-        return replace(self, source=PurePath(self.source).name or self.source)
+    def as_record(self) -> dict[str, Any]:
+        """The fields that every omission has."""
+        return {each.name: getattr(self, each.name) for each in fields(Omission)}
+
+
+@dataclass(frozen=True)
+class PassedOver(Omission):
+    """A sheet that one reader left out. Another may read it for its own table."""
+
+    # The sheets that were read in its place, named as in `what`.
+    instead: frozenset[str] = frozenset()
 
 
 class _Read(Protocol):
@@ -51,6 +64,8 @@ class Account:
 
     omissions: tuple[Omission, ...] = ()
     notes: tuple[str, ...] = ()
+    # By their source, the sheets that are known to have been read.
+    sheets_read: frozenset[tuple[str, str]] = field(default=frozenset(), compare=False)
 
     @classmethod
     def of(cls, read: _Read) -> "Account":
@@ -58,13 +73,22 @@ class Account:
         return cls(tuple(read.omissions), tuple(read.notes))
 
     def __add__(self, other: "Account") -> "Account":
+        omissions = self.omissions + other.omissions
+        sheets_read = self.sheets_read | other.sheets_read
+        for part in omissions:
+            if isinstance(part, PassedOver):
+                sheets_read |= {(part.source, sheet) for sheet in part.instead}
+
         by_sentence: dict[str, Omission] = {}
-        for omission in self.omissions + other.omissions:
+        for omission in omissions:
+            if (omission.source, omission.what) in sheets_read:
+                continue
             if omission.could_hide_gap or str(omission) not in by_sentence:
                 by_sentence[str(omission)] = omission
         return Account(
             omissions=tuple(by_sentence.values()),
             notes=tuple(dict.fromkeys(self.notes + other.notes)),
+            sheets_read=sheets_read,
         )
 
     def harmless(self) -> "Account":

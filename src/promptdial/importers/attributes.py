@@ -85,7 +85,7 @@ class Attributes:
 
     def _grouped(self, attribute: str) -> Answers:
         answers = self.labels(attribute)
-        if self.is_named(attribute) or not choosing.holds_ids(attribute):
+        if self.is_named(attribute) or not choosing.holds_ids(answers):
             answers = numeric.in_own_ranges(answers)
             edges = self._edges.get(attribute)
             is_numeric = numeric.needs_bands(answers, has_edges=bool(edges))

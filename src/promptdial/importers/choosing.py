@@ -9,6 +9,7 @@ from promptdial.core.errors import counted, listed
 from promptdial.core.omissions import Omission
 from promptdial.importers.answers import Answers
 from promptdial.importers.mapping import MOST_GROUPS
+from promptdial.importers.platforms import numbers_the_rows
 from promptdial.importers.spans import is_date
 
 _MOST_GROUPS_OF_ONE = 4  # more values than this, all different, are names or ids
@@ -31,8 +32,10 @@ class Choice(NamedTuple):
     omissions: list[Omission]
 
 
-def holds_ids(attribute: str) -> bool:
-    return attribute.casefold().endswith(_ID_ENDINGS)
+def holds_ids(answers: Answers) -> bool:
+    if answers.attribute.casefold().endswith(_ID_ENDINGS):
+        return True
+    return numbers_the_rows(answers.attribute, answers.by_person.values())
 
 
 def _why_not_compared(answers: Answers, is_asked: bool) -> str | None:
@@ -44,7 +47,7 @@ def _why_not_compared(answers: Answers, is_asked: bool) -> str | None:
         return _ONE_VALUE
     if is_asked:
         return _TOO_MANY if group_count > limits.GROUPS_PER_ATTRIBUTE else None
-    if holds_ids(answers.attribute):
+    if holds_ids(answers):
         return _IDS
     all_differ = group_count == len(answers.by_person)
     holds_names = all_differ and group_count > _MOST_GROUPS_OF_ONE

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from promptdial.core.errors import PromptDialError, counted, listed, suggest
 from promptdial.core.omissions import Omission
-from promptdial.importers.eval_logs import Answer, Log, LoggedScore, Loss
+from promptdial.importers.eval_logs import Answer, Log, LoggedScore, Loss, Origin
+from promptdial.importers.lost_samples import LostSamples, shares_lost
 
 _NO_VALUE = Loss(
     "they have no value for the metric that decides",
@@ -83,6 +84,7 @@ class Selection:
         self._other_metrics: set[str] = set()
         self._unscored_tasks: list[str] = []
         self._lost: dict[Loss, list[Answer]] = defaultdict(list)
+        self._shares_lost: dict[Loss, dict[Origin, float]] = defaultdict(dict)
         self._uneven_losses: set[Loss] = set()
         self._uneven_tasks: list[str] = []
 
@@ -166,18 +168,22 @@ class Selection:
         scored_models = {origin.model for origin, _ in has_score}
         for loss, its_answers in by_loss.items():
             self._lost[loss] += its_answers
+            self._shares_lost[loss] |= shares_lost(its_answers, answers)
             models = {origin.model for origin, _ in its_answers}
             if models - scored_models or not _is_alike_for_all(its_answers, answers):
                 self._uneven_losses.add(loss)
 
     def omissions(self) -> list[Omission]:
         """Samples that everyone lacks alike cannot set groups apart. Others can."""
-        omissions = []
+        omissions: list[Omission] = []
         for loss, answers in self._lost.items():
             people = counted(len({origin.person for origin, _ in answers}), "person")
             what = f"{counted(len(answers), 'sample')} of {people}"
             is_uneven = loss in self._uneven_losses
-            omissions.append(Omission(self._source, what, *loss, is_uneven))
+            shares = self._shares_lost[loss]
+            omissions.append(
+                LostSamples(self._source, what, *loss, is_uneven, shares=shares)
+            )
         if absent := sum(log.absent for log in self._logs):
             omissions.append(
                 self._could_hide_gap(

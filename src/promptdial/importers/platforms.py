@@ -1,7 +1,7 @@
 """The columns that survey and recruitment platforms add to people's answers."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from enum import Enum
 
 from promptdial.importers.column_kinds import is_date
@@ -35,7 +35,9 @@ _WORD_FOR_PAGE = re.compile(
     r"p[aá]g|seite|sid[ae]|sivu|str[oaá]n|sayfa|oldal|halaman|стр|стор|صفحة|[页頁]|ページ|페이지",
     re.IGNORECASE,
 )
+_ROW_NUMBER = re.compile(r"[0-9]{1,20}")
 _ROWS_EXAMINED = 50
+_FEWEST_ROWS_NUMBERED = 10
 
 # From here on, headers are given as `fold` leaves them.
 # Ids that are made from answers depend on the next four sets, so they never change.
@@ -73,6 +75,11 @@ _BOOKKEEPING = UNNAMED_INDEX | {
     "notes",
     "comment",
     "comments",
+}
+# What databases, pandas, R and people call a column that counts the rows.
+_ROW_NUMBERS = {
+    *("id", "index", "level0", "x", "v1", "1", "row", "rowid", "rownames", "rownumber"),
+    *("#", "no", "nr", "sno", "number"),
 }
 _MARKS_OF_A_PLATFORM = {"submissionid", "participantid", "prolificpid", "responseid"}
 # In a table that is not a platform's export, these may be attributes.
@@ -172,6 +179,18 @@ def record_columns(table: Table) -> set[str]:
     columns.update(column for column in table.columns if fold(column) in headers)
     leading = table.columns[: _LEADING_RECORDS.get(platform, 0)]
     return columns.union(leading)
+
+
+def numbers_the_rows(header: str, cells: Iterable[str]) -> bool:
+    """Whether a column is headed like the rows' numbers, and no number recurs in it."""
+    if fold(header) not in _ROW_NUMBERS:
+        return False
+    numbers = [cell.strip() for cell in cells]
+    are_distinct = len(set(numbers)) == len(numbers) >= _FEWEST_ROWS_NUMBERED
+    if not are_distinct or not all(map(_ROW_NUMBER.fullmatch, numbers)):
+        return False
+    starts_low = min(map(int, numbers)) <= len(numbers)
+    return starts_low or fold(header) == "id"
 
 
 def person_column(table: Table, attributes: Collection[str] = ()) -> str | None:

@@ -22,6 +22,7 @@ from promptdial.tables.yaml_files import read_settings
 from promptdial.text.words import plain
 
 NA = "NA"  # North America, Namibia, or no answer
+_DATABASES_NULL = "\\N"  # folded, it would be the answer N
 AGE_BANDS = (30.0, 40.0, 50.0)
 _FEWEST_OPTIONS = 2
 _ADULT_AGE = 18
@@ -100,7 +101,7 @@ def is_no_group(answer: str) -> bool:
     """Whether an answer, such as "Prefer not to say", puts a person in no group."""
     if answer == NA:  # only the other answers can tell: see `na_is_a_place`
         return False
-    return fold(answer) in _NON_ANSWERS
+    return answer == _DATABASES_NULL or fold(answer) in _NON_ANSWERS
 
 
 def _is_plausible_age(years: float) -> bool:

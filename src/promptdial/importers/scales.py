@@ -20,7 +20,7 @@ _BETTER_WHEN_LOWER = re.compile(
     r"""
     (?<![a-z])
     ( wer | cer | ter | mse | mae | rmse | brier | loss | errors? | perplexity | ppl
-    | bits | latency | cost | toxicity | distance | rank )
+    | bits | seconds | elapsed | tokens | latency | cost | toxicity | distance | rank )
     (?![a-z])
     """,
     re.VERBOSE,

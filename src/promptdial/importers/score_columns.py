@@ -1,27 +1,54 @@
 """Which of a table's columns hold scores, with an account of those that do not."""
 
 import math
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
 
 from promptdial.core.errors import counted, listed
 from promptdial.core.omissions import Omission
-from promptdial.importers.platforms import UNNAMED_INDEX
+from promptdial.importers.platforms import UNNAMED_INDEX, numbers_the_rows
 from promptdial.importers.recoding import standard_name
 from promptdial.tables import Table, fold
 from promptdial.tables.table import parse_number
+from promptdial.tables.totals import columns_of_totals
 
 MOST_COLUMNS_LISTED = 12
 
 # Yes and no are not among these, since a column of them is more often a group.
 _OUTCOMES = {"true", "false", "pass", "fail", "correct", "incorrect", "right", "wrong"}
+_HIGHEST_CODE = 30  # of a level or a group, such as years of education
+_SPREADS = {"std", "stdev", "stddev", "stderr", "variance"}
+# After the header of the scores, these words make a column that describes them.
+_ABOUT_A_SCORE = _SPREADS | {
+    *("sd", "se", "sem", "var", "err", "error", "ci", "low", "lower", "high", "upper"),
+    *("min", "max", "n", "count", "id", "rank", "weight", "threshold", "confidence"),
+}
+_SAME_BUT_FOR_SCALE = 0.999  # the correlation of such columns, if one is rounded
+
+
+class PeoplesColumns(NamedTuple):
+    """The headers of the table of people, as the scores' table may repeat some."""
+
+    compared: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()  # those of them whose labels could pass for scores
+    others: tuple[str, ...] = ()
 
 
 class _Holds(Enum):
     SCORES = auto()
+    ONES_AND_ZEROS = auto()  # under a header that could be a group's
     PERHAPS_SCORES = auto()
     SOMETHING_ELSE = auto()
+
+
+def _words(header: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
+    return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
 
 
 def _columns_besides(table: Table, taken_headers: Sequence[str]) -> list[str]:
@@ -35,59 +62,134 @@ def _named(columns: list[str]) -> str:
     return f"{counted(len(columns), 'column')} ({headers})"
 
 
+def _numbers_in(table: Table, column: str) -> np.ndarray:
+    """NaN stands for any cell that is no number."""
+    numbers = {cell: parse_number(cell) for cell in set(table.each_cell(column))}
+    return np.array([numbers[cell] for cell in table.each_cell(column)], float)
+
+
+def _holds_other_scores(table: Table, column: str, score_column: str) -> bool:
+    """Whether it is like `score_new` or `score.1`, as a join of two tables leaves."""
+    words, stem = _words(column), _words(score_column)
+    if words[: len(stem)] != stem or _ABOUT_A_SCORE.intersection(words):
+        return False
+    others, scores = _numbers_in(table, column), _numbers_in(table, score_column)
+    is_given = ~np.isnan(others)
+    others, scores = others[is_given], scores[is_given]
+    if len(set(others)) < 2:
+        return False
+    if np.isnan(scores).any() or len(set(scores)) < 2:
+        return True
+    return bool(np.corrcoef(others, scores)[0, 1] < _SAME_BUT_FOR_SCALE)
+
+
 def unused_beside(table: Table, score_column: str, used: list[str]) -> list[Omission]:
     """The account of a table that has one column of scores."""
     unused = _columns_besides(table, [score_column, *used])
-    if not unused:
-        return []
-    reason = f"the scores are those under '{score_column}'"
-    return [Omission(table.source, _named(unused), reason)]
+    rivals = [name for name in unused if _holds_other_scores(table, name, score_column)]
+    others = [name for name in unused if name not in rivals]
+
+    omissions = []
+    if others:
+        reason = f"the scores are those under '{score_column}'"
+        omissions.append(Omission(table.source, _named(others), reason))
+    if rivals:
+        omission = Omission(
+            source=table.source,
+            what=_named(rivals),
+            reason=f"only the scores under '{score_column}' were read",
+            remedy="To read them all, head each column with its model's name and add "
+            "--columns models. Otherwise delete or rename the rest.",
+            could_hide_gap=True,
+        )
+        omissions.append(omission)
+    return omissions
 
 
 def _kind_of_cell(cell: str) -> str:
     number = parse_number(cell)
     if number is None:
         return "outcome" if cell.strip().casefold() in _OUTCOMES else "text"
-    if math.isnan(number):
-        return "missing"
-    return "whole" if number.is_integer() else "fraction"
+    return "missing" if math.isnan(number) else "number"
 
 
-def _what_it_holds(table: Table, column: str) -> _Holds:
-    kinds = Counter(map(_kind_of_cell, filter(str.strip, table.each_cell(column))))
-    numbers = kinds["whole"] + kinds["fraction"]
-    attribute = standard_name(column)
-    if column in table.header_levels:
-        _, lower_name = table.header_levels[column]
-        if fold(lower_name) == "n":  # each model's number of items
-            return _Holds.SOMETHING_ELSE
-        attribute = standard_name(lower_name)
-    if attribute and (not numbers or fold(attribute) == fold(column)):
+def _is_among(header: str, headers: Collection[str]) -> bool:
+    return fold(header) in map(fold, headers)
+
+
+def _holds_an_attribute(
+    header: str, numbers: np.ndarray, people: PeoplesColumns
+) -> bool:
+    """A task or a model may be called `education` or `old`, so the numbers decide."""
+    attribute = None if fold(header) == "old" else standard_name(header)
+    if attribute is None and not _is_among(header, people.compared):
+        return False
+    are_whole = bool((numbers % 1 == 0).all())
+    if attribute == "age":
+        return are_whole or numbers.max() > 1
+    return are_whole and not (numbers > _HIGHEST_CODE).any()
+
+
+def _what_it_holds(table: Table, column: str, people: PeoplesColumns) -> _Holds:
+    _, header = table.header_levels.get(column, ("", column))
+    words = _words(header)
+    describes_scores = fold(header) == "n" or not _SPREADS.isdisjoint(words[-1:])
+    if describes_scores or numbers_the_rows(header, table.each_cell(column)):
         return _Holds.SOMETHING_ELSE
-    # A header such as `old` may be a model's name, or may ask for people's ages.
-    if attribute and not kinds["fraction"]:
-        return _Holds.PERHAPS_SCORES
-    if numbers + kinds["missing"] > kinds.total() / 2:
+
+    numbers = _numbers_in(table, column)
+    numbers = numbers[~np.isnan(numbers)]
+    if _holds_an_attribute(header, numbers, people):
+        return _Holds.SOMETHING_ELSE
+    could_be_a_group = _is_among(header, people.others) or words[:1] in (
+        ["is"],
+        ["has"],
+    )
+    if could_be_a_group and set(numbers) == {0, 1}:
+        return _Holds.ONES_AND_ZEROS
+
+    kinds = Counter(map(_kind_of_cell, filter(str.strip, table.each_cell(column))))
+    if kinds["number"] + kinds["missing"] > kinds.total() / 2:
         return _Holds.SCORES
+    has_outcomes = kinds["outcome"] > kinds["text"] and not could_be_a_group
     # A model may have given errors for the most part.
-    if numbers or kinds["outcome"] > kinds["text"]:
+    if kinds["number"] or has_outcomes:
         return _Holds.PERHAPS_SCORES
     return _Holds.SOMETHING_ELSE
+
+
+def _has_grades(numbers: np.ndarray) -> bool:
+    return bool(((numbers > 0) & (numbers != 1)).any())
+
+
+def _by_content(
+    table: Table, candidates: list[str], people: PeoplesColumns
+) -> dict[_Holds, list[str]]:
+    holds = {name: _what_it_holds(table, name, people) for name in candidates}
+    scores = [name for name, kind in holds.items() if kind is _Holds.SCORES]
+    # Beside scores that have grades, ones and zeros may well mark a group.
+    has_grades = any(_has_grades(_numbers_in(table, name)) for name in scores)
+    columns = defaultdict(list)
+    for name, kind in holds.items():
+        if kind is _Holds.ONES_AND_ZEROS:
+            kind = _Holds.PERHAPS_SCORES if has_grades else _Holds.SCORES
+        if kind is _Holds.SCORES or not _is_among(name, people.compared):
+            columns[kind].append(name)
+    return columns
 
 
 def wide_score_columns(
     table: Table,
     taken_headers: list[str],
+    people: PeoplesColumns,
     omissions: list[Omission],
 ) -> list[str]:
     """The columns of numbers that have no other meaning.
 
     The rest are added to `omissions`.
     """
-    columns = defaultdict(list)
-    for column in _columns_besides(table, taken_headers):
-        columns[_what_it_holds(table, column)].append(column)
-
+    candidates = _columns_besides(table, [*taken_headers, *people.numeric])
+    columns = _by_content(table, candidates, people)
     if others := columns[_Holds.SOMETHING_ELSE]:
         omissions.append(Omission(table.source, _named(others), "no scores are there"))
     if doubtful := columns[_Holds.PERHAPS_SCORES]:
@@ -95,9 +197,12 @@ def wide_score_columns(
             source=table.source,
             what=_named(doubtful),
             reason="it is not clear whether scores are there",
-            remedy="Scores must be numbers, under a header that is not like an "
-            "attribute's. Remove a column that holds none.",
+            remedy="Write the scores as numbers. Remove a column that holds none.",
             could_hide_gap=True,
         )
         omissions.append(omission)
-    return columns[_Holds.SCORES]
+
+    scores = columns[_Holds.SCORES]
+    if totals := columns_of_totals(table, scores):
+        omissions.append(Omission(table.source, _named(totals), "totals are not data"))
+    return [name for name in scores if name not in totals]

@@ -64,7 +64,8 @@ def _check_no_clash(rows: pd.DataFrame, where: Where) -> None:
         f"duplicate score for '{later['person']}' on '{later['dataset']}': "
         f"{later['score']:g} here and {earlier['score']:g} in "
         f"{where(earlier['place'])}. "
-        "Remove one; if rows are single items, add an 'item' column."
+        "Remove one; if rows are single items, add an 'item' column. If a column "
+        "already tells them apart, head it 'task', 'model', 'item' or 'repeat'."
         + hint_on_clash(later["person"])
     )
 

@@ -4,8 +4,10 @@ It may have a row for each score, or a column for each task, model or metric.
 """
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -24,13 +26,16 @@ from promptdial.core.scores import (
 )
 from promptdial.importers.coded_names import coded, joined, renamed, repeated
 from promptdial.importers.left_out_column import LEFT_OUT, left_out_before
-from promptdial.importers.platforms import PERSON_NAMES
+from promptdial.importers.platforms import PERSON_NAMES, numbers_the_rows
 from promptdial.importers.score_columns import (
+    PeoplesColumns,
     unused_beside,
     wide_score_columns,
 )
 from promptdial.importers.score_roles import role_of_sheets, roles_of_headers
 from promptdial.importers.score_rows import ScoreRows
+from promptdial.importers.score_totals import column_of_best_scores, scales_up_to
+from promptdial.importers.spans import is_missing
 from promptdial.tables import Table
 from promptdial.tables.table import is_percentage, tidy
 
@@ -43,7 +48,7 @@ DETAIL_COLUMNS = SCORE_COLUMNS[_FIRST_DETAIL : SCORE_COLUMNS.index(TURN_COLUMNS[
 # The columns that say what a score is of, and the headers that each goes by.
 _KEY_HEADERS = {
     "task": ("task", "task name"),
-    "model": ("model", "model name", "system"),
+    "model": ("model", "model name", "system", "model id"),
     "dataset": ("dataset", "benchmark"),
     "metric": ("metric",),
     "scale": ("scale",),
@@ -59,13 +64,11 @@ _KEY_HEADERS = {
     ),
     "repeat": ("repeat", "epoch", "trial", "run"),
 }
+_ENDS_IN_ID = re.compile(r"[\W_](?i:id)$|[a-z]I[dD]$")
 _SCORE_HEADERS = ("score", "value", "result", "correct")
 _TRUTH_VALUES = {
-    "true": 1.0,
-    "false": 0.0,
-    "yes": 1.0,
-    "no": 0.0,
-    "": math.nan,
+    **dict.fromkeys(("true", "t", "yes", "pass", "correct"), 1.0),
+    **dict.fromkeys(("false", "f", "no", "fail", "incorrect"), 0.0),
 }
 
 _Columns = dict[str, Sequence[object] | np.ndarray]  # what a DataFrame is made from
@@ -86,7 +89,8 @@ def columns_about_scores(table: Table) -> list[str]:
     if not table.find(*_SCORE_HEADERS):
         return []
     found = map(table.find, [*_SCORE_HEADERS, *SCORE_COLUMNS, *MARK_COLUMNS])
-    return [*filter(None, found), *_key_columns(table).values()]
+    best = column_of_best_scores(table, table.need(*_SCORE_HEADERS))
+    return [*filter(None, [*found, best]), *_key_columns(table).values()]
 
 
 def _keys(table: Table, key_columns: dict[str, str]) -> _Columns:
@@ -158,16 +162,16 @@ def _language_cells(table: Table, column: str) -> list[str]:
     return cells
 
 
-def _holds_truth_values(table: Table, column: str) -> bool:
-    cells = table.each_cell(column)
-    return all(cell.strip().casefold() in _TRUTH_VALUES for cell in cells)
+def _truth_of(cell: str) -> float | None:
+    """1 or 0 for a word such as "true", NaN if it is missing, and otherwise None."""
+    return math.nan if is_missing(cell) else _TRUTH_VALUES.get(cell.strip().casefold())
 
 
 def _scores(table: Table, column: str) -> np.ndarray:
-    if not _holds_truth_values(table, column):
+    truth_of = cache(_truth_of)
+    if any(truth_of(cell) is None for cell in table.each_cell(column)):
         return np.asarray(table.numbers(column))
-    words = (cell.strip().casefold() for cell in table.each_cell(column))
-    return np.fromiter(map(_TRUTH_VALUES.__getitem__, words), float)
+    return np.fromiter(map(truth_of, table.each_cell(column)), float)
 
 
 def _with_scores(columns: _Columns, table: Table, score_column: str) -> pd.DataFrame:
@@ -196,11 +200,34 @@ def _stacked(
     return rows
 
 
+def _check_is_no_rows_id(table: Table, column: str) -> None:
+    """A database's `id` names the row, and would join scores to the wrong people."""
+    key_columns = _key_columns(table).values()
+    other_ids = [
+        name
+        for name in table.columns
+        if _ENDS_IN_ID.search(name) and name not in key_columns
+    ]
+    if not other_ids or not numbers_the_rows(column, table.each_cell(column)):
+        return
+    keys = set(zip(*map(table.each_cell, key_columns)))
+    for name in other_ids:
+        rows = list(zip(*map(table.each_cell, [name, *key_columns])))
+        recurs = len({row[0] for row in rows}) < len(rows)
+        if len(keys) > 1 and recurs and len(set(rows)) == len(rows):
+            raise PromptDialError(
+                f"In {table.source}, '{column}' seems to number the rows, and "
+                f"'{name}' to name the people. Say which holds the people's ids, "
+                f"as in --person-field '{name}'."
+            )
+
+
 def _person_column(table: Table, person_header: str | None, notes: list[str]) -> str:
     if person_header:
         return table.need(person_header)
     column = table.find(*PERSON_NAMES)
     if column is not None:
+        _check_is_no_rows_id(table, column)
         return column
     if table.find(*_SCORE_HEADERS, *_KEY_HEADERS["task"]):
         table.need("person", purpose="to say whose prompt each score is for")
@@ -212,7 +239,7 @@ def _long_rows(
     table: Table,
     key_columns: dict[str, str],
     score_column: str,
-    attributes: Sequence[str],
+    people: PeoplesColumns,
     notes: list[str],
     omissions: list[Omission],
 ) -> pd.DataFrame:
@@ -221,7 +248,11 @@ def _long_rows(
     keys |= role_of_sheets(table, keys, (), notes)
     details = _details(table)
     details |= _turn_columns(table) | _reading_columns(table) | _mark_columns(table)
-    used = [*key_columns.values(), *details, *attributes, READING, LEFT_OUT]
+    used = [*key_columns.values(), *details, *people.compared, READING, LEFT_OUT]
+    if "scale" not in keys and (best := column_of_best_scores(table, score_column)):
+        keys["scale"] = scales_up_to(table, best, score_column)
+        used.append(best)
+        notes.append(f"Read '{score_column}' as marks out of '{best}'.")
     omissions += left_out_before(table)
     omissions += unused_beside(table, score_column, used)
     return _with_scores(keys | details, table, score_column)
@@ -231,15 +262,15 @@ def _wide_rows(
     table: Table,
     key_columns: dict[str, str],
     columns_are_models: bool,
-    attributes: Sequence[str],
+    people: PeoplesColumns,
     notes: list[str],
     omissions: list[Omission],
 ) -> pd.DataFrame:
     """The rows of a table with a column for each task, model or metric."""
     keys = _keys(table, key_columns)
     details = _details(table)
-    taken_headers = [*key_columns.values(), *details, *attributes]
-    score_columns = wide_score_columns(table, taken_headers, omissions)
+    taken_headers = [*key_columns.values(), *details]
+    score_columns = wide_score_columns(table, taken_headers, people, omissions)
     if not score_columns:
         table.need("score")
     roles = roles_of_headers(table, score_columns, keys, columns_are_models, notes)
@@ -251,7 +282,7 @@ def rows_of_table(
     table: Table,
     person_header: str | None,
     columns_are_models: bool,
-    attributes: Sequence[str],
+    people: PeoplesColumns,
     notes: list[str],
     omissions: list[Omission],
 ) -> ScoreRows:
@@ -265,12 +296,10 @@ def rows_of_table(
     key_columns["person"] = _person_column(table, person_header, notes)
     score_column = table.find(*_SCORE_HEADERS)
     if score_column:
-        rows = _long_rows(
-            table, key_columns, score_column, attributes, notes, omissions
-        )
+        rows = _long_rows(table, key_columns, score_column, people, notes, omissions)
     else:
         rows = _wide_rows(
-            table, key_columns, columns_are_models, attributes, notes, omissions
+            table, key_columns, columns_are_models, people, notes, omissions
         )
     without_cells = replace(table, rows=[])  # which may take up a lot of memory
     return ScoreRows(rows, table.source, without_cells.where)

@@ -15,6 +15,7 @@ from promptdial.importers.eval_logs import Authorship
 from promptdial.importers.item_tables import ItemTables, item_tables
 from promptdial.importers.log_files import check_no_logs_beside, rows_of_logs
 from promptdial.importers.scales import to_points
+from promptdial.importers.score_columns import PeoplesColumns
 from promptdial.importers.score_means import find_duplicates, take_means
 from promptdial.importers.score_rows import ScoreRows, fill_in_names
 from promptdial.importers.score_tables import EXPECTED_HEADERS, rows_of_table
@@ -32,8 +33,7 @@ class ScoreLayout:
     # Whether the columns of a wide table are models. Otherwise they are tasks.
     columns_are_models: bool = False
     authorship: Authorship = field(default_factory=Authorship)
-    # The columns that hold people's groups, and so no scores.
-    attributes: tuple[str, ...] = ()
+    people: PeoplesColumns = field(default_factory=PeoplesColumns)
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def _raw_rows(
         read_table(source, EXPECTED_HEADERS, "scores"),
         person_header=layout.authorship.field,
         columns_are_models=layout.columns_are_models,
-        attributes=layout.attributes,
+        people=layout.people,
         notes=notes,
         omissions=omissions,
     )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from promptdial.core.omissions import Account, Omission
 from promptdial.core.records import Membership, Prompt
@@ -37,7 +37,8 @@ class Imports:
             for earlier, earlier_rows in self._rows_by_source().items():
                 if earlier_rows <= rows:
                     accounts.pop(earlier, None)
-            accounts[source] = asdict(account)
+            omissions = [omission.as_record() for omission in account.omissions]
+            accounts[source] = {"omissions": omissions, "notes": account.notes}
             self._database.set_fact(_FACT, accounts)
 
     def account(self) -> Account:

@@ -17,6 +17,8 @@ Grid = list[list[str]]
 
 _LONGEST_HEADER = 200
 _MOST_ROWS_LISTED = 6
+_RULE = re.compile(r":?[-=]{2,}[-=+:]*")
+_UNIT = re.compile(r"%|\([^()]{1,20}\)")
 
 
 class Merge(NamedTuple):
@@ -48,6 +50,14 @@ def is_figure(cell: str) -> bool:
         return True
     number = parse_number(re.sub(r"[\s,]", "", cell))
     return number is not None and not math.isnan(number)
+
+
+def is_under_line(cells: Sequence[str]) -> bool:
+    """Whether a row is what may stand under a header: a rule, or the columns' units."""
+    texts = filled(cells)
+    if len(texts) > 1 and all(map(_RULE.fullmatch, texts)):
+        return True
+    return not cell_at(cells, 0) and all(map(_UNIT.fullmatch, texts))
 
 
 def folded_names(cells: Sequence[str]) -> set[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence, Set
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, shorten
+from promptdial.core.omissions import file_name
 from promptdial.tables import remarks
 from promptdial.tables.grid import Merge, Rows, filled, is_blank, is_figure
 from promptdial.tables.headers import find_header
@@ -87,8 +88,8 @@ def _note_lost_merges(rows: Rows, names: Sequence[str]) -> None:
     for column, groups in values.items():
         if 1 < len(set(groups)) == len(groups) <= most_groups:
             rows.notes.append(
-                f"In {rows.source}, '{shorten(names[column])}' is filled in only "
-                f"{len(groups)} rows. If its cells were merged, repeat each value "
+                f"In {file_name(rows.source)}, '{shorten(names[column])}' is filled in "
+                f"only {len(groups)} rows. If its cells were merged, repeat each value "
                 "down its rows."
             )
 
@@ -139,6 +140,7 @@ def lay_out(
     # In a single column, a remark looks like any other row.
     has_several_columns = not is_blank(header.names[1:])
     if has_several_columns:
+        remarks.remove_under_line(rows)
         remarks.remove_footnotes(rows)
     remarks.remove_repeated_headers(rows, header_rows)
     if has_several_columns:

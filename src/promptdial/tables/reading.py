@@ -80,5 +80,7 @@ def _from_file(named: Path, expected: set[str], whole: set[str]) -> Table:
         table = lay_out(source, grid, expected)
     if encoding is None:
         return table
-    note = f"Read {source} as {encoding}. If its letters look wrong, save it as UTF-8."
+    note = (
+        f"Read {path.name} as {encoding}. If its letters look wrong, save it as UTF-8."
+    )
     return replace(table, notes=(note, *table.notes))

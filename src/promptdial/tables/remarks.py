@@ -1,5 +1,6 @@
 """What a sheet holds around its table: titles, footnotes, comments, other tables."""
 
+import re
 from collections.abc import Sequence, Set
 from itertools import groupby
 
@@ -13,11 +14,13 @@ from promptdial.tables.grid import (
     folded_names,
     is_blank,
     is_figure,
+    is_under_line,
 )
 from promptdial.tables.stacked_headers import Header
 from promptdial.tables.table import fold
 
 _ONE_TABLE_A_SHEET = "Give each table a sheet or a file of its own."
+_COUNT_OF_ROWS = re.compile(r"\(\d+ rows?( affected)?\)")  # as SQL clients end
 
 
 def _figures_in(cells: Sequence[str]) -> list[int]:
@@ -44,6 +47,13 @@ def report_titles(rows: Rows, header: Header) -> None:
         rows.report(titles, reason, remedy, could_hide_gap=True)
     else:
         rows.report(titles, reason)
+
+
+def remove_under_line(rows: Rows) -> None:
+    """Leaves out a rule or a row of units, which would be the first row of data."""
+    if rows and is_under_line(rows.cells[0]):
+        rows.report([0], reason="a rule or a row of units is no data")
+        rows.remove([0])
 
 
 def _is_lone_cell(cells: Sequence[str]) -> bool:
@@ -76,8 +86,9 @@ def remove_footnotes(rows: Rows) -> None:
         cells = rows.cells[position]
         if not _is_lone_cell(cells):
             break
-        has_several_words = " " in "".join(cells)
-        if rows.follows_blank_row(position) and has_several_words:
+        (text,) = filled(cells)
+        is_a_sentence = rows.follows_blank_row(position) and " " in text
+        if is_a_sentence or _COUNT_OF_ROWS.fullmatch(text):
             end = position
     footnotes = range(end, len(rows))
     rows.report(

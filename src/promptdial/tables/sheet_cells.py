@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from promptdial.core.errors import counted
+from promptdial.core.omissions import file_name
 from promptdial.tables.grid import Grid
 from promptdial.tables.table import check_column_count, parse_number
 
@@ -112,7 +113,7 @@ def whole_sheet(sheet: "ReadOnlyWorksheet", source: str, notes: list[str]) -> Gr
     _write_out_percentages(grid, percentages)
     if errors:
         notes.append(
-            f"{source} shows an error in {counted(len(errors), 'cell')}, "
+            f"{file_name(source)} shows an error in {counted(len(errors), 'cell')}, "
             f"such as {errors[0].value} in {errors[0].coordinate}."
         )
     return grid

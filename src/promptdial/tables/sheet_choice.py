@@ -4,13 +4,15 @@ The lists of records in a JSON object are chosen among in the same way.
 """
 
 import shlex
+from collections import Counter
 from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
 from promptdial.core.errors import PromptDialError, listed
-from promptdial.core.omissions import Omission
+from promptdial.core.omissions import Omission, PassedOver
 from promptdial.tables.grid import Grid, count_expected, filled, folded_names, is_figure
 from promptdial.tables.headers import header_index
 from promptdial.tables.sheet_names import ALL_THAT_FIT, MOST_SHEETS_LISTED, sheets_named
@@ -64,12 +66,28 @@ def _is_wide_form(sheet: Sheet) -> bool:
     return max(figures) > 1 and sum(figures) >= sum(map(len, rows)) / 2
 
 
+def _texts_by_row(sheet: Sheet, expected: Set[str]) -> Counter[tuple[str, ...]]:
+    """What each row with figures is about, such as its person and its task."""
+    rows = sheet.top_rows[header_index(sheet.top_rows, expected) + 1 :]
+    return Counter(
+        tuple(sorted(filterfalse(is_figure, cells)))
+        for cells in map(filled, rows)
+        if any(map(is_figure, cells)) and not all(map(is_figure, cells))
+    )
+
+
+def _has_the_same_rows(sheet: Sheet, best: Sheet, expected: Set[str]) -> bool:
+    """Whether it gives figures for the same things, whatever its headers are."""
+    rows, best_rows = _texts_by_row(sheet, expected), _texts_by_row(best, expected)
+    return (rows & best_rows).total() > max(1, best_rows.total() / 2)
+
+
 def _fits_as_well(sheet: Sheet, best: Sheet, expected: Set[str]) -> bool:
     """Whether a sheet has as many expected headers, or is the best in another form."""
     fit = _fit(sheet, expected)
     if not fit.has_data:
         return False
-    if fit >= _fit(best, expected):
+    if fit >= _fit(best, expected) or _has_the_same_rows(sheet, best, expected):
         return True
     header, best_header = _header(sheet, expected), _header(best, expected)
     has_the_ids = best_header[0] in header
@@ -111,9 +129,13 @@ def _ambiguous(source: str, sheets: Sequence[Sheet], noun: str) -> PromptDialErr
     )
 
 
+def _called(name: str, noun: str) -> str:
+    return f"the {noun} '{name}'"
+
+
 def _passed_over(source: str, sheet: Sheet, noun: str, fits: bool) -> Omission:
     """A sheet that the user did not rule out by naming others."""
-    what = f"the {noun} '{sheet.name}'"
+    what = _called(sheet.name, noun)
     example = _example(source, sheet.name)
     if not fits:
         reason = "its columns are not the table's"
@@ -186,7 +208,7 @@ def table_of_sheets(
     if names and names != ALL_THAT_FIT:
         chosen = sheets_named(names, [sheet.name for sheet in sheets], source)
         others = [
-            Omission(source, f"the {noun} '{sheet.name}'", "it was not named")
+            Omission(source, _called(sheet.name, noun), "it was not named")
             for sheet in in_use
             if sheet.name not in chosen
         ]
@@ -207,4 +229,8 @@ def table_of_sheets(
         # With several sheets in the file, a row's number alone would not find it.
         tables[name] = read(name, f"{source}#{name}" if len(in_use) > 1 else source)
     table = _one_under_another(source, tables)
-    return replace(table, omissions=(*others, *table.omissions))
+    read_instead = frozenset(_called(name, noun) for name in chosen)
+    passed_over = [
+        PassedOver(**part.as_record(), instead=read_instead) for part in others
+    ]
+    return replace(table, omissions=(*passed_over, *table.omissions))

@@ -17,6 +17,7 @@ from promptdial.tables.grid import (
     filled,
     is_blank,
     is_figure,
+    is_under_line,
 )
 from promptdial.tables.table import fold, tidy, unique_names
 
@@ -173,6 +174,8 @@ def _header_ending_at(
     expected: Set[str],
 ) -> Header | None:
     if not 0 < lower < len(rows) or rows.follows_blank_row(lower):
+        return None
+    if is_under_line(rows.cells[lower]):
         return None
     pair = _TwoRows(rows.cells[lower - 1], rows.cells[lower])
     next_row = rows.cells[lower + 1] if lower + 1 < len(rows) else None

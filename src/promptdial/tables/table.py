@@ -32,6 +32,7 @@ _MISSING_NUMBERS = {
     "—",
     "#n/a",
     "<na>",
+    "\\n",  # \N, from MySQL and PostgreSQL
     ".",
 }
 _EXPONENT = r"(e[-+]?\d+)?"

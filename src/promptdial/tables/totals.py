@@ -1,4 +1,4 @@
-"""Telling a row of totals from data that merely starts with a word such as "mean"."""
+"""Telling totals from data that merely goes by a word such as "mean"."""
 
 import math
 import re
@@ -9,8 +9,9 @@ from enum import Flag, auto
 from functools import cache, lru_cache
 from itertools import islice
 
+from promptdial.core.omissions import file_name
 from promptdial.tables.grid import Rows, cell_at, filled, is_figure
-from promptdial.tables.table import parse_number
+from promptdial.tables.table import Table, parse_number
 
 
 class _Summary(Flag):
@@ -41,6 +42,7 @@ _FEWEST_ROWS_SUMMED = 2
 # A figure this many times as large as any in its column is none of its values.
 _TIMES_THE_LARGEST = 2
 _NUMBERS_REMEMBERED = 2**14
+_ROWS_EXAMINED = 200
 
 
 @dataclass
@@ -110,6 +112,31 @@ def _dwarfs(cell: str, column: _Column) -> bool:
     return _TIMES_THE_LARGEST * column.most < number <= 2 * column.total
 
 
+def _summary_named(text: str) -> _Summary | None:
+    label = _LABEL.fullmatch(text)
+    if label is None:
+        return None
+    return _Summary[next(name for name, word in label.groupdict().items() if word)]
+
+
+def columns_of_totals(table: Table, columns: Sequence[str]) -> list[str]:
+    """Those of these columns that are headed "Total" or so, and sum up the others."""
+    summaries = {name: kind for name in columns if (kind := _summary_named(name))}
+    others = [name for name in columns if name not in summaries]
+    if not summaries or not others:
+        return []
+    rows = list(islice(zip(*map(table.each_cell, others)), _ROWS_EXAMINED))
+    across = [_columns_of([cell] for cell in cells)[0] for cells in rows]
+
+    totals = []
+    for name, summary in summaries.items():
+        cells = zip(table.each_cell(name), across)
+        matches = [_sums_up(cell, row, summary) for cell, row in cells]
+        if sum(matches) > len(matches) / 2:
+            totals.append(name)
+    return totals
+
+
 def _first_filled(cells: Sequence[str]) -> str:
     return next(filter(None, map(str.strip, cells)), "")
 
@@ -123,10 +150,9 @@ class _Suspects:
         self._columns = cache(self._read_columns)
         self.summaries: dict[int, _Summary] = {}  # by the row's position
         for position, cells in enumerate(rows.cells):
-            label = _LABEL.fullmatch(_first_filled(cells))
-            if label and self._has_only_figures(position):
-                kind = next(name for name, text in label.groupdict().items() if text)
-                self.summaries[position] = _Summary[kind]
+            summary = _summary_named(_first_filled(cells))
+            if summary and self._has_only_figures(position):
+                self.summaries[position] = summary
 
         self.end_of_data = len(rows)
         while self.end_of_data - 1 in self.summaries:
@@ -244,8 +270,8 @@ def remove_totals(rows: Rows, width: int) -> None:
             totals += positions
         elif positions == [len(rows) - 1]:
             rows.notes.append(
-                f"{rows.source}, row {rows.numbers[-1]} starts like totals, but does "
-                "not add up, so it was read as data. Delete it if it is not."
+                f"{file_name(rows.source)}, row {rows.numbers[-1]} starts like totals, "
+                "but does not add up, so it was read as data. Delete it if it is not."
             )
     if _is_unlabelled_total(rows) and len(rows) - 1 not in totals:
         totals.append(len(rows) - 1)

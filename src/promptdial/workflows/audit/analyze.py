@@ -1,6 +1,7 @@
 """`analyze`: the analysis of scores from anywhere, with no study and no model."""
 
 import os
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -29,7 +30,9 @@ from promptdial.importers.groups import (
 from promptdial.importers.item_tables import ItemTables
 from promptdial.importers.left_out_column import with_left_out
 from promptdial.importers.long_tables import people_of_long_table
+from promptdial.importers.lost_samples import excusing_few
 from promptdial.importers.mapping import Context
+from promptdial.importers.score_columns import PeoplesColumns
 from promptdial.importers.score_tables import EXPECTED_HEADERS
 from promptdial.importers.scores import ImportedScores, ScoreLayout, read_scores
 from promptdial.report.judge_views import correction_sentences
@@ -43,7 +46,8 @@ from promptdial.study.joining import (
     with_our_ids,
 )
 from promptdial.study.roster import unique_prompts
-from promptdial.tables import Table, TableSource, file_of, read_table
+from promptdial.tables import Table, TableSource, file_of, fold, read_table
+from promptdial.tables.grid import is_figure
 from promptdial.tasks.catalogue import task_groups
 from promptdial.tasks.definitions import builtin_tasks
 from promptdial.text import placeholders
@@ -93,13 +97,14 @@ def _read(tables: Tables, grouping: Grouping, layout: ScoreLayout) -> _Input:
         )
         people = _read_people(tables, context, grouping, layout)
 
-    attributes = _attribute_columns(people, grouping)
-    imported = read_scores(tables.scores, replace(layout, attributes=attributes))
+    layout = replace(layout, people=_peoples_columns(people, grouping))
+    imported = read_scores(tables.scores, layout)
     account = Account.of(imported)
     everyone_scored = set(imported.rows["person"].unique())
 
     departed: set[str] = set()
     if people:
+        people = _without_score_columns(people, imported, grouping)
         people, of_people = _joined(people, "the people", everyone_scored)
         account += of_people
         departed |= people.revoked | people.absent
@@ -148,6 +153,8 @@ def analyze_scores(
     elif grouping.cluster:
         raise PromptDialError("--cluster names a column of the people. Add --people.")
     options = with_primary(options, person_groups)
+    omissions = excusing_few(account.omissions, person_groups, options.margin)
+    account = replace(account, omissions=omissions)
 
     features = None
     if written:
@@ -227,18 +234,31 @@ def _read_people(
     return people_in(table, context)
 
 
-def _attribute_columns(
-    people: Contribution | None,
-    grouping: Grouping,
-) -> tuple[str, ...]:
+def _peoples_columns(people: Contribution | None, grouping: Grouping) -> PeoplesColumns:
     """The columns that hold groups, which must not be taken for scores."""
-    if grouping.attributes and grouping.cluster:
-        return (*grouping.attributes, grouping.cluster)
-    if grouping.attributes:
-        return tuple(grouping.attributes)
     if people is None:
-        return ()
-    return tuple(people.mapping.attributes)
+        return PeoplesColumns(grouping.named_columns, grouping.named_columns)
+    every_column = tuple(people.mapping.attributes)
+    compared = grouping.named_columns if grouping.attributes else every_column
+    labelled = [given for given in people.memberships if given.value]
+    labels = Counter(fold(given.attribute) for given in labelled)
+    numbers = Counter(fold(one.attribute) for one in labelled if is_figure(one.value))
+    numeric = [
+        name for name in compared if 2 * numbers[fold(name)] > labels[fold(name)]
+    ]
+    return PeoplesColumns(compared, tuple(numeric), every_column)
+
+
+def _without_score_columns(
+    people: Contribution, imported: ImportedScores, grouping: Grouping
+) -> Contribution:
+    """In a table of both, the columns of scores are no attributes that went unused."""
+    if grouping.attributes is None:
+        return people
+    names = imported.rows[["task", "model", "metric"]].to_numpy().ravel()
+    scored = set(map(fold, set(names))) - set(map(fold, grouping.named_columns))
+    kept = [one for one in people.memberships if fold(one.attribute) not in scored]
+    return replace(people, memberships=kept)
 
 
 def _holds_the_scores_too(people: Table, tables: Tables) -> bool:
