@@ -1,5 +1,7 @@
 """Tables as spreadsheets, pandas, R and databases write them give the right verdict."""
 
+import csv
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -196,3 +198,44 @@ def test_results_do_not_name_the_folder_of_the_input(tmp_path):
         text = (tmp_path / "out" / name).read_text()
         assert "people.csv as utf-16" in text
         assert "private_folder" not in text
+
+
+@pytest.mark.parametrize("task", ["question", "system", "run"])
+def test_a_wide_column_of_scores_may_be_headed_like_a_key(task):
+    assert set(read(WIDE.assign(**{task: WIDE["t0"]})).rows["task"]) == TASKS | {task}
+
+
+def test_a_task_is_not_taken_for_a_numeric_attribute_of_its_name():
+    results = results_of(WIDE, PEOPLE.assign(t0=[1, 1, 2, 2] * 35))
+    assert set(results.scores["task"]) == TASKS
+
+
+def test_ages_in_years_are_no_task():
+    assert_has_the_scores(WIDE.assign(**{"Age (years)": [25, 60] * 70}))
+
+
+def test_pandas_row_numbers_before_the_ids_are_not_the_ids(tmp_path):
+    WIDE.rename(columns={"person": "student"}).to_csv(tmp_path / "scores.csv")
+    assert_has_the_scores(tmp_path / "scores.csv")
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_a_pivot_that_kept_the_name_of_its_values(tmp_path, ending):
+    pivot = SCORES.set_index(["person", "task"]).unstack()
+    path = tmp_path / f"scores.{ending}"
+    (pivot.to_csv if ending == "csv" else pivot.to_excel)(path)
+    assert_has_the_scores(path)
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_joined_files_that_each_have_a_byte_order_mark(tmp_path, quoting):
+    parts = [part.to_csv(index=False, quoting=quoting) for part in (WIDE[:9], WIDE[9:])]
+    path = tmp_path / "scores.csv"
+    path.write_bytes(b"".join(part.encode("utf-8-sig") for part in parts))
+    assert_has_the_scores(path)
+
+
+def test_columns_taken_for_metrics_may_be_models():
+    table = SCORES.rename(columns={"score": "gpt"}).assign(llama=SCORES["score"])
+    with pytest.raises(PromptDialError, match="--columns models"):
+        read(table)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -21,7 +21,9 @@ MOST_COLUMNS_LISTED = 12
 
 # Yes and no are not among these, since a column of them is more often a group.
 _OUTCOMES = {"true", "false", "pass", "fail", "correct", "incorrect", "right", "wrong"}
+_MOST_NUMBERS_AS_NAMES = 6
 _HIGHEST_CODE = 30  # of a level or a group, such as years of education
+_YEARS = re.compile(r"[\W_]+(in[\W_])?(years|yrs)\W*$", re.IGNORECASE)
 _SPREADS = {"std", "stdev", "stddev", "stderr", "variance"}
 # After the header of the scores, these words make a column that describes them.
 _ABOUT_A_SCORE = _SPREADS | {
@@ -35,8 +37,9 @@ class PeoplesColumns(NamedTuple):
     """The headers of the table of people, as the scores' table may repeat some."""
 
     compared: tuple[str, ...] = ()
-    numeric: tuple[str, ...] = ()  # those of them whose labels could pass for scores
     others: tuple[str, ...] = ()
+    # By folded header, the labels of the compared ones. Some could pass for scores.
+    labels: Mapping[str, Set[str]] = {}
 
 
 class _Holds(Enum):
@@ -121,7 +124,11 @@ def _holds_an_attribute(
     header: str, numbers: np.ndarray, people: PeoplesColumns
 ) -> bool:
     """A task or a model may be called `education` or `old`, so the numbers decide."""
-    attribute = None if fold(header) == "old" else standard_name(header)
+    labels = set(map(parse_number, people.labels.get(fold(header), ())))
+    if 2 * sum(number in labels for number in numbers) > len(numbers):
+        return True
+    name = _YEARS.sub("", header)
+    attribute = None if fold(name) == "old" else standard_name(name)
     if attribute is None and not _is_among(header, people.compared):
         return False
     are_whole = bool((numbers % 1 == 0).all())
@@ -158,6 +165,12 @@ def _what_it_holds(table: Table, column: str, people: PeoplesColumns) -> _Holds:
     return _Holds.SOMETHING_ELSE
 
 
+def looks_graded(table: Table, column: str) -> bool:
+    """Whether a column has more different numbers than would name tasks or models."""
+    numbers = _numbers_in(table, column)
+    return len(set(numbers[~np.isnan(numbers)])) > _MOST_NUMBERS_AS_NAMES
+
+
 def _has_grades(numbers: np.ndarray) -> bool:
     return bool(((numbers > 0) & (numbers != 1)).any())
 
@@ -188,7 +201,7 @@ def wide_score_columns(
 
     The rest are added to `omissions`.
     """
-    candidates = _columns_besides(table, [*taken_headers, *people.numeric])
+    candidates = _columns_besides(table, taken_headers)
     columns = _by_content(table, candidates, people)
     if others := columns[_Holds.SOMETHING_ELSE]:
         omissions.append(Omission(table.source, _named(others), "no scores are there"))

@@ -4,7 +4,6 @@ It may have a row for each score, or a column for each task, model or metric.
 """
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -26,11 +25,17 @@ from promptdial.core.scores import (
 )
 from promptdial.importers.coded_names import coded, joined, renamed, repeated
 from promptdial.importers.left_out_column import LEFT_OUT, left_out_before
-from promptdial.importers.platforms import PERSON_NAMES, numbers_the_rows
+from promptdial.importers.platforms import PERSON_NAMES
 from promptdial.importers.score_columns import (
     PeoplesColumns,
     unused_beside,
     wide_score_columns,
+)
+from promptdial.importers.score_keys import (
+    SCORE_HEADERS,
+    column_of_people,
+    key_columns_of,
+    keys_of_wide_table,
 )
 from promptdial.importers.score_roles import role_of_sheets, roles_of_headers
 from promptdial.importers.score_rows import ScoreRows
@@ -45,27 +50,6 @@ EXPECTED_HEADERS = (*PERSON_NAMES, "task", "score")
 _FIRST_DETAIL = SCORE_COLUMNS.index("n")
 DETAIL_COLUMNS = SCORE_COLUMNS[_FIRST_DETAIL : SCORE_COLUMNS.index(TURN_COLUMNS[0])]
 
-# The columns that say what a score is of, and the headers that each goes by.
-_KEY_HEADERS = {
-    "task": ("task", "task name"),
-    "model": ("model", "model name", "system", "model id"),
-    "dataset": ("dataset", "benchmark"),
-    "metric": ("metric",),
-    "scale": ("scale",),
-    "item": (
-        "item",
-        "item id",
-        "doc id",
-        "sample id",
-        "question id",
-        "example id",
-        "instance id",
-        "question",
-    ),
-    "repeat": ("repeat", "epoch", "trial", "run"),
-}
-_ENDS_IN_ID = re.compile(r"[\W_](?i:id)$|[a-z]I[dD]$")
-_SCORE_HEADERS = ("score", "value", "result", "correct")
 _TRUTH_VALUES = {
     **dict.fromkeys(("true", "t", "yes", "pass", "correct"), 1.0),
     **dict.fromkeys(("false", "f", "no", "fail", "incorrect"), 0.0),
@@ -74,23 +58,13 @@ _TRUTH_VALUES = {
 _Columns = dict[str, Sequence[object] | np.ndarray]  # what a DataFrame is made from
 
 
-def _key_columns(table: Table) -> dict[str, str]:
-    """The table's header for each of the keys that it has."""
-    columns = {}
-    for key, headers in _KEY_HEADERS.items():
-        column = table.find(*headers)
-        if column:
-            columns[key] = column
-    return columns
-
-
 def columns_about_scores(table: Table) -> list[str]:
     """The column of scores and those that go with it, if there is such a column."""
-    if not table.find(*_SCORE_HEADERS):
+    if not table.find(*SCORE_HEADERS):
         return []
-    found = map(table.find, [*_SCORE_HEADERS, *SCORE_COLUMNS, *MARK_COLUMNS])
-    best = column_of_best_scores(table, table.need(*_SCORE_HEADERS))
-    return [*filter(None, [*found, best]), *_key_columns(table).values()]
+    found = map(table.find, [*SCORE_HEADERS, *SCORE_COLUMNS, *MARK_COLUMNS])
+    best = column_of_best_scores(table, table.need(*SCORE_HEADERS))
+    return [*filter(None, [*found, best]), *key_columns_of(table).values()]
 
 
 def _keys(table: Table, key_columns: dict[str, str]) -> _Columns:
@@ -200,41 +174,6 @@ def _stacked(
     return rows
 
 
-def _check_is_no_rows_id(table: Table, column: str) -> None:
-    """A database's `id` names the row, and would join scores to the wrong people."""
-    key_columns = _key_columns(table).values()
-    other_ids = [
-        name
-        for name in table.columns
-        if _ENDS_IN_ID.search(name) and name not in key_columns
-    ]
-    if not other_ids or not numbers_the_rows(column, table.each_cell(column)):
-        return
-    keys = set(zip(*map(table.each_cell, key_columns)))
-    for name in other_ids:
-        rows = list(zip(*map(table.each_cell, [name, *key_columns])))
-        recurs = len({row[0] for row in rows}) < len(rows)
-        if len(keys) > 1 and recurs and len(set(rows)) == len(rows):
-            raise PromptDialError(
-                f"In {table.source}, '{column}' seems to number the rows, and "
-                f"'{name}' to name the people. Say which holds the people's ids, "
-                f"as in --person-field '{name}'."
-            )
-
-
-def _person_column(table: Table, person_header: str | None, notes: list[str]) -> str:
-    if person_header:
-        return table.need(person_header)
-    column = table.find(*PERSON_NAMES)
-    if column is not None:
-        _check_is_no_rows_id(table, column)
-        return column
-    if table.find(*_SCORE_HEADERS, *_KEY_HEADERS["task"]):
-        table.need("person", purpose="to say whose prompt each score is for")
-    notes.append(f"Took the first column, '{table.columns[0]}', as the id.")
-    return table.columns[0]
-
-
 def _long_rows(
     table: Table,
     key_columns: dict[str, str],
@@ -267,6 +206,7 @@ def _wide_rows(
     omissions: list[Omission],
 ) -> pd.DataFrame:
     """The rows of a table with a column for each task, model or metric."""
+    key_columns = keys_of_wide_table(table, key_columns)
     keys = _keys(table, key_columns)
     details = _details(table)
     taken_headers = [*key_columns.values(), *details]
@@ -292,9 +232,9 @@ def rows_of_table(
     """
     notes += table.notes
     omissions += table.omissions
-    key_columns = _key_columns(table)
-    key_columns["person"] = _person_column(table, person_header, notes)
-    score_column = table.find(*_SCORE_HEADERS)
+    key_columns = key_columns_of(table)
+    key_columns["person"] = column_of_people(table, person_header, notes)
+    score_column = table.find(*SCORE_HEADERS)
     if score_column:
         rows = _long_rows(table, key_columns, score_column, people, notes, omissions)
     else:

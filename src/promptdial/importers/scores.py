@@ -114,10 +114,11 @@ def _deciding_metric(
     row = dataset_rows.iloc[0]
     if papers_metric := folders.papers_metric(row["task"], metrics):
         return papers_metric
+    if_models = " If they are models, add --columns models." if row["header"] else ""
     raise PromptDialError(
         f"{given.where(row['place'])}: '{row['dataset']}' has several metrics "
         f"({listed(metrics)}), and one must decide. "
-        f"Choose it with --metric {metrics[0]}."
+        f"Choose it with --metric {metrics[0]}.{if_models}"
     )
 
 
@@ -138,7 +139,7 @@ def _of_deciding_metrics(
         return given
 
     is_deciding = pd.Series(True, rows.index)
-    names = rows[["task", "dataset", "metric", "place"]]
+    names = rows[["task", "dataset", "metric", "header", "place"]]
     for _, dataset_rows in names.groupby(["task", "dataset"], observed=True):
         metric = _deciding_metric(dataset_rows, wanted, given)
         is_deciding[dataset_rows.index] = dataset_rows["metric"] == metric

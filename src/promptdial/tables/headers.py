@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from promptdial.tables.form_headers import qualtrics_header, surveymonkey_header
 from promptdial.tables.grid import Grid, Rows, count_expected, filled
-from promptdial.tables.stacked_headers import Header, stacked_header
+from promptdial.tables.stacked_headers import Header, pivoted_header, stacked_header
 
 HEADER_WITHIN_ROWS = 30
 _LEAST_SHARE_OF_USUAL_WIDTH = 0.6  # a row with fewer cells than this is a title
@@ -74,5 +74,6 @@ def find_header(rows: Rows, expected: Set[str]) -> Header:
         or qualtrics_header(rows, max(start - 1, 0))
         or surveymonkey_header(rows)
         or stacked_header(rows, start, expected)
+        or pivoted_header(rows, expected)
         or Header(range(start, start + 1), list(rows.cells[start]))
     )

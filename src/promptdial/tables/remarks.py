@@ -62,6 +62,13 @@ def _is_lone_cell(cells: Sequence[str]) -> bool:
 
 def remove_repeated_headers(rows: Rows, header_rows: Sequence[Sequence[str]]) -> None:
     """Files that were joined repeat their header, and the title over it."""
+    # A later file's byte-order mark stands before its first cell, and any quotes.
+    marked = [
+        [f"\ufeff{quote}{cells[0]}{quote}", *cells[1:]]
+        for cells in header_rows
+        for quote in ("", '"')
+    ]
+    header_rows = [*header_rows, *marked]
     repeats = []
     for position, cells in enumerate(rows.cells):
         if cells not in header_rows:

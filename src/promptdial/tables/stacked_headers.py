@@ -197,6 +197,18 @@ def _header_ending_at(
     return _with_index_names(header, pair, index_row) if index_row else header
 
 
+def pivoted_header(rows: Rows, expected: Set[str]) -> Header | None:
+    """What pandas saves of one pivoted column: its name, the columns', the index's."""
+    if len(rows) < 4:
+        return None
+    values, columns, index, first_row = rows.cells[:4]
+    names_one_column = not cell_at(values, 0) and len(set(filled(values))) == 1
+    names_the_index = is_blank(index[1:]) and count_expected(index, expected)
+    if names_one_column and names_the_index and any(map(is_figure, first_row[1:])):
+        return Header(range(3), [index[0], *columns[1:]])
+    return None
+
+
 def stacked_header(rows: Rows, likeliest: int, expected: Set[str]) -> Header | None:
     """The header of two rows, if the row that is likeliest to be one is part of it.
 

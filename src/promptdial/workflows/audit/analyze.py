@@ -1,7 +1,6 @@
 """`analyze`: the analysis of scores from anywhere, with no study and no model."""
 
 import os
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -47,7 +46,6 @@ from promptdial.study.joining import (
 )
 from promptdial.study.roster import unique_prompts
 from promptdial.tables import Table, TableSource, file_of, fold, read_table
-from promptdial.tables.grid import is_figure
 from promptdial.tasks.catalogue import task_groups
 from promptdial.tasks.definitions import builtin_tasks
 from promptdial.text import placeholders
@@ -237,16 +235,13 @@ def _read_people(
 def _peoples_columns(people: Contribution | None, grouping: Grouping) -> PeoplesColumns:
     """The columns that hold groups, which must not be taken for scores."""
     if people is None:
-        return PeoplesColumns(grouping.named_columns, grouping.named_columns)
+        return PeoplesColumns(grouping.named_columns)
     every_column = tuple(people.mapping.attributes)
     compared = grouping.named_columns if grouping.attributes else every_column
-    labelled = [given for given in people.memberships if given.value]
-    labels = Counter(fold(given.attribute) for given in labelled)
-    numbers = Counter(fold(one.attribute) for one in labelled if is_figure(one.value))
-    numeric = [
-        name for name in compared if 2 * numbers[fold(name)] > labels[fold(name)]
-    ]
-    return PeoplesColumns(compared, tuple(numeric), every_column)
+    labels: dict[str, set[str]] = {fold(name): set() for name in compared}
+    for given in people.memberships:
+        labels.get(fold(given.attribute), set()).add(given.value)
+    return PeoplesColumns(compared, every_column, labels)
 
 
 def _without_score_columns(
