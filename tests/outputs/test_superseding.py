@@ -251,3 +251,11 @@ def test_every_page_is_dated(study, server, monkeypatch):
     ] * 3
     suite = ElementTree.parse(RESULTS / "check.xml").find("testsuite")
     assert suite.get("timestamp") == "2027-01-15T08:00:00"
+
+
+def test_a_withdrawal_leaves_no_check_where_it_cannot_write_results(study, server):
+    with_new_model(study, server)
+
+    cli("withdraw", study, "003", "--yes")
+
+    assert not current_verdicts(RESULTS) & {"check.md", "check.xml"}

@@ -9,6 +9,7 @@ from promptdial.core.errors import PromptDialError, RunStopped
 from promptdial.core.machine import delete_partial_files
 from promptdial.outputs.folder import by_folder
 from promptdial.outputs.names import AUDIT, kept_name
+from promptdial.outputs.new_work import supersede_check
 from promptdial.store.outputs import RESULTS, SCORES, SHEET
 from promptdial.study.study import Study
 from promptdial.tables import read_table
@@ -82,6 +83,7 @@ def _rewrite_without(study: Study, path: Path, people: list[str]) -> bool:
 def delete_results(study: Study) -> list[Path]:
     """Deletes them with their superseded copies.
 
+    A check's summaries name nobody, but their verdict counted these people.
     Returns the files that stay: the edited ones, and those that the study reads.
     """
     inputs = study.input_files()
@@ -90,9 +92,9 @@ def delete_results(study: Study) -> list[Path]:
     to_delete = [path for path in recorded if path not in left]
     for folder, names in by_folder(to_delete).items():
         with _if_possible(otherwise=partial(left.append, folder)):
-            left += study.results_folder(folder).delete(
-                [*names, *map(kept_name, names)]
-            )
+            results = study.results_folder(folder)
+            supersede_check(results, "withdraw")
+            left += results.delete([*names, *map(kept_name, names)])
     return left
 
 
