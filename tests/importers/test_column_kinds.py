@@ -49,6 +49,13 @@ PERSONAL = [
     ],
     ("Name", "Tendai|Tendai|Tendai|Oisin|Oisin|Oisin", "names"),
     ("Name", "", "names"),
+    ("Name, in your own language", RARE_NAMES + "|Aroha|Niamh|Farai", "names"),
+    ("Who are you, and in which class?", "Ana 1b|Luis Rey|Maria Paz|John Ott", "names"),
+    (
+        "Phone, with the country's code",
+        six("+44 7700 90000{}"),
+        "phone numbers or serial numbers",
+    ),
     ("Q3", FIRST_NAMES, "names"),
     ("Q3", "Tendai Moyo|Oisin Byrne|Wiremu Parata", "names"),
     ("Q3", "王伟|李娜|张敏|刘洋|陈静|杨磊", "answers that few people share"),

@@ -18,6 +18,8 @@ from imports import (
 )
 from studies import cli, write_csv
 
+from promptdial.importers.contribution import read_people
+from promptdial.importers.mapping import Context
 from promptdial.study.study import Study
 
 FORMS = Path(__file__).with_name("forms")
@@ -246,12 +248,10 @@ def blocking(study):
 
 
 def test_a_column_like_groups_blocks_until_the_attributes_are_listed(tmp_path):
-    teachers = ["Anna"] * 6 + ["Ben"] * 6
-    assert blocking(people_table(tmp_path, "tutor", teachers)) == ["1 column ('tutor')"]
-    assert not blocking(
-        people_table(tmp_path, "tutor", teachers, attributes="language")
-    )
-    assert not blocking(people_table(tmp_path, "First name", teachers))
+    codes = ["M1"] * 6 + ["L8"] * 6
+    assert blocking(people_table(tmp_path, "ZIP", codes)) == ["1 column ('ZIP')"]
+    assert not blocking(people_table(tmp_path, "ZIP", codes, attributes="language"))
+    assert not blocking(people_table(tmp_path, "First name", ["Anna", "Ben"] * 6))
 
 
 @pytest.mark.parametrize(
@@ -305,3 +305,38 @@ def test_namesakes_with_ids_of_their_own_are_two_people(tmp_path):
     rows += [("1/3/2025 10:00", f"p{n}", "Wei Wang", refund_request(n)) for n in (1, 2)]
     cli("import", study, write_csv(tmp_path / "form.csv", rows))
     assert len(stored_prompts(study)) == 2
+
+
+@pytest.mark.parametrize(
+    ("header", "labels", "when_imported"),
+    [
+        ("cohort", ["March 2024", "April 2024"], True),
+        ("campus", ["Santa Barbara", "San Diego"], True),
+        ("tutor", ["Maria", "John"], False),
+    ],
+)
+def test_groups_may_look_like_times_or_names(tmp_path, header, labels, when_imported):
+    rows = [(labels[n % 2], f"p{n}", "es") for n in range(12)]
+    table = write_csv(tmp_path / "people.csv", [(header, "person", "language"), *rows])
+
+    imported = read_people(table, Context(standardise=True))
+
+    assert header in read_people(table, Context()).mapping.attributes
+    assert (header in imported.mapping.attributes) == when_imported
+    assert any(left.could_hide_gap for left in imported.omissions) != when_imported
+
+
+@pytest.mark.parametrize(
+    ("date", "header", "ids"),
+    [
+        ("2025-03-01 10:00", "Subject", ["Maths", "Art"] * 3),
+        ("2025-03-01", "person", ["p1", "p2", "p3", "p1"]),
+    ],
+)
+def test_a_doubtful_id_makes_no_second_attempts(tmp_path, date, header, ids):
+    rows = [(date, given, refund_request(n)) for n, given in enumerate(ids)]
+    table = write_csv(tmp_path / "form.csv", [("Date", header, KETTLE), *rows])
+
+    said = cli("import", refund_study(tmp_path), table, expect=2).text
+
+    assert "a second, different prompt" in said

@@ -162,7 +162,8 @@ def _repeated_rows(
             repeated.append(index)
         else:
             covered[writer] |= answered[index]
-    return sorted(repeated)
+    # If most rows look repeated, the ids are something else, such as school subjects.
+    return sorted(repeated) if len(repeated) <= len(rows) / 2 else []
 
 
 def _dropout_rows(

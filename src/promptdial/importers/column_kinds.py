@@ -87,6 +87,10 @@ class Answers:
         sizes = [people for people in counts if people >= _PEOPLE_IN_A_GROUP]
         return len(sizes) > 1 and sum(sizes) > self.people / 2
 
+    def are_a_few_groups(self) -> bool:
+        """Whether they look like groups, and are too few for a crowd's first names."""
+        return self.look_like_groups() and len(self.distinct) <= _MANY_VALUES
+
     def strays(self) -> set[str]:
         """The answers that could identify someone in a column that is otherwise fit."""
         strays = {answer for answer in self.own if len(answer) > _LONGEST_GROUP_NAME}
@@ -104,7 +108,8 @@ def is_date(answer: str) -> bool:
     return _DATE.search(answer) is not None
 
 
-def _is_moment(answer: str) -> bool:
+def is_moment(answer: str) -> bool:
+    """Whether a cell is a date with a time of day."""
     if not is_date(answer):
         return False
     rest = _DATE.sub(" ", answer, count=1)
@@ -149,7 +154,7 @@ def _kind_by_form(answers: Answers) -> str | None:
     """The kinds whose form gives them away, whatever the header says."""
     if answers.mostly(_is_e_mail):
         return E_MAILS
-    if answers.mostly(_is_moment):
+    if answers.mostly(is_moment):
         return TIMES
     if answers.mostly(_IP_ADDRESS.fullmatch):
         return IP_ADDRESSES
@@ -225,11 +230,20 @@ def _kind_by_variety(hint: Hint, answers: Answers) -> str | None:
     return None if kind and answers.mostly(_is_place_or_language) else kind
 
 
+def _is_topic_an_aside(hint: Hint, answers: Answers) -> bool:
+    """Whether a header only mentions a topic, as "Name, in your own language" does."""
+    if answers.own_share <= _MOST or answers.mostly(_is_place_or_language):
+        return False
+    return hint.kind is not None or answers.mostly(_is_name)
+
+
 def kind_of(header: str, answers: Answers) -> str | None:
     """What a column holds, such as `NAMES`, or None if it could be groups."""
     hint = hint_of(header)
     if not answers.people:
         return hint.kind if hint.is_plain else None
+    if hint.has_topic and _is_topic_an_aside(hint, answers):
+        hint = hint._replace(has_topic=False)
     return (
         _kind_by_form(answers)
         or _kind_by_header(hint, answers)

@@ -55,6 +55,7 @@ topics: >-
   continent state province city town ethnicity ethnic race religion gender sex education
   degree occupation profession job sector industry employment income age disability group
   team site school class department cohort condition level proficiency
+  office campus branch wave
   lengua idioma pais nacionalidad ciudad genero sexo educacion estudios ocupacion edad grupo
   langue pays nationalite ville genre sexe etudes groupe sprache muttersprache land
   staatsangehorigkeit stadt geschlecht bildung beruf alter gruppe lingua paese citta cidade

@@ -269,6 +269,13 @@ def _map_attribute(
         mapping.recode[attribute] = _changed_answers(answers, rule)
 
 
+def _is_attribute(column: str, columns: ScreenedColumns, context: Context) -> bool:
+    if columns.kind(column) is None:
+        return True
+    # An import would store what may be names, so it waits to be asked.
+    return not context.standardise and columns.holds_groups_like_names(column)
+
+
 def _list_ignored(mapping: ColumnMapping, table: Table) -> None:
     used = {column_named(table, header) for header in mapping.used_columns()}
     mapping.ignored = [column for column in table.columns if column not in used]
@@ -303,7 +310,7 @@ def propose(table: Table, context: Context) -> ColumnMapping:
 
     used = set(mapping.used_columns()) - ({mapping.person} & columns.named)
     for column in table.columns:
-        if column not in used and columns.kind(column) is None:
+        if column not in used and _is_attribute(column, columns, context):
             _map_attribute(mapping, table, column, context)
     _list_ignored(mapping, table)
     return mapping

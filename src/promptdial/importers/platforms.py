@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from enum import Enum
 
-from promptdial.importers.column_kinds import is_date
+from promptdial.importers.column_kinds import is_date, is_moment
 from promptdial.tables import Table, fold
 
 # The headers of a column of ids. Where a table has several, the earliest counts.
@@ -134,6 +134,12 @@ def _leading_forms(table: Table) -> list[str]:
     return forms
 
 
+def _has_moments(table: Table) -> bool:
+    """A hand-made table may start with dates too, but has no times of day."""
+    first_rows = table.rows[:_ROWS_EXAMINED]
+    return any(is_moment(cell) for row in first_rows for cell in row[:2])
+
+
 def _is_last_page(header: str) -> bool:
     return _WORD_FOR_PAGE.search(header) is not None
 
@@ -156,7 +162,7 @@ def platform_of(table: Table) -> Platform | None:
             return Platform.LIMESURVEY if _is_last_page(table.columns[2]) else None
         case ["number", "number", "date", "date"] if table.header_levels:
             return Platform.SURVEYMONKEY
-        case ["date", *_] | ["number", "date", "date", *_]:
+        case ["date", *_] | ["number", "date", "date", *_] if _has_moments(table):
             return Platform.FORMS
     return Platform.QUALTRICS if "responseid" in headers else None
 

@@ -117,6 +117,12 @@ class ScreenedColumns:
             return False
         return hint_of(column).is_plain or not self.answers(column).look_like_groups()
 
+    def holds_groups_like_names(self, column: str) -> bool:
+        """Whether it holds a few groups with names, such as tutors or towns."""
+        if self.kind(column) != column_kinds.NAMES or hint_of(column).is_plain:
+            return False
+        return self.answers(column).are_a_few_groups()
+
     def _could_be_groups(self, column: str) -> bool:
         if self.kind(column) == column_kinds.NAMES:
             return not self.holds_own_names(column)
