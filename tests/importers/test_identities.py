@@ -176,3 +176,10 @@ def test_a_shared_name_withdraws_nobody(tmp_path):
 
     assert "2 people go by" in said
     assert len(writers(study)) == 6
+
+
+def test_a_new_store_gives_a_form_release_1s_ids(tmp_path):
+    """A baseline from another machine knows people by them."""
+    study = refund_study(tmp_path)
+    cli("import", study, SPANISH_FORM)
+    assert writers(study) == set(RELEASE_1_IDS)

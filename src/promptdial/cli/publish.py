@@ -37,7 +37,7 @@ def _user_agrees_to_erase(person: str) -> bool:
 
 def withdraw(
     study_file: StudyPath,
-    person: Annotated[str, typer.Argument(help="Their id, or their Prolific id.")],
+    person: Annotated[str, typer.Argument(help="Their id, Prolific id or name.")],
     yes: Yes = False,
 ) -> None:
     """Erase a person from the store and the outputs, for good."""

@@ -9,7 +9,7 @@ from promptdial.core.errors import PromptDialError, counted, listed
 from promptdial.core.omissions import Account, Omission
 from promptdial.core.records import Membership, Prompt
 from promptdial.importers import folders, identities, potato_files, task_matching
-from promptdial.importers.attendance import Attendance, attendance
+from promptdial.importers.attendance import attendance
 from promptdial.importers.choice_columns import with_choices_joined
 from promptdial.importers.mapping import (
     ColumnMapping,
@@ -40,7 +40,7 @@ class Contribution:
     vouched_for: set[str] = field(default_factory=set)
     # Those who never finished the form. They have groups, but no prompts.
     dropouts: set[str] = field(default_factory=set)
-    # For a table with no ids, what else tells each person apart.
+    # What else tells each person apart, if the table has no lasting ids.
     aliases: dict[str, identities.Aliases] = field(default_factory=dict)
     # The ids that stand only in rows that do not count, such as spam.
     set_aside: set[str] = field(default_factory=set)
@@ -238,17 +238,6 @@ def _answered(table: Table, mapping: ColumnMapping) -> list[set[str]]:
     return answered
 
 
-def _attendance(
-    table: Table,
-    id_column: str | None,
-    columns: ScreenedColumns,
-    mapping: ColumnMapping,
-) -> Attendance:
-    attribute_columns = [column_named(table, header) for header in mapping.attributes]
-    writers = identities.writers(table, id_column, columns, attribute_columns)
-    return attendance(table, id_column, writers, _answered(table, mapping))
-
-
 def _omitted_columns(
     table: Table,
     columns: ScreenedColumns,
@@ -278,7 +267,9 @@ def extract(
     elif mapping.task:  # a person has several rows, which only an id can join
         table.need("person", purpose="to say who wrote each prompt")
     columns = ScreenedColumns(table, id_column, context.named_columns)
-    present = _attendance(table, id_column, columns, mapping)
+    attribute_columns = [column_named(table, header) for header in mapping.attributes]
+    writers = identities.writers(table, id_column, columns, attribute_columns)
+    present = attendance(table, id_column, writers, _answered(table, mapping))
     people = identities.People(
         table,
         id_column,
@@ -297,7 +288,7 @@ def extract(
         absent=people.called(present.absent),
         vouched_for=people.called(present.vouched_for),
         dropouts=set(people.of_rows(present.dropout_rows)),
-        aliases=people.aliases(),
+        aliases=people.aliases(writers),
         set_aside=people.set_aside(),
         personal_columns=list(filter(columns.is_personal, mapping.ignored)),
         notes=list(table.notes),

@@ -1,9 +1,11 @@
 """Who wrote each row of a table, under an id that gives no name away."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from promptdial.core.errors import PromptDialError
+from promptdial.core.records import digest
 from promptdial.importers import column_kinds
 from promptdial.importers.attendance import Attendance
 from promptdial.importers.made_up_ids import ids_from_answers
@@ -27,11 +29,12 @@ class Pseudonyms(Protocol):
 
 
 class Aliases(NamedTuple):
-    """What else tells apart a person whose id is made from their answers."""
+    """What else tells apart a person whose id is made up, or a response's number."""
 
+    names: list[str]  # their name and their e-mail addresses
+    contact: str  # what `writers` knows them by, unless someone else has that too
     # An id made without names and times, which a spreadsheet may write another way.
     steady_id: str
-    names: list[str]  # their name and their e-mail addresses
 
 
 def _name_columns(columns: ScreenedColumns) -> list[str]:
@@ -185,15 +188,40 @@ class People:
         given_ids = set(self._given_ids.values()) - {""}
         return self.called(given_ids) - set(self.of_rows(counting))
 
-    def aliases(self) -> dict[str, Aliases]:
-        """By made-up id, what else tells the person apart."""
-        if self._id_column or not self._for_the_store:
+    def _has_lasting_ids(self) -> bool:
+        """Whether a person who answers again, or edits an answer, keeps their id."""
+        if not self._id_column:
+            return False
+        ids = self._table.names(self._id_column)
+        return self._hides_names or _ids_are_of_people(
+            ids, self._id_column, self._columns
+        )
+
+    def aliases(self, writer_of_row: Sequence[Hashable]) -> dict[str, Aliases]:
+        """By id, what else tells the person apart. It takes what `writers` gave."""
+        if self._has_lasting_ids():
             return {}
-        personal = list(filter(self._columns.is_personal, self._table.columns))
-        steady_ids = self._made_up_ids(without=personal)
+        steady_ids = {}
+        if self._for_the_store and not self._id_column:
+            personal = list(filter(self._columns.is_personal, self._table.columns))
+            steady_ids = self._made_up_ids(without=personal)
+
+        rows = self._present.kept_rows + self._present.dropout_rows
+        people = dict(zip(rows, self.of_rows(rows)))
+        people_by_writer = defaultdict(set)
+        for row, person in people.items():
+            people_by_writer[writer_of_row[row]].add(person)
+
         names = _names_by_row(self._table, self._columns)
         aliases = {}
-        for row in self._present.kept_rows + self._present.dropout_rows:
-            given_names = list(filter(None, names[row]))
-            aliases[self._given_ids[row]] = Aliases(steady_ids[row], given_names)
+        for row, person in people.items():
+            writer = writer_of_row[row]
+            is_telling = (
+                isinstance(writer, tuple) and len(people_by_writer[writer]) == 1
+            )
+            aliases[person] = Aliases(
+                names=list(filter(None, names[row])),
+                contact=digest(writer) if is_telling else "",
+                steady_id=steady_ids.get(row, ""),
+            )
         return aliases

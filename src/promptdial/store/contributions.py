@@ -273,13 +273,17 @@ class Contributions:
                 self._delete(spelling)
         self._erase_deleted_bytes()
 
-    def _delete(self, person: str) -> None:
-        for name in self._ids_of(person):
+    def keep_out(self, ids: Iterable[str]) -> None:
+        """Counts these among the ids of people who withdrew."""
+        for name in ids:
             self._database.rows(
                 "INSERT OR IGNORE INTO withdrawn VALUES (?), (?)",
                 self.disguise(name, _WITHDRAWAL_PURPOSE),
                 self.disguise(plain_form(name), _ANY_SPELLING_PURPOSE),
             )
+
+    def _delete(self, person: str) -> None:
+        self.keep_out(self._ids_of(person))
         for table in self._tables_about_people():
             self._database.rows(f"DELETE FROM {table} WHERE person = ?", person)
 

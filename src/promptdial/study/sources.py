@@ -8,6 +8,7 @@ from promptdial.core.records import Membership, Prompt
 from promptdial.store import Store
 from promptdial.study.joining import account_of_join, ids_in, with_our_ids
 from promptdial.study.named_files import NamedFiles
+from promptdial.study.returners import returners
 
 
 class Sources:
@@ -19,6 +20,7 @@ class Sources:
     """
 
     def __init__(self, files: NamedFiles, store: Store) -> None:
+        self._store = store
         self._stored = store.contributions
         self._pseudonyms = self._stored.pseudonyms()
         self._files = files
@@ -136,6 +138,6 @@ class Sources:
         join = self._join(absent.union(*self._listed_by_source.values()))
         departed = set(map(join.ours, absent))
         for file in self._files.present:
-            departed |= file.revoked | file.absent
+            departed |= file.revoked | file.absent | returners(self._store, file)
         departed |= self._stored.withdrawn_among(*self._tables)
         return departed | set(map(self._stored_name, departed))

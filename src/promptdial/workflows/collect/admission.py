@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from promptdial.core.records import Membership, Prompt
 from promptdial.importers.contribution import Contribution
 from promptdial.importers.groups import merged
+from promptdial.study.returners import returners
 from promptdial.study.roster import unique_prompts
 from promptdial.study.study import Study
 
@@ -33,6 +34,7 @@ def admit(study: Study, contribution: Contribution) -> Admitted:
     named = {prompt.person for prompt in contribution.prompts}
     named |= {membership.person for membership in contribution.memberships}
     withdrawn = stored.withdrawn_among(named)
+    withdrawn |= named & returners(study.store, contribution)
     pseudonyms = stored.pseudonyms()
 
     prompts = []

@@ -22,6 +22,7 @@ from promptdial.importers.mapping import ColumnMapping, propose, revised
 from promptdial.outputs.new_files import create
 from promptdial.store.outputs import RESULTS
 from promptdial.study.pseudonyms import StudyPseudonyms
+from promptdial.study.returners import keep_out
 from promptdial.study.study import Study
 from promptdial.tables import Table, file_of
 from promptdial.tables.writing import frame_as_csv
@@ -92,6 +93,8 @@ def store_import(study: Study, pending: PendingImport) -> list[str]:
     )
     changed |= _replace_source(study, pending, admitted, scores)
     _record_attendance(study, contribution)
+    # The file may say more of who they are than their withdrawal could know.
+    keep_out(study.store, admitted.withdrawn, [contribution])
 
     study.store.imports.remember(
         pending.source, contribution.account, admitted.prompts, admitted.memberships
@@ -223,7 +226,7 @@ def _replace_source(
         memberships=memberships,
         scores=kept_scores,
     )
-    if not pending.contribution.mapping.person:
+    if pending.contribution.aliases:
         study.store.aliases.replace(people, _hashed_aliases(study, pending, admitted))
     return changed
 
@@ -237,8 +240,8 @@ def _hashed_aliases(
     hashed = {}
     for person, aliases in pending.contribution.aliases.items():
         if person in admitted.named and person not in admitted.withdrawn:
-            hashed[person] = list(map(pseudonyms.hashed, aliases.names))
-            hashed[person].append(pseudonyms.hashed(aliases.steady_id))
+            given = filter(None, [*aliases.names, aliases.contact, aliases.steady_id])
+            hashed[person] = list(map(pseudonyms.hashed, given))
     return hashed
 
 
@@ -258,13 +261,14 @@ def _people_to_replace(
         return people
 
     # A file with no ids has them made from the answers, so an edited row would count as
-    # a second person. If it shares anyone with the last import, it is a new download of
-    # the same form, and replaces all of that import.
+    # a second person. If it shares half its people with the last import, it is a new
+    # download of the same form, and replaces all of that. A new wave may share a few.
     stored = study.store.contributions
     earlier_people = set()
     for rows in (stored.prompts(), stored.memberships()):
         earlier_people |= {row.person for row in rows if row.source == pending.source}
-    if earlier_people & admitted.named:
+    shared = earlier_people & admitted.named
+    if shared and len(shared) >= min(len(earlier_people), len(admitted.named)) / 2:
         return people | earlier_people
     return people
 

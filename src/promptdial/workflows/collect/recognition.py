@@ -1,41 +1,27 @@
 """Recognising the people of a form that has no ids, however its file was saved.
 
-Their ids are made from their answers. A spreadsheet that writes the times another way
-must not make a second copy of everyone, or bring back someone who withdrew.
+Their ids are made from their answers. A spreadsheet that writes the times another way,
+or an edited answer, must not make a second copy of anyone.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 
-from promptdial.core.records import Prompt
 from promptdial.importers.contribution import Contribution
-from promptdial.importers.made_up_ids import is_made_up
 from promptdial.study.pseudonyms import StudyPseudonyms
+from promptdial.study.returners import Writing, writings_in
 from promptdial.study.study import Study
-from promptdial.tables.table import tidy
-
-_Writing = frozenset[tuple[str, str]]
-"""All of a person's tasks and texts."""
 
 
-def _writings(prompts: Iterable[Prompt]) -> dict[str, _Writing]:
-    written = defaultdict(set)
-    for prompt in prompts:
-        written[prompt.person].add((prompt.task, tidy(prompt.text)))
-    return {person: frozenset(texts) for person, texts in written.items()}
-
-
-def _stored_writers(study: Study, in_file: set[_Writing]) -> dict[_Writing, list[str]]:
+def _stored_writers(study: Study, in_file: set[Writing]) -> dict[Writing, list[str]]:
     """By what they wrote, the people of the imports that this file mostly repeats."""
     by_source = defaultdict(list)
     for prompt in study.store.contributions.prompts():
-        if is_made_up(prompt.person):
-            by_source[prompt.source].append(prompt)
+        by_source[prompt.source].append(prompt)
 
     writers = defaultdict(list)
     for prompts in by_source.values():
-        writings = _writings(prompts)
+        writings = writings_in(prompts)
         repeated = [person for person in writings if writings[person] in in_file]
         if len(repeated) > len(writings) / 2:
             for person in repeated:
@@ -46,15 +32,18 @@ def _stored_writers(study: Study, in_file: set[_Writing]) -> dict[_Writing, list
 def _study_ids(study: Study, contribution: Contribution) -> dict[str, str]:
     """The id in the study for each made-up id. No two rows get the same."""
     pseudonyms = StudyPseudonyms(study.store)
-    writings = _writings(contribution.prompts)
+    writings = writings_in(contribution.prompts)
     stored_writers = _stored_writers(study, set(writings.values()))
     candidates = {}
     for person, aliases in contribution.aliases.items():
+        # In another form, the same address may have a second prompt for a task.
+        has_earlier_contact = bool(stored_writers and aliases.contact)
         candidates[person] = (  # the surest first
+            pseudonyms.people_called(aliases.contact) if has_earlier_contact else [],
             pseudonyms.people_called(person),
             pseudonyms.people_called(aliases.steady_id),
             stored_writers.get(writings.get(person, frozenset()), []),
-            [aliases.steady_id, person],
+            [person, aliases.steady_id],
         )
 
     ids: dict[str, str] = {}
@@ -73,7 +62,7 @@ def recognised(study: Study, contribution: Contribution) -> Contribution:
 
     Each keeps their id in this file among their aliases.
     """
-    if not contribution.aliases:
+    if contribution.mapping.person:
         return contribution
     ids = _study_ids(study, contribution)
     aliases = {}

@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
-from promptdial.core.errors import RunStopped, did_you_mean, listed
+from promptdial.core.errors import PromptDialError, RunStopped, did_you_mean, listed
+from promptdial.importers.contribution import Contribution
 from promptdial.store.contributions import SURVEY
 from promptdial.store.outputs import RESULTS
 from promptdial.study.pseudonyms import StudyPseudonyms
+from promptdial.study.returners import keep_out
 from promptdial.study.study import Study
+from promptdial.tables.table import tidy
 from promptdial.workflows.publish import erasing
 
 _ALWAYS_BEYOND_RECALL = [
@@ -21,14 +24,14 @@ _FILES_FACT = "files still to name after a withdrawal"
 
 
 def identify(study: Study, name: str) -> str:
-    """The person behind an id, a recruitment platform's id, or an imported name."""
+    """The person behind an id, a recruitment platform's id, or a name."""
     stored = study.store.contributions
     person = stored.pseudonyms().get(name, name)
     if stored.rows_about(person) or stored.has_withdrawn(person):
         return person
 
     pseudonyms = StudyPseudonyms(study.store)
-    namesakes = pseudonyms.people_called(name)
+    namesakes = pseudonyms.people_called(name) or _called_in_tables(study, name)
     if len(namesakes) == 1:
         return namesakes[0]
     if namesakes:
@@ -53,6 +56,24 @@ def identify(study: Study, name: str) -> str:
     if not hint:
         hint = "Check its spelling."
     raise study.error(f"nobody has the id '{name}'. {hint}")
+
+
+def _called_in_tables(study: Study, name: str) -> list[str]:
+    """Those with a name or an e-mail address in the forms that the study names."""
+    people = set()
+    for file in study.named_files().present:
+        for person, aliases in file.aliases.items():
+            if tidy(name).casefold() in aliases.names:
+                people.add(person)
+    return sorted(people)
+
+
+def _readable_tables(study: Study) -> list[Contribution]:
+    """A table that cannot be read must not hold up a withdrawal."""
+    try:
+        return study.named_files().present
+    except PromptDialError:
+        return []
 
 
 def withdraw(study: Study, people: list[str]) -> list[str]:
@@ -87,6 +108,7 @@ def _withdraw(study: Study, people: list[str]) -> list[str]:
     database.set_fact(_ROWS_FACT, sorted(row_ids) if left_alone else [])
     left_alone += erasing.remove_from_scores(study, people)
     left_alone += erasing.delete_results(study)
+    keep_out(store, set(people), _readable_tables(study))
     for person, others in spellings.items():
         store.contributions.withdraw(person, others)
     study.forget_roster()
