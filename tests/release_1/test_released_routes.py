@@ -151,11 +151,16 @@ def test_declining_needs_no_ticks(survey, participant):
     assert stored(survey.study, query) == []
 
 
+# Results that release 1 had wrong. Its plain address led whoever opened it next into
+# the last person's survey.
+CORRECTED = {"/": "/"}
+
+
 @pytest.mark.parametrize("route", ["/", "/about", "/done"])
 def test_a_page_out_of_turn_leads_to_the_page_that_is_due(participant, route):
     participant.enrol()
     participant.get(route)
-    assert participant.path == "/task/1"
+    assert participant.path == CORRECTED.get(route, "/task/1")
 
 
 def test_the_survey_refuses_with_the_same_statuses(participant):

@@ -34,10 +34,6 @@ class Drafts:
         )
         return Draft._make(rows[0]) if rows else Draft()
 
-    def any_of(self, person: str) -> bool:
-        rows = self._database.rows("SELECT 1 FROM drafts WHERE person = ?", person)
-        return bool(rows)
-
     def keep_if_newest(self, visit: Visit, page: str, draft: Draft) -> bool:
         """Stores a draft that was sent in the background, unless it was overtaken."""
         with self._database.transaction():

@@ -2,12 +2,12 @@
 
 import hashlib
 import time
-from datetime import datetime
 from typing import NamedTuple
 
 from promptdial.store.database import Database
 
 _MOST_VISITS_OF_A_PERSON = 20
+_SHORT_ID_DIGITS = 12
 
 
 class Visit(NamedTuple):
@@ -20,7 +20,11 @@ class Visit(NamedTuple):
     from_platform: bool  # whether the person has a recruitment platform's link
     remembered: bool  # whether they said that the device is their own
     idle_seconds: float  # since the browser's last request
-    seconds_since_consent: float
+
+    @property
+    def short_id(self) -> str:
+        """What the visit's pages call it."""
+        return self.id[:_SHORT_ID_DIGITS]
 
 
 def hashed(secret: str) -> str:
@@ -38,15 +42,14 @@ class Visits:
         """The visit of the browser with this token, or None if nobody consented."""
         visit_id = hashed(token)
         rows = self._database.rows(
-            "SELECT person, trusted, remembered, seen_at, consented_at, finished_at, "
+            "SELECT person, trusted, remembered, seen_at, finished_at, "
             "person IN (SELECT person FROM platform_ids) "
             "FROM visits JOIN participants USING (person) WHERE token = ?",
             visit_id,
         )
         if not rows:
             return None
-        person, trusted, remembered, seen_at, consented, finished, has_link = rows[0]
-        now = time.time()
+        person, trusted, remembered, seen_at, finished, has_link = rows[0]
         return Visit(
             id=visit_id,
             person=person,
@@ -54,8 +57,7 @@ class Visits:
             finished=finished is not None,
             from_platform=bool(has_link),
             remembered=bool(remembered),
-            idle_seconds=0.0 if seen_at is None else now - seen_at,
-            seconds_since_consent=now - datetime.fromisoformat(consented).timestamp(),
+            idle_seconds=0.0 if seen_at is None else time.time() - seen_at,
         )
 
     def start(self, token: str, person: str, trusted: bool) -> None:

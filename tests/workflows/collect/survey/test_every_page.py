@@ -53,7 +53,8 @@ def tour(page, url):
     yield "task with a doubt", person
     page.evaluate("document.forms.answer.elements.csrf.value = 'old'")
     press(page)
-    yield "403", person
+    yield "403", None  # the form may be from the last person at the browser
+    page.go_back()
     page.goto(f"{url}task/9")
     yield "404", person
     page.goto(f"{url}task/1/preview")

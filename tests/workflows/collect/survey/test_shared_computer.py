@@ -104,6 +104,33 @@ def test_a_closed_tab_is_not_opened_by_its_address(page, two_tasks):
         assert_shows_nothing_of(page, person)
 
 
+def test_a_closed_tab_stays_closed_where_the_browser_names_no_sender(page, two_tasks):
+    """Over plain HTTP, as in a classroom's network, there is no `Sec-Fetch-Site`."""
+    _, url = two_tasks
+    person = enrol(page, url)
+    send_prompt(page, PRIVATE)
+    assert PRIVATE in page.request.get(f"{url}task/1").text()
+    page = in_a_new_tab(page)
+    assert person not in page.request.get(f"{url}task/1").text()
+
+
+def test_a_tab_that_was_replaced_says_so_and_keeps_the_code(page, two_tasks):
+    _, url = two_tasks
+    person = enrol(page, url)
+    send_prompt(page, PRIVATE)
+    page.context.new_page().goto(url)
+
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("#ended")).to_be_in_viewport()
+    expect(page.locator("#offline")).to_be_hidden()
+    expect(page.locator("button.main")).to_be_disabled()
+    with page.context.expect_page() as opened:
+        page.locator("#ended a").click()
+    opened.value.fill("#code", page.inner_text(".code"))
+    press(opened.value)
+    assert opened.value.inner_text("#person") == person
+
+
 def test_an_idle_visit_ends_unless_the_device_is_ones_own(page, two_tasks):
     study, url = two_tasks
     two_hours_pass = "UPDATE visits SET seen_at = seen_at - 7200"

@@ -19,11 +19,25 @@ function sendAfter(milliseconds) {
   sendTimer = setTimeout(sendDraft, milliseconds);
 }
 
+// The browser has forgotten this page's participant, as when the survey is opened in another tab.
+// Any button would lead away from their code, and from what they have typed.
+function showThatVisitEnded() {
+  for (const control of answerForm.elements) {
+    control.disabled = control.type === "submit";
+  }
+  const notice = document.getElementById("ended");
+  notice.hidden = false;
+  notice.scrollIntoView();
+}
+
 // Gives the server's reply; null if it refuses the draft; and throws if it is worth trying again.
 async function postDraft() {
   const response = await fetch(answerForm.dataset.draft, { method: "POST", body: formFields() });
   if (response.status === 429 || response.status >= 500) {
     throw new Error(response.statusText);
+  }
+  if (response.status === 403 || response.redirected) {
+    showThatVisitEnded();
   }
   return response.ok && !response.redirected ? response.json() : null;
 }
@@ -31,12 +45,14 @@ async function postDraft() {
 async function sendDraft() {
   const sentRevision = revision.value;
   let reply = null;
+  let isOffline = false;
   try {
     reply = await postDraft();
   } catch {
+    isOffline = true;
     sendAfter(RETRY_MS);
   }
-  document.getElementById("offline").hidden = Boolean(reply);
+  document.getElementById("offline").hidden = !isOffline;
   if (reply && revision.value === sentRevision) {
     hasUnsentChange = false;
     sessionStorage.removeItem(storageKey);
@@ -76,6 +92,8 @@ function restoreUnsentDraft() {
 answerForm.addEventListener("input", noteChange);
 addEventListener("pagehide", sendBeforeLeaving);
 document.addEventListener("visibilitychange", sendBeforeLeaving);
+// Whoever comes back from another tab learns at once if this one can still save.
+addEventListener("focus", () => sendAfter(0));
 
 // If this page answers a form, a reload would send that form again, over a newer draft. Now it only asks for the page.
 history.replaceState(null, "", answerForm.getAttribute("action"));

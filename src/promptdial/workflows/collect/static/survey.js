@@ -3,9 +3,21 @@
 
 const visit = document.body.dataset.visit;
 
+const SECONDS_TO_KEEP_A_VISIT = 30 * 24 * 60 * 60;
+
+function setCookie(name, value, lifetime = "") {
+  const secure = location.protocol === "https:" ? "secure" : "";
+  document.cookie = [`${name}=${value}`, "path=/", "samesite=lax", secure, lifetime].filter(Boolean).join("; ");
+}
+
 // While this cookie is set, a participant's page is on screen, and a typed address can give nothing more away.
 function setOpenPageCookie(isOpen) {
-  document.cookie = `promptdial_open=1; path=/; samesite=lax${isOpen ? "" : "; max-age=0"}`;
+  setCookie("promptdial_open", 1, isOpen ? "" : "max-age=0");
+}
+
+// This one tells the server that the lack of the first means a closed page, and not a browser without scripts.
+function setShownVisitCookie() {
+  setCookie("promptdial_shown", visit, `max-age=${SECONDS_TO_KEEP_A_VISIT}`);
 }
 
 // draft.js keeps unsent drafts in the tab, under keys that start with their visit.
@@ -27,6 +39,9 @@ addEventListener("pageshow", (event) => {
     document.querySelector("form")?.reset();
   }
   setOpenPageCookie(Boolean(visit));
+  if (visit) {
+    setShownVisitCookie();
+  }
   document.getElementById("problem")?.scrollIntoView();
   forgetDraftsOfOthers();
 });

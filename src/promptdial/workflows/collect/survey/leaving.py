@@ -30,11 +30,11 @@ def stopped_page() -> ResponseReturnValue:
 
 
 def resume_page(survey: Survey, guesses: RateLimit) -> ResponseReturnValue:
-    """Takes a return code. It is sent in a form, so that no history holds it."""
-    visit = survey.find_visit()
+    """Takes a return code. It is sent in a form, so that no history holds it.
+
+    It asks even in a browser that has a visit, as that may be someone else's.
+    """
     if request.method != "POST":
-        if visit:
-            return see_other(survey.due_page(visit))
         return render_form("survey/resume.html", problem=False)
 
     code = "".join(_digits_in(request.form.get("code", "")))
@@ -45,6 +45,7 @@ def resume_page(survey: Survey, guesses: RateLimit) -> ResponseReturnValue:
     if person is None:
         return render_form("survey/resume.html", problem=True)
 
+    visit = survey.find_visit()
     if visit:
         end_visit(survey, visit)
     survey.store.visits.start(issue_new_token().token, person, trusted=True)

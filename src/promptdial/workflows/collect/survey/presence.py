@@ -11,8 +11,10 @@ from promptdial.workflows.collect.survey.browser import issue_new_token
 from promptdial.workflows.collect.survey.navigation import Survey
 
 _MOST_IDLE_SECONDS = 60 * 60
-_SECONDS_OF_A_DOUBLE_TAP = 20
-_OPEN_PAGE_COOKIE = "promptdial_open"  # survey.js keeps it while a page is on screen
+# survey.js sets both. The first lasts while a page is on screen, and the second names
+# the visit whose page the browser has shown.
+_OPEN_PAGE_COOKIE = "promptdial_open"
+_SHOWN_VISIT_COOKIE = "promptdial_shown"
 
 
 def end_visit(survey: Survey, visit: Visit) -> None:
@@ -30,23 +32,20 @@ def may_have_left(visit: Visit) -> bool:
         return False
     if visit.idle_seconds > _MOST_IDLE_SECONDS:
         return True
-    return _address_was_typed() and _OPEN_PAGE_COOKIE not in request.cookies
+    return _came_from_outside(visit) and _OPEN_PAGE_COOKIE not in request.cookies
 
 
-def is_newcomer(survey: Survey, visit: Visit) -> bool:
-    """Whether a request for the plain first page is from someone other than its owner.
+def _came_from_outside(visit: Visit) -> bool:
+    """Whether the address was typed, picked from the history, or linked from elsewhere.
 
-    It is, unless the device is theirs alone, or they have only just consented and the
-    link that they came by is being followed again.
+    A reload, Back and Forward all keep the referrer.
     """
-    if visit.remembered:
-        return False
-    if visit.seconds_since_consent > _SECONDS_OF_A_DOUBLE_TAP or _address_was_typed():
+    sender = request.headers.get("Sec-Fetch-Site")
+    if sender in ("cross-site", "same-site"):
         return True
-    store = survey.store
-    return bool(store.participants.written(visit)) or store.drafts.any_of(visit.person)
-
-
-def _address_was_typed() -> bool:
-    """Or picked from the history. A reload, Back and Forward all keep the referrer."""
-    return request.headers.get("Sec-Fetch-Site") == "none" and not request.referrer
+    if request.referrer:
+        return False
+    if sender:
+        return sender == "none"
+    # Browsers name no sender over plain HTTP. Nor do programs, which run no script.
+    return request.cookies.get(_SHOWN_VISIT_COOKIE) == visit.short_id

@@ -123,6 +123,7 @@ def _check_request(
         browser_requests.count(browser.token)
 
     if request.method == "POST" and not browser.sent_own_form():
+        g.visit = None  # the form may be that of whoever used the browser before
         # Enrolling changes the token, so every consent form is stale after it.
         if visit and request.endpoint == "welcome":
             return after_stale_consent(survey, visit)

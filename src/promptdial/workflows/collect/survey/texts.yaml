@@ -60,7 +60,7 @@ check.missing: Your message must contain {names}, with the square brackets.
 check.passage: Your message must contain the text above, with no changes. Keep its numbers and its mistakes.
 check.misspelt: You wrote {written}. Did you mean {name}?
 check.unknown: We will not put anything in place of {written}.
-check.confirm: Please change your message. If it is right as it is, press the same button again.
+check.confirm: Please change your message. If it is correct, press the same button again.
 
 about.heading: About you
 about.not_said: Prefer not to say
@@ -88,6 +88,8 @@ page.remember: "Only I use this device: remember me"
 page.remembered: This device remembers you. You can close this page and come back.
 page.stop: Stop the survey
 page.offline: We cannot save your work now. Keep this page open, and check your internet.
+page.ended: This page cannot save now, because the survey was opened again. Your saved answers are safe.
+page.ended_code: Your secret code is on this page. Write it down. Then press the link below.
 
 stop.heading: Do you want to stop?
 stop.explanation: >-
@@ -110,7 +112,7 @@ error.continue: Go back to the survey
 error.broken_link: This link does not have your Prolific ID in it. Please open the study again from Prolific.
 error.withdrawn: You have left this study. We have deleted your answers.
 error.full: This study has enough people. Thank you for your interest.
-error.old_page: This page is too old, or your browser blocks cookies. Please allow cookies and try again.
+error.old_page: This page is too old. If you started before, press the link below. If you see this message again, allow cookies in your browser.
 error.task_removed: This task is no longer in the survey. Your other answers are safe.
 error.not_found: This page is not in the survey.
 error.too_large: You sent too much text. Please go back and make it shorter.

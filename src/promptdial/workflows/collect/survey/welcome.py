@@ -15,7 +15,7 @@ from promptdial.workflows.collect.survey.browser import (
     token_from,
 )
 from promptdial.workflows.collect.survey.navigation import Survey, render_form
-from promptdial.workflows.collect.survey.presence import end_visit, is_newcomer
+from promptdial.workflows.collect.survey.presence import end_visit
 from promptdial.workflows.collect.survey.rate_limit import RateLimit
 from promptdial.workflows.collect.survey.refusals import Refusal
 
@@ -42,8 +42,9 @@ def welcome_page(survey: Survey, enrolments: RateLimit) -> ResponseReturnValue:
     linked_person = survey.store.participants.person_of(platform_id)
     visit = survey.find_visit()
     if visit:
-        is_theirs = linked_person == visit.person
-        if is_theirs or not (platform_id or is_newcomer(survey, visit)):
+        # Anyone may open the plain address, unless the device is one person's own.
+        is_theirs = linked_person == visit.person if platform_id else visit.remembered
+        if is_theirs:
             return see_other(survey.due_page(visit))
         end_visit(survey, visit)
 
