@@ -77,6 +77,8 @@ def test_any_prompt_fills_as_a_plain_replacement(text, value):
         ("[TEXT] from [LANGAUGE1]", {"[LANGAUGE1]": "[LANGUAGE1]"}),
         ("[TEXT]从language1翻译", {"language1": "[LANGUAGE1]"}),
         ("[TEXT into [LANGUAGE2]", {"TEXT": "[TEXT]"}),
+        ("[TEXT] in [LANGUAGE] to [LANGUAGE2]", {"[LANGUAGE]": "[LANGUAGE1]"}),
+        ("[TEXT] in [LANGUAGE1] to [LANGUAGE]", {"[LANGUAGE]": "[LANGUAGE2]"}),
         ("[TEXT] for [NAME]", {"[NAME]": None}),
         ("this text, in CONTEXT", {}),
         ("TEXT: {text}", {}),
@@ -84,3 +86,9 @@ def test_any_prompt_fills_as_a_plain_replacement(text, value):
 )
 def test_what_was_likely_meant(text, meant):
     assert likely_meant(text, builtin_tasks()["machine_translation"]) == meant
+
+
+def test_an_invisible_mark_does_not_spoil_a_placeholder():
+    checked = check("ما رأيك في [\u200eTEXT\u200f]", SENTIMENT)
+    assert checked.text == "ما رأيك في [TEXT]"
+    assert checked.missing == checked.strays == []

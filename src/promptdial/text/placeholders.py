@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
+import regex
 from rapidfuzz.distance import OSA
 
 from promptdial.core.records import Task
@@ -44,7 +45,8 @@ def _bracketed_pattern() -> re.Pattern[str]:
 
 _BRACKETED = _bracketed_pattern()
 _CLOSING_TAG = re.compile(r"</([^<>\n]{1,60})>")
-_SEPARATORS = re.compile(r"[\s_-]+")
+# With the invisible marks that keyboards add, above all right-to-left ones.
+_SEPARATORS = regex.compile(r"[\s\p{Cf}_-]+")
 
 # Signs that something in brackets was meant as a placeholder.
 _FAMILIAR_NAMES = {
@@ -175,7 +177,7 @@ def likely_meant(text: str, task: Task) -> dict[str, str | None]:
     may guess where `check` must not.
     """
     checked = check(text, task)
-    meant = {stray: _nearest(stray, task) for stray in checked.strays}
+    meant = {stray: _nearest(stray, checked.text, task) for stray in checked.strays}
     outside_brackets = _BRACKETED.sub(" ", checked.text)
     for name in task.placeholders:
         placeholder = f"[{name}]"
@@ -185,12 +187,14 @@ def likely_meant(text: str, task: Task) -> dict[str, str | None]:
     return meant
 
 
-def _nearest(stray: str, task: Task) -> str | None:
+def _nearest(stray: str, text: str, task: Task) -> str | None:
     written = _squeezed(stray.strip("".join(chain(*_CLOSING_BRACKETS.items()))))
     near = [name for name in task.placeholders if _is_misspelling(written, name)]
     if not near:
         return None
-    nearest = min(near, key=lambda name: OSA.distance(written, name))
+    # One that the text lacks is likelier meant than one that it already has.
+    unused = [name for name in near if f"[{name}]" not in text]
+    nearest = min(unused or near, key=lambda name: OSA.distance(written, name))
     return f"[{nearest}]"
 
 
@@ -212,7 +216,7 @@ def _missing_placeholders(text: str, task: Task) -> list[str]:
 def _squeezed(name: str) -> str:
     """Sets case, width and separators aside: "language 2" gives "LANGUAGE2"."""
     normalised = unicodedata.normalize("NFKC", name)
-    return _SEPARATORS.sub("", normalised).upper()
+    return str(_SEPARATORS.sub("", normalised)).upper()
 
 
 def _is_stray(token: str, inside: str, task: Task) -> bool:

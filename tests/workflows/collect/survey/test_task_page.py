@@ -76,6 +76,7 @@ def test_a_changed_passage_is_refused(page, papers_survey, name, old, new):
     passage = open_task(page, url, name).fixed_text
     send_prompt(page, f"help: {passage.replace(old, new)}")
     expect(page.get_by_role("alert")).to_contain_text("with no changes")
+    expect(page.get_by_role("alert")).to_contain_text(old)
 
     page.fill("#prompt", "help:")
     page.get_by_role("button", name="Insert").click()

@@ -2,7 +2,7 @@
 
 from promptdial.core.limits import SURVEY_ANSWER_CHARACTERS
 from promptdial.core.records import Task
-from promptdial.text.passages import quotes_exactly
+from promptdial.text.passages import quotes_exactly, words_at_first_change
 from promptdial.text.placeholders import check, likely_meant
 from promptdial.workflows.collect.survey.texts import Texts
 
@@ -18,8 +18,11 @@ def problem_with(text: str, task: Task, texts: Texts) -> str | None:
 
     missing = check(text, task).missing
     if missing:
-        return texts("check.missing", names=" + ".join(missing))
+        return texts("check.missing", names=f" {texts('task.and')} ".join(missing))
     if task.fixed_text and not quotes_exactly(text, task.fixed_text):
+        words = words_at_first_change(text, task.fixed_text)
+        if words:
+            return texts("check.passage_changed", words=words)
         return texts("check.passage")
     return None
 

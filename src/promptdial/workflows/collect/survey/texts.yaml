@@ -46,6 +46,7 @@ task.example: For example
 task.question: What would you write to the assistant?
 task.required: Your message must have {names} in it.
 task.optional: You can also use {names}.
+task.and: and
 task.insert: Insert {name}
 task.insert_passage: Insert the text above
 task.preview_filled: The assistant gets this, with our example in it. Is this what you mean?
@@ -58,6 +59,7 @@ check.empty: Please write your message.
 check.too_long: Your message is too long. Please use fewer than {limit} characters.
 check.missing: Your message must contain {names}, with the square brackets.
 check.passage: Your message must contain the text above, with no changes. Keep its numbers and its mistakes.
+check.passage_changed: "Please copy the text above with no changes. Keep its mistakes. Check this part: “{words}”."
 check.misspelt: You wrote {written}. Did you mean {name}?
 check.unknown: We will not put anything in place of {written}.
 check.confirm: Please change your message. If it is correct, press the same button again.
