@@ -139,3 +139,22 @@ def test_saved_scores_do_not_stand_in_for_the_logs_beside_them(tmp_path):
     (tmp_path / "newer.eval").write_bytes(b"")
     with pytest.raises(PromptDialError, match="holds both logs and scores"):
         read_scores(tmp_path, ScoreLayout())
+
+
+def test_marks_out_of_twenty_are_not_taken_for_points(tmp_path):
+    text = one_task([12, 17.5, 9, 20])
+    with pytest.raises(PromptDialError, match="look like marks"):
+        read(tmp_path, text)
+    assert read(tmp_path, text, scale=(0, 20)).rows["score"].max() == 100
+
+
+@pytest.mark.parametrize(("header", "blocks"), [("value", True), ("score", False)])
+def test_a_task_headed_like_the_scores_hides_no_other_task(tmp_path, header, blocks):
+    text = f"person,{header},routing\na,80,91.5\nb,70,42.5\n"
+    (omission,) = read(tmp_path, text).omissions
+    assert omission.could_hide_gap == blocks
+
+
+def test_models_under_the_header_llm_are_not_pooled(tmp_path):
+    text = "person,llm,item,score\na,x,1,80\na,y,2,40\n"
+    assert read(tmp_path, text).rows["model"].tolist() == ["x", "y"]

@@ -32,6 +32,7 @@ _WRITTEN_SCALE = re.compile(rf"(?P<worst>{_NUMBER}) ?(?:-|to) ?(?P<best>{_NUMBER
 _ROUNDING = 1e-6  # how far a score may lie off its scale
 _ROUNDING_IN_POINTS = 1e-4
 _HIGHEST_RATING = 10
+_HIGHEST_MARK = 20  # as points, such marks would shrink a gap to a fifth
 _FEWEST_OF_A_SECOND_SCALE = 3
 _ONE_STRAY_IN = 10  # if more than one score in this many is off, they are no mistakes
 
@@ -134,6 +135,12 @@ def _are_fractions_with_strays(scores: pd.Series) -> bool:
     return fractions.max() > 0  # zeros fit any scale
 
 
+def _look_like_marks(scores: pd.Series) -> bool:
+    if scores.max() > _HIGHEST_MARK:
+        return False
+    return bool((scores.dropna() % 0.5 == 0).all())
+
+
 def _guessed_scale(alike: _Alike) -> _Scale:
     """Fractions or points, if the scores can be nothing else."""
     scores = alike.rows["score"]
@@ -159,6 +166,9 @@ def _guessed_scale(alike: _Alike) -> _Scale:
 
     if may_not_be_points and scores.max() <= _HIGHEST_RATING:
         problem = "and the others look like ratings (such as 1 to 5)"
+        raise alike.refusal(not_fractions, problem)
+    if may_not_be_points and _look_like_marks(scores):
+        problem = "and the others look like marks (such as out of 20)"
         raise alike.refusal(not_fractions, problem)
     if may_not_be_points:
         _check_not_partly_fractions(alike)

@@ -86,10 +86,30 @@ def _holds_other_scores(table: Table, column: str, score_column: str) -> bool:
     return bool(np.corrcoef(others, scores)[0, 1] < _SAME_BUT_FOR_SCALE)
 
 
-def unused_beside(table: Table, score_column: str, used: list[str]) -> list[Omission]:
-    """The account of a table that has one column of scores."""
+def _could_be_a_task(table: Table, column: str, people: PeoplesColumns) -> bool:
+    if _ABOUT_A_SCORE.intersection(_words(column)):
+        return False
+    return _what_it_holds(table, column, people) is _Holds.SCORES
+
+
+def unused_beside(
+    table: Table,
+    score_column: str,
+    used: list[str],
+    people: PeoplesColumns,
+    may_be_wide: bool,
+) -> list[Omission]:
+    """The account of a table that has one column of scores.
+
+    If it `may_be_wide`, that column's header could as well be the name of a task.
+    """
     unused = _columns_besides(table, [score_column, *used])
-    rivals = [name for name in unused if _holds_other_scores(table, name, score_column)]
+    rivals = [
+        name
+        for name in unused
+        if _holds_other_scores(table, name, score_column)
+        or (may_be_wide and _could_be_a_task(table, name, people))
+    ]
     others = [name for name in unused if name not in rivals]
 
     omissions = []
@@ -101,8 +121,8 @@ def unused_beside(table: Table, score_column: str, used: list[str]) -> list[Omis
             source=table.source,
             what=_named(rivals),
             reason=f"only the scores under '{score_column}' were read",
-            remedy="To read them all, head each column with its model's name and add "
-            "--columns models. Otherwise delete or rename the rest.",
+            remedy="To read them all, head each column with its task's name, or with "
+            "its model's and add --columns models. Otherwise delete the rest.",
             could_hide_gap=True,
         )
         omissions.append(omission)

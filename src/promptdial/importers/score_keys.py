@@ -10,7 +10,7 @@ from promptdial.tables.table import Table, fold, parse_number
 # The columns that say what a score is of, and the headers that each goes by.
 _KEY_HEADERS = {
     "task": ("task", "task name"),
-    "model": ("model", "model name", "system", "model id"),
+    "model": ("model", "model name", "system", "model id", "llm"),
     "dataset": ("dataset", "benchmark"),
     "metric": ("metric",),
     "scale": ("scale",),

@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from promptdial.core.errors import PromptDialError, shorten
+from promptdial.core.errors import PromptDialError, listed, shorten
 from promptdial.core.omissions import Omission
 from promptdial.core.scores import (
     LANGUAGE_COLUMNS,
@@ -41,7 +41,7 @@ from promptdial.importers.score_roles import role_of_sheets, roles_of_headers
 from promptdial.importers.score_rows import ScoreRows
 from promptdial.importers.score_totals import column_of_best_scores, scales_up_to
 from promptdial.importers.spans import is_missing
-from promptdial.tables import Table
+from promptdial.tables import Table, fold
 from promptdial.tables.table import is_percentage, tidy
 
 EXPECTED_HEADERS = (*PERSON_NAMES, "task", "score")
@@ -193,7 +193,9 @@ def _long_rows(
         used.append(best)
         notes.append(f"Read '{score_column}' as marks out of '{best}'.")
     omissions += left_out_before(table)
-    omissions += unused_beside(table, score_column, used)
+    is_keyed = not {"task", "dataset", "item"}.isdisjoint(key_columns)
+    may_be_wide = fold(score_column) != "score" and not is_keyed
+    omissions += unused_beside(table, score_column, used, people, may_be_wide)
     return _with_scores(keys | details, table, score_column)
 
 
@@ -209,6 +211,8 @@ def _wide_rows(
     key_columns = keys_of_wide_table(table, key_columns)
     keys = _keys(table, key_columns)
     details = _details(table)
+    if details:
+        notes.append(f"Read {listed(details)} as in scores.csv, and not as scores.")
     taken_headers = [*key_columns.values(), *details]
     score_columns = wide_score_columns(table, taken_headers, people, omissions)
     if not score_columns:
