@@ -166,6 +166,19 @@ def test_a_resaved_form_brings_nobody_back(tmp_path, called, from_release_1):
     assert {text for _, _, text in remaining} == {row[-1] for row in form_rows()[2:]}
 
 
+def test_release_1s_people_withdraw_by_address_and_stay_out(tmp_path):
+    study = refund_study(tmp_path)
+    store_as_release_1_did(study)
+    rows = form_rows()
+    form = write_csv(tmp_path / "form.csv", rows)
+    cli("withdraw", study, "persona0@example.org", "--yes")
+
+    rows[1][-1] += " Thank you."
+    cli("import", study, write_csv(form, rows))
+
+    assert writers(study) == set(RELEASE_1_IDS[1:])
+
+
 def test_a_shared_name_withdraws_nobody(tmp_path):
     study = refund_study(tmp_path)
     rows = form_rows()

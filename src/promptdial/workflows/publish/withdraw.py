@@ -1,9 +1,10 @@
 """`withdraw`: erasing a person from the store and from what was written out of it."""
 
+import contextlib
 from pathlib import Path
 
 from promptdial.core.errors import PromptDialError, RunStopped, did_you_mean, listed
-from promptdial.importers.contribution import Contribution
+from promptdial.importers.contribution import Contribution, read_prompts
 from promptdial.store.contributions import SURVEY
 from promptdial.store.outputs import RESULTS
 from promptdial.study.pseudonyms import StudyPseudonyms
@@ -59,9 +60,9 @@ def identify(study: Study, name: str) -> str:
 
 
 def _called_in_tables(study: Study, name: str) -> list[str]:
-    """Those with a name or an e-mail address in the forms that the study names."""
+    """Those with a name or an e-mail address in the study's forms."""
     people = set()
-    for file in study.named_files().present:
+    for file in _readable_tables(study):
         for person, aliases in file.aliases.items():
             if tidy(name).casefold() in aliases.names:
                 people.add(person)
@@ -69,11 +70,20 @@ def _called_in_tables(study: Study, name: str) -> list[str]:
 
 
 def _readable_tables(study: Study) -> list[Contribution]:
-    """A table that cannot be read must not hold up a withdrawal."""
-    try:
-        return study.named_files().present
-    except PromptDialError:
-        return []
+    """The tables that the study names, and the imported ones that are still there.
+
+    Release 1 stored nothing of who a form's people are. A table that cannot be read
+    must not hold up a withdrawal.
+    """
+    tables = []
+    with contextlib.suppress(PromptDialError):
+        tables += study.named_files().present
+    context = study.import_context(standardise=True)
+    sources = {prompt.source for prompt in study.store.contributions.prompts()}
+    for source in sorted(sources - {SURVEY}):
+        with contextlib.suppress(PromptDialError):
+            tables.append(read_prompts(study.base / source, context))
+    return tables
 
 
 def withdraw(study: Study, people: list[str]) -> list[str]:
