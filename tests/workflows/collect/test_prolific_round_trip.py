@@ -118,7 +118,8 @@ def take_the_survey(browser, proxy, platform):
     for participant in (phone, laptop):
         cookies = {cookie["name"]: cookie for cookie in participant.context.cookies()}
         cookie = cookies["promptdial_visit"]
-        assert cookie["secure"]
+        assert "promptdial_shown" in cookies
+        assert all(each["secure"] for each in cookies.values())
         assert cookie["httpOnly"]
         assert participant.redirects
         for address in participant.redirects:

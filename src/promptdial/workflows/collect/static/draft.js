@@ -26,8 +26,10 @@ function showThatVisitEnded() {
     control.disabled = control.type === "submit";
   }
   const notice = document.getElementById("ended");
-  notice.hidden = false;
-  notice.scrollIntoView();
+  if (notice.hidden) {
+    notice.hidden = false;
+    notice.scrollIntoView();
+  }
 }
 
 // Gives the server's reply; null if it refuses the draft; and throws if it is worth trying again.
