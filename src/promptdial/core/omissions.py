@@ -56,7 +56,7 @@ class _Read(Protocol):
 
 
 @dataclass(frozen=True)
-class Account:
+class InputAccount:
     """What was left out of some input, and how the rest was read. Fit for a report.
 
     A sum of accounts has nothing twice, as one file may be read for several purposes.
@@ -68,11 +68,11 @@ class Account:
     sheets_read: frozenset[tuple[str, str]] = field(default=frozenset(), compare=False)
 
     @classmethod
-    def of(cls, read: _Read) -> "Account":
+    def of(cls, read: _Read) -> "InputAccount":
         """The account of a table, or of what was made from one."""
         return cls(tuple(read.omissions), tuple(read.notes))
 
-    def __add__(self, other: "Account") -> "Account":
+    def __add__(self, other: "InputAccount") -> "InputAccount":
         omissions = self.omissions + other.omissions
         sheets_read = self.sheets_read | other.sheets_read
         for part in omissions:
@@ -85,13 +85,13 @@ class Account:
                 continue
             if omission.could_hide_gap or str(omission) not in by_sentence:
                 by_sentence[str(omission)] = omission
-        return Account(
+        return InputAccount(
             omissions=tuple(by_sentence.values()),
             notes=tuple(dict.fromkeys(self.notes + other.notes)),
             sheets_read=sheets_read,
         )
 
-    def harmless(self) -> "Account":
+    def harmless(self) -> "InputAccount":
         """The same account, for a table in which nothing could hide a gap."""
         omissions = [replace(part, could_hide_gap=False) for part in self.omissions]
         return replace(self, omissions=tuple(omissions))

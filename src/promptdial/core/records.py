@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
-from promptdial.core.omissions import Account
+from promptdial.core.omissions import InputAccount
 
 # Joins the names of two attributes that are intersected, and the names of their groups.
 CROSSED = " × "
@@ -105,7 +105,7 @@ class Dataset:
     # How many items there were in all, if a pilot decided how many of them to use.
     pool: int = 0
     # Of the user's tables that the items came from.
-    account: Account = field(default_factory=Account, compare=False)
+    account: InputAccount = field(default_factory=InputAccount, compare=False)
 
 
 @dataclass(frozen=True)

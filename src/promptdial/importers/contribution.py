@@ -6,7 +6,7 @@ from pathlib import Path
 
 from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, counted, listed
-from promptdial.core.omissions import Account, Omission
+from promptdial.core.omissions import InputAccount, Omission
 from promptdial.core.records import Membership, Prompt
 from promptdial.importers import folders, identities, potato_files, task_matching
 from promptdial.importers.attendance import attendance
@@ -51,8 +51,8 @@ class Contribution:
     table_notes: tuple[str, ...] = ()  # those of `notes` that are fit for a report
 
     @property
-    def account(self) -> Account:
-        return Account(tuple(self.omissions), self.table_notes)
+    def account(self) -> InputAccount:
+        return InputAccount(tuple(self.omissions), self.table_notes)
 
 
 def open_table(source: TableSource, context: Context, name: str) -> Table:

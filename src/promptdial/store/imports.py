@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from promptdial.core.omissions import Account, Omission
+from promptdial.core.omissions import InputAccount, Omission
 from promptdial.core.records import Membership, Prompt
 from promptdial.store.database import Database
 
@@ -21,7 +21,7 @@ class Imports:
     def remember(
         self,
         source: str,
-        account: Account,
+        account: InputAccount,
         prompts: Iterable[Prompt] = (),
         memberships: Iterable[Membership] = (),
     ) -> None:
@@ -41,12 +41,12 @@ class Imports:
             accounts[source] = {"omissions": omissions, "notes": account.notes}
             self._database.set_fact(_FACT, accounts)
 
-    def account(self) -> Account:
+    def account(self) -> InputAccount:
         """The account of all the imports together."""
-        total = Account()
+        total = InputAccount()
         for saved in self._database.fact(_FACT, {}).values():
             omissions = [Omission(**fields) for fields in saved["omissions"]]
-            total += Account(
+            total += InputAccount(
                 tuple(map(_with_way_to_clear, omissions)), tuple(saved["notes"])
             )
         return total

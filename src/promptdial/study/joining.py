@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from promptdial.core.errors import PromptDialError, counted, listed
 from promptdial.core.ids import LOST_DIGITS, IdJoin, has_lost_digits
-from promptdial.core.omissions import Account, Omission
+from promptdial.core.omissions import InputAccount, Omission
 from promptdial.core.records import Membership
 from promptdial.importers.contribution import Contribution
 
@@ -32,7 +32,7 @@ def with_our_ids(file: Contribution, join: IdJoin) -> Contribution:
     )
 
 
-def account_of_join(join: IdJoin, theirs: str, ours: str) -> Account:
+def account_of_join(join: IdJoin, theirs: str, ours: str) -> InputAccount:
     """`theirs` and `ours` name the two sides, as in "the people" and "the scores"."""
     notes = []
     if join.renamed:
@@ -60,7 +60,7 @@ def account_of_join(join: IdJoin, theirs: str, ours: str) -> Account:
             could_hide_gap=True,
         )
         omissions.append(omission)
-    return Account(tuple(omissions), tuple(notes))
+    return InputAccount(tuple(omissions), tuple(notes))
 
 
 def unmatched_ids(
@@ -92,14 +92,14 @@ def account_of_unmatched(
     people: Set[str],
     memberships: list[Membership],
     table_name: str,
-) -> Account:
+) -> InputAccount:
     """Counts those who are only among the people, or only in the named table.
 
     Whether they could hide a gap depends on the scores, so the blockers
     `PeopleUngrouped` and `PromptsMissing` decide that.
     """
     if not memberships or not people:
-        return Account()
+        return InputAccount()
     known = {membership.person for membership in memberships}
     omissions = []
     if people - known:
@@ -118,15 +118,15 @@ def account_of_unmatched(
             remedy="If they took part, check their ids.",
         )
         omissions.append(omission)
-    return Account(tuple(omissions))
+    return InputAccount(tuple(omissions))
 
 
-def account_of_departed(count: int, table_name: str) -> Account:
+def account_of_departed(count: int, table_name: str) -> InputAccount:
     if not count:
-        return Account()
+        return InputAccount()
     omission = Omission(
         source=f"The {table_name}",
         what=counted(count, "person"),
         reason="they withdrew, revoked consent or did not finish",
     )
-    return Account((omission,))
+    return InputAccount((omission,))

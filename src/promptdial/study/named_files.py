@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from promptdial.core.errors import listed, shorten
-from promptdial.core.omissions import Account, Omission
+from promptdial.core.omissions import InputAccount, Omission
 from promptdial.core.records import Membership
 from promptdial.importers.contribution import Contribution
 from promptdial.tables import fold
@@ -32,14 +32,14 @@ class NamedFiles(NamedTuple):
         return []
 
     @property
-    def account(self) -> Account:
+    def account(self) -> InputAccount:
         accounts = [file.account for file in self.present]
-        return sum(accounts, Account()) + self._of_groups_among_prompts()
+        return sum(accounts, InputAccount()) + self._of_groups_among_prompts()
 
-    def _of_groups_among_prompts(self) -> Account:
+    def _of_groups_among_prompts(self) -> InputAccount:
         """With a table of people, that of prompts gives no groups."""
         if not (self.people and self.prompts):
-            return Account()
+            return InputAccount()
         given = {
             fold(attribute) for attribute in self.people.mapping.attributes.values()
         }
@@ -49,14 +49,14 @@ class NamedFiles(NamedTuple):
             if fold(attribute) not in given
         ]
         if not unused:
-            return Account()
+            return InputAccount()
         omission = Omission(
             source="The prompts",
             what=f"the groups under {listed(unused)}",
             reason="groups come from the table of `people`",
             remedy="To compare by them, move them there.",
         )
-        return Account((omission,))
+        return InputAccount((omission,))
 
     def reading_notes(self) -> list[str]:
         """What else the tables' readers had to say. It may name people."""

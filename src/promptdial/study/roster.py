@@ -7,7 +7,7 @@ import pandas as pd
 
 from promptdial.core.errors import PromptDialError, listed, shorten
 from promptdial.core.ids import hint_on_clash
-from promptdial.core.omissions import Account
+from promptdial.core.omissions import InputAccount
 from promptdial.core.records import Excluded, Prompt, Task
 from promptdial.importers.attributes import Options
 from promptdial.importers.grouping import Grouping
@@ -44,7 +44,7 @@ class Roster:
     checked: dict[Prompt, Validity]  # by every prompt as it was written
     usable: list[Prompt]  # with their placeholders repaired
     excluded: list[Excluded]
-    account: Account  # fit for a report
+    account: InputAccount  # fit for a report
     personal_notes: list[str]  # these name people
 
     @property
@@ -103,7 +103,7 @@ def build_roster(
 
     memberships = sources.remaining_memberships()
     departed = {prompt.person for prompt in sources.prompts} & sources.departed
-    account = files.account + sources.account + Account.of(groups)
+    account = files.account + sources.account + InputAccount.of(groups)
     account += account_of_departed(len(departed), "prompts")
     account += account_of_unmatched(writers, memberships, "prompts")
     account += account_of_prompts(given, usable, excluded, tasks)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from promptdial.core.errors import PromptDialError
-from promptdial.core.omissions import Account
+from promptdial.core.omissions import InputAccount
 from promptdial.core.progress import Progress
 from promptdial.core.records import Dataset, Task
 from promptdial.importers.contribution import read_people, read_prompts
@@ -277,7 +277,7 @@ class Study:
 
         It blocks nothing: those rows are as if nobody had filled them in.
         """
-        account = Account.of(sheet).harmless()
+        account = InputAccount.of(sheet).harmless()
         self.store.imports.remember(Path(sheet.source).name, account)
         for line in account.lines():
             self.progress.note(line)

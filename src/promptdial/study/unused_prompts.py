@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from promptdial.core.errors import counted, listed
-from promptdial.core.omissions import Account, Omission
+from promptdial.core.omissions import InputAccount, Omission
 from promptdial.core.records import Excluded, Prompt
 
 _MOST_TASKS_NAMED = 4
@@ -15,7 +15,7 @@ def account_of_prompts(
     usable: Sequence[Prompt],
     excluded: Sequence[Excluded],
     tasks: Collection[str],
-) -> Account:
+) -> InputAccount:
     """Whether single missing prompts could hide a gap is for `PromptsMissing` to say.
 
     It cannot see a task that has no scores at all, so that is settled here.
@@ -28,7 +28,7 @@ def account_of_prompts(
         idle = [task for task in tasks if task not in run]
         written = {exclusion.prompt.task for exclusion in excluded}
         omissions += _of_idle_tasks(idle, written, bool(for_other_tasks))
-    return Account(tuple(omissions))
+    return InputAccount(tuple(omissions))
 
 
 def _of_single_prompts(

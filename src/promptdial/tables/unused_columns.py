@@ -3,15 +3,17 @@
 from collections.abc import Iterable
 
 from promptdial.core.errors import counted, listed
-from promptdial.core.omissions import Account, Omission
+from promptdial.core.omissions import InputAccount, Omission
 from promptdial.tables.table import Table, fold
 
 
-def account_of_table(table: Table, used: Iterable[str], reason: str) -> Account:
+def account_of_table(table: Table, used: Iterable[str], reason: str) -> InputAccount:
     """The table's own account, and the columns besides those with the `used` names."""
     used_names = set(map(fold, used))
     unused = [column for column in table.columns if fold(column) not in used_names]
     if not unused:
-        return Account.of(table)
+        return InputAccount.of(table)
     what = f"{counted(len(unused), 'column')} ({listed(unused)})"
-    return Account.of(table) + Account((Omission(table.source, what, reason),))
+    return InputAccount.of(table) + InputAccount(
+        (Omission(table.source, what, reason),)
+    )

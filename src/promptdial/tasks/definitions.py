@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from promptdial.core.errors import PromptDialError, counted, listed, suggest
-from promptdial.core.omissions import Account, Omission
+from promptdial.core.omissions import InputAccount, Omission
 from promptdial.core.records import Dataset, Item, Task
 from promptdial.scoring.metrics import compares_calls
 from promptdial.tables import Table, TableSource, read_table
@@ -39,7 +39,7 @@ class Definition:
     spec: TaskSpec
     base: Path  # the folder from which the entry names its files
     # Of the study's table of overrides.
-    overrides: Account = field(default_factory=Account)
+    overrides: InputAccount = field(default_factory=InputAccount)
 
     def datasets(
         self,
@@ -113,7 +113,7 @@ def _table_of_items(source: Path | NamedFrame, task: Task) -> Table:
     return read_table(source, [*_names_to_fill(task), *ANSWER_NAMES], whole=whole)
 
 
-def _account_of_items(table: Table, task: Task) -> Account:
+def _account_of_items(table: Table, task: Task) -> InputAccount:
     used = [name.lower() for name in _names_to_fill(task)]
     # promptfoo's own columns are read, or accounted for, with its assertions.
     used += [column for column in table.columns if column.startswith("__")]
@@ -230,7 +230,7 @@ def overridden(
 
 def _account_of_overrides(
     table: Table, name_column: str, tasks: Container[str]
-) -> Account:
+) -> InputAccount:
     used = [name_column, "fixed_text", "reference"]
     account = account_of_table(table, used, "they override nothing")
     others = [name for name in table.names(name_column) if name not in tasks]
@@ -238,7 +238,7 @@ def _account_of_overrides(
         return account
     what = f"{counted(len(others), 'row')} for {listed(others)}"
     omission = Omission(table.source, what, "the study has no such task")
-    return account + Account((omission,))
+    return account + InputAccount((omission,))
 
 
 def _with_override(

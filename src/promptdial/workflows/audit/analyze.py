@@ -12,7 +12,7 @@ from promptdial.analysis.options import AnalysisOptions, PaperOptions
 from promptdial.analysis.score_cube import ItemScores, ScoreCube
 from promptdial.core.errors import PromptDialError, listed
 from promptdial.core.ids import IdJoin
-from promptdial.core.omissions import Account
+from promptdial.core.omissions import InputAccount
 from promptdial.core.progress import Progress
 from promptdial.core.records import Prompt, Task, names_a_judge
 from promptdial.importers.contribution import (
@@ -82,7 +82,7 @@ class _Input(NamedTuple):
     people: Contribution | None
     written: Contribution | None  # the prompts
     departed: set[str]
-    account: Account
+    account: InputAccount
 
 
 def _read(tables: Tables, grouping: Grouping, layout: ScoreLayout) -> _Input:
@@ -97,7 +97,7 @@ def _read(tables: Tables, grouping: Grouping, layout: ScoreLayout) -> _Input:
 
     layout = replace(layout, people=_peoples_columns(people, grouping))
     imported = read_scores(tables.scores, layout)
-    account = Account.of(imported)
+    account = InputAccount.of(imported)
     everyone_scored = set(imported.rows["person"].unique())
 
     departed: set[str] = set()
@@ -146,7 +146,7 @@ def analyze_scores(
         person_groups = groups.person_groups
         clusters = groups.clusters
         absent = groups.absent
-        account += Account.of(groups)
+        account += InputAccount.of(groups)
         account += account_of_unmatched(scored_people, people.memberships, "scores")
     elif grouping.cluster:
         raise PromptDialError("--cluster names a column of the people. Add --people.")
@@ -157,7 +157,7 @@ def analyze_scores(
     features = None
     if written:
         features = _features(written, _context_of(imported), departed, options.paper)
-    account += Account(notes=tuple(language_notes(features, person_groups)))
+    account += InputAccount(notes=tuple(language_notes(features, person_groups)))
     for line in account.lines():
         progress.note(line)
 
@@ -274,7 +274,7 @@ def _without(table: pd.DataFrame, people: set[str]) -> pd.DataFrame:
 
 def _joined(
     table: Contribution, name: str, scored: set[str]
-) -> tuple[Contribution, Account]:
+) -> tuple[Contribution, InputAccount]:
     """A table with its ids as the scores spell them, and all that it leaves out."""
     join = IdJoin.of(ids_in(table), scored)
     account = table.account + account_of_join(join, name, "the scores")

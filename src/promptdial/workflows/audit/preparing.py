@@ -8,7 +8,7 @@ import pandas as pd
 
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.core.errors import listed
-from promptdial.core.omissions import Account
+from promptdial.core.omissions import InputAccount
 from promptdial.core.records import Excluded, digest
 from promptdial.importers.grouping import resolve
 from promptdial.running.configured_model import ConfiguredModel
@@ -35,7 +35,7 @@ class PreparedRun:
     # By dataset. Each covers all of its items, however few a pilot then chooses.
     item_digests: dict[str, str]
     epoch: int  # in which the models that can drift are asked
-    account: Account  # of all the input
+    account: InputAccount  # of all the input
     # With `items: auto`, how many items the datasets that need no pilot are to have.
     fixed_sizes: Mapping[tuple[str, str], int] = field(default_factory=dict)
     # What the pilot chose; empty until it has run.

@@ -9,7 +9,7 @@ import pandas as pd
 
 from promptdial.core.errors import PromptDialError
 from promptdial.core.ids import IdJoin
-from promptdial.core.omissions import Account, Omission
+from promptdial.core.omissions import InputAccount, Omission
 from promptdial.core.scores import CELL, READING
 from promptdial.importers.scores import ImportedScores, ScoreLayout, read_scores
 from promptdial.outputs.verdicts import record_of_scores
@@ -30,7 +30,7 @@ class Baseline:
     record: dict[str, Any]  # its results.json; empty if there is none
     # How the scores of each model, task and dataset were read, if the table says.
     readings: dict[tuple[str, ...], set[str]]
-    account: Account
+    account: InputAccount
 
     @classmethod
     def read(cls, path: Path) -> "Baseline":
@@ -61,7 +61,7 @@ class Baseline:
             account=self.account + account_of_join(join, "the baseline", "the prompts"),
         )
 
-    def account_beside(self, prepared: PreparedRun) -> Account:
+    def account_beside(self, prepared: PreparedRun) -> InputAccount:
         """The account of a run that is compared with this baseline.
 
         An attribute that had a verdict then is missed now, whatever became of it.
@@ -165,9 +165,9 @@ def _as_missed(attribute: Omission) -> Omission:
     return replace(attribute, remedy=remedy, could_hide_gap=True)
 
 
-def _account_of(imported: ImportedScores) -> Account:
+def _account_of(imported: ImportedScores) -> InputAccount:
     notes = [f"In the baseline: {note}" for note in imported.notes]
-    return Account(tuple(imported.omissions), tuple(notes))
+    return InputAccount(tuple(imported.omissions), tuple(notes))
 
 
 def _record_beside(scores_path: Path) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from datetime import datetime
 from xml.etree import ElementTree
 
 from promptdial.core import clock
-from promptdial.core.omissions import Account
+from promptdial.core.omissions import InputAccount
 from promptdial.outputs.names import JUNIT, MARKDOWN
 from promptdial.report.markdown import escaped, table
 from promptdial.report.run_record import RunRecord
@@ -26,7 +26,7 @@ def summary_texts(
     decisions: Sequence[GateDecision], warnings: Sequence[str], record: RunRecord
 ) -> dict[str, str]:
     """Each summary, by its usual name."""
-    account = Account.of(record)
+    account = InputAccount.of(record)
     markdown = _markdown(decisions) + _account_in_markdown(account)
     for warning in warnings:
         markdown += f"\n{escaped(warning)}\n"
@@ -35,7 +35,7 @@ def summary_texts(
 
 
 def _junit(
-    decisions: Sequence[GateDecision], account: Account, made_at: datetime
+    decisions: Sequence[GateDecision], account: InputAccount, made_at: datetime
 ) -> str:
     states = [decision.state for decision in decisions]
     root = ElementTree.Element("testsuites")
@@ -91,7 +91,7 @@ def _markdown(decisions: Sequence[GateDecision]) -> str:
     return f"## PromptDial check: {outcome}\n\n{table(summary)}\n"
 
 
-def _account_in_markdown(account: Account) -> str:
+def _account_in_markdown(account: InputAccount) -> str:
     sections = {
         "What was left out": [str(omission) for omission in account.omissions],
         "How the input was read": list(account.notes),

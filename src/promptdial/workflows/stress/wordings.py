@@ -6,7 +6,7 @@ A wording is run as a prompt, with the wording's name where its writer's id woul
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from promptdial.core.omissions import Account
+from promptdial.core.omissions import InputAccount
 from promptdial.core.records import Dataset, Prompt, Task
 
 # This keeps a wording's name apart from people's ids in the store.
@@ -31,8 +31,8 @@ class StressPlan:
     notes: list[str] = field(default_factory=list)
 
     @property
-    def account(self) -> Account:
-        return sum((worded.dataset.account for worded in self.datasets), Account())
+    def account(self) -> InputAccount:
+        return sum((worded.dataset.account for worded in self.datasets), InputAccount())
 
 
 def as_prompt(wording: str, task: Task, text: str) -> Prompt:
