@@ -262,22 +262,33 @@ def write_big_table(path, header, row_pattern, people):
                 return
             for person, score in zip(people, generator.random(len(people))):
                 fields = {"person": person, "item": item, "score": score}
-                file.write(row_pattern.format(task=item % 5, **fields))
+                fields |= {"task": item % 5, "model": item % 7, "dataset": item // 7}
+                file.write(row_pattern.format(**fields))
+
+
+def cost_of_big_table(scratch, header, row_pattern, how_many_people):
+    people = [f"p{number:04}" for number in range(how_many_people)]
+    groups = [f"{person},L{number % 2 + 1}\n" for number, person in enumerate(people)]
+    people_file = scratch / "people.csv"
+    people_file.write_text("person,language\n" + "".join(groups))
+    scores_file = scratch / "scores"
+    write_big_table(scores_file, header, row_pattern, people)
+    options = ["--people", people_file, "--out", tempfile.mkdtemp(dir=scratch)]
+    return cost_of("analyze", scores_file, *options)
 
 
 def big_tables(data, scratch):
     """Analysing 100 MB of scores, in tables of several shapes."""
-    people = [f"p{number:04}" for number in range(400)]
-    groups = [f"{person},L{number % 2 + 1}\n" for number, person in enumerate(people)]
-    people_file = scratch / "people.csv"
-    people_file.write_text("person,language\n" + "".join(groups))
-
     reply = "So the answer is this one 😀 " * 10
     shapes = {
         "short rows": ("person,item,score\n", "{person},{item},{score:.0f}\n"),
         "usual rows": (
             "person,model,task,item,score\n",
             "{person},assistant,task_{task},item{item},{score:.4f}\n",
+        ),
+        "a column for each task": (
+            "person,item,a,b,c,d\n",
+            "{person},{item}" + ",{score:.4f}" * 4 + "\n",
         ),
         "rows with replies": (
             "person,item,score,reply\n",
@@ -288,11 +299,14 @@ def big_tables(data, scratch):
             '{{"person": "{person}", "item": {item}, "score": {score:.4f}}}\n',
         ),
     }
-    scores_file = scratch / "scores"
-    options = ["--people", people_file, "--out", scratch / "out"]
     for shape, (header, row_pattern) in shapes.items():
-        write_big_table(scores_file, header, row_pattern, people)
-        yield f"{shape}: {cost_of('analyze', scores_file, *options)}"
+        yield f"{shape}: {cost_of_big_table(scratch, header, row_pattern, 400)}"
+
+    header = "person,model,dataset,metric,score,n\n"
+    row_pattern = (
+        "{person},the_model_{model},dataset_{dataset},accuracy,{score:.8f},500\n"
+    )
+    yield f"no items: {cost_of_big_table(scratch, header, row_pattern, 7000)}"
 
 
 def auto(data, scratch):

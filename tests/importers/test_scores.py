@@ -158,3 +158,9 @@ def test_a_task_headed_like_the_scores_hides_no_other_task(tmp_path, header, blo
 def test_models_under_the_header_llm_are_not_pooled(tmp_path):
     text = "person,llm,item,score\na,x,1,80\na,y,2,40\n"
     assert read(tmp_path, text).rows["model"].tolist() == ["x", "y"]
+
+
+@pytest.mark.parametrize("slip", ["Routing", "routing.", "ｒｏｕｔｉｎｇ"])
+def test_a_slip_in_a_tasks_name_makes_no_second_task(tmp_path, slip):
+    text = f"person,task,score\na,routing,80\nb,routing,70\nc,{slip},60\n"
+    assert set(read(tmp_path, text).rows["task"]) == {"routing"}

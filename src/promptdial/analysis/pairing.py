@@ -34,6 +34,7 @@ def unmarked_shares(cube: ScoreCube) -> np.ndarray:
 
 def judged_datasets(cube: ScoreCube) -> np.ndarray:
     """For each dataset, whether a judge marks it."""
-    by_a_judge = cube.rows["metric"].map(names_a_judge)
+    judges = list(filter(names_a_judge, cube.rows["metric"].unique()))
+    by_a_judge = cube.rows["metric"].isin(judges)
     judged_tasks = set(cube.rows.loc[by_a_judge, "task"])
     return np.array([dataset.task in judged_tasks for dataset in cube.datasets], bool)

@@ -18,6 +18,7 @@ from promptdial.core.scores import (
     REPLIES_CHECKSUM,
     TURN_COLUMNS,
 )
+from promptdial.importers.coded_names import repeated
 from promptdial.importers.score_rows import ANSWER, Where
 from promptdial.importers.score_tables import DETAIL_COLUMNS
 
@@ -117,8 +118,9 @@ def take_means(rows: pd.DataFrame) -> Means:
 
     parts = [_means_of_part(part, details, has_items) for part in _by_people(rows)]
     means = pd.concat([part.rows for part in parts], ignore_index=True)
-    means = means.astype(dict.fromkeys(_NAMES, str))
-    means["scale"] = POINTS
+    means["scale"] = repeated(POINTS, len(means))
+    # As objects, the rows share one copy of each name.
+    means = means.astype(dict.fromkeys([*_NAMES, "scale"], object))
     if infer_unjudged and "n" in means:  # from a share of the items to their number
         items = means["n"].fillna(1).clip(lower=1)
         means["unjudged"] *= items

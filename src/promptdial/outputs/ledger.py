@@ -3,7 +3,7 @@
 import hashlib
 import json
 import stat
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
@@ -28,10 +28,21 @@ _UNREADABLE = (
 )
 
 
+def _checksum_of_lines(lines: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for line in lines:
+        # Git may change line endings when it checks out a baseline. That is no edit.
+        digest.update(line.replace(b"\r\n", b"\n"))
+    return digest.hexdigest()
+
+
 def checksum(content: bytes) -> str:
-    # Git may change line endings when it checks out a saved baseline. That is no edit.
-    content = content.replace(b"\r\n", b"\n")
-    return hashlib.sha256(content).hexdigest()
+    return _checksum_of_lines([content])
+
+
+def checksum_of_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return _checksum_of_lines(file)
 
 
 @dataclass(frozen=True)
@@ -101,7 +112,7 @@ class Ledger:
         """A verdict is moved aside even when the disk is too full to note that."""
         for name, checksums in list(self._checksums.items()):
             kept = self._folder / kept_name(name)
-            if kept.is_file() and checksum(kept.read_bytes()) in checksums:
+            if kept.is_file() and checksum_of_file(kept) in checksums:
                 self.accept_only(kept_name(name), kept.read_bytes())
 
     @property
@@ -113,7 +124,7 @@ class Ledger:
         file = self._folder / name
         if name not in self._checksums or not file.is_file():
             return False
-        return checksum(file.read_bytes()) in self._checksums[name]
+        return checksum_of_file(file) in self._checksums[name]
 
     def accept_also(self, name: str, content: bytes) -> None:
         """Lets the file have this content, as well as any that it may have now."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from promptdial.core.errors import PromptDialError, RunStopped
 from promptdial.core.machine import as_bytes, is_a_stream, write_whole
 from promptdial.outputs.folder import OutputFolder
-from promptdial.outputs.ledger import checksum
+from promptdial.outputs.ledger import checksum, checksum_of_file
 from promptdial.outputs.names import AUDIT, CHECK, JUNIT, LEDGER, MARKDOWN, SCORES_FILE
 from promptdial.outputs.notices import Notice, form_of_summary, is_a_notice
 from promptdial.outputs.verdicts import Undo, write_verdict
@@ -85,7 +85,7 @@ def remembered_summaries(folder: OutputFolder) -> list[Path]:
     paths = []
     for name, written in folder.read_ledger().summaries.items():
         path = folder.path.resolve() / name
-        if path.is_file() and checksum(path.read_bytes()) == written:
+        if path.is_file() and checksum_of_file(path) == written:
             paths.append(path)
     return paths
 

@@ -16,6 +16,7 @@ from promptdial.analysis.explanation import Explanation
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.overall import Gap
 from promptdial.analysis.verdicts import Verdict
+from promptdial.core.machine import return_freed_memory
 from promptdial.core.records import Excluded
 from promptdial.report.age_sentences import reuse_records
 from promptdial.report.judge_views import judge_record, table_3
@@ -56,19 +57,20 @@ def results_files(
     findings: Findings | None,
     verdicts: list[Verdict],
     record: RunRecord,
-) -> dict[str, str]:
-    """The text of each file in a results folder, by its name.
+) -> dict[str, str | bytes]:
+    """The content of each file in a results folder, by its name.
 
     An incomplete run gives no tables, so that an earlier run's are left alone.
     """
     content = results_record(findings, verdicts, record)
-    files = {
+    files: dict[str, str | bytes] = {
         "results.json": json_text(content),
         "report.html": audit_page(findings, record),
     }
     if record.stopped:
         return files
 
+    return_freed_memory()  # the scores may need hundreds of megabytes
     files["scores.csv"] = frame_as_csv(scores)
     if record.features is not None:
         files["features.csv"] = frame_as_csv(record.features)
@@ -82,7 +84,7 @@ def results_files(
     return files
 
 
-def table_files(findings: Findings, record: RunRecord) -> dict[str, str]:
+def table_files(findings: Findings, record: RunRecord) -> dict[str, str | bytes]:
     """The text of each file under `tables/`, by its name."""
     items = wording_items(findings)
     paper = shown_paper(findings)
@@ -91,7 +93,7 @@ def table_files(findings: Findings, record: RunRecord) -> dict[str, str]:
     if record.agreement:
         items.append(table_3(record.agreement))
 
-    files = {}
+    files: dict[str, str | bytes] = {}
     for item in items:
         files[f"tables/{item.name}.csv"] = frame_as_csv(item.data)
         files[f"tables/{item.name}.tex"] = item.as_latex()

@@ -4,11 +4,10 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from promptdial.core.machine import as_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,6 +20,7 @@ MARK_FOR_EXCEL = "\ufeff"
 _LOOKS_LIKE_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _WIDEST_COLUMN = 70  # in characters
 _COLUMN_MARGIN = 2
+_ROWS_AT_ONCE = 10_000
 
 
 def _csv_cell(value: object) -> object:
@@ -37,22 +37,29 @@ def _csv_cell(value: object) -> object:
     return value
 
 
-def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """A table as CSV text, in which no text can be taken for a formula."""
-    text = io.StringIO()
+def csv_bytes(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """A table as CSV in UTF-8, in which no text can be taken for a formula."""
+    content = io.BytesIO()
+    text = io.TextIOWrapper(content, "utf-8", errors="replace", newline="")
     writer = csv.writer(text, lineterminator="\n")
-    for row in [columns, *rows]:
+    for row in chain([columns], rows):
         writer.writerow([_csv_cell(value) for value in row])
-    return text.getvalue()
+    text.flush()
+    return content.getvalue()
 
 
-def frame_as_csv(frame: "pd.DataFrame") -> str:
-    """A DataFrame as CSV text, without its index."""
+def _rows_of(frame: "pd.DataFrame") -> Iterator[list[object]]:
+    """With None for what is missing. Millions would not fit in memory as lists."""
+    for start in range(0, len(frame), _ROWS_AT_ONCE):
+        part = frame.iloc[start : start + _ROWS_AT_ONCE]
+        cells = part.astype(object).where(part.notna(), None)
+        yield from cells.to_numpy().tolist()
+
+
+def frame_as_csv(frame: "pd.DataFrame") -> bytes:
+    """A DataFrame as CSV, without its index."""
     columns = [str(column) for column in frame.columns]
-    is_filled = frame.notna()
-    cells = frame.astype(object).where(is_filled, None)
-    rows = cells.to_numpy().tolist()
-    return csv_text(columns, rows)
+    return csv_bytes(columns, _rows_of(frame))
 
 
 def _workbook(rows: Iterable[Sequence[object]]) -> "Workbook":
@@ -94,7 +101,5 @@ def table_bytes(
     """The content of an xlsx workbook or a CSV file, by the path's ending."""
     if path.suffix.lower() == ".xlsx":
         return workbook_bytes(_workbook([columns, *rows]))
-    text = csv_text(columns, rows)
-    if for_excel:
-        text = MARK_FOR_EXCEL + text
-    return as_bytes(text)
+    mark = MARK_FOR_EXCEL.encode() if for_excel else b""
+    return mark + csv_bytes(columns, rows)

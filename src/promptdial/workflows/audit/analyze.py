@@ -1,6 +1,7 @@
 """`analyze`: the analysis of scores from anywhere, with no study and no model."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from promptdial.analysis.options import AnalysisOptions, PaperOptions
 from promptdial.analysis.score_cube import ItemScores, ScoreCube
 from promptdial.core.errors import PromptDialError, listed
 from promptdial.core.ids import IdJoin
+from promptdial.core.machine import return_freed_memory
 from promptdial.core.omissions import InputAccount
 from promptdial.core.progress import Progress
 from promptdial.core.records import Prompt, Task, names_a_judge
@@ -62,7 +64,7 @@ from promptdial.workflows.audit.results import RunResult
 
 # The metrics on which guessing scores 100 over the number of labels. The last
 # alternative is empty, for a table that names no metric.
-_LABEL_METRICS = "f1|acc|accuracy|"
+_LABEL_METRIC = re.compile("f1|acc|accuracy|", re.IGNORECASE)
 # Most tasks that are not built in have a single placeholder, [TEXT].
 _UNKNOWN_TASK = Task(name="", ask="", metric="", optional=("TEXT",))
 
@@ -129,6 +131,7 @@ def analyze_scores(
     With no table of people, it gives only the sensitivity to wording.
     """
     imported, people, written, departed, account = _read(tables, grouping, layout)
+    return_freed_memory()  # reading a large table leaves a lot
     rows = _without(imported.rows, departed)
     if rows["score"].isna().all():
         raise PromptDialError(
@@ -269,6 +272,8 @@ def _holds_the_scores_too(people: Table, tables: Tables) -> bool:
 
 
 def _without(table: pd.DataFrame, people: set[str]) -> pd.DataFrame:
+    if not people:  # it may be too large to copy
+        return table
     return table[~table["person"].isin(people)]
 
 
@@ -321,10 +326,11 @@ def _with_chance(rows: pd.DataFrame) -> pd.DataFrame:
         if task.labels:
             chance_by_task[name] = 100 / len(task.labels)
 
-    is_label_metric = rows["metric"].str.fullmatch(_LABEL_METRICS, case=False)
-    chance = rows["task"].map(chance_by_task).where(is_label_metric)
-    if chance.isna().all():
+    label_metrics = filter(_LABEL_METRIC.fullmatch, rows["metric"].unique())
+    is_label_metric = rows["metric"].isin(list(label_metrics))
+    if not (is_label_metric & rows["task"].isin(list(chance_by_task))).any():
         return rows
+    chance = rows["task"].map(chance_by_task).where(is_label_metric)
     return rows.assign(chance=chance)
 
 

@@ -9,9 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from promptdial.core.errors import PromptDialError
 from promptdial.core.scores import CELL
-from promptdial.importers.scores import ScoreLayout, read_scores
 from promptdial.study.study import Study
 from promptdial.workflows.audit.results import RunResult
 
@@ -36,12 +34,17 @@ def after_results_in(folder: Path, result: RunResult) -> RunResult:
     if not (folder / "results.json").is_file():
         return result
     try:
-        earlier = read_scores(folder / "scores.csv", ScoreLayout()).rows
-    except PromptDialError:  # then they are not results of ours
+        # Only the names of the cells, and each name once: the file may be very large.
+        earlier = pd.read_csv(
+            folder / "scores.csv", usecols=CELL, dtype="category", na_filter=False
+        )
+    except (OSError, ValueError):  # then they are not results of ours
         return result
-    if not _is_part_of(earlier, result.scores):
+    people_before = earlier["person"].nunique()
+    has_grown = result.scores["person"].nunique() > people_before
+    if not has_grown or not _is_part_of(earlier, result.scores):
         return result
-    return _warned(result, earlier["person"].nunique(), remedy="Add --sequential")
+    return _warned(result, people_before, remedy="Add --sequential")
 
 
 def _is_part_of(earlier: pd.DataFrame, scores: pd.DataFrame) -> bool:

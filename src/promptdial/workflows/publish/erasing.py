@@ -14,7 +14,7 @@ from promptdial.store.outputs import RESULTS, SCORES, SHEET
 from promptdial.study.study import Study
 from promptdial.tables import read_table
 from promptdial.tables.editing import remove_rows
-from promptdial.tables.writing import csv_text
+from promptdial.tables.writing import csv_bytes
 from promptdial.workflows.audit.run import stored_result
 from promptdial.workflows.audit.saving import save
 from promptdial.workflows.collect.importing import write_imported_scores
@@ -76,7 +76,7 @@ def _rewrite_without(study: Study, path: Path, people: list[str]) -> bool:
             kept.append(row)
     if len(kept) == len(table.rows):
         return False
-    study.results_folder(path.parent).write({path.name: csv_text(table.columns, kept)})
+    study.results_folder(path.parent).write({path.name: csv_bytes(table.columns, kept)})
     return True
 
 

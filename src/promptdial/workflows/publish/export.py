@@ -173,7 +173,7 @@ def _scores_table(scores: pd.DataFrame, new_ids: dict[str, str]) -> pd.DataFrame
     return disguised.sort_values(CELL)
 
 
-def _as_csv_and_jsonl(name: str, table: pd.DataFrame) -> dict[str, str]:
+def _as_csv_and_jsonl(name: str, table: pd.DataFrame) -> dict[str, str | bytes]:
     """The text of the table's two files, by file name."""
     with_nulls = table.astype(object).where(table.notna(), None)  # JSON has no NaN
     lines = []

@@ -8,7 +8,7 @@ from promptdial.core.progress import Progress
 from promptdial.models.local.spec import LocalSpec
 from promptdial.outputs.new_files import create, require_unused
 from promptdial.study.settings import StudySettings
-from promptdial.tables.writing import csv_text
+from promptdial.tables.writing import csv_bytes
 from promptdial.tasks.downloads import BenchmarkFiles
 from promptdial.tasks.formats import benchmark_items
 from promptdial.tasks.spec import DatasetSpec
@@ -75,7 +75,7 @@ def write_redial(path: Path, data_dir: Path | None, progress: Progress) -> list[
     table_path = path.with_name("redial.csv")
     require_unused(path)
     pairs = _redial_pairs(BenchmarkFiles(data_dir, progress))
-    table = csv_text(_DialectPair._fields, pairs)
+    table = csv_bytes(_DialectPair._fields, pairs)
     create({table_path: table, path: _starter("redial.yaml")})
     return [path, table_path]
 

@@ -92,7 +92,7 @@ def stress_files(result: StressResult) -> dict[str, str]:
     return {
         "stress.html": _page(result),
         "stress.json": json_text(content),
-        "stress.csv": frame_as_csv(pd.DataFrame(effects)),
+        "stress.csv": frame_as_csv(pd.DataFrame(effects)).decode(),
     }
 
 
