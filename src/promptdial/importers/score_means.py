@@ -38,7 +38,7 @@ class Means(NamedTuple):
     """The means over each item's repeats, and then over the items."""
 
     rows: pd.DataFrame  # one for each person, model, task and dataset
-    per_item: pd.DataFrame  # likewise for each item, if the source has items
+    per_item: list[pd.DataFrame]  # likewise for each item, if any, in parts
 
 
 def _by_people(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
@@ -103,7 +103,7 @@ def _means_of_part(rows: pd.DataFrame, details: list[str], has_items: bool) -> M
         means["n"] = means["n"].fillna(item_counts) if "n" in means else item_counts
 
     is_item = per_item["item"] != ""
-    return Means(means, per_item.loc[is_item, [*CELL, "item", "score"]])
+    return Means(means, [per_item.loc[is_item, [*CELL, "item", "score"]]])
 
 
 def take_means(rows: pd.DataFrame) -> Means:
@@ -128,5 +128,5 @@ def take_means(rows: pd.DataFrame) -> Means:
     extra_columns = [column for column in details if column not in BASIC_COLUMNS]
     return Means(
         rows=means.reindex(columns=BASIC_COLUMNS + extra_columns),
-        per_item=pd.concat([part.per_item for part in parts], ignore_index=True),
+        per_item=[items for part in parts for items in part.per_item],
     )

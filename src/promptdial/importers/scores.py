@@ -193,6 +193,8 @@ def read_scores(source: TableSource, layout: ScoreLayout) -> ImportedScores:
         count = counted(missing, "score")
         notes.append(f"{count} left empty: counted as missing, not as zero.")
     rows["score"] = _in_points(given, layout, notes)
-    means = take_means(rows)
+    means, parts = take_means(rows)
     del given, rows  # there may be millions
-    return ImportedScores(means.rows, item_tables(means.per_item), notes, omissions)
+    per_item = pd.concat(parts, ignore_index=True)
+    del parts
+    return ImportedScores(means, item_tables(per_item), notes, omissions)
