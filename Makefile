@@ -17,6 +17,8 @@ test: $(VENV)/.dev $(AXE)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	@# Many tests start a process, which would compile all of the source again if it may not cache it.
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 $(BIN)/python:

@@ -131,7 +131,8 @@ def real_server(request):
 
 @pytest.fixture(scope="session")
 def chromium():
-    return program("chromium")
+    """The build with no toolbar, if it is there: it opens a page in half the time."""
+    return shutil.which("chromium-headless-shell") or program("chromium")
 
 
 @pytest.fixture
