@@ -15,6 +15,7 @@ from promptdial.core import limits
 from promptdial.importers import recoding
 from promptdial.importers.header_words import Hint, has_given_name, hint_of
 from promptdial.tables import fold
+from promptdial.tables.table import has_digit
 
 # What a column may hold instead of groups. Messages use these words.
 NAMES = "names"
@@ -116,10 +117,6 @@ def is_moment(answer: str) -> bool:
     return _TIME_OF_DAY.search(rest) is not None
 
 
-def _has_digit(answer: str) -> bool:
-    return any(map(str.isdigit, answer))
-
-
 def _word_count(answer: str) -> int:
     return len(_WORD.findall(answer))
 
@@ -174,7 +171,7 @@ def _kind_by_header(hint: Hint, answers: Answers) -> str | None:
         return E_MAILS if hint.is_plain and len(words) <= 1 else None
     if not hint.is_plain:  # "Hours on the phone" is an amount
         return None
-    if answers.mostly(_has_digit) or answers.own_share > _MOST:
+    if answers.mostly(has_digit) or answers.own_share > _MOST:
         return hint.kind
     return None
 

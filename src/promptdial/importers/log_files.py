@@ -15,12 +15,12 @@ from promptdial.importers import (
 from promptdial.importers.eval_logs import Authorship, Log
 from promptdial.importers.log_selection import Selection
 from promptdial.tables.json_files import (
+    JSON_ENDINGS,
     WRONG_SHAPE_ERRORS,
     first_json_record,
     json_records,
 )
 
-_JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _PACKED_ENDINGS = (".zip", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".tar")
 
 
@@ -44,7 +44,7 @@ def _log_in(path: Path, authorship: Authorship) -> Log | None:
         if ending == ".eval":
             with inspect_archives.opened(path) as content:
                 return inspect_logs.read(content, path, authorship)
-        if ending in _JSON_ENDINGS:
+        if ending in JSON_ENDINGS:
             return _json_log(path, authorship)
     except WRONG_SHAPE_ERRORS as error:
         raise PromptDialError(
@@ -60,7 +60,7 @@ def _is_hidden(path: Path, folder: Path) -> bool:
 
 def _is_log(path: Path) -> bool:
     ending = path.suffix.lower()
-    if ending not in _JSON_ENDINGS:
+    if ending not in JSON_ENDINGS:
         return ending == ".eval"
     try:
         record = first_json_record(path)
@@ -85,7 +85,7 @@ def check_no_logs_beside(scores_file: Path) -> None:
 def _may_stand_for_a_log(path: Path) -> bool:
     """Whether a file is an archive, or a log into which nothing was written."""
     ending = path.suffix.lower()
-    is_empty_log = ending in _JSON_ENDINGS and not path.stat().st_size
+    is_empty_log = ending in JSON_ENDINGS and not path.stat().st_size
     return is_empty_log or ending in _PACKED_ENDINGS
 
 

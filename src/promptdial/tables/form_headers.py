@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from promptdial.tables.grid import Rows, cell_at, is_blank
 from promptdial.tables.stacked_headers import Header
-from promptdial.tables.table import tidy
+from promptdial.tables.table import has_digit, tidy
 
 _QUALTRICS_CODE = re.compile(r"Q(ID)?[\d._]+\w*")
 _QUALTRICS_RECORDS = {"StartDate", "EndDate", "RecordedDate", "Progress"}
@@ -16,14 +16,10 @@ _SURVEYMONKEY_RECORDS = 4
 _DATE = re.compile(r"\d+[-/.]\s?\d+[-/.]\s?\d+")
 
 
-def _has_digit(cell: str) -> bool:
-    return any(map(str.isdigit, cell))
-
-
 def _has_qualtrics_questions(codes: Sequence[str], below: Sequence[str]) -> bool:
     """Whether there are words where a response would have its dates and progress."""
     records = [cell for code, cell in zip(codes, below) if code in _QUALTRICS_RECORDS]
-    has_words = all(cell.strip() and not _has_digit(cell) for cell in records)
+    has_words = all(cell.strip() and not has_digit(cell) for cell in records)
     return len(records) > 1 and has_words
 
 

@@ -13,6 +13,8 @@ from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, shorten
 from promptdial.tables.decoding import read_text
 
+JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
+
 # What Python raises when JSON lacks the keys or the types that its reader expects.
 WRONG_SHAPE_ERRORS = (KeyError, TypeError, AttributeError, ValueError, IndexError)
 

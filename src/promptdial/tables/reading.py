@@ -11,6 +11,7 @@ from promptdial.tables.decoding import in_utf8, read_bytes
 from promptdial.tables.delimited import delimited_rows
 from promptdial.tables.formats import check_is_readable
 from promptdial.tables.frames import frame_table
+from promptdial.tables.json_files import JSON_ENDINGS
 from promptdial.tables.json_tables import json_table
 from promptdial.tables.layout import lay_out
 from promptdial.tables.parquet import is_parquet, parquet_table
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | NamedFrame"
 
 _ZIP_START = b"PK\x03\x04"
-_JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(
     rb"""
     \s* \{ \s* ["}]         # an object
@@ -68,7 +68,7 @@ def _from_file(named: Path, expected: set[str], whole: set[str]) -> Table:
         return parquet_table(content, source, whole)
 
     content, encoding = in_utf8(content, source)
-    is_named_json = path.suffix.lower() in _JSON_ENDINGS
+    is_named_json = path.suffix.lower() in JSON_ENDINGS
     if is_named_json or _JSON_START.match(content):
         text = content.decode()
         del content  # it may be hundreds of megabytes

@@ -78,6 +78,10 @@ def parse_number(cell: str) -> float | None:
     return number
 
 
+def has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
+
+
 def is_percentage(cell: str) -> bool:
     """Whether a number has a per cent sign, on either side of it."""
     text = cell.strip()

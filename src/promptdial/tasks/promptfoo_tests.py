@@ -10,13 +10,17 @@ from promptdial.core.errors import PromptDialError, shorten
 from promptdial.scoring.metrics.assertions import SET, Assertion
 from promptdial.tables import Table, file_of, read_table
 from promptdial.tables.decoding import read_text
-from promptdial.tables.json_files import WRONG_SHAPE_ERRORS, as_cell, json_records
+from promptdial.tables.json_files import (
+    JSON_ENDINGS,
+    WRONG_SHAPE_ERRORS,
+    as_cell,
+    json_records,
+)
 from promptdial.tables.setting import NamedFrame
 from promptdial.tables.yaml_files import read_yaml
 from promptdial.tasks import assertions
 
 _YAML_ENDINGS = (".yaml", ".yml")
-_JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _TEXT_ENDINGS = (".txt", ".md", ".html", ".xml")
 _SIGNS_OF_TESTS = (b"__expected", b'"assert"', b'"tests"')
 _BYTES_OF_A_HEADER = 65536
@@ -101,7 +105,7 @@ class _Suite:
 
     def _content(self, path: Path, where: str) -> Any:
         ending = path.suffix.lower()
-        if ending in (*_YAML_ENDINGS, *_JSON_ENDINGS):
+        if ending in (*_YAML_ENDINGS, *JSON_ENDINGS):
             return _document(path)
         if ending in _TEXT_ENDINGS:
             return read_text(path).strip()
@@ -249,10 +253,10 @@ def table_of_tests(source: Path | NamedFrame) -> Table | None:
     if not isinstance(source, Path) or not _may_hold_tests(source):
         return None
     ending = source.suffix.lower()
-    if ending not in (*_YAML_ENDINGS, *_JSON_ENDINGS):
+    if ending not in (*_YAML_ENDINGS, *JSON_ENDINGS):
         return None
     document = _document(source)
-    if ending in _JSON_ENDINGS and not _is_promptfoos(document):
+    if ending in JSON_ENDINGS and not _is_promptfoos(document):
         return None
     try:
         return _Suite(source, document).table()
