@@ -106,7 +106,7 @@ def choose_punctuation(text: str, expected: Set[str]) -> Punctuation:
     return punctuation
 
 
-def _unguarded(cell: str) -> str:
+def unguarded(cell: str) -> str:
     """Takes off the apostrophe that stands before a cell that looks like a formula."""
     if cell.startswith("'") and _GUARDED_FORMULA.match(cell):
         return cell[1:]
@@ -125,7 +125,7 @@ def _each_row(utf8: bytes, source: str, punctuation: Punctuation) -> Iterator[Ro
     rows_read = 0
     try:
         for cells in reader:
-            yield list(map(_unguarded, cells)) if has_guards else cells
+            yield list(map(unguarded, cells)) if has_guards else cells
             rows_read += 1
     except csv.Error as error:
         raise PromptDialError(

@@ -11,6 +11,7 @@ import pandas as pd
 
 from promptdial.core.scores import CELL
 from promptdial.study.study import Study
+from promptdial.tables.delimited import unguarded
 from promptdial.workflows.audit.results import RunResult
 
 # The store keeps only a number, so that a withdrawal has nothing to erase.
@@ -49,7 +50,9 @@ def after_results_in(folder: Path, result: RunResult) -> RunResult:
 
 def _is_part_of(earlier: pd.DataFrame, scores: pd.DataFrame) -> bool:
     """Whether most of the earlier cells are still there. Some people may have left."""
-    kept = earlier.merge(scores, on=CELL)
+    # An id such as @ann was saved with an apostrophe, so that it is no formula.
+    names = {column: earlier[column].map(unguarded) for column in CELL}
+    kept = earlier.assign(**names).merge(scores, on=CELL)
     return 2 * len(kept) > len(earlier)
 
 
