@@ -29,6 +29,13 @@ class Channel(StrEnum):
     REASONING = "reasoning"  # the server filed the whole reply as thinking
 
 
+class Exchange(NamedTuple):
+    """An earlier turn of a conversation."""
+
+    said: str
+    reply: str
+
+
 @dataclass(frozen=True)
 class CallSettings:
     """Everything about a call but its text.
@@ -45,6 +52,7 @@ class CallSettings:
     continuations: tuple[str, ...] = ()
     # The first token of each continuation, if they are compared by that alone.
     first_tokens: tuple[str, ...] = ()
+    examples: tuple[Exchange, ...] = ()  # worked ones, shown as turns before any other
 
     @cached_property
     def signature(self) -> str:
@@ -52,20 +60,16 @@ class CallSettings:
 
         Stored answers' keys depend on this exact form.
         """
+        asked: list[object]
+        examples = [self.examples] if self.examples else []
         if self.continuations:
-            asked = [self.system, self.prefill, self.continuations]
+            asked = [self.system, self.prefill, self.continuations, *examples]
             method = "first token" if self.first_tokens else "likelihood"
             return json.dumps([method, *asked])
         seed = self.seed if self.temperature > 0 else None
         sampling = [float(self.temperature), float(self.top_p), seed]
-        return json.dumps(["generate", self.system, self.max_tokens, *sampling])
-
-
-class Exchange(NamedTuple):
-    """An earlier turn of a conversation."""
-
-    said: str
-    reply: str
+        asked = [self.system, self.max_tokens, *sampling, *examples]
+        return json.dumps(["generate", *asked])
 
 
 class Request(NamedTuple):
@@ -101,7 +105,7 @@ class Request(NamedTuple):
         messages = []
         if self.settings.system:
             messages.append({"role": "system", "content": self.settings.system})
-        for exchange in self.history:
+        for exchange in (*self.settings.examples, *self.history):
             messages.append({"role": "user", "content": exchange.said})
             messages.append({"role": "assistant", "content": exchange.reply})
         messages.append({"role": "user", "content": self.text})

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 from promptdial.core.records import Item, Prompt, Task
+from promptdial.remedies.spare_items import ItemsByDataset, SpareItems
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block
@@ -24,6 +25,8 @@ class Arm:
     blocks: Sequence[Block]
     # What each remedy spent on calls of its own, before the model is asked.
     preparation: tuple[Spend, ...] = ()
+    # Likewise, calls that a service makes once for a prompt, and not for each request.
+    setting_up: tuple[Spend, ...] = ()
     warnings: tuple[str, ...] = ()
     # The people whom a remedy did not reach, as a call of its own failed.
     untried: frozenset[str] = frozenset()
@@ -63,6 +66,7 @@ class Workshop:
     # In a study of wordings, the placeholder that holds a wording's own words, by the
     # dataset's key and the prompt's person. It is empty if all of a request is its own.
     own_words: Mapping[tuple[tuple[str, str], str], str] | None = None
+    spare: SpareItems = field(default_factory=lambda: SpareItems({}))
 
     @property
     def is_for_wordings(self) -> bool:
@@ -92,6 +96,8 @@ class Stage(IntEnum):
     SET_UP_MODEL = 2
     REWORD_PROMPT = 3
     ADD_TO_PROMPT = 4
+    SHOW_EXAMPLES = 5
+    READ_ANSWER = 6
 
 
 class Remedy(ABC):
@@ -108,6 +114,8 @@ class Remedy(ABC):
     def __init__(self, value: Any, workshop: Workshop) -> None:
         self.value = value
         self.workshop = workshop
+        # What it learns from, out of `workshop.spare`. They must never be scored.
+        self.own_items: ItemsByDataset = {}
 
     @abstractmethod
     def apply(self, arm: Arm) -> Arm:
@@ -120,6 +128,15 @@ class Remedy(ABC):
     def step(self, tasks: Sequence[Task]) -> Step:
         """How to put it into service."""
         return Step(f"`{self.key}`", f"Apply `{self.key}`:", str(self.shown(tasks)))
+
+    def packed(self, tasks: Sequence[Task]) -> Any:
+        """All that was tested, as JSON that refers to nothing in the study."""
+        return self.value
+
+    @classmethod
+    def unpacked(cls, packed: Any, workshop: Workshop) -> Self:
+        """The remedy that `packed` wrote, for what may be another study."""
+        return cls(packed, workshop)
 
     def obstacle(self, model: ConfiguredModel) -> str | None:
         """Why it would do nothing for this model, and what to do. None if it acts."""

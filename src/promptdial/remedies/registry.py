@@ -10,6 +10,7 @@ from promptdial.core.errors import PromptDialError, joined
 from promptdial.core.records import Task
 from promptdial.core.schema import Strict
 from promptdial.remedies.base import Arm, Forecast, Remedy, Step, Workshop
+from promptdial.remedies.spare_items import ItemsByDataset, merged
 from promptdial.running.spending import Spend
 
 _REMEDIES = (
@@ -73,6 +74,11 @@ class Candidate:
                 remedy_class = _table_for(workshop)[key]
                 self._remedies.append(remedy_class(value, workshop))
         self._remedies.sort(key=lambda remedy: remedy.stage)
+
+    @property
+    def own_items(self) -> ItemsByDataset:
+        """The items that its remedies learn from."""
+        return merged(remedy.own_items for remedy in self._remedies)
 
     def obstacle(self) -> str | None:
         """Why one of its remedies would do nothing. None if all of them can act."""

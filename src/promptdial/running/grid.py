@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, count
 from typing import NamedTuple, TypeVar
@@ -82,10 +82,12 @@ class Block:
     )
     # By person: the language of their words, where that is known and need not be told.
     written_in: Mapping[str, str] = field(default_factory=dict, compare=False)
+    examples: tuple[Exchange, ...] = ()  # worked ones, shown as earlier turns
+    preface: str = ""  # goes before each filled prompt, and is not filled itself
 
     @cached_property
     def settings(self) -> CallSettings:
-        return self.model.settings(self.task)
+        return replace(self.model.settings(self.task), examples=self.examples)
 
     @property
     def draws(self) -> range:
@@ -120,7 +122,7 @@ class Block:
         values = item.values
         if self.reworded:
             values = {**values, **self.reworded.get((prompt.person, item), {})}
-        text = fill(prompt.text, values, self._quoted_placeholders)
+        text = self.preface + fill(prompt.text, values, self._quoted_placeholders)
         return self.model.request(
             self.settings,
             text,
@@ -194,7 +196,9 @@ class Block:
             values = {item.values.get(name) for item in self.dataset.items}
             if len(values) > 1:
                 varying.add(name)
-        return {prompt: stem(prompt.text, varying) for prompt in self.prompts}
+        return {
+            prompt: self.preface + stem(prompt.text, varying) for prompt in self.prompts
+        }
 
     @cached_property
     def _quoted_placeholders(self) -> set[str]:

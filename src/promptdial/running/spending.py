@@ -40,7 +40,7 @@ def _estimated_prompt_tokens(model: ConfiguredModel, request: Request) -> int:
     tokens += len(model.tools_text) // BYTES_PER_TOKEN
     if request.settings.system:
         tokens += _estimated_tokens(request.settings.system)
-    for said, reply in request.history:
+    for said, reply in (*request.settings.examples, *request.history):
         tokens += _TEMPLATE_TOKENS + _estimated_tokens(said + reply)
     return tokens
 

@@ -9,6 +9,7 @@ from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.core.reuse import Reuse
 from promptdial.remedies.base import Workshop
 from promptdial.remedies.registry import candidates, left_out
+from promptdial.remedies.spare_items import merged, without_items
 from promptdial.report.run_record import RunRecord
 from promptdial.report.unsettled_sentences import unsettled_sentence
 from promptdial.running.comparison_epochs import ComparisonEpochs
@@ -22,7 +23,7 @@ from promptdial.workflows.fix.confirming import Confirmation, confirm
 from promptdial.workflows.fix.effects import choose
 from promptdial.workflows.fix.goals import Goal, choose_goal, halves
 from promptdial.workflows.fix.repeated_tests import count_test
-from promptdial.workflows.fix.setting_up import workshop_for
+from promptdial.workflows.fix.setting_up import spare_items_of, workshop_for
 from promptdial.workflows.fix.trials import Half, Measurement, Trial
 
 _ASKED_IN_SEQUENCE = (
@@ -68,6 +69,7 @@ def fix(
     """
     prepared = prepare(study, study.dispatcher())
     workshop = workshop_for(study, prepared.models, prepared.dispatcher, model_name)
+    workshop = replace(workshop, spare=spare_items_of(study, prepared.blocks))
     name = f"fix {workshop.baseline.name}"
     epochs = ComparisonEpochs(study.store, name)
     asking = SideBySide(prepared.dispatcher, study.models.judge, epochs, across_blocks)
@@ -85,6 +87,8 @@ def _choose_and_confirm(
     people = _enough_people(prepared)
     to_try = candidates(study.settings.remedies, workshop)
     prepared = after_pilot(prepared)
+    taken = merged(candidate.own_items for candidate in to_try.values())
+    prepared = replace(prepared, blocks=without_items(prepared.blocks, taken))
 
     first_people, held_out_people = halves(
         people,
