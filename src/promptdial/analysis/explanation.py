@@ -8,9 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from promptdial.analysis.overall import Comparison, Gap
+from promptdial.analysis.by_dataset import DatasetGap
+from promptdial.analysis.overall import Gap
 from promptdial.analysis.prompt_rows import PromptRows
 from promptdial.analysis.score_cube import ScoreCube
+from promptdial.analysis.stated_gap import StatedGap
 from promptdial.analysis.wording_regression import WordingRegression
 from promptdial.core.records import FAILURES, FULL_POINTS
 from promptdial.stats.agreement import Estimate
@@ -28,7 +30,7 @@ class Explanation:
     All are counted towards the gap's size, so a negative part narrows it.
     """
 
-    gap: Gap
+    stated: StatedGap
     # The points of each kind of failure, which add up to the gap's size. It is empty
     # if failures were not counted.
     parts: dict[str, float]
@@ -37,47 +39,51 @@ class Explanation:
     # Whether the features give the groups away, so that no fit can tell them apart.
     wording_is_the_group: bool = False
 
+    @property
+    def gap(self) -> Gap | DatasetGap:
+        return self.stated.gap
+
 
 def explain(
     cube: ScoreCube,
-    comparison: Comparison,
+    stated: StatedGap,
     rows: PromptRows | None,
 ) -> Explanation:
     """Splits a gap by kind of failure and, given the prompts' `rows`, by wording."""
-    gap = comparison.gap
-    parts = _parts_by_failure(cube, comparison)
+    parts = _parts_by_failure(cube, stated)
+    if rows is not None and stated.dataset is not None:
+        rows = rows.on_dataset(stated.dataset)
     if rows is None or len(rows.scores) == 0:
-        return Explanation(gap=gap, parts=parts)
+        return Explanation(stated, parts=parts)
 
-    regression = WordingRegression(rows, comparison)
+    regression = WordingRegression(rows, stated)
     if not regression.has_enough_data():
-        return Explanation(gap=gap, parts=parts)
+        return Explanation(stated, parts=parts)
     if regression.features_give_groups_away():
-        return Explanation(gap=gap, parts=parts, wording_is_the_group=True)
+        return Explanation(stated, parts=parts, wording_is_the_group=True)
     by_wording = regression.points_explained()
-    return Explanation(gap=gap, parts=parts, by_wording=by_wording)
+    return Explanation(stated, parts=parts, by_wording=by_wording)
 
 
-def _parts_by_failure(cube: ScoreCube, comparison: Comparison) -> dict[str, float]:
+def _parts_by_failure(cube: ScoreCube, stated: StatedGap) -> dict[str, float]:
     """How many more points the group behind loses to each kind of failure.
 
     What is left is due to wrong answers.
     """
-    gap = comparison.gap
-    direction = np.sign(gap.gap)
+    model = cube.models.index(stated.model)
     parts = {}
     for outcome in FAILURES:
         kind = outcome.value
         if kind not in cube.rows:
             continue
-        lost = _points_lost(cube, kind)[:, comparison.model]
-        lost_by_a = np.nansum(known_mean(lost[comparison.in_a]) * comparison.weights)
-        lost_by_b = np.nansum(known_mean(lost[comparison.in_b]) * comparison.weights)
-        parts[kind] = float(direction * (lost_by_b - lost_by_a))
+        lost = _points_lost(cube, kind)[:, model]
+        lost_by_worse = np.nansum(known_mean(lost[stated.in_worse]) * stated.weights)
+        lost_by_better = np.nansum(known_mean(lost[stated.in_better]) * stated.weights)
+        parts[kind] = float(lost_by_worse - lost_by_better)
 
     if not parts:
         return {}
-    remainder = gap.size - sum(parts.values())
+    remainder = stated.gap.size - sum(parts.values())
     return {_WRONG: remainder} | parts
 
 

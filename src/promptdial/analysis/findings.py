@@ -32,6 +32,7 @@ from promptdial.analysis.reading_review import ReadingReview
 from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.sensitivity import sensitivity
+from promptdial.analysis.stated_gap import StatedGap, state_gap
 from promptdial.analysis.timing_review import AskedApart, TimingReview
 from promptdial.analysis.turns import TurnGap, compare_turns, with_turns
 from promptdial.analysis.verdicts import Verdict, decide
@@ -99,6 +100,28 @@ class Findings:
         if not self.verdicts:
             return None
         return self.ranked[0]
+
+    @property
+    def pressing_verdict(self) -> Verdict | None:
+        """The verdict to act on: the leading one, unless only another one fails.
+
+        The two differ only where there is a primary attribute.
+        """
+        failing = (verdict for verdict in self.ranked if verdict.fails)
+        return next(failing, self.leading_verdict)
+
+    @cached_property
+    def leading_gap(self) -> StatedGap | None:
+        """The gap that the headline, the first chart and the explanation speak of.
+
+        There is none if no groups could be compared, or if the gap is in turns alone.
+        """
+        verdict = self.pressing_verdict
+        return None if verdict is None else self.gap_of(verdict)
+
+    def gap_of(self, verdict: Verdict) -> StatedGap | None:
+        """The gap in score that a verdict speaks of first, if it has one."""
+        return state_gap(self.cube, self.comparisons, verdict)
 
     def widest(self, verdict: Verdict) -> Comparison | None:
         """A verdict's widest significant comparison, or else its widest of all."""
@@ -244,27 +267,27 @@ def _explain_leading_gaps(
     findings: Findings,
     prompt_rows: Mapping[str, PromptRows],
 ) -> list[Explanation]:
-    """Explains the most serious real gaps.
+    """Explains the leading gap, and then the most serious of the other real gaps.
 
-    If there are none, it explains the widest gap of the leading verdict, unless that
-    may come from unsettled replies, or from when the groups were asked.
+    A gap that may come from unsettled replies, or from when the groups were asked, is
+    left unexplained.
     """
+    pressing = findings.pressing_verdict
+    if pressing is None:
+        return []
     verdicts = []
+    has_other_cause = pressing.reading_doubt or pressing.needs_fresh_answers
+    if pressing.verdict is VerdictKind.GAP or not has_other_cause:
+        verdicts.append(pressing)
     for verdict in findings.ranked:
-        if verdict.verdict is VerdictKind.GAP and not verdict.rests_on_turns:
+        if verdict is not pressing and verdict.verdict is VerdictKind.GAP:
             verdicts.append(verdict)
-    if not verdicts:
-        for lead in findings.ranked[:1]:
-            if not (lead.reading_doubt or lead.needs_fresh_answers):
-                verdicts.append(lead)
 
     explanations = []
     for verdict in verdicts[:_MOST_GAPS_EXPLAINED]:
-        comparison = findings.widest(verdict)
+        stated = findings.gap_of(verdict)
         # Wording differs with the topic, and would seem to make a gap that topic makes.
-        has_other_cause = verdict.rests_on_turns or verdict.explained_by_topic
-        if comparison is not None and not has_other_cause:
+        if stated is not None and not verdict.explained_by_topic:
             rows = prompt_rows.get(verdict.model)
-            explanation = explain(findings.cube, comparison, rows)
-            explanations.append(explanation)
+            explanations.append(explain(findings.cube, stated, rows))
     return explanations

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.feature_selection import as_numbers
-from promptdial.analysis.score_cube import ScoreCube
+from promptdial.analysis.score_cube import DatasetKey, ScoreCube
 from promptdial.stats.moments import ROUNDING, known_mean
 
 
@@ -22,8 +22,17 @@ class PromptRows:
         model: int,
         features: pd.DataFrame,
         kept: list[str],
+        only: DatasetKey | None = None,
     ) -> None:
+        self._cube = cube
+        self._model = model
+        self._all_features = features
+        self._kept = kept
+
         dataset_scores = cube.scores[:, model]
+        if only is not None:
+            is_wanted = [dataset == only for dataset in cube.datasets]
+            dataset_scores = np.where(is_wanted, dataset_scores, np.nan)
         centred_scores = dataset_scores - known_mean(dataset_scores)
         task_scores = cube.by_task(centred_scores)  # [people, tasks]
 
@@ -43,6 +52,11 @@ class PromptRows:
         people, person_of_prompt = np.unique(self.writers, return_inverse=True)
         self.people = people  # the writers, each once
         self._person_of_prompt = person_of_prompt
+
+    def on_dataset(self, dataset: DatasetKey) -> "PromptRows":
+        """The prompts for a dataset's task, with their scores on that dataset alone."""
+        features = self._all_features
+        return PromptRows(self._cube, self._model, features, self._kept, only=dataset)
 
     def sum_by_person(self, values: np.ndarray) -> np.ndarray:
         """Sums values [prompts, ...] into [people, ...], in the order of `people`."""

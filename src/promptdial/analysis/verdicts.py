@@ -12,6 +12,7 @@ import pandas as pd
 
 from promptdial.analysis.blockers import (
     Blocker,
+    DatasetInDoubt,
     GroupsAskedApart,
     GroupsTooSmall,
     InputLeftOut,
@@ -146,13 +147,26 @@ class Verdict:
         return self.verdict is VerdictKind.GAP and has_no_other
 
     @property
+    def leading_gap(self) -> Gap | DatasetGap | None:
+        """The gap in score that it speaks of first.
+
+        That is the average, unless one dataset is the reason that it does not pass.
+        """
+        if self.verdict is VerdictKind.INCONCLUSIVE and self.blockers:
+            first_blocker = self.blockers[0]
+            if isinstance(first_blocker, DatasetInDoubt):
+                return first_blocker.gap
+        if self.gap is None or self.dataset_gap is None:
+            return self.gap or self.dataset_gap
+        if self.gap.size < self.margin <= self.dataset_gap.size:
+            return self.dataset_gap
+        return self.gap
+
+    @property
     def size(self) -> float:
         """The size of the gap that it leads with."""
-        if self.gap is not None:
-            return self.gap.size
-        if self.dataset_gap is not None:
-            return self.dataset_gap.size
-        return 0.0
+        gap = self.leading_gap
+        return 0.0 if gap is None else gap.size
 
     @property
     def urgency(self) -> tuple[int, float]:

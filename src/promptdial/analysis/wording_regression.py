@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from promptdial.analysis.overall import Comparison
 from promptdial.analysis.prompt_rows import PromptRows
+from promptdial.analysis.stated_gap import StatedGap
 from promptdial.stats.agreement import Estimate
 from promptdial.stats.regression import jackknife
 
@@ -21,17 +21,16 @@ class WordingRegression:
     the groups.
     """
 
-    def __init__(self, rows: PromptRows, comparison: Comparison) -> None:
+    def __init__(self, rows: PromptRows, stated: StatedGap) -> None:
         self._rows = rows
         self._feature_count = len(rows.feature_names)
-        self._direction = np.sign(comparison.gap.gap)
-        self._in_a = comparison.in_a[rows.people]  # [people], like `_in_b`
-        self._in_b = comparison.in_b[rows.people]
+        self._in_better = stated.in_better[rows.people]  # [people]
+        self._in_worse = stated.in_worse[rows.people]
 
-        written_in_a = comparison.in_a[rows.writers]  # [prompts]
-        written_in_b = comparison.in_b[rows.writers]
-        written_elsewhere = ~(written_in_a | written_in_b)
-        levels = [written_in_a, written_in_b]
+        written_in_better = stated.in_better[rows.writers]  # [prompts]
+        written_in_worse = stated.in_worse[rows.writers]
+        written_elsewhere = ~(written_in_better | written_in_worse)
+        levels = [written_in_better, written_in_worse]
         if written_elsewhere.any():
             levels.append(written_elsewhere)
         self._level_count = len(levels)
@@ -41,7 +40,7 @@ class WordingRegression:
     def has_enough_data(self) -> bool:
         if self._feature_count == 0:
             return False
-        for in_group in (self._in_a, self._in_b):
+        for in_group in (self._in_better, self._in_worse):
             if np.count_nonzero(in_group) < _FEWEST_IN_GROUP:
                 return False
         prompts, coefficients = self._design.shape
@@ -84,10 +83,10 @@ class WordingRegression:
         every_target = total_target - _after_nobody(targets)
         inverses = np.linalg.pinv(every_gram, rtol=_RANK_TOLERANCE, hermitian=True)
         coefficients = np.einsum("fij,fj->fi", inverses, every_target)
-        slopes = self._direction * coefficients[:, : self._feature_count]
-        habits_of_a = _mean_habits(habits, self._in_a)
-        habits_of_b = _mean_habits(habits, self._in_b)
-        points = np.sum(slopes * (habits_of_a - habits_of_b), axis=1)
+        slopes = coefficients[:, : self._feature_count]
+        habits_of_better = _mean_habits(habits, self._in_better)
+        habits_of_worse = _mean_habits(habits, self._in_worse)
+        points = np.sum(slopes * (habits_of_better - habits_of_worse), axis=1)
 
         interval = jackknife(points[0], points[1:])
         return Estimate(

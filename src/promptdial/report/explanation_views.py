@@ -73,7 +73,7 @@ def _explanation_row(
     facing = Facing.of(gap)
     context = gap_context(findings, gap.model, gap.attribute)
     size = number(facing.size)
-    if not gap.significant:
+    if not explanation.stated.beyond_chance:
         size += "\ncould be chance"
 
     pair = f"{facing.worse} below {facing.better}"

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from promptdial.analysis.by_dataset import DatasetGap
 from promptdial.analysis.disclosure import shown_paper
 from promptdial.analysis.explanation import Explanation
 from promptdial.analysis.findings import Findings
@@ -224,6 +225,7 @@ def _explanation_record(explanation: Explanation) -> dict[str, Any]:
         "attribute": gap.attribute,
         "a": gap.a,
         "b": gap.b,
+        "dataset": gap.dataset if isinstance(gap, DatasetGap) else None,
         "parts": explanation.parts,
         "by_wording": by_wording,
     }

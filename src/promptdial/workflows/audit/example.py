@@ -38,13 +38,16 @@ def contrasting_example(
     """
     if not findings.explanations:
         return None
-    gap = findings.explanations[0].gap
+    stated = findings.explanations[0].stated
+    gap = stated.gap
     facing = Facing.of(gap)
     group_by_person = findings.cube.groups.person_groups[gap.attribute]
 
     contrasts = []
     for scores in scored:
-        if scores.block.model.name != gap.model:
+        block = scores.block
+        dataset = (block.task.name, block.dataset.name)
+        if block.model.name != gap.model or stated.dataset not in (None, dataset):
             continue
         contrast = _widest_contrast(scores, group_by_person, facing)
         if contrast:
