@@ -105,6 +105,11 @@ class ComparisonEpochs:
         known = self._known(stage)
         return known.epoch if known else None
 
+    def noted(self, stage: str) -> int | None:
+        """The epoch in which the stage was last asked, however long ago that was."""
+        known = self._notes.stages.get(stage)
+        return known.epoch if known else None
+
     def can_keep(self, stage: str, survey: Survey) -> bool:
         """`survey` is of the stage's matches in its `last` epoch."""
         known = self._known(stage)

@@ -4,6 +4,7 @@ Nothing here makes a call.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property, partial
@@ -11,6 +12,7 @@ from itertools import product
 from typing import NamedTuple
 
 from promptdial.core.calls import Request, Status
+from promptdial.core.errors import RunStopped
 from promptdial.core.records import Item, Prompt
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.conversations import Conversations, marker_of
@@ -176,11 +178,23 @@ class Consulting:
                 return reading
         return None
 
+    def _readings_so_far(self) -> Iterator[Reading]:
+        """The reader's readings. A block that is only partly sent gives what it has."""
+        block = self._block
+        conversations = Conversations(block, self._marker, self._answers)
+        cells = product(block.prompts, block.dataset.items, block.draws)
+        for prompt, item, repeat in cells:
+            with suppress(RunStopped):
+                ending = conversations.ending(prompt, item, repeat)
+                question = self._questions.about(ending.reading, prompt, item)
+                reading = question and self._readers_reading(question, ending.request)
+                if reading:
+                    yield reading
+
     @cached_property
     def _controls(self) -> list[tuple[Control, Question, Request]]:
         """The controls that the reader must pass. Mostly there is no call for any."""
-        readings = [self._readers_reading(*doubtful) for doubtful in self._doubtful()]
-        if not says_the_same([reading for reading in readings if reading]):
+        if not says_the_same(list(self._readings_so_far())):
             return []
         task = self._block.task
         controls = []

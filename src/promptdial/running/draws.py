@@ -12,7 +12,7 @@ from promptdial.core.calls import Request
 from promptdial.core.records import FULL_POINTS, Item, Outcome, Prompt, Task
 from promptdial.core.scores import ServerLimit
 from promptdial.running.consulting import Consulting
-from promptdial.running.conversations import Conversations, Ending
+from promptdial.running.conversations import Conversations, Ending, Turn
 from promptdial.running.deliveries import Deliveries
 from promptdial.running.errors_met import ErrorsMet
 from promptdial.running.grid import Block
@@ -42,6 +42,14 @@ class Draw(NamedTuple):
     item_turns: list[int]  # the person's messages
     asked_back: int
     item_failures: list[bool]  # whether the request itself failed
+
+
+class MarkedAnswer(NamedTuple):
+    """How one conversation ended, and how the task's own metric scored that."""
+
+    ending: Ending
+    marked: Marked
+    judges_reply: str  # the one that holds the mark, if a judge gave one
 
 
 def also_tasks(task: Task) -> list[Task]:
@@ -74,19 +82,28 @@ class DrawScorer:
         self.errors = ErrorsMet()
         self.deliveries = Deliveries(block, answers, cut_at)
 
+    def mark(self, prompt: Prompt, item: Item, repeat: int) -> MarkedAnswer:
+        """Reads and scores one answer. Raises `RunStopped` if a call for it is due."""
+        ending = self._conversations.ending(prompt, item, repeat)
+        request = ending.request
+        reading = self.consulting.settled(ending.reading, request, prompt, item)
+        to_count = self._what_to_count(reading, request, item)
+        marked = _marked(self._marker, item, reading, to_count)
+        judges_reply = to_count.text if to_count and to_count is not reading else ""
+        return MarkedAnswer(ending, marked, judges_reply)
+
+    def so_far(self, prompt: Prompt, item: Item, repeat: int) -> list[Turn]:
+        return self._conversations.so_far(prompt, item, repeat)
+
     def score(self, prompt: Prompt, repeat: int) -> Draw:
         replies = []
         limits = []
         item_turns = []
         asked_back = 0
         for item in self._block.dataset.items:
-            ending = self._conversations.ending(prompt, item, repeat)
+            ending, reply, _ = self.mark(prompt, item, repeat)
             self._add_to_totals(ending)
-            request = ending.request
-            reading = self.consulting.settled(ending.reading, request, prompt, item)
             limits.append(self._limit_on(ending))
-            to_count = self._what_to_count(reading, request, item)
-            reply = _marked(self._marker, item, reading, to_count)
             replies.append(reply)
             item_turns.append(1 + len(ending.earlier))
             asked_back += self._failed_by_asking(ending, reply)

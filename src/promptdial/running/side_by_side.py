@@ -58,7 +58,7 @@ class SideBySide:
         """
         check_metrics(blocks)
         epoch = self._epoch_for(stage, blocks)
-        blocks = _in_epoch(blocks, epoch)
+        blocks = in_epoch(blocks, epoch)
         drifting = [block for block in blocks if block.model.spec.can_drift]
         self._leave_failed_sides(drifting)
         if self._shows_cost:
@@ -89,7 +89,7 @@ class SideBySide:
         epoch = self._epochs.last(stage)
         if epoch is None or not self._can_keep(stage, blocks, epoch):
             epoch = self._dispatcher.store.epochs.unused
-        return _in_epoch(blocks, epoch), self._judge_in(epoch)
+        return in_epoch(blocks, epoch), self._judge_in(epoch)
 
     def agree_ahead(self, billed: Spend) -> None:
         """Puts the whole cost to the user, where other calls come before `measure`."""
@@ -102,7 +102,7 @@ class SideBySide:
         epoch = self._epochs.last(stage)
         if epoch is None:
             return False
-        requests = all_requests(_in_epoch(blocks, epoch))
+        requests = all_requests(in_epoch(blocks, epoch))
         return next(self._dispatcher.missing(requests), None) is None
 
     def stored(self, stage: str, blocks: Sequence[Block]) -> list[BlockScores] | None:
@@ -110,7 +110,7 @@ class SideBySide:
         epoch = self._epochs.last(stage)
         if epoch is None or not self.holds(stage, blocks):
             return None
-        blocks = _in_epoch(blocks, epoch)
+        blocks = in_epoch(blocks, epoch)
         judge = self._judge_in(epoch)
         try:
             scored = score_blocks(
@@ -159,7 +159,7 @@ class SideBySide:
         return self._dispatcher.store.epochs.new()
 
     def _can_keep(self, stage: str, blocks: Sequence[Block], epoch: int) -> bool:
-        survey = self._survey(_in_epoch(blocks, epoch))
+        survey = self._survey(in_epoch(blocks, epoch))
         return self._epochs.can_keep(stage, survey)
 
     def _survey(self, blocks: Sequence[Block]) -> Survey:
@@ -198,7 +198,8 @@ class SideBySide:
         self._dispatcher.send_in_turns(shuffled_jobs(unsent), later)
 
 
-def _in_epoch(blocks: Sequence[Block], epoch: int) -> list[Block]:
+def in_epoch(blocks: Sequence[Block], epoch: int) -> list[Block]:
+    """The blocks, with each model that can drift moved to the epoch."""
     moved = []
     for block in blocks:
         if block.model.spec.can_drift:

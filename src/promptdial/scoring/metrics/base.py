@@ -105,6 +105,10 @@ class Metric(ABC):
         """Says how surely `counts` reads an answer, without regard to the right one."""
         return Doubt.NONE
 
+    def taken(self, answer: str, item: Item) -> str:
+        """Returns the part of an answer that `counts` goes by, for people to read."""
+        return answer
+
     @abstractmethod
     def counts(self, answer: str, item: Item) -> Sequence[float] | None:
         """Returns one answer's counts, or None if the answer cannot be read."""

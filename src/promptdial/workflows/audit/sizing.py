@@ -40,7 +40,7 @@ def sized_from_pilot(
     for block in blocks:
         is_open = block.dataset_key not in fixed_sizes
         if is_open and len(block.dataset.items) > PILOT_ITEMS:
-            pilots.append(_with_first_items(block, PILOT_ITEMS))
+            pilots.append(pilot_of(block))
 
     pilot_scores = defaultdict(list)
     for scores in send_and_score(pilots, dispatcher, judge):
@@ -60,6 +60,10 @@ def sized_from_pilot(
 
     table = pd.DataFrame(list(sizes.values()), columns=_DatasetSize._fields)
     return sized_blocks, table
+
+
+def pilot_of(block: Block) -> Block:
+    return _with_first_items(block, PILOT_ITEMS)
 
 
 def _with_first_items(block: Block, count: int) -> Block:

@@ -1,0 +1,1 @@
+"""`answers`: every stored request and reply, with its reading and its score."""
