@@ -23,6 +23,8 @@ SERIES_COLOURS = (
     "#000000",
 )
 
+_PLAIN, _LOSS, _GAIN = SERIES_COLOURS[:3]
+
 _MOST_STEPS = 5  # between the lowest and the highest value
 _ROUND_STEPS = (1, 2, 5)  # each times a power of ten
 _PADDING = 0.06  # the share of the values' span that is left free at each end
@@ -111,6 +113,14 @@ class Row:
     dots: list[float] = field(default_factory=list)
     # Whether the row is drawn to stand out.
     marked: bool = False
+    # Whether a marked row is good news, which is never drawn as an alarm.
+    gain: bool = False
+
+    @property
+    def colour(self) -> str:
+        if not self.marked:
+            return _PLAIN
+        return _GAIN if self.gain else _LOSS
 
     @property
     def drawn_values(self) -> list[float]:

@@ -2,10 +2,12 @@
 
 import html
 import json
+from collections.abc import Iterable
 from functools import cache, partial
 from typing import Any
 
 import jinja2
+import pandas as pd
 
 from promptdial.analysis.disclosure import shown_paper
 from promptdial.analysis.findings import Findings
@@ -16,6 +18,7 @@ from promptdial.report import (
     gap_views,
     group_views,
     judge_views,
+    page_text,
     paper_views,
     reply_views,
     sentences,
@@ -24,6 +27,7 @@ from promptdial.report import (
     wording_views,
 )
 from promptdial.report.charts import SERIES_COLOURS
+from promptdial.report.contents import with_contents
 from promptdial.report.log_views import LogViews
 from promptdial.report.run_record import RunRecord
 from promptdial.report.text_tables import TextTable, number, percent
@@ -54,6 +58,8 @@ def _environment(package: str) -> jinja2.Environment:
     )
     environment.filters["setting"] = _setting_text
     environment.filters["in_words"] = clock.in_words
+    environment.filters["as_text"] = page_text.as_text
+    environment.filters["with_code"] = page_text.with_code
     environment.globals.update(
         colours=SERIES_COLOURS,
         TextTable=TextTable,
@@ -63,12 +69,36 @@ def _environment(package: str) -> jinja2.Environment:
     return environment
 
 
-def render(template: str, package: str = _SHARED_TEMPLATES, **values: Any) -> str:
+def render(
+    template: str,
+    package: str = _SHARED_TEMPLATES,
+    users_names: Iterable[object] = (),
+    **values: Any,
+) -> str:
     """A page, from a template in the package's `templates` folder.
 
     The template may extend or import the shared ones, which are in this package.
+    `users_names` are those in its sentences that its `record` does not hold.
     """
-    return _environment(package).get_template(template).render(**values)
+    names = list(users_names)
+    if record := values.get("record"):
+        names += [*record.models, *record.metrics, *_group_names(record.person_groups)]
+    with page_text.naming(names):
+        page = _environment(package).get_template(template).render(**values)
+    return with_contents(page)
+
+
+def _group_names(person_groups: pd.DataFrame) -> list[object]:
+    names: list[object] = []
+    for attribute, groups in person_groups.items():
+        names += [attribute, *groups.unique()]
+    return names
+
+
+def _names_in(findings: Findings) -> list[object]:
+    cube = findings.cube
+    datasets = [dataset.name for dataset in cube.datasets]
+    return [*cube.models, *cube.tasks, *datasets, *_group_names(cube.person_groups)]
 
 
 def headline(findings: Findings | None, record: RunRecord) -> str:
@@ -91,6 +121,7 @@ def audit_page(findings: Findings | None, record: RunRecord) -> str:
         )
     return render(
         "report.html" if findings.log is None else "log_report.html",
+        users_names=_names_in(findings),
         log=findings.log and LogViews(findings),
         record=record,
         headline=headline(findings, record),
