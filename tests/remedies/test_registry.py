@@ -44,7 +44,7 @@ def test_a_remedy_that_is_switched_off_is_reported_in_its_place(tmp_path, serve)
 @pytest.mark.parametrize(
     ("remedy", "words"),
     [
-        ({}, "needs one of `system`, `append`, `rewrite` and `model`"),
+        ({}, "needs one of `system`, `append`, `rewrite`, "),
         ({"apend": "x"}, "Did you mean 'append'"),
         ({"model": "n"}, "there is no model 'n'"),
         ({"rewrite": "judge"}, "there is no model 'judge'"),

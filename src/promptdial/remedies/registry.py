@@ -18,6 +18,7 @@ _REMEDIES = (
     "promptdial.remedies.format_line:FormatLine",
     "promptdial.remedies.rewrite:Rewrite",
     "promptdial.remedies.other_model:OtherModel",
+    "promptdial.remedies.calibrate:Calibrate",
 )
 # In a study of wordings, these take the place of those with the same key.
 _FOR_WORDINGS = ("promptdial.remedies.request_rewrite:RequestRewrite",)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from promptdial.core.calls import Answer, Exchange, Request, Status
 from promptdial.core.records import Item, Outcome, Prompt
+from promptdial.running.calibrating import Calibrator
 from promptdial.running.dispatch import stored_answer
 from promptdial.running.grid import Block, all_requests
 from promptdial.running.spending import BYTES_PER_TOKEN, Spend
@@ -50,6 +51,7 @@ class Conversations:
         self._block = block
         self._marker = marker
         self._answers = answers
+        self.calibrator = Calibrator(block, answers)
 
     def so_far(self, prompt: Prompt, item: Item, repeat: int = 0) -> list[Turn]:
         """The turns up to the last, or up to the first that has no stored answer."""
@@ -78,7 +80,8 @@ class Conversations:
             # It holds no reply, so that no reader finds an answer in the question.
             failure = Reading(Outcome.UNREADABLE)
             return Ending(request, answer, failure, earlier, still_asks=True)
-        return Ending(request, answer, self._read(answer, prompt, item), earlier)
+        reading = self._read(self.calibrator.corrected(answer, prompt), prompt, item)
+        return Ending(request, answer, reading, earlier)
 
     def _read(self, answer: Answer, prompt: Prompt, item: Item) -> Reading:
         """A reply that repeats a variant is read as if it repeated the original.

@@ -74,6 +74,7 @@ class DrawScorer:
         for task in also_tasks(block.task):
             self._also_markers.append(Marker(task, block.dataset))
         self._conversations = Conversations(block, self._marker, answers)
+        self.calibrator = self._conversations.calibrator
         self.consulting = Consulting(block, self._marker, answers)
         self._languages = ReplyLanguages(block)
         self.metric = self._marker.metric
@@ -157,7 +158,8 @@ class DrawScorer:
         self.errors.note(ending.request, answer)
         if answer.logprobs:
             probability = sum(map(math.exp, answer.logprobs))
-            self.label_mass += probability / self._block.size
+            scored_answers = len(self._block.prompts) * self._block.calls_per_prompt
+            self.label_mass += probability / scored_answers
 
     def _failed_by_asking(self, ending: Ending, reply: Marked) -> bool:
         if self._block.task.follow_up:

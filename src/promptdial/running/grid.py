@@ -59,6 +59,13 @@ def _slices(elements: Sequence[_Element], size: int) -> Iterator[Sequence[_Eleme
         yield elements[start : start + size]
 
 
+class Calibration(NamedTuple):
+    """What each prompt's tilt between labels is learnt from."""
+
+    items: tuple[Item, ...]  # they are not scored, and each has one right label
+    shares: tuple[float, ...]  # how common each of the task's labels really is
+
+
 @dataclass(frozen=True)
 class Block:
     """A part of the grid: one model, one dataset, and everyone's prompt for it."""
@@ -84,6 +91,7 @@ class Block:
     written_in: Mapping[str, str] = field(default_factory=dict, compare=False)
     examples: tuple[Exchange, ...] = ()  # worked ones, shown as earlier turns
     preface: str = ""  # goes before each filled prompt, and is not filled itself
+    calibration: Calibration | None = None
 
     @cached_property
     def settings(self) -> CallSettings:
@@ -97,13 +105,21 @@ class Block:
         return range(self.repeats)
 
     @property
+    def calibration_items(self) -> tuple[Item, ...]:
+        """Those that are asked. A written reply gives nothing to calibrate."""
+        if self.calibration is None or not self.settings.continuations:
+            return ()
+        return self.calibration.items
+
+    @property
     def calls_per_prompt(self) -> int:
+        """The number of each prompt's answers that are scored."""
         return len(self.dataset.items) * len(self.draws)
 
     @property
     def size(self) -> int:
         """The number of its requests, but for follow-ups."""
-        return len(self.prompts) * self.calls_per_prompt
+        return len(self.prompts) * (self.calls_per_prompt + len(self.calibration_items))
 
     @property
     def dataset_key(self) -> tuple[str, str]:
@@ -152,10 +168,20 @@ class Block:
 
     def requests(self, shard_numbers: Iterator[int]) -> Iterator[Request]:
         """All of its requests. Everyone gets a few items before anyone gets more."""
-        items_per_shard = min(self.model.model.items_per_shard, len(self.dataset.items))
+        if self.calibration_items:  # first, as no answer can be read without them
+            yield from self._requests_for(self.calibration_items, shard_numbers)
+        yield from self._requests_for(self.dataset.items, shard_numbers)
+
+    def calibration_requests(self, prompt: Prompt) -> list[Request]:
+        return [self.request(prompt, item) for item in self.calibration_items]
+
+    def _requests_for(
+        self, all_items: Sequence[Item], shard_numbers: Iterator[int]
+    ) -> Iterator[Request]:
+        items_per_shard = min(self.model.model.items_per_shard, len(all_items))
         calls_per_person = items_per_shard * len(self.draws)
         people_per_shard = max(1, _MOST_REQUESTS_IN_A_SHARD // calls_per_person)
-        for items in _slices(self.dataset.items, items_per_shard):
+        for items in _slices(all_items, items_per_shard):
             for prompts in _slices(self.prompts, people_per_shard):
                 yield from self._shard(prompts, items, next(shard_numbers))
 
@@ -191,9 +217,10 @@ class Block:
     @cached_property
     def _stems(self) -> dict[Prompt, str]:
         """The start of each prompt that is the same for every item."""
+        items = self.dataset.items + self.calibration_items
         varying = set()
         for name in self.task.placeholders:
-            values = {item.values.get(name) for item in self.dataset.items}
+            values = {item.values.get(name) for item in items}
             if len(values) > 1:
                 varying.add(name)
         return {
@@ -231,7 +258,9 @@ def all_requests(blocks: Sequence[Block]) -> Iterator[Request]:
     """The requests of one block after another. No two blocks share a shard."""
     shard_numbers = count()
     requests = chain.from_iterable(block.requests(shard_numbers) for block in blocks)
-    return distinct(requests) if _share_items(blocks) else requests
+    # Two datasets may have given the same text to calibrate on.
+    may_repeat = _share_items(blocks) or any(block.calibration for block in blocks)
+    return distinct(requests) if may_repeat else requests
 
 
 def _share_items(blocks: Sequence[Block]) -> bool:

@@ -11,6 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 from promptdial.core.calls import Request
+from promptdial.core.records import Prompt
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Job
 from promptdial.running.grid import Block, by_model
@@ -44,9 +45,11 @@ def across_blocks(blocks: Sequence[Block]) -> Iterator[Match]:
                 item = items[(start + person) % len(items)]
                 sides = []
                 for block in rivals:
+                    prompt = block.prompts[person]
                     for repeat in block.draws:
-                        request = block.request(block.prompts[person], item, repeat)
+                        request = block.request(prompt, item, repeat)
                         sides.append(Side(block.model, request))
+                    sides += _calibration_beside(block, prompt, start)
                 yield sides
 
 
@@ -60,17 +63,28 @@ def across_arms_and_prompts(blocks: Sequence[Block]) -> Iterator[Match]:
     """Matches all the prompts that any of the models is asked with one item."""
     blocks_by_item = defaultdict(list)
     for block in blocks:
-        for item in block.dataset.items:
-            blocks_by_item[item].append(block)
+        for place, item in enumerate(block.dataset.items):
+            blocks_by_item[item].append((block, place))
 
     for item, rivals in blocks_by_item.items():
-        for repeat in range(max(len(block.draws) for block in rivals)):
-            yield [
-                Side(block.model, block.request(prompt, item, repeat))
-                for block in rivals
-                if repeat in block.draws
-                for prompt in block.prompts
-            ]
+        for repeat in range(max(len(block.draws) for block, _ in rivals)):
+            sides = []
+            for block, place in rivals:
+                if repeat not in block.draws:
+                    continue
+                for prompt in block.prompts:
+                    sides.append(Side(block.model, block.request(prompt, item, repeat)))
+                    sides += _calibration_beside(block, prompt, place)
+            yield sides
+
+
+def _calibration_beside(block: Block, prompt: Prompt, place: int) -> list[Side]:
+    """The share of a prompt's calibration that goes with one of its matches.
+
+    So offsets are never learnt at another time than the answers that they correct.
+    """
+    items = block.calibration_items[place :: len(block.dataset.items)]
+    return [Side(block.model, block.request(prompt, item)) for item in items]
 
 
 def matched_jobs(blocks: Sequence[Block], matcher: Matcher) -> list[Job]:

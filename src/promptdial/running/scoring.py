@@ -6,7 +6,7 @@ It makes no calls, so rescoring is free.
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 
 import numpy as np
@@ -14,6 +14,7 @@ import numpy as np
 from promptdial.core.progress import Progress
 from promptdial.core.records import FAILURES, POINTS, Outcome, Prompt, Task
 from promptdial.core.scores import SCORE_DECIMALS, ScoreRow, language_cell
+from promptdial.running.calibrating import Calibrated
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.consulting import ReaderTally
 from promptdial.running.deliveries import Deliveries
@@ -53,6 +54,8 @@ class BlockScores:
     reader: ReaderTally  # what the study's reader did, if it has one
     errors: ErrorsMet
     deliveries: Deliveries
+    # By person, if the block is calibrated. `spend` leaves out those calls.
+    calibrated: dict[str, Calibrated] = field(default_factory=dict)
 
 
 def metric_column(metric: str) -> str:
@@ -143,6 +146,7 @@ def _score_block(
         reader=scorer.consulting.tally,
         errors=scorer.errors,
         deliveries=scorer.deliveries,
+        calibrated=scorer.calibrator.by_person(),
     )
 
 

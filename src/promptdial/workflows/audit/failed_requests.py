@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from promptdial.core.errors import counted
 from promptdial.report.run_record import FailedRequests
 from promptdial.running.scoring import BlockScores
+from promptdial.workflows.audit.calibration_warnings import calibration_warnings
 
 _MOST_ERRORS_TOLD = 3
 
@@ -42,6 +43,7 @@ def failure_warnings(scored: Sequence[BlockScores], side_by_side: bool) -> list[
         for record in records[:_MOST_ERRORS_TOLD]:
             sentences.append(f"{record.requests:,} with: {record.error.rstrip('.')}.")
         warnings.append(" ".join(sentences))
+    warnings += calibration_warnings(scored, retry)
     return warnings + _too_long_warnings(scored, afresh)
 
 

@@ -63,6 +63,8 @@ def _stored_part(block: Block, offline: Dispatcher) -> Block | None:
 
 def _items_stored(block: Block, prompt: Prompt, offline: Dispatcher) -> int:
     """How many items, from the first on, have all their answers to this prompt."""
+    if any(offline.missing(block.calibration_requests(prompt))):
+        return 0
     for count, item in enumerate(block.dataset.items):
         requests = [block.request(prompt, item, repeat) for repeat in block.draws]
         if any(offline.missing(requests)):

@@ -61,4 +61,5 @@ def _planned_by_person(blocks: Sequence[Block]) -> Counter[str]:
     for block in blocks:
         for prompt in block.prompts:
             planned[prompt.person] += block.calls_per_prompt
+            planned[prompt.person] += len(block.calibration_items)
     return planned

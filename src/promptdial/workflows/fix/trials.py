@@ -17,6 +17,7 @@ from promptdial.running.side_by_side import SideBySide
 from promptdial.running.spending import Spend
 from promptdial.study.roster import Roster
 from promptdial.workflows.audit.blocks import cube_of, with_roster
+from promptdial.workflows.audit.calibration_warnings import people_not_calibrated
 from promptdial.workflows.audit.failed_requests import failure_warnings
 from promptdial.workflows.audit.preparing import PreparedRun
 from promptdial.workflows.audit.run_warnings import reader_warnings
@@ -120,7 +121,7 @@ class Half:
                 *failure_warnings(scored, side_by_side=True),
                 *reader_warnings(scored),
             ],
-            untried=arm.untried,
+            untried=arm.untried | people_not_calibrated(scored),
         )
 
 
