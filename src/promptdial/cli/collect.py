@@ -1,6 +1,5 @@
 """`collect`, `import`, `screen` and `review`."""
 
-import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -45,7 +44,6 @@ WithSamples = Annotated[
 ]
 
 _LOOPBACK = "127.0.0.1"
-_REVIEW_TOKEN_BYTES = 24
 
 
 def collect(
@@ -64,7 +62,7 @@ def collect(
         )
 
     with opened(study_file) as study:
-        from promptdial.workflows.collect.serving import serve
+        from promptdial.web.serving import serve
         from promptdial.workflows.collect.survey.site import survey_site
         from promptdial.workflows.collect.survey.wording import write_texts_of
 
@@ -167,13 +165,14 @@ def _serve_review_page(
     reviewer: str,
     with_samples: bool,
 ) -> None:
+    from promptdial.web.access import LOOPBACK, new_token
+    from promptdial.web.serving import serve
     from promptdial.workflows.collect.review.site import review_site
-    from promptdial.workflows.collect.serving import serve
 
-    token = secrets.token_urlsafe(_REVIEW_TOKEN_BYTES)
+    token = new_token()
 
     def announce(url: str) -> None:
         say(f"Review at {url}?token={token}", "Ctrl-C stops it.")
 
     with review_site(study, reviewer, token, with_samples) as site:
-        serve(site, _LOOPBACK, port, announce)
+        serve(site, LOOPBACK, port, announce)

@@ -11,12 +11,13 @@ from flask.typing import ResponseReturnValue
 from promptdial.core.errors import shorten
 from promptdial.store.decisions import Review
 from promptdial.study.study import Study
-from promptdial.workflows.collect.review.access import require_token
+from promptdial.web.access import require_token
+from promptdial.web.serving import new_site, see_other
 from promptdial.workflows.collect.review.cards import Card, review_cards
 from promptdial.workflows.collect.review.page_samples import PageSamples, page_samples
 from promptdial.workflows.collect.review.queue import KINDS, STATES, Filter, Queue
-from promptdial.workflows.collect.serving import new_site, see_other
 
+_COOKIE = "promptdial_review"
 _LONGEST_REASON = 500  # characters
 # Each has a button that rejects the prompt for that reason.
 _COMMON_REASONS = (
@@ -48,12 +49,12 @@ def review_site(
     cards = review_cards(study)
     with page_samples(study, cards, with_samples) as samples:
         pages = _ReviewPages(study, cards, samples, reviewer, token)
-        site = new_site("Review")
+        site = new_site("Review", "promptdial.workflows.collect")
         # A notice is carried to the next page in a signed cookie.
         site.secret_key = token
         site.config["SESSION_COOKIE_NAME"] = "promptdial_review_notice"
         site.config["SESSION_COOKIE_SAMESITE"] = "Lax"
-        site.before_request(partial(require_token, token))
+        site.before_request(partial(require_token, token, "review", _COOKIE))
         site.add_url_rule("/", "show", pages.show)
         site.add_url_rule("/decide", "decide", pages.decide, methods=["POST"])
         site.add_url_rule("/sample/<card_id>", "sample", pages.sample)

@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from promptdial.store.visits import Visit
 from promptdial.study.survey_settings import declines
-from promptdial.workflows.collect.serving import see_other
+from promptdial.web.serving import see_other
 from promptdial.workflows.collect.survey import forms
 from promptdial.workflows.collect.survey.navigation import Survey, render_form
 from promptdial.workflows.collect.survey.wording import option_key, question_key

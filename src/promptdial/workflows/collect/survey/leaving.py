@@ -7,7 +7,7 @@ from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from promptdial.store.participants import RETURN_CODE_DIGITS
-from promptdial.workflows.collect.serving import see_other
+from promptdial.web.serving import see_other
 from promptdial.workflows.collect.survey.browser import issue_new_token
 from promptdial.workflows.collect.survey.navigation import Survey, render_form
 from promptdial.workflows.collect.survey.presence import end_visit

@@ -8,7 +8,7 @@ from werkzeug.exceptions import HTTPException
 
 from promptdial.core.errors import PromptDialError
 from promptdial.study.study import Study
-from promptdial.workflows.collect.serving import new_site
+from promptdial.web.serving import new_site
 from promptdial.workflows.collect.survey import closing, leaving, presence, wording
 from promptdial.workflows.collect.survey.browser import recognise_browser, send_cookie
 from promptdial.workflows.collect.survey.direction import (
@@ -42,7 +42,7 @@ def survey_site(study: Study) -> Flask:
     # Someone who types without a break asks for at most 2.5 previews a second.
     browser_requests = RateLimit(burst=150, per_second=3)
 
-    site = new_site(survey.texts("title"))
+    site = new_site(survey.texts("title"), "promptdial.workflows.collect")
     site.before_request(partial(_check_request, survey, browser_requests))
     site.after_request(send_cookie)
     site.after_request(_allow_own_referrer)

@@ -11,7 +11,7 @@ from promptdial.store.drafts import Draft
 from promptdial.store.participants import Signal
 from promptdial.store.visits import Visit
 from promptdial.text.placeholders import check, fill
-from promptdial.workflows.collect.serving import see_other
+from promptdial.web.serving import see_other
 from promptdial.workflows.collect.survey import forms
 from promptdial.workflows.collect.survey.navigation import Survey, render_form
 from promptdial.workflows.collect.survey.prompt_checks import doubts_about, problem_with

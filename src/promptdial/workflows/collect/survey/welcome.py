@@ -8,7 +8,7 @@ from flask import make_response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from promptdial.store.visits import Visit
-from promptdial.workflows.collect.serving import see_other
+from promptdial.web.serving import see_other
 from promptdial.workflows.collect.survey.browser import (
     current_browser,
     issue_new_token,

@@ -1,15 +1,29 @@
-"""What the survey and the review page share: headers, error pages, and the server."""
+"""A site with safe headers and error pages, and the server that runs it."""
 
 import logging
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 import waitress
-from flask import Flask, Response, current_app, redirect, render_template
+from flask import (
+    Flask,
+    Response,
+    current_app,
+    redirect,
+    render_template,
+    send_from_directory,
+)
 from flask.typing import ResponseReturnValue
+from jinja2 import FileSystemLoader
 from waitress.server import BaseWSGIServer, MultiSocketServer
 from werkzeug.exceptions import HTTPException
 
 from promptdial.core.errors import PromptDialError
+from promptdial.web.access import LOOPBACK
+
+_SHARED = Path(__file__).parent
+_SHARED_STYLE = "site.css"
 
 _MOST_REQUEST_BYTES = 256 * 1024
 _THREADS = 8
@@ -33,12 +47,15 @@ _SAFE_HEADERS = {
 }
 
 
-def new_site(title: str) -> Flask:
+def new_site(title: str, package: str) -> Flask:
     """A web application with no pages yet.
 
-    It uses the `templates` and `static` folders beside this file.
+    It uses the package's `templates` and `static` folders, and those beside this file.
     """
-    site = Flask(__name__)
+    site = Flask(package, static_folder=None)
+    own = Path(site.root_path)
+    site.jinja_loader = FileSystemLoader([own / "templates", _SHARED / "templates"])
+    site.add_url_rule("/static/<path:filename>", "static", partial(_static_file, own))
     site.config["MAX_CONTENT_LENGTH"] = _MOST_REQUEST_BYTES
     site.jinja_env.globals["title"] = title
     site.jinja_env.trim_blocks = True
@@ -47,6 +64,11 @@ def new_site(title: str) -> Flask:
     site.register_error_handler(HTTPException, _refusal_page)
     site.register_error_handler(PromptDialError, _not_saved_page)
     return site
+
+
+def _static_file(own: Path, filename: str) -> Response:
+    folder = _SHARED if filename == _SHARED_STYLE else own
+    return send_from_directory(folder / "static", filename)
 
 
 def see_other(address: str) -> ResponseReturnValue:
@@ -80,9 +102,9 @@ def serve(
             asyncore_use_poll=True,
         )
     except (OSError, ValueError) as error:
+        flags = "--port" if host == LOOPBACK else "--port or --host"
         raise PromptDialError(
-            f"Cannot listen on {host}:{port}: {error}. "
-            "Choose another with --port or --host."
+            f"Cannot listen on {host}:{port}: {error}. Choose another with {flags}."
         ) from error
     announce(_address(host, server))
     server.run()
