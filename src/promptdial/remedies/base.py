@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import Any, ClassVar, NamedTuple, Self
 
 from promptdial.core.records import Item, Prompt, Task
-from promptdial.remedies.spare_items import ItemsByDataset, SpareItems
+from promptdial.remedies.spare_items import DatasetKey, ItemsByDataset, SpareItems
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block
@@ -67,6 +67,8 @@ class Workshop:
     # dataset's key and the prompt's person. It is empty if all of a request is its own.
     own_words: Mapping[tuple[tuple[str, str], str], str] | None = None
     spare: SpareItems = field(default_factory=lambda: SpareItems({}))
+    # In a study of wordings, each dataset's request in its standard wording.
+    standard_templates: Mapping[DatasetKey, str] = field(default_factory=dict)
 
     @property
     def is_for_wordings(self) -> bool:
@@ -108,7 +110,7 @@ class Remedy(ABC):
     """
 
     key: ClassVar[str]  # in an entry under `remedies`
-    value_type: ClassVar[type] = str
+    value_type: ClassVar[Any] = str  # as pydantic takes it
     stage: ClassVar[Stage]
 
     def __init__(self, value: Any, workshop: Workshop) -> None:

@@ -17,6 +17,7 @@ _REMEDIES = (
     "promptdial.remedies.system_prompt:SystemPrompt",
     "promptdial.remedies.format_line:FormatLine",
     "promptdial.remedies.rewrite:Rewrite",
+    "promptdial.remedies.examples:Examples",
     "promptdial.remedies.other_model:OtherModel",
     "promptdial.remedies.calibrate:Calibrate",
 )

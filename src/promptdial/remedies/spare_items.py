@@ -90,13 +90,19 @@ def merged(several: Iterable[ItemsByDataset]) -> ItemsByDataset:
     return dict(items)
 
 
+def is_among(item: Item, taken: Iterable[Item]) -> bool:
+    """Whether a remedy has seen it. That may have been in only one of its wordings."""
+    values = item.values.items()
+    return any(seen.values and seen.values.items() <= values for seen in taken)
+
+
 def without_items(blocks: Sequence[Block], taken: ItemsByDataset) -> list[Block]:
     """The blocks, less the items that a remedy has learnt from."""
     remaining = []
     for block in blocks:
-        known = set(map(content_of, taken.get(block.dataset_key, ())))
+        known = taken.get(block.dataset_key, ())
         dataset = block.dataset
-        kept = tuple(item for item in dataset.items if content_of(item) not in known)
+        kept = tuple(item for item in dataset.items if not is_among(item, known))
         if len(kept) < len(dataset.items):
             block = replace(block, dataset=replace(dataset, items=kept))
         remaining.append(block)
