@@ -10,8 +10,9 @@ import pandas as pd
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.score_cube import ItemScores, ScoreCube
 from promptdial.workflows.fix.arms import PairedArms, composite_by_person
+from promptdial.workflows.fix.choosing import choose
 from promptdial.workflows.fix.confirming import Confirmation, confirm
-from promptdial.workflows.fix.effects import Effect, choose
+from promptdial.workflows.fix.effects import Effect
 from promptdial.workflows.fix.goals import choose_goal, halves
 from simulated.studies import MEAN_SCORE, Events, Setting, numbered, skewed
 

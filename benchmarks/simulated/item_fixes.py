@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from promptdial.analysis.options import AnalysisOptions
+from promptdial.workflows.fix.choosing import choose
 from promptdial.workflows.fix.items.confirming import ItemConfirmation, confirm
-from promptdial.workflows.fix.items.effects import ItemEffect, choose
+from promptdial.workflows.fix.items.effects import ItemEffect
 from promptdial.workflows.fix.items.goals import choose_goal
 from promptdial.workflows.fix.items.halves import Entry, deal
 from promptdial.workflows.fix.items.points import Column, ItemPoints

@@ -272,7 +272,8 @@ def test_fix_pays_once_for_the_before_arm_and_asks_the_true_price(
     study = fix_study(tmp_path, server, remedies=NICE | {"lift": {"system": "careful"}})
     assert "about 360, and 120 more for each remedy" in cli("plan", study).text
     assert calls_of(server, "fix", study) == 360 + 2 * 120
-    assert questions == ["Make up to 600 calls?"]
+    # It allows for the two together, though 'lift' then leaves nothing to gain.
+    assert questions == ["Make up to 840 calls?"]
     first = results_of(study, "fix.json")
     assert first["confirmed"]
 

@@ -1,6 +1,7 @@
 """The table of remedies, and the study file's entry that combines them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,7 +12,6 @@ from promptdial.core.records import Task
 from promptdial.core.schema import Strict
 from promptdial.remedies.base import Arm, Forecast, Remedy, Step, Workshop
 from promptdial.remedies.spare_items import ItemsByDataset, merged
-from promptdial.running.spending import Spend
 
 _REMEDIES = (
     "promptdial.remedies.system_prompt:SystemPrompt",
@@ -78,6 +78,21 @@ class Candidate:
         self._remedies.sort(key=lambda remedy: remedy.stage)
 
     @property
+    def values(self) -> dict[str, Any]:
+        """The value of each remedy that is switched on, by its key."""
+        return {remedy.key: remedy.value for remedy in self._remedies}
+
+    def together_with(self, other: "Candidate") -> "Candidate | None":
+        """Both as one fix. None if they share a key, or one rules the other out."""
+        if not self.values or not other.values or self.values.keys() & other.values:
+            return None
+        both = copy(self)
+        both._values = self.values | other.values
+        remedies = [*self._remedies, *other._remedies]
+        both._remedies = sorted(remedies, key=lambda remedy: remedy.stage)
+        return None if both.obstacle() else both
+
+    @property
     def own_items(self) -> ItemsByDataset:
         """The items that its remedies learn from."""
         return merged(remedy.own_items for remedy in self._remedies)
@@ -98,11 +113,12 @@ class Candidate:
             arm = remedy.apply(arm)
         return arm
 
-    def forecast(self, arm: Arm) -> list[Forecast]:
-        """What each remedy would do in turn. The last has the arm with them all."""
-        forecasts = [Forecast(arm, Spend())]
+    def forecast(self, arm: Arm) -> dict[str, Forecast]:
+        """What each remedy would do in turn, by key. The last has them all applied."""
+        forecasts = {}
         for remedy in self._remedies:
-            forecasts.append(remedy.forecast(forecasts[-1].arm))
+            forecasts[remedy.key] = remedy.forecast(arm)
+            arm = forecasts[remedy.key].arm
         return forecasts
 
     def steps(self, tasks: Sequence[Task]) -> list[Step]:
@@ -162,4 +178,6 @@ def _defaults(workshop: Workshop) -> Iterator[tuple[str, Candidate, str | None]]
         for name, value in remedy_class.defaults(workshop).items():
             candidate = Candidate({key: value}, workshop)
             obstacle = remedy_class.why_no_default(workshop) or candidate.obstacle()
+            if obstacle:  # the next remedy may have its items, in place of scored ones
+                workshop.spare.give_back(key)
             yield name, candidate, obstacle

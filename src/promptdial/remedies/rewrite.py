@@ -1,10 +1,11 @@
 """The remedy `rewrite`: having a model reword each prompt before it is used."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from promptdial.core.calls import Answer, Request, Status
 from promptdial.core.records import Prompt, Task
-from promptdial.remedies.base import Arm, Remedy, Stage, Workshop
+from promptdial.remedies.base import Arm, Forecast, Remedy, Stage, Step, Workshop
 from promptdial.running.spending import Spend
 from promptdial.scoring.reading.reasoning import without_reasoning
 from promptdial.scoring.reading.refusals import refusal
@@ -66,6 +67,25 @@ class Rewrite(Remedy):
             preparation=(*arm.preparation, spend),
             warnings=(*arm.warnings, warning),
             untried=arm.untried | untried,
+        )
+
+    def forecast(self, arm: Arm) -> Forecast:
+        requests = self._requests(_distinct_prompts(arm))
+        due = self.workshop.dispatcher.estimate(self._writer, requests)
+        return Forecast(arm, due, is_billed=self._writer.spec.billed)
+
+    def step(self, tasks: Sequence[Task]) -> Step:
+        writer = f"'{self._writer.name}'"
+        place = "as its system prompt" if self._takes_system else "before the prompt"
+        return Step(
+            what=f"a rewrite of each prompt by {writer}",
+            how=(
+                f"Send each user's prompt to {writer} first, with its placeholders "
+                "unfilled, and use the reply in its place. If the reply is missing, "
+                "refused or cut short, or loses or adds a placeholder, keep the "
+                f"prompt as it is. Give {writer} this {place}:"
+            ),
+            text=self._lead_in or self.instruction,
         )
 
     @classmethod

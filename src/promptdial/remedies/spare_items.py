@@ -65,6 +65,10 @@ class SpareItems:
         for item in items:
             self._takers[key, content_of(item)] = taker
 
+    def give_back(self, taker: str) -> None:
+        """Frees the items of a remedy that will not be tried."""
+        self._takers = {item: by for item, by in self._takers.items() if by != taker}
+
 
 def _dispensable(scored: Sequence[Item]) -> list[Item]:
     """The last items, but never more than half of a stratum."""

@@ -39,6 +39,7 @@ class Survey(NamedTuple):
     checksum: str
     is_complete: bool
     has_dated_answers: bool  # format 1 kept no dates
+    has_undated_answers: bool
     # The shares of the matches that have only some of their sides stored, and whose
     # sides were asked by different commands.
     partly_stored: float
@@ -52,6 +53,7 @@ class Survey(NamedTuple):
         partly_stored = 0
         of_several_commands = 0
         has_dated_answers = False
+        has_undated_answers = False
         for match in matches:
             keys = [side.request.key for side in match]
             checksum.update(b"".join(keys))
@@ -61,10 +63,12 @@ class Survey(NamedTuple):
             partly_stored += 0 < len(stored) < len(keys)
             of_several_commands += len({asked.command for asked in stored}) > 1
             has_dated_answers |= any(asked.at is not None for asked in stored)
+            has_undated_answers |= any(asked.at is None for asked in stored)
         return cls(
             checksum=checksum.hexdigest(),
             is_complete=not (untouched or partly_stored),
             has_dated_answers=has_dated_answers,
+            has_undated_answers=has_undated_answers,
             partly_stored=partly_stored / max(total, 1),
             asked_apart=of_several_commands / max(total, 1),
         )

@@ -105,6 +105,17 @@ class SideBySide:
         requests = all_requests(in_epoch(blocks, epoch))
         return next(self._dispatcher.missing(requests), None) is None
 
+    def keeps_format_1(self, stage: str, blocks: Sequence[Block]) -> bool:
+        """Whether the stage would go on with answers that format 1 stored.
+
+        Only those count that another side would cause to be asked again.
+        """
+        epoch = self._epochs.last(stage)
+        if epoch is None:
+            return False
+        survey = self._survey(_in_epoch(blocks, epoch))
+        return survey.has_undated_answers and self._epochs.can_keep(stage, survey)
+
     def stored(self, stage: str, blocks: Sequence[Block]) -> list[BlockScores] | None:
         """The scores from when the stage was last asked. None if any is missing."""
         epoch = self._epochs.last(stage)

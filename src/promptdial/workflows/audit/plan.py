@@ -114,7 +114,8 @@ def _notes_on_asking_afresh(blocks: list[Block], scale: float) -> list[str]:
                 f"As {model.name} can change, each `check` or `run --fresh` makes "
                 f"all {count_text(calls)} calls to it again. `fix` makes about "
                 f"{count_text(1.5 * calls)}, and {count_text(calls / 2)} more "
-                "for each remedy."
+                "for each remedy. Trying the best two together adds "
+                f"{count_text(calls)}."
             )
     return notes
 

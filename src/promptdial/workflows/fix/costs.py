@@ -1,12 +1,14 @@
 """What an arm costs to try, and what it would cost in use."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from promptdial.remedies.base import Arm
+from promptdial.remedies.registry import Candidate
 from promptdial.running.conversations import follow_ups_at_most
-from promptdial.running.grid import all_requests
+from promptdial.running.grid import all_requests, total_size
 from promptdial.running.scoring import BlockScores
 from promptdial.running.spending import Spend
 from promptdial.store.answers import Answers
@@ -15,31 +17,82 @@ _REQUESTS_COSTED = 1000
 _EPOCH_WITH_NO_ANSWERS = -1
 
 
+class SetUp(NamedTuple):
+    """What one prompt takes once, before it serves any request."""
+
+    calls: float
+    tokens: float
+    money: float | None
+
+
 class Cost(NamedTuple):
     """What a thousand requests take."""
 
     tokens: float
     money: float | None  # None if the model has no price
+    set_up: SetUp
 
 
-def most_billed(arm: Arm, scale: float, answers: Answers) -> Spend:
-    """The calls and money for an arm like this one, but `scale` times its size."""
+class Outlay(NamedTuple):
+    """The most that trying something takes."""
+
+    calls: int  # billed or not, but for follow-ups
+    billed: Spend
+    # The part of `calls` that remedies have still to make first, by the remedy's key.
+    own_calls: Counter[str]
+
+    @classmethod
+    def of(cls, baseline: Arm, candidate: Candidate, answers: Answers) -> "Outlay":
+        """What the candidate's arm takes, if none of its answers is stored."""
+        forecasts = candidate.forecast(baseline)
+        arm = baseline
+        billed = Spend()
+        own_calls: Counter[str] = Counter()
+        for key, forecast in forecasts.items():
+            arm = forecast.arm
+            own_calls += Counter({key: forecast.own_calls.calls})
+            if forecast.is_billed:
+                billed.add(forecast.own_calls)
+        billed.add(_most_billed(arm, answers))
+        return cls(total_size(arm.blocks) + own_calls.total(), billed, own_calls)
+
+    @classmethod
+    def total(cls, parts: Iterable["Outlay"]) -> "Outlay":
+        calls = 0
+        billed = Spend()
+        own_calls: Counter[str] = Counter()
+        for part in parts:
+            calls += part.calls
+            billed.add(part.billed)
+            own_calls += part.own_calls
+        return cls(calls, billed, own_calls)
+
+    @classmethod
+    def dearest(cls, rivals: Sequence["Outlay"]) -> "Outlay":
+        """Enough for whichever one of them is tried."""
+        billed = Spend(
+            calls=max(rival.billed.calls for rival in rivals),
+            money=max(rival.billed.money for rival in rivals),
+        )
+        largest = max(rivals, key=lambda rival: rival.calls)
+        return largest._replace(billed=billed)
+
+
+def _most_billed(arm: Arm, answers: Answers) -> Spend:
     total = Spend()
     if arm.model.spec.billed:
         for request in all_requests(arm.blocks):
             total.add(Spend.at_most(arm.model, request))
         unasked = arm.with_model(replace(arm.model, epoch=_EPOCH_WITH_NO_ANSWERS))
         total.add(follow_ups_at_most(unasked.blocks, answers))
-    for spend in arm.preparation:
-        total.add(spend)
-    return Spend(calls=round(total.calls * scale), money=total.money * scale)
+    return total
 
 
 def cost_in_use(arm: Arm, scored: Sequence[BlockScores]) -> Cost:
     """The cost of answering, and of the calls that a remedy makes beforehand.
 
-    Such a call, a rewrite for instance, counts once for each request, as it would in
-    real use.
+    A rewrite counts once for each request, and calibration once for each prompt, as
+    they would in real use.
     """
     answering = Spend()
     for scores in scored:
@@ -51,6 +104,14 @@ def cost_in_use(arm: Arm, scored: Sequence[BlockScores]) -> Cost:
         if spend.calls:
             tokens += _REQUESTS_COSTED * spend.tokens / spend.calls
             money += _REQUESTS_COSTED * spend.money / spend.calls
-    if not arm.model.spec.price:
-        return Cost(tokens, money=None)
-    return Cost(tokens, money)
+    return Cost(tokens, money if arm.model.spec.price else None, _set_up(arm))
+
+
+def _set_up(arm: Arm) -> SetUp:
+    total = Spend()
+    for spend in arm.setting_up:
+        total.add(spend)
+    distinct = {prompt for block in arm.blocks for prompt in block.prompts}
+    prompts = max(len(distinct), 1)
+    money = total.money / prompts if arm.model.spec.price else None
+    return SetUp(total.calls / prompts, total.tokens / prompts, money)

@@ -1,7 +1,6 @@
 """What a remedy does to people's scores, and which remedy does most."""
 
 import math
-from collections.abc import Mapping
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -109,6 +108,16 @@ class Effect:
         return self.was.spread - self.now.spread
 
     @property
+    def worth(self) -> float:
+        """What it is ranked by."""
+        return self.gain
+
+    @property
+    def to_narrow(self) -> float:
+        """The gap, or with no goal the spread, in the baseline."""
+        return abs(self.was.gap) if self.goal else self.was.spread
+
+    @property
     def harmed(self) -> list[str]:
         """The groups that are left worse off."""
         return [change.group for change in self._changes if change.harmed]
@@ -172,9 +181,3 @@ class Effect:
     @cached_property
     def _changes(self) -> list[GroupChange]:
         return group_changes(self.arms, self._margin)
-
-
-def choose(effects: Mapping[str, Effect]) -> str | None:
-    """Names the remedy that does most for the goal and leaves no group worse off."""
-    helpful = [name for name, effect in effects.items() if effect.helps]
-    return max(helpful, key=lambda name: effects[name].gain, default=None)

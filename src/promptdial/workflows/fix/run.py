@@ -1,15 +1,15 @@
 """The steps of `fix`: set a goal, try every candidate, and confirm the best."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from promptdial.analysis.pairing import units_of
 from promptdial.analysis.unsettled import Unsettled
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.core.reuse import Reuse
-from promptdial.remedies.base import Workshop
-from promptdial.remedies.registry import candidates, left_out
-from promptdial.remedies.spare_items import merged, without_items
+from promptdial.remedies.base import Step, Workshop
+from promptdial.remedies.registry import Candidate, candidates, left_out
 from promptdial.report.run_record import RunRecord
 from promptdial.report.unsettled_sentences import unsettled_sentence
 from promptdial.running.comparison_epochs import ComparisonEpochs
@@ -20,11 +20,17 @@ from promptdial.workflows.audit.describing import describe_models, new_record
 from promptdial.workflows.audit.preparing import PreparedRun, after_pilot, prepare
 from promptdial.workflows.fix.arms import composite_by_person
 from promptdial.workflows.fix.confirming import Confirmation, confirm
-from promptdial.workflows.fix.effects import choose
 from promptdial.workflows.fix.goals import Goal, choose_goal, halves
+from promptdial.workflows.fix.release_1 import stored_by_release_1, what_fresh_adds
 from promptdial.workflows.fix.repeated_tests import count_test
-from promptdial.workflows.fix.setting_up import spare_items_of, workshop_for
-from promptdial.workflows.fix.trials import Half, Measurement, Trial
+from promptdial.workflows.fix.rounds import Rounds
+from promptdial.workflows.fix.set_aside import (
+    SetAside,
+    spare_items_of,
+    without_own_items,
+)
+from promptdial.workflows.fix.setting_up import workshop_for
+from promptdial.workflows.fix.trials import Measurement, PeopleHalf, Trial, compare
 
 _ASKED_IN_SEQUENCE = (
     "An earlier PromptDial stored these answers, and asked one arm after the other. "
@@ -41,9 +47,14 @@ class FixResult:
 
     model: str
     goal: Goal | None
+    margin: float
     remedies: dict[str, dict[str, Any]]  # each candidate's keys and values
+    set_aside: SetAside
     tried: dict[str, Trial]  # on the first half
+    pair: str | None  # the one among them that is the best two together
     chosen: str | None
+    candidate: Candidate | None  # the chosen one
+    steps: list[Step]  # to deploy it
     held_out: Trial | None  # the chosen one, on the other half
     confirmation: Confirmation | None
     record: RunRecord
@@ -84,57 +95,68 @@ def _choose_and_confirm(
     aim: str,
 ) -> FixResult:
     study = prepared.study
+    options = prepared.options
+    model = workshop.baseline.name
     people = _enough_people(prepared)
     to_try = candidates(study.settings.remedies, workshop)
-    prepared = after_pilot(prepared)
-    taken = merged(candidate.own_items for candidate in to_try.values())
-    prepared = replace(prepared, blocks=without_items(prepared.blocks, taken))
-
-    first_people, held_out_people = halves(
-        people,
-        prepared.roster.person_groups,
-        prepared.roster.clusters,
-        prepared.options,
-    )
-    first_half = Half(prepared, workshop.baseline, first_people, to_try)
-    to_follow = first_half.most_to_confirm(held_out_people)
-    measured = first_half.measure(asking, "choosing", to_follow)
-    goal = _goal(prepared, measured.baseline, aim)
-
-    tried = {name: measured.trial(name, goal) for name in to_try}
     warnings = left_out(study.settings.remedies, workshop)
-    warnings += _unsettled_warnings(measured.baseline)
-    for trial in tried.values():
-        warnings += trial.warnings
-    effects = {name: trial.effect for name, trial in tried.items()}
-    chosen = choose(effects)
+    prepared = after_pilot(prepared)
 
-    tasks = [block.task for block in prepared.blocks]
-    remedies = {name: candidate.shown(tasks) for name, candidate in to_try.items()}
-    held_out = None
+    roster = prepared.roster
+    first, held_out = halves(people, roster.person_groups, roster.clusters, options)
+    on_all_items = PeopleHalf(workshop, prepared.blocks, roster, first)
+    paid_for = stored_by_release_1(study, on_all_items, to_try, asking)
+    if paid_for:
+        warnings += what_fresh_adds(to_try, paid_for)
+        to_try = paid_for
+
+    blocks, set_aside = without_own_items(prepared.blocks, to_try)
+    rounds = Rounds(
+        first=PeopleHalf(workshop, blocks, roster, first),
+        held_out=PeopleHalf(workshop, blocks, roster, held_out),
+        to_try=to_try,
+        asking=asking,
+        with_pairs=not paid_for,
+    )
+    if not rounds.is_first_stored:
+        first_in_words = f"{len(first):,} people's prompts"
+        study.progress.note(rounds.cost_sentence(first_in_words, len(held_out)))
+
+    baseline, remedied = rounds.try_each()
+    goal = _goal(prepared, baseline, aim)
+    on_goal = partial(compare, goal=goal, margin=options.margin)
+    choice = rounds.settle(baseline, remedied, on_goal)
+    warnings += _unsettled_warnings(baseline)
+    warnings += [line for trial in choice.tried.values() for line in trial.warnings]
+
+    tasks = [block.task for block in blocks]
+    remedies = {name: each.shown(tasks) for name, each in choice.candidates.items()}
+    candidate = None
     confirmation = None
-    if chosen:
-        best = {chosen: to_try[chosen]}
-        held_out_half = Half(prepared, workshop.baseline, held_out_people, best)
-        held_out = held_out_half.measure(asking, "confirming").trial(chosen, goal)
-        confirmation = confirm(effects, chosen, held_out.effect, prepared.options)
-        warnings += held_out.warnings
-        warnings += count_test(
-            study, workshop.baseline.name, remedies[chosen], "people"
-        )
+    if choice.chosen and choice.held_out:
+        candidate = choice.candidates[choice.chosen]
+        effects = {name: trial.effect for name, trial in choice.tried.items()}
+        confirmation = confirm(effects, choice.chosen, choice.held_out.effect, options)
+        warnings += choice.held_out.warnings
+        warnings += count_test(study, model, remedies[choice.chosen], "people")
 
-    reuse = asking.reuse(pooled_as=f"{workshop.baseline.name} and its remedies")
-    if any(model.age_unknown for model in reuse):
+    reuse = asking.reuse(pooled_as=f"{model} and its remedies")
+    if any(answers.age_unknown for answers in reuse):
         warnings.append(_ASKED_IN_SEQUENCE)
     return FixResult(
-        model=workshop.baseline.name,
+        model=model,
         goal=goal,
+        margin=options.margin,
         remedies=remedies,
-        tried=tried,
-        chosen=chosen,
-        held_out=held_out,
+        set_aside=set_aside,
+        tried=choice.tried,
+        pair=choice.pair,
+        chosen=choice.chosen,
+        candidate=candidate,
+        steps=candidate.steps(tasks) if candidate else [],
+        held_out=choice.held_out,
         confirmation=confirmation,
-        record=_record(prepared, warnings, reuse),
+        record=_record(prepared, list(dict.fromkeys(warnings)), reuse),
     )
 
 

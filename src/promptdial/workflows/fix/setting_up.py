@@ -2,15 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 from promptdial.core.errors import suggest
-from promptdial.core.records import Item
 from promptdial.remedies.base import Arm, Workshop
-from promptdial.remedies.spare_items import DatasetKey, SpareItems
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
-from promptdial.running.grid import Block
 from promptdial.study.study import Study
 
 
@@ -36,19 +32,6 @@ def workshop_for(
         model_named=study.models.under_test,
         text_or_file=study.text_or_file,
     )
-
-
-def spare_items_of(study: Study, blocks: Sequence[Block]) -> SpareItems:
-    """What remedies may learn from, if these blocks are to be scored."""
-
-    @cache
-    def all_items(key: DatasetKey) -> Sequence[Item]:
-        task, name = key
-        datasets = study.datasets(task, all_items=True)
-        return next(dataset.items for dataset in datasets if dataset.name == name)
-
-    scored = {block.dataset_key: block.dataset.items for block in blocks}
-    return SpareItems(scored, all_items)
 
 
 def named(arm: Arm, baseline: ConfiguredModel, remedy: str) -> Arm:

@@ -222,7 +222,10 @@ def trial_json(trial: AnyTrial) -> dict[str, Any]:
 
 
 def _standing_json(standing: Standing, cost: Cost) -> dict[str, Any]:
-    return standing._asdict() | {"cost_per_1000": cost._asdict()}
+    return standing._asdict() | {
+        "cost_per_1000": {"tokens": cost.tokens, "money": cost.money},
+        "once_per_prompt": cost.set_up._asdict(),
+    }
 
 
 def group_json(change: GroupChange) -> dict[str, Any]:

@@ -105,7 +105,8 @@ def _notes_on_asking_afresh(blocks: Sequence[Block]) -> list[str]:
             f"As {model.name} can change, each `check` or `stress --fresh` makes all "
             f"{count_text(calls)} calls to it again{cost}. `fix` makes up to about "
             f"{count_text(1.5 * calls)}, and {count_text(calls / 2)} more "
-            f"for each remedy. A `rewrite`, which is a default, adds up to "
+            f"for each remedy. Trying the best two together adds {count_text(calls)}. "
+            "A `rewrite`, which is a default, adds up to "
             f"{count_text(calls)} calls to its writer."
         )
     return notes

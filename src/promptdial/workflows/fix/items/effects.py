@@ -1,7 +1,6 @@
 """What a remedy does to the wordings' scores, and which remedy does most."""
 
 import math
-from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -126,6 +125,10 @@ class ItemEffect:
         return self.gain > ROUNDING and self.flaw is None and not self.harmed
 
     @property
+    def to_narrow(self) -> float:
+        return self.was.gap
+
+    @property
     def worth(self) -> float:
         """The gain, less the largest fall that would prevent a confirmation."""
         falls = [-each.change.size for each in self.movements if each.harm]
@@ -164,9 +167,3 @@ class ItemEffect:
             worst_tenth=float(known_mean(lowest)),
             gap=self.goal.size(points).size,
         )
-
-
-def choose(effects: Mapping[str, ItemEffect]) -> str | None:
-    """Names the remedy that does most for the goal and leaves no wording worse off."""
-    helpful = [name for name, effect in effects.items() if effect.helps]
-    return max(helpful, key=lambda name: effects[name].worth, default=None)

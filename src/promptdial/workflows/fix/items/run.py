@@ -18,7 +18,6 @@ from promptdial.study.study import Study
 from promptdial.workflows.audit.blocks import score_table
 from promptdial.workflows.audit.describing import describe_models, new_record
 from promptdial.workflows.fix.items.confirming import ItemConfirmation, confirm
-from promptdial.workflows.fix.items.effects import choose
 from promptdial.workflows.fix.items.goals import ItemGoal, choose_goal
 from promptdial.workflows.fix.items.halves import halves
 from promptdial.workflows.fix.items.points import ItemPoints
@@ -26,15 +25,19 @@ from promptdial.workflows.fix.items.trials import (
     ItemHalf,
     ItemTrial,
     Measurement,
-    Outlay,
+    compare,
 )
 from promptdial.workflows.fix.repeated_tests import count_test
+from promptdial.workflows.fix.rounds import CHOOSING, Rounds
+from promptdial.workflows.fix.set_aside import (
+    SetAside,
+    spare_worded_items,
+    without_own_units,
+)
 from promptdial.workflows.fix.setting_up import workshop_for
 from promptdial.workflows.stress.run import COMPARISON, STAGE
 from promptdial.workflows.stress.sources import wordings_to_ask
 from promptdial.workflows.stress.wordings import StressPlan
-
-_CHOOSING = "choosing"
 
 
 @dataclass(frozen=True)
@@ -47,11 +50,14 @@ class ItemFixResult:
     margin: float
     baseline: ItemPoints  # on the first half
     remedies: dict[str, dict[str, Any]]  # each candidate's keys and values
+    set_aside: SetAside
     record: RunRecord
     goal: ItemGoal | None = None  # None if no wording loses
     tried: dict[str, ItemTrial] = field(default_factory=dict)  # on the first half
+    pair: str | None = None  # the one among them that is the best two together
     chosen: str | None = None
-    steps: list[Step] = field(default_factory=list)  # to deploy the chosen one
+    candidate: Candidate | None = None  # the chosen one
+    steps: list[Step] = field(default_factory=list)  # to deploy it
     held_out: ItemTrial | None = None  # the chosen one, on the other half
     confirmation: ItemConfirmation | None = None
 
@@ -83,8 +89,9 @@ def fix_wordings(
     plan = wordings_to_ask(study, study.settings.stress, dispatcher)
     models = study.models.all_under_test()
     workshop = workshop_for(study, models, dispatcher, model_name)
-    search = _Search(study, plan, replace(workshop, own_words=_own_words(plan)), aim)
-    return search.run(fresh)
+    spare = spare_worded_items(plan.datasets)
+    workshop = replace(workshop, own_words=_own_words(plan), spare=spare)
+    return _Search(study, plan, workshop, aim).run(fresh)
 
 
 def _own_words(plan: StressPlan) -> dict[tuple[tuple[str, str], str], str]:
@@ -110,9 +117,10 @@ class _Search:
         self._model = workshop.baseline.name
         self._tasks = [worded.task for worded in plan.datasets]
         self._to_try = candidates(study.settings.remedies, workshop)
-        first, held_out = halves(study, plan.datasets)
-        self._first = ItemHalf(study, workshop, plan.datasets, first)
-        self._held_out = ItemHalf(study, workshop, plan.datasets, held_out)
+        datasets, self._set_aside = without_own_units(plan.datasets, self._to_try)
+        first, held_out = halves(study, datasets)
+        self._first = ItemHalf(study, workshop, datasets, first)
+        self._held_out = ItemHalf(study, workshop, datasets, held_out)
 
     def run(self, fresh: bool) -> ItemFixResult:
         epochs = ComparisonEpochs(self._study.store, f"fix {self._model}")
@@ -131,7 +139,7 @@ class _Search:
         Those of `stress` can say that, though they are no fair match for a remedy's.
         """
         of_stress = ComparisonEpochs(self._study.store, COMPARISON)
-        for epochs, stage in ((own, _CHOOSING), (of_stress, STAGE)):
+        for epochs, stage in ((own, CHOOSING), (of_stress, STAGE)):
             asking = self._asking(epochs)
             if baseline := self._first.stored_baseline(asking, stage):
                 if choose_goal(baseline.points, self._aim):
@@ -140,76 +148,62 @@ class _Search:
         return None
 
     def _choose_and_confirm(self, asking: SideBySide) -> ItemFixResult:
-        to_try = self._to_try
-        choosing = Outlay.total(_outlays(self._first, to_try))
-        unremedied, *rivals = _outlays(self._held_out, to_try)
-        confirming = Outlay.total([unremedied, Outlay.dearest(rivals)])
-        whole = Outlay.total([choosing, confirming])
-        if choosing.needs_preparing:
-            self._tell_the_cost(whole)
-            asking.agree_ahead(whole.billed)
-        elif not self._first.is_stored(asking, _CHOOSING, to_try):
-            self._tell_the_cost(whole)
+        rounds = Rounds(self._first, self._held_out, self._to_try, asking)
+        if not rounds.is_first_stored:
+            self._tell_the_cost(rounds)
 
-        measured = self._first.measure(asking, _CHOOSING, to_try, confirming.billed)
-        baseline = measured.baseline
+        baseline, remedied = rounds.try_each()
         goal = choose_goal(baseline.points, self._aim)
         if goal is None:
             return self._result(baseline, asking, warnings=[])
 
-        tried = {name: measured.trial(name, goal) for name in to_try}
-        warnings = [line for trial in tried.values() for line in trial.warnings]
-        chosen = choose({name: trial.effect for name, trial in tried.items()})
-        if chosen is None:
-            result = self._result(baseline, asking, warnings)
-            return replace(result, goal=goal, tried=tried)
-
-        held_out = self._on_held_out(asking, chosen, goal)
-        warnings += held_out.warnings
-        warnings += self._count_test(chosen, goal)
         options = self._study.settings
+        on_goal = partial(compare, goal=goal, margin=options.margin)
+        choice = rounds.settle(baseline, remedied, on_goal)
+        warnings = [line for trial in choice.tried.values() for line in trial.warnings]
+        if choice.chosen is None or choice.held_out is None:
+            result = self._result(baseline, asking, warnings)
+            return replace(result, goal=goal, tried=choice.tried)
+
+        candidate = choice.candidates[choice.chosen]
+        steps = candidate.steps(self._tasks)
+        first = choice.tried[choice.chosen]
+        warnings += choice.held_out.warnings
+        warnings += self._count_test(steps, goal)
         return replace(
             self._result(baseline, asking, warnings),
+            remedies=self._shown(choice.candidates),
             goal=goal,
-            tried=tried,
-            chosen=chosen,
-            steps=to_try[chosen].steps(self._tasks),
-            held_out=held_out,
-            confirmation=confirm(tried[chosen].effect, held_out.effect, options),
+            tried=choice.tried,
+            pair=choice.pair,
+            chosen=choice.chosen,
+            candidate=candidate,
+            steps=steps,
+            held_out=choice.held_out,
+            confirmation=confirm(first.effect, choice.held_out.effect, options),
         )
 
-    def _on_held_out(self, asking: SideBySide, name: str, goal: ItemGoal) -> ItemTrial:
-        best = {name: self._to_try[name]}
-        outlay = Outlay.total(_outlays(self._held_out, best))
-        if outlay.needs_preparing:
-            asking.agree_ahead(outlay.billed)
-        return self._held_out.measure(asking, "confirming", best).trial(name, goal)
-
-    def _tell_the_cost(self, whole: Outlay) -> None:
+    def _tell_the_cost(self, rounds: Rounds[Measurement]) -> None:
         """With no bill to ask about, it asks to go on: a function may well pay."""
-        remedies = len(self._to_try)
-        tried = "1 remedy" if remedies == 1 else f"{remedies} remedies"
-        cost = f"up to {counted(whole.calls, 'call')}"
-        if whole.billed.money:
-            cost += f", costing at most about {whole.billed.money:,.2f}"
+        first = f"{counted(len(self._first.units), 'item')} in every wording"
         progress = self._study.progress
-        progress.note(
-            f"Trying {tried} on {counted(len(self._first.units), 'item')} in every "
-            f"wording, and the best on {len(self._held_out.units):,} more: {cost}, "
-            "less any that are stored."
-        )
+        progress.note(rounds.cost_sentence(first, len(self._held_out.units)))
+        whole = rounds.whole
         question = f"Make up to {counted(whole.calls, 'call')}?"
         if not whole.billed.calls and not progress.confirm(question):
             raise Declined("Nothing was sent.")
 
-    def _count_test(self, chosen: str, goal: ItemGoal) -> list[str]:
+    def _count_test(self, steps: list[Step], goal: ItemGoal) -> list[str]:
         """Another goal or another split is one more chance, as another remedy is."""
         test = {
-            "remedy": self._to_try[chosen].steps(self._tasks),
+            "remedy": steps,
             "goal": sorted((gap.worse, gap.better) for gap in goal.gaps),
             "seed": self._study.settings.seed,
         }
         return count_test(self._study, self._model, test, "items")
+
+    def _shown(self, tried: Mapping[str, Candidate]) -> dict[str, dict[str, Any]]:
+        return {name: candidate.shown(self._tasks) for name, candidate in tried.items()}
 
     def _result(
         self, baseline: Measurement, asking: SideBySide, warnings: list[str]
@@ -231,21 +225,16 @@ class _Search:
             reuse=asking.reuse(pooled_as=f"{self._model} and its remedies"),
             models=describe_models(study, list(self._workshop.models.values())),
         )
-        to_try = self._to_try
         return ItemFixResult(
             model=self._model,
             aim=self._aim,
             plan=plan,
             margin=study.settings.margin,
             baseline=baseline.points,
-            remedies={name: to_try[name].shown(self._tasks) for name in to_try},
+            remedies=self._shown(self._to_try),
+            set_aside=self._set_aside,
             record=record,
         )
-
-
-def _outlays(half: ItemHalf, to_try: Mapping[str, Candidate]) -> list[Outlay]:
-    """The baseline's, and then each candidate's."""
-    return [half.outlay(), *map(half.outlay, to_try.values())]
 
 
 def _unsettled_warnings(baseline: Measurement) -> list[str]:
