@@ -10,7 +10,7 @@ from pydantic import create_model, model_validator
 from promptdial.core.errors import PromptDialError, joined
 from promptdial.core.records import Task
 from promptdial.core.schema import Strict
-from promptdial.remedies.base import Arm, Forecast, Remedy, Step, Workshop
+from promptdial.remedies.base import Arm, Forecast, Remedy, Stage, Step, Workshop
 from promptdial.remedies.spare_items import ItemsByDataset, merged
 
 _REMEDIES = (
@@ -82,6 +82,12 @@ class Candidate:
         """The value of each remedy that is switched on, by its key."""
         return {remedy.key: remedy.value for remedy in self._remedies}
 
+    @property
+    def only_reads(self) -> bool:
+        """Whether it changes how answers are read, and no request."""
+        stages = {remedy.stage for remedy in self._remedies}
+        return stages == {Stage.READ_ANSWER}
+
     def together_with(self, other: "Candidate") -> "Candidate | None":
         """Both as one fix. None if they share a key, or one rules the other out."""
         if not self.values or not other.values or self.values.keys() & other.values:
@@ -113,12 +119,12 @@ class Candidate:
             arm = remedy.apply(arm)
         return arm
 
-    def forecast(self, arm: Arm) -> dict[str, Forecast]:
-        """What each remedy would do in turn, by key. The last has them all applied."""
-        forecasts = {}
+    def forecast(self, arm: Arm) -> list[Forecast]:
+        """What each remedy would do in turn. The last has the arm with them all."""
+        forecasts = []
         for remedy in self._remedies:
-            forecasts[remedy.key] = remedy.forecast(arm)
-            arm = forecasts[remedy.key].arm
+            forecasts.append(remedy.forecast(arm))
+            arm = forecasts[-1].arm
         return forecasts
 
     def steps(self, tasks: Sequence[Task]) -> list[Step]:

@@ -113,7 +113,7 @@ class SideBySide:
         epoch = self._epochs.last(stage)
         if epoch is None:
             return False
-        survey = self._survey(_in_epoch(blocks, epoch))
+        survey = self._survey(in_epoch(blocks, epoch))
         return survey.has_undated_answers and self._epochs.can_keep(stage, survey)
 
     def stored(self, stage: str, blocks: Sequence[Block]) -> list[BlockScores] | None:

@@ -1,6 +1,5 @@
 """What an arm costs to try, and what it would cost in use."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -38,34 +37,39 @@ class Outlay(NamedTuple):
 
     calls: int  # billed or not, but for follow-ups
     billed: Spend
-    # The part of `calls` that remedies have still to make first, by the remedy's key.
-    own_calls: Counter[str]
+    # The part of `calls` that remedies have still to make before an arm is asked.
+    own_calls: int
+    setting_up: int  # the part that is made once for a prompt
 
     @classmethod
     def of(cls, baseline: Arm, candidate: Candidate, answers: Answers) -> "Outlay":
         """What the candidate's arm takes, if none of its answers is stored."""
-        forecasts = candidate.forecast(baseline)
         arm = baseline
         billed = Spend()
-        own_calls: Counter[str] = Counter()
-        for key, forecast in forecasts.items():
+        own_calls = 0
+        for forecast in candidate.forecast(baseline):
             arm = forecast.arm
-            own_calls += Counter({key: forecast.own_calls.calls})
+            own_calls += forecast.own_calls.calls
             if forecast.is_billed:
                 billed.add(forecast.own_calls)
-        billed.add(_most_billed(arm, answers))
-        return cls(total_size(arm.blocks) + own_calls.total(), billed, own_calls)
+
+        setting_up = _sum(arm.setting_up)
+        if candidate.only_reads:  # the rest of its requests are the baseline's
+            calls = setting_up.calls
+            billed.add(setting_up if arm.model.spec.billed else Spend())
+        else:
+            calls = total_size(arm.blocks)
+            billed.add(_most_billed(arm, answers))
+        return cls(calls + own_calls, billed, own_calls, setting_up.calls)
 
     @classmethod
-    def total(cls, parts: Iterable["Outlay"]) -> "Outlay":
-        calls = 0
-        billed = Spend()
-        own_calls: Counter[str] = Counter()
-        for part in parts:
-            calls += part.calls
-            billed.add(part.billed)
-            own_calls += part.own_calls
-        return cls(calls, billed, own_calls)
+    def total(cls, parts: Sequence["Outlay"]) -> "Outlay":
+        return cls(
+            calls=sum(part.calls for part in parts),
+            billed=_sum(part.billed for part in parts),
+            own_calls=sum(part.own_calls for part in parts),
+            setting_up=sum(part.setting_up for part in parts),
+        )
 
     @classmethod
     def dearest(cls, rivals: Sequence["Outlay"]) -> "Outlay":
@@ -76,6 +80,13 @@ class Outlay(NamedTuple):
         )
         largest = max(rivals, key=lambda rival: rival.calls)
         return largest._replace(billed=billed)
+
+
+def _sum(spends: Iterable[Spend]) -> Spend:
+    total = Spend()
+    for spend in spends:
+        total.add(spend)
+    return total
 
 
 def _most_billed(arm: Arm, answers: Answers) -> Spend:
@@ -94,10 +105,7 @@ def cost_in_use(arm: Arm, scored: Sequence[BlockScores]) -> Cost:
     A rewrite counts once for each request, and calibration once for each prompt, as
     they would in real use.
     """
-    answering = Spend()
-    for scores in scored:
-        answering.add(scores.spend)
-
+    answering = _sum(scores.spend for scores in scored)
     tokens = 0.0
     money = 0.0
     for spend in (answering, *arm.preparation):
@@ -108,9 +116,7 @@ def cost_in_use(arm: Arm, scored: Sequence[BlockScores]) -> Cost:
 
 
 def _set_up(arm: Arm) -> SetUp:
-    total = Spend()
-    for spend in arm.setting_up:
-        total.add(spend)
+    total = _sum(arm.setting_up)
     distinct = {prompt for block in arm.blocks for prompt in block.prompts}
     prompts = max(len(distinct), 1)
     money = total.money / prompts if arm.model.spec.price else None

@@ -78,8 +78,14 @@ class Rounds(Generic[Measured]):
             f"Trying {tried} on {first}{together}, and the best on {held_out:,} more: "
             f"{cost}, less any that are stored."
         )
-        own = [f"{calls:,} to {key}" for key, calls in whole.own_calls.items()]
-        return f"{sentence} That includes {joined(own, 'and')}." if own else sentence
+        parts = []
+        if whole.setting_up:
+            parts.append(f"{whole.setting_up:,} to calibrate the prompts")
+        if whole.own_calls:
+            parts.append(f"{whole.own_calls:,} to rewrite")
+        if parts:
+            sentence += f" That includes {joined(parts, 'and')}."
+        return sentence
 
     def try_each(self) -> tuple[Measured, dict[str, Measured]]:
         """The baseline on the first half, and every candidate there."""
