@@ -49,10 +49,6 @@ def without_own_items(
     return without_items(blocks, taken), SetAside(len(cases), len(cases & scored))
 
 
-def spare_worded_items(datasets: Sequence[WordedDataset]) -> SpareItems:
-    return SpareItems({_key(worded): worded.dataset.items for worded in datasets})
-
-
 def without_own_units(
     datasets: Sequence[WordedDataset], to_try: Mapping[str, Candidate]
 ) -> tuple[list[WordedDataset], SetAside]:

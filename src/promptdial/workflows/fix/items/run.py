@@ -9,6 +9,7 @@ from promptdial.analysis.unsettled import Unsettled
 from promptdial.core.errors import Declined, counted
 from promptdial.remedies.base import Step, Workshop
 from promptdial.remedies.registry import Candidate, candidates, left_out
+from promptdial.remedies.spare_items import SpareItems
 from promptdial.report.run_record import RunRecord
 from promptdial.report.unsettled_sentences import unsettled_sentence
 from promptdial.running.comparison_epochs import ComparisonEpochs
@@ -31,7 +32,6 @@ from promptdial.workflows.fix.repeated_tests import count_test
 from promptdial.workflows.fix.rounds import CHOOSING, Rounds
 from promptdial.workflows.fix.set_aside import (
     SetAside,
-    spare_worded_items,
     without_own_units,
 )
 from promptdial.workflows.fix.setting_up import workshop_for
@@ -89,9 +89,18 @@ def fix_wordings(
     plan = wordings_to_ask(study, study.settings.stress, dispatcher)
     models = study.models.all_under_test()
     workshop = workshop_for(study, models, dispatcher, model_name)
-    spare = spare_worded_items(plan.datasets)
-    workshop = replace(workshop, own_words=_own_words(plan), spare=spare)
-    return _Search(study, plan, workshop, aim).run(fresh)
+    return _Search(study, plan, _for_wordings(workshop, plan), aim).run(fresh)
+
+
+def _for_wordings(workshop: Workshop, plan: StressPlan) -> Workshop:
+    by_key = {(each.task.name, each.dataset.name): each for each in plan.datasets}
+    return replace(
+        workshop,
+        tasks={worded.task.name: worded.task for worded in plan.datasets},
+        own_words=_own_words(plan),
+        spare=SpareItems({key: by_key[key].dataset.items for key in by_key}),
+        standard_templates={key: by_key[key].wordings[0].template for key in by_key},
+    )
 
 
 def _own_words(plan: StressPlan) -> dict[tuple[tuple[str, str], str], str]:
@@ -117,6 +126,9 @@ class _Search:
         self._model = workshop.baseline.name
         self._tasks = [worded.task for worded in plan.datasets]
         self._to_try = candidates(study.settings.remedies, workshop)
+        # All items are dealt, so that their halves do not depend on the remedies.
+        whole_first, _ = halves(study, plan.datasets)
+        self._whole_first = ItemHalf(study, workshop, plan.datasets, whole_first)
         datasets, self._set_aside = without_own_units(plan.datasets, self._to_try)
         first, held_out = halves(study, datasets)
         self._first = ItemHalf(study, workshop, datasets, first)
@@ -139,12 +151,17 @@ class _Search:
         Those of `stress` can say that, though they are no fair match for a remedy's.
         """
         of_stress = ComparisonEpochs(self._study.store, COMPARISON)
-        for epochs, stage in ((own, CHOOSING), (of_stress, STAGE)):
+        records = (
+            (own, CHOOSING, self._first, self._set_aside),
+            (of_stress, STAGE, self._whole_first, SetAside(0, 0)),
+        )
+        for epochs, stage, half, set_aside in records:
             asking = self._asking(epochs)
-            if baseline := self._first.stored_baseline(asking, stage):
+            if baseline := half.stored_baseline(asking, stage):
                 if choose_goal(baseline.points, self._aim):
                     return None
-                return self._result(baseline, asking, warnings=[])
+                result = self._result(baseline, asking, warnings=[])
+                return replace(result, set_aside=set_aside)
         return None
 
     def _choose_and_confirm(self, asking: SideBySide) -> ItemFixResult:
