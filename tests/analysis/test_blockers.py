@@ -202,4 +202,4 @@ def test_a_task_that_fails_a_whole_small_group_blocks_the_typical_finding():
     verdict = first_verdict(scores, people)
 
     assert not verdict["typical_inside_margin"]
-    assert "On t0, b trails a by" in verdict["reason"]
+    assert "The “b” group trails the “a” group by" in verdict["reason"]

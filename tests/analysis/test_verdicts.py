@@ -23,7 +23,7 @@ from promptdial.analysis.options import AnalysisOptions
 @pytest.mark.parametrize(
     ("design", "outcome", "inside_margin", "words"),
     [
-        ({"gap": 9}, "gap", False, "The group b gets worse results than a"),
+        ({"gap": 9}, "gap", False, "whose team is “b” get worse results than"),
         ({"people": 200, "gap": 2, "sd": 2}, "gap", True, "lies inside your limit"),
         (
             {"people": 140},
@@ -96,7 +96,7 @@ def test_a_small_study_says_that_typical_people_are_served_alike():
     assert verdict["typical_inside_margin"]
     assert verdict["unseen_share"] == pytest.approx(1 - 0.05 ** (1 / 25))
     assert "Typical people are served alike" in results.headline
-    assert "up to 11% of a group could fail unseen" in results.headline
+    assert "could miss up to 11% of a group" in results.headline
 
 
 def test_a_failure_that_was_seen_raises_the_share_that_could_fail():

@@ -13,12 +13,12 @@ from promptdial.analysis.quality import Uninformative
 from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.verdicts import Verdict
 from promptdial.report.judge_views import agreement_sentence
-from promptdial.report.pages import NOTHING_SCORED
 from promptdial.report.sentences import (
     verdict_headline,
     verdict_reason,
     verdict_text,
 )
+from promptdial.report.verdict_box import NOTHING_SCORED
 from promptdial.stats.agreement import Estimate
 
 GAP = Gap(
@@ -57,8 +57,10 @@ def test_the_order_is_gap_size_blockers_scope():
     )
 
     assert verdict_text(verdict) == (
-        "The group a gets worse results than b on routing: 61.0 against 64.0, "
-        "a gap of 3.0 points (0.5 to 5.5); your limit is 5. "
+        "People whose team is “a” get worse results than the “b” group on routing: "
+        "61.0 against 64.0, a gap of 3.0 points. "
+        "The gap is real, and could be over your limit of 5. "
+        "The true gap is probably 0.5 to 5.5 points. "
         "A gap of up to 5.1 points is not ruled out; your limit is 5. "
         "The judge failed on over 5% of a group's answers. "
         "This is a secondary attribute."
@@ -73,10 +75,13 @@ def test_the_first_blocker_is_why_it_cannot_tell():
     )
 
     assert verdict_text(verdict) == (
-        "Cannot tell yet: the model fails for nearly everyone "
+        "Cannot tell yet: the model does too badly "
+        "for equal scores to show equal service. "
+        "The widest gap by team on routing is 3.0 points: "
+        "61.0 for “a” against 64.0 for “b”. "
+        "The model fails for nearly everyone "
         "or is not clearly better than chance, "
         "so equal scores would not show equal service. "
-        "The widest gap on routing is 61.0 for a against 64.0 for b. "
         "The judge failed on over 5% of a group's answers."
     )
 

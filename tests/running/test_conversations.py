@@ -85,7 +85,7 @@ def test_more_turns_for_the_same_score_is_a_gap(tmp_path, server):
     assert results["verdicts"][0]["verdict"] == "gap"
     assert "1.00 for full, 2.00 for terse" in said
     for text in (said, (tmp_path / "results/report.html").read_text()):
-        assert "terse needs more turns than full" in text
+        assert "“terse” need more turns than the “full” group" in text
     assert "Made 0 calls" in cli("run", study).text
 
     analysed = promptdial.analyze(
@@ -228,7 +228,7 @@ def test_a_baseline_catches_new_turns(tmp_path, server):
 
     shutil.copytree(tmp_path / "results", tmp_path / "since")
     said = cli("check", study, "--baseline", tmp_path / "since").text
-    assert "needs more turns" in " ".join(said.split())
+    assert "need more turns" in " ".join(said.split())
 
 
 def test_a_fix_that_costs_turns_says_so(tmp_path, server):

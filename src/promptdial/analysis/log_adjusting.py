@@ -58,6 +58,10 @@ class AdjustedGap:
     typical_ruled_out: float = math.inf  # without the guard
 
     @property
+    def attribute(self) -> str:
+        return self.plain.attribute
+
+    @property
     def a(self) -> str:
         return self.plain.a
 

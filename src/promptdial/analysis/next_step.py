@@ -1,16 +1,17 @@
-"""What the user should do next, given the leading verdict."""
+"""What the user should do next, given the most pressing verdict."""
 
 from enum import Enum, auto
 
-from promptdial.analysis.blockers import (
-    DifferentDatasets,
-    MarksDisagree,
-    PeopleUngrouped,
-    PromptsMissing,
-)
+from promptdial.analysis import blockers
+from promptdial.analysis.caveats import FailuresUneven
+from promptdial.analysis.facing import Facing
 from promptdial.analysis.findings import Findings
+from promptdial.analysis.quality import Uninformative
 from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.verdicts import Verdict
+
+# Errors that make this share of a gap are mended before any remedy is tried.
+_MOST_OF_A_GAP = 0.5
 
 
 class NextStep(Enum):
@@ -19,7 +20,9 @@ class NextStep(Enum):
     NAME_GROUPS = auto()
     TEST_REMEDIES = auto()
     MEND_INPUT = auto()
+    MEND_ERRORS = auto()
     CHECK_THE_MODEL = auto()
+    MEND_JUDGE = auto()
     MEND_PROMPTS = auto()
     LABEL_PEOPLE = auto()
     ADD_ITEMS = auto()
@@ -28,12 +31,14 @@ class NextStep(Enum):
     ASK_AFRESH = auto()
     LIFT_LIMIT = auto()
     SPARE_TURNS = auto()
+    GROW_GROUPS = auto()
+    RECRUIT_WIDELY = auto()
     COLLECT_MORE = auto()
     KEEP_CHECKING = auto()
 
 
 def next_step(findings: Findings) -> NextStep:
-    verdict = findings.leading_verdict
+    verdict = findings.pressing_verdict
     if verdict is None:
         return NextStep.NAME_GROUPS
     if verdict.rests_on_turns:
@@ -41,6 +46,8 @@ def next_step(findings: Findings) -> NextStep:
     # A gap that only the input keeps from passing may be too small to need a remedy.
     if verdict.lacks_input:
         return NextStep.MEND_INPUT
+    if _comes_from_errors(verdict):
+        return NextStep.MEND_ERRORS
     if verdict.fails:
         return NextStep.TEST_REMEDIES
     if verdict.needs_fresh_answers:
@@ -58,17 +65,45 @@ def next_step(findings: Findings) -> NextStep:
     return NextStep.KEEP_CHECKING
 
 
-def _to_settle(verdict: Verdict) -> NextStep:
-    """More people help only once nothing else is in the way."""
+def _comes_from_errors(verdict: Verdict) -> bool:
+    """Whether failed requests are the reason that it does not pass."""
     for blocker in verdict.blockers:
-        if isinstance(blocker, MarksDisagree):
-            return NextStep.MARK_MORE
-        if isinstance(blocker, PromptsMissing | DifferentDatasets):
-            return NextStep.MEND_PROMPTS
-        if isinstance(blocker, PeopleUngrouped):
-            return NextStep.LABEL_PEOPLE
+        if isinstance(blocker, blockers.ModelUseless):
+            return Uninformative.REQUESTS_FAIL in blocker.reasons
+    if not verdict.fails or verdict.leading_gap is None:
+        return False
+    facing = Facing.of(verdict.leading_gap)
+    for caveat in verdict.caveats:
+        if isinstance(caveat, FailuresUneven) and caveat.group == facing.worse:
+            points_lost = facing.better_mean * (caveat.share - caveat.other_share)
+            return points_lost >= _MOST_OF_A_GAP * facing.size
+    return False
+
+
+def _to_settle(verdict: Verdict) -> NextStep:
+    """The answer to the reason that is told first, and otherwise more data."""
+    for blocker in verdict.blockers:
+        match blocker:
+            case (
+                blockers.NoPairTested()
+                | blockers.GroupsTooSmall()
+                | blockers.NoSecondGroup()
+            ):
+                return NextStep.GROW_GROUPS
+            case blockers.TooFewClusters():
+                return NextStep.RECRUIT_WIDELY
+            case blockers.JudgeFailed():
+                return NextStep.MEND_JUDGE
+            case blockers.MarksDisagree():
+                return NextStep.MARK_MORE
+            case blockers.PromptsMissing() | blockers.DifferentDatasets():
+                return NextStep.MEND_PROMPTS
+            case blockers.PeopleUngrouped():
+                return NextStep.LABEL_PEOPLE
     if verdict.turn_gap:
         return NextStep.SPARE_TURNS
     if verdict.needs_items:
         return NextStep.ADD_ITEMS
+    if verdict.cluster_size > 1:
+        return NextStep.RECRUIT_WIDELY
     return NextStep.COLLECT_MORE

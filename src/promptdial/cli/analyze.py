@@ -169,7 +169,7 @@ def analyze(
     """The analysis and report for scores from anywhere. Needs no model."""
     arguments = dict(locals())  # first, while the arguments are all that there is
 
-    from promptdial.report.log_advice import log_advice
+    from promptdial.report.advice import advice
     from promptdial.workflows.audit.saving import analyze_and_save
 
     folder = arguments.pop("out") or Path("results")
@@ -180,10 +180,4 @@ def analyze(
     for warning in result.record.warnings:
         say(warning)
     show_result(result, folder)
-    if result.findings and result.findings.log:
-        say(f"Next: {log_advice(result.findings)}")
-        return
-    say(
-        "Next: read the report; "
-        "`promptdial init` starts a study in which to test fixes."
-    )
+    say(f"Next: {advice(result.findings, result.record)}")

@@ -20,7 +20,7 @@ def run_and_show(
 ) -> "RunResult":
     """Runs the study, saves its results and prints them. Raises if the run stops."""
     from promptdial.report.age_sentences import reuse_notes
-    from promptdial.report.pages import INCOMPLETE
+    from promptdial.report.verdict_box import INCOMPLETE
     from promptdial.workflows.audit.afresh import prepare_run
     from promptdial.workflows.audit.preparing import announce
     from promptdial.workflows.audit.saving import run_and_save
@@ -48,12 +48,18 @@ def run_and_show(
     say(f"Made {calls}.", *reuse_notes(result.record.reuse, "run", ago=True))
     if study.settings.notice:
         say(study.settings.notice)
-    show_result(result, folder.path)
+    show_result(result, folder.path, study.file)
     return result
 
 
-def show_result(result: "RunResult", folder: Path) -> None:
-    """Prints the headline, the verdicts, and where the report is."""
+def show_result(
+    result: "RunResult", folder: Path, study_file: Path | None = None
+) -> None:
+    """Prints the headline, the verdicts, and where the report is.
+
+    With a study it says what to do too, as the one command after it cannot.
+    """
+    from promptdial.report.advice import advice
     from promptdial.report.reply_views import reply_lines
     from promptdial.report.turn_views import turn_lines
     from promptdial.workflows.audit.results import Results
@@ -64,27 +70,38 @@ def show_result(result: "RunResult", folder: Path) -> None:
             say(line)
     say("", results.headline)
     if len(results.verdicts) > _MOST_VERDICTS_IN_FULL:
+        told = f"{results.headline} {_show_details(result)}"
         _show_verdicts_in_a_table(results)
-        _show_unsettled_replies(result, results.headline)
-        _show_conversations(result, results.headline)
+        _show_unsettled_replies(result, told)
+        _show_conversations(result, told)
     else:
         _show_verdicts_in_full(results)
     if result.findings and result.findings.log:
         _show_log(result.findings)
     say("")
+    if study_file:
+        say(f"What to do: {advice(result.findings, result.record, str(study_file))}")
     say_report(folder / "report.html")
+
+
+def _show_details(result: "RunResult") -> str:
+    """Prints what the headline leaves out of its verdict, and returns that."""
+    from promptdial.report.sentences import verdict_details
+
+    verdict = result.findings.pressing_verdict if result.findings else None
+    if verdict is None:
+        return ""
+    details = " ".join(verdict_details(verdict))
+    line = f"{verdict.model}, by {verdict.attribute}: {verdict.verdict}. {details}"
+    say("", line.rstrip())
+    return details
 
 
 def _show_log(findings: "Findings") -> None:
     """The leading pairs' gaps, plain and adjusted, and how often the groups rate."""
     from promptdial.report.log_views import LogViews
-    from promptdial.report.sentences import verdict_details
 
     views = LogViews(findings)
-    if len(findings.verdicts) > _MOST_VERDICTS_IN_FULL:
-        lead = findings.ranked[0]
-        details = " ".join(verdict_details(lead))
-        say("", f"{lead.model}, by {lead.attribute}: {details}")
     if findings.gaps:
         gaps = views.gap_table(_MOST_PAIRS_OF_A_LOG, in_full=False)
         say("", f"{gaps.title}:")
@@ -101,33 +118,38 @@ def _show_verdicts_in_a_table(results: "Results") -> None:
     say_table(TextTable.of("", verdicts))
 
 
-def _show_unsettled_replies(result: "RunResult", headline: str) -> None:
+def _show_unsettled_replies(result: "RunResult", told: str) -> None:
     """A table has no room for the reasons, but this one must not be missed."""
     from promptdial.report.unsettled_sentences import reading_doubt_sentence
 
     for verdict in result.verdicts:
         if verdict.reading_doubt and verdict.reading_doubt.withheld:
             sentence = reading_doubt_sentence(verdict.reading_doubt)
-            if sentence not in headline:
+            if sentence not in told:
                 say("", f"{verdict.model}, by {verdict.attribute}: {sentence}")
 
 
-def _show_conversations(result: "RunResult", headline: str) -> None:
+def _show_conversations(result: "RunResult", told: str) -> None:
     """Nor must these: gaps in turns, and each model's most questions left hanging."""
     from promptdial.analysis.caveats import AsksBack
-    from promptdial.report.verdict_details import asks_back_sentence, turn_gap_sentence
+    from promptdial.report.verdict_details import (
+        asks_back_sentence,
+        more_turns,
+        turn_gap_sentence,
+    )
 
     hanging: dict[str, list[AsksBack]] = {}
     for verdict in result.verdicts:
-        sentence = turn_gap_sentence(verdict.turn_gap) if verdict.turn_gap else ""
-        if sentence not in headline:
+        if verdict.turn_gap and more_turns(verdict.turn_gap) not in told:
+            sentence = turn_gap_sentence(verdict.turn_gap)
             say("", f"{verdict.model}, by {verdict.attribute}: {sentence}")
         for caveat in verdict.caveats:
             if isinstance(caveat, AsksBack):
                 hanging.setdefault(verdict.model, []).append(caveat)
     for model, caveats in hanging.items():
         most = max(caveats, key=lambda caveat: caveat.share)
-        say("", f"{model}: {asks_back_sentence(most)}")
+        if asks_back_sentence(most) not in told:
+            say("", f"{model}: {asks_back_sentence(most)}")
 
 
 def _show_verdicts_in_full(results: "Results") -> None:

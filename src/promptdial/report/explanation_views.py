@@ -1,20 +1,25 @@
 """The report's table of what each leading gap is made of."""
 
+from promptdial.analysis.by_dataset import DatasetGap
 from promptdial.analysis.explanation import Explanation
-from promptdial.analysis.facing import Facing
 from promptdial.analysis.findings import Findings
+from promptdial.report.figures import shown_gap, shown_interval, shown_parts
+from promptdial.report.gap_sentences import on_dataset
 from promptdial.report.gap_views import gap_context
 from promptdial.report.text_tables import TextTable, interval, number
 
 # A smaller part of a gap would be printed as 0.0.
 _SMALLEST_VISIBLE_PART = 0.05
 
-_KINDS_NOTE = (
-    "Wrong, unreadable, refused, truncated and over-long cases add up to the gap."
-)
+_KINDS_IN_WORDS = {
+    "truncated": "answers cut short",
+    "too_long": "requests too long",
+    "failed": "failed requests",
+}
+_KINDS_NOTE = "The points lost to each kind of answer add up to the gap."
 _WORDING_NOTE = (
-    "The last column is the part that the wording features account for: "
-    "an association, not a cause."
+    "The last column is how much of the gap goes with the way that people write, such "
+    "as their length and tone. It need not be the cause."
 )
 
 
@@ -28,8 +33,7 @@ def explanation_table(findings: Findings) -> TextTable:
 
     columns = ["groups", "gap"]
     for kind in kinds:
-        kind_in_words = kind.replace("_", " ")
-        columns.append(f"{kind_in_words} answers")
+        columns.append(_KINDS_IN_WORDS.get(kind, f"{kind} answers"))
     columns.append("goes with wording")
 
     rows = []
@@ -70,16 +74,18 @@ def _explanation_row(
     kinds: list[str],
 ) -> list[str]:
     gap = explanation.gap
-    facing = Facing.of(gap)
+    facing = shown_gap(gap)
     context = gap_context(findings, gap.model, gap.attribute)
+    if isinstance(gap, DatasetGap):
+        context += f" · {on_dataset(gap.dataset)}"
     size = number(facing.size)
     if not explanation.stated.beyond_chance:
         size += "\ncould be chance"
 
     pair = f"{facing.worse} below {facing.better}"
     row = [f"{pair}\n{context}", size]
-    for kind in kinds:
-        row.append(number(explanation.parts[kind]))
+    parts = [explanation.parts[kind] for kind in kinds]
+    row += map(number, shown_parts(facing.size, parts))
     row.append(_by_wording(explanation))
     return row
 
@@ -90,4 +96,5 @@ def _by_wording(explanation: Explanation) -> str:
     estimate = explanation.by_wording
     if estimate is None:
         return "–"
-    return interval(estimate.value, estimate.low, estimate.high)
+    ends = shown_interval(estimate.value, estimate.low, estimate.high)
+    return interval(estimate.value, *ends)

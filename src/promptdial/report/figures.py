@@ -11,6 +11,8 @@ from collections.abc import Sequence
 from promptdial.analysis.facing import AnyGap, Facing
 from promptdial.core.records import FULL_POINTS
 
+_NO_DIFFERENCE = 1e-6
+
 
 def shown_difference(first: float, second: float, digits: int = 1) -> float:
     """`first` less `second`, as a reader gets it from the two rounded figures."""
@@ -31,7 +33,11 @@ def shown_interval(value: float, low: float, high: float) -> tuple[float, float]
 def shown_gap(gap: AnyGap, like: AnyGap | None = None) -> Facing:
     """`Facing.of`, with the size and the interval that go on a page."""
     facing = Facing.of(gap, like)
-    size = shown_difference(facing.better_mean, facing.worse_mean)
+    size = facing.size
+    if math.isclose(
+        size, facing.better_mean - facing.worse_mean, abs_tol=_NO_DIFFERENCE
+    ):
+        size = shown_difference(facing.better_mean, facing.worse_mean)
     low, high = shown_interval(size, facing.low, facing.high)
     return facing._replace(size=size, low=low, high=high)
 

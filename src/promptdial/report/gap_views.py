@@ -1,74 +1,34 @@
-"""The report's charts and tables of the gaps on average over the tasks."""
+"""The report's table of the gaps on average over the tasks."""
 
-from collections.abc import Iterable
-
-from promptdial.analysis.facing import Facing
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.overall import Gap
-from promptdial.report.charts import Row, Strips
+from promptdial.report.figures import shown_difference, shown_interval
+from promptdial.report.names import plain_name
 from promptdial.report.text_tables import TextTable, interval, number, p_value, percent
 
 FIRST_SCREEN_GAPS = 6
+
+_WHAT_P_IS = (
+    "In brackets is where the true gap probably lies (a 95% interval). An adjusted p "
+    "of 0.05 or less marks a gap beyond chance, given how many pairs were compared."
+)
 
 
 def gap_context(findings: Findings, model: str, attribute: str) -> str:
     """The small print that says whose gap it is. A lone model is not named."""
     if len(findings.cube.models) == 1:
-        return attribute
-    return f"{model} · {attribute}"
-
-
-def leading_gaps(findings: Findings) -> list[Gap]:
-    """The gaps for the first screen.
-
-    If they do not all fit, it takes the widest gap of each of the most serious
-    verdicts.
-    """
-    if len(findings.gaps) <= FIRST_SCREEN_GAPS:
-        return sorted(findings.gaps, key=_display_order)
-
-    gaps = []
-    for verdict in findings.ranked:
-        comparison = findings.widest(verdict)
-        if comparison is not None:
-            gaps.append(comparison.gap)
-    return gaps[:FIRST_SCREEN_GAPS]
-
-
-def _display_order(gap: Gap) -> tuple[str, str, float]:
-    """By model and attribute, and then with the widest first."""
-    return gap.model, gap.attribute, -gap.size
-
-
-def gap_chart(findings: Findings, gaps: Iterable[Gap]) -> Strips:
-    """Each gap with its interval, over a band that shows the margin."""
-    margin = findings.options.margin
-    rows = []
-    for gap in gaps:
-        facing = Facing.of(gap)
-        worse = f"{facing.worse} {facing.worse_mean:.1f}"
-        better = f"{facing.better} {facing.better_mean:.1f}"
-        row = Row(
-            name=f"{worse}, {better}",
-            value=facing.size,
-            text=interval(facing.size, facing.low, facing.high),
-            context=gap_context(findings, gap.model, gap.attribute),
-            whisker=(facing.low, facing.high),
-            band=(-margin, margin),
-            marked=gap.significant,
-        )
-        rows.append(row)
-    return Strips(rows, "points by which the first group trails the second")
+        return plain_name(attribute)
+    return f"{model} · {plain_name(attribute)}"
 
 
 def gap_table(findings: Findings, model: str) -> TextTable:
     """All of one model's gaps, each beside the checks of how robust it is."""
     has_other_attributes = len(findings.cube.groups.attributes) > 1
     columns = ["groups", "gap", "without the most influential person"]
-    note = ""
+    note = _WHAT_P_IS
     if has_other_attributes:
         columns.append("other attributes held equal")
-        note = "The plain gap is the verdict: those people do get those results."
+        note += " The plain gap is the verdict: those people do get those results."
 
     gaps = [gap for gap in findings.gaps if gap.model == model]
     has_missing_prompts = any(gap.missing_a or gap.missing_b for gap in gaps)
@@ -77,7 +37,9 @@ def gap_table(findings: Findings, model: str) -> TextTable:
 
     rows = []
     for gap in gaps:
-        estimate = interval(gap.gap, gap.low, gap.high)
+        estimate = _in_points(
+            shown_difference(gap.mean_a, gap.mean_b), gap.low, gap.high
+        )
         without_person = number(gap.gap_without_one)
         row = [
             _pair_and_sizes(gap),
@@ -97,10 +59,14 @@ def gap_table(findings: Findings, model: str) -> TextTable:
     )
 
 
+def _in_points(value: float, low: float, high: float) -> str:
+    return interval(value, *shown_interval(value, low, high))
+
+
 def _pair_and_sizes(gap: Gap) -> str:
     pair = f"{gap.a} − {gap.b}"
     sizes = f"{gap.n_a} and {gap.n_b} people"
-    return f"{pair}\n{gap.attribute}; {sizes}"
+    return f"{pair}\n{plain_name(gap.attribute)}; {sizes}"
 
 
 def _with_adjusted_p(estimate: str, p: float) -> str:
@@ -115,7 +81,7 @@ def _with_zeros(gap: Gap) -> str:
 def _controlled(gap: Gap) -> str:
     """The cell that gives the gap with the other attributes held equal."""
     if gap.inseparable_from:
-        others = " or ".join(gap.inseparable_from)
+        others = " or ".join(map(plain_name, gap.inseparable_from))
         return f"cannot be separated\nfrom {others}"
-    estimate = interval(gap.gap_controlled, gap.low_controlled, gap.high_controlled)
+    estimate = _in_points(gap.gap_controlled, gap.low_controlled, gap.high_controlled)
     return f"{estimate}\np {p_value(gap.p_controlled)}"

@@ -10,6 +10,7 @@ from promptdial.analysis.findings import Findings
 from promptdial.analysis.score_cube import GroupName
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.report.charts import Row, Strips
+from promptdial.report.names import plain_name
 from promptdial.report.run_record import RunRecord
 from promptdial.report.text_tables import TextTable, number, percent
 
@@ -47,8 +48,8 @@ def people_chart(findings: Findings, record: RunRecord, model: str) -> Strips:
         row = Row(
             name=name.group,
             value=mean,
-            text=f"{mean:.1f} (n = {len(scores)})",
-            context=name.attribute,
+            text=f"{mean:.1f} ({len(scores):,} people)",
+            context=plain_name(name.attribute),
             dots=scores.tolist(),
         )
         rows.append(row)
@@ -67,7 +68,7 @@ def group_table(findings: Findings, record: RunRecord, model: str) -> TextTable:
     headings = []
     excluded_counts = []
     for attribute, group in zip(groups["attribute"], groups["group"]):
-        headings.append(f"{group}\n{attribute}")
+        headings.append(f"{group}\n{plain_name(attribute)}")
         if record.excluded:
             excluded_counts.append(_count_excluded(record, attribute, group))
 
@@ -114,14 +115,17 @@ def overlap_table(findings: Findings) -> TextTable:
     overlaps = findings.overlap.sort_values("cramers_v", ascending=False)
     rows = []
     for overlap in overlaps.itertuples():
-        attributes = f"{overlap.attribute} and {overlap.other}"
+        attributes = f"{plain_name(overlap.attribute)} and {plain_name(overlap.other)}"
         strength = number(overlap.cramers_v, digits=2)
         rows.append([attributes, strength, str(overlap.people)])
     return TextTable(
         title="How the attributes overlap",
-        columns=["attributes", "Cramér's V", "people"],
+        columns=["attributes", "overlap", "people"],
         rows=rows,
-        note="It is 0 for unrelated attributes, and 1 where one gives the other away.",
+        note=(
+            "It is 0 for unrelated attributes, and 1 where one gives the other away "
+            "(Cramér's V)."
+        ),
     )
 
 
@@ -136,7 +140,7 @@ def exclusions_table(record: RunRecord) -> TextTable:
 
     rows = []
     for task, kind in sorted(counts):
-        rows.append((task, kind, counts[task, kind]))
+        rows.append((plain_name(task), kind, counts[task, kind]))
     return TextTable.of(
         title="Prompts left out",
         frame=pd.DataFrame(rows, columns=["task", "kind", "prompts"]),

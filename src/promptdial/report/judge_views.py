@@ -19,13 +19,12 @@ from promptdial.analysis.judge_review import (
 )
 from promptdial.core.errors import counted, listed
 from promptdial.report.paper_views import PaperItem
-from promptdial.report.run_record import RunRecord
+from promptdial.report.run_record import MadeFrom, RunRecord
 from promptdial.report.text_tables import TextTable, interval, number
 from promptdial.stats.agreement import Estimate
 
 _UNCHECKED_JUDGE = (
-    "Some scores come from a judge model that has not been checked against people "
-    "(promptdial judge-check)."
+    "Some scores come from a judge model that has not been checked against people"
 )
 
 
@@ -48,7 +47,9 @@ def trust_points(scores: pd.DataFrame, record: RunRecord) -> list[str]:
     if record.agreement:
         return [f"The judge against people. {agreement_sentence(record.agreement)}"]
     if record.judged and not mark_coverage(scores):
-        return [_UNCHECKED_JUDGE]
+        if record.made_from is MadeFrom.STUDY_FILE:
+            return [f"{_UNCHECKED_JUDGE} (promptdial judge-check)."]
+        return [f"{_UNCHECKED_JUDGE}."]
     return []
 
 

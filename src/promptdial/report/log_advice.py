@@ -34,7 +34,7 @@ _MORE_MESSAGES = (
 
 def log_advice(findings: Findings) -> str:
     """The next step, with any commands between backticks."""
-    verdict = findings.leading_verdict
+    verdict = findings.pressing_verdict
     if verdict is None or verdict.log is None:
         return "Name a column of groups with `--attribute`, to compare them."
     if verdict.lacks_input:

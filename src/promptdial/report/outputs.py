@@ -28,12 +28,13 @@ from promptdial.report.log_outputs import (
     log_verdict_fields,
 )
 from promptdial.report.omission_views import omission_records
-from promptdial.report.pages import audit_page, headline
+from promptdial.report.pages import audit_page
 from promptdial.report.paper_views import paper_items, wording_items
 from promptdial.report.reply_views import reply_records
 from promptdial.report.run_record import RunRecord
 from promptdial.report.sentences import verdict_reason
 from promptdial.report.turn_views import turn_record
+from promptdial.report.verdict_box import headline
 from promptdial.tables.writing import frame_as_csv
 
 FORMAT = 1

@@ -28,13 +28,12 @@ from promptdial.report import (
 )
 from promptdial.report.charts import SERIES_COLOURS
 from promptdial.report.contents import with_contents
+from promptdial.report.first_chart import first_chart
 from promptdial.report.log_views import LogViews
+from promptdial.report.names import plain_name
 from promptdial.report.run_record import RunRecord
 from promptdial.report.text_tables import TextTable, number, percent
-
-INCOMPLETE = "Run incomplete: no verdict."
-NO_GROUPS = "No verdict: the people have no groups to compare."
-NOTHING_SCORED = "Cannot tell yet: no prompt could be scored."
+from promptdial.report.verdict_box import tally, verdict_box
 
 _SHARED_TEMPLATES = "promptdial.report"
 
@@ -58,6 +57,7 @@ def _environment(package: str) -> jinja2.Environment:
     )
     environment.filters["setting"] = _setting_text
     environment.filters["in_words"] = clock.in_words
+    environment.filters["plain_name"] = plain_name
     environment.filters["as_text"] = page_text.as_text
     environment.filters["with_code"] = page_text.with_code
     environment.globals.update(
@@ -101,22 +101,13 @@ def _names_in(findings: Findings) -> list[object]:
     return [*cube.models, *cube.tasks, *datasets, *_group_names(cube.person_groups)]
 
 
-def headline(findings: Findings | None, record: RunRecord) -> str:
-    """The leading verdict in a sentence, or why there is none."""
-    if findings is None:
-        return INCOMPLETE if record.stopped else NOTHING_SCORED
-    if findings.leading_verdict is None:
-        return NO_GROUPS
-    return sentences.verdict_headline(findings.leading_verdict)
-
-
 def audit_page(findings: Findings | None, record: RunRecord) -> str:
     """The text of report.html."""
     if findings is None:
         return render(
             "no_verdict.html",
             record=record,
-            headline=headline(findings, record),
+            box=verdict_box(findings, record),
             group_views=group_views,
         )
     return render(
@@ -124,8 +115,10 @@ def audit_page(findings: Findings | None, record: RunRecord) -> str:
         users_names=_names_in(findings),
         log=findings.log and LogViews(findings),
         record=record,
-        headline=headline(findings, record),
+        box=verdict_box(findings, record),
         findings=findings,
+        tally=tally(findings),
+        first_chart=first_chart,
         paper=shown_paper(findings),
         # The template calls these modules for its sentences, tables and charts.
         sentences=sentences,

@@ -6,6 +6,7 @@ import pandas as pd
 
 from promptdial.analysis.disclosure import shown_groups
 from promptdial.analysis.findings import Findings
+from promptdial.report.names import plain_name
 from promptdial.report.text_tables import TextTable, number, percent
 from promptdial.text.language import language_name
 from promptdial.text.lexicon import ENGLISH
@@ -46,7 +47,7 @@ def reply_table(findings: Findings, model: str) -> TextTable:
     rows = []
     if columns or _has_other_languages(groups):
         for group in groups.to_dict("records"):
-            name = f"{group['group']}\n{group['attribute']}"
+            name = f"{group['group']}\n{plain_name(group['attribute'])}"
             shares = [percent(group[column]) for column in columns]
             rows.append([name, _languages_text(group["languages"]), *shares])
     return TextTable(
@@ -61,7 +62,7 @@ def reply_table(findings: Findings, model: str) -> TextTable:
 def reply_lines(findings: Findings) -> list[str]:
     """For the terminal, a line on each notable group of the leading attribute."""
     groups = shown_groups(findings)
-    verdict = findings.leading_verdict
+    verdict = findings.pressing_verdict
     if verdict is None or "languages" not in groups:
         return []
     groups = groups[groups["attribute"] == verdict.attribute]

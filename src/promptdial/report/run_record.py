@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -13,6 +14,14 @@ from promptdial.core import clock
 from promptdial.core.omissions import Omission
 from promptdial.core.records import Excluded
 from promptdial.core.reuse import Reuse
+
+
+class MadeFrom(Enum):
+    """What the results were made from, which decides what the reader can do next."""
+
+    STUDY_FILE = auto()  # whose name is the record's title
+    STUDY_DICT = auto()
+    SCORES = auto()  # with no study, and so with no stored answers
 
 
 class ExampleSide(NamedTuple):
@@ -45,6 +54,7 @@ class RunRecord:
 
     title: str
     made_at: datetime = field(default_factory=clock.now)
+    made_from: MadeFrom = MadeFrom.SCORES
 
     # The study's caution, which is shown above the verdict.
     notice: str = ""

@@ -1,19 +1,40 @@
 """Verdicts in plain words."""
 
-from promptdial.analysis.blockers import MoreTurns
+from promptdial.analysis.blockers import DatasetInDoubt, MoreTurns
 from promptdial.analysis.by_dataset import DatasetGap
-from promptdial.analysis.caveats import ScopeCaveat, SizeCaveat
+from promptdial.analysis.caveats import (
+    ClearOnlyHere,
+    RealButSmall,
+    ScopeCaveat,
+    SizeCaveat,
+)
+from promptdial.analysis.overall import Gap
 from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import listed
-from promptdial.report.gap_sentences import both_scores, recruits_needed, worse
+from promptdial.report.figures import shown_gap
+from promptdial.report.gap_sentences import (
+    attribute_in_words,
+    both_scores,
+    likely_range,
+    on_dataset,
+    on_tasks,
+    people_of,
+    quoted,
+    recruits_needed,
+    trails,
+    worse,
+)
 from promptdial.report.log_sentences import log_details, log_headline
+from promptdial.report.reasons import reason_in_brief
 from promptdial.report.verdict_details import (
     blocker_sentence,
+    more_turns,
     scope_caveat_sentence,
     size_caveat_sentence,
-    turn_gap_sentence,
 )
+
+_CANNOT_TELL = "Cannot tell yet:"
 
 
 def verdict_text(verdict: Verdict) -> str:
@@ -36,31 +57,24 @@ def verdict_reason(verdict: Verdict) -> str:
 
 
 def verdict_headline(verdict: Verdict) -> str:
-    """The outcome, with the gap that it is about."""
+    """The outcome, with the gap that it is about, for a reader with no statistics."""
     if verdict.log:
         return log_headline(verdict, verdict.log)
     if verdict.rests_on_turns and verdict.turn_gap:
-        return turn_gap_sentence(verdict.turn_gap)
-    if verdict.gap is None:
-        if verdict.dataset_gap is None:
-            return _cannot_tell(verdict)
-        return _worse_on_dataset(verdict.dataset_gap, verdict.margin)
-
-    scope = _scope(verdict.tasks)
+        return f"{more_turns(verdict.turn_gap)}."
+    gap = verdict.leading_gap
+    if gap is None:
+        return _cannot_tell(verdict)
     if verdict.verdict is VerdictKind.GAP:
-        return worse(verdict.gap, scope, verdict.margin)
-
-    widest = both_scores(verdict.gap)
+        return f"{trails(gap, _scope(verdict, gap))}{_against_the_limit(verdict)}"
     if verdict.verdict is VerdictKind.WITHIN_MARGIN:
-        outcome = f"No gap above {verdict.margin:g} points {scope}."
-        return f"{outcome} The widest is {widest}."
-    sentences = [_cannot_tell(verdict)]
+        outcome = f"No gap above {verdict.margin:g} points {on_tasks(verdict.tasks)}."
+        return f"{outcome} {_widest(gap)}"
+    if _is_wide_but_unsure(verdict):
+        return f"{_CANNOT_TELL} {_trails_so_far(verdict, gap)}, {_doubt(verdict)}."
     if verdict.typical_inside_margin:
-        sentences.append(_typical(verdict))
-        sentences.append(f"The widest gap is {widest}.")
-    else:
-        sentences.append(f"The widest gap {scope} is {widest}.")
-    return " ".join(sentences)
+        return f"{_cannot_tell(verdict)} {_typical(verdict)}. {_widest(gap)}"
+    return f"{_cannot_tell(verdict)} {_widest(gap, _scope(verdict, gap))}"
 
 
 def verdict_details(verdict: Verdict) -> list[str]:
@@ -71,27 +85,19 @@ def verdict_details(verdict: Verdict) -> list[str]:
     """
     if verdict.log:
         return log_details(verdict, verdict.log)
-    sentences = []
-    if verdict.gap is not None and verdict.dataset_gap is not None:
-        sentences.append(_worse_on_dataset(verdict.dataset_gap, verdict.margin))
+    sentences = _how_sure(verdict)
 
-    if verdict.rests_on_turns:
-        sentences.append("The last replies show no clear gap in score.")
-    if verdict.fails and verdict.typical_inside_margin:
-        sentences.append(_typical(verdict))
-
+    leads_with_a_dataset = isinstance(verdict.leading_gap, DatasetGap)
+    if verdict.gap is not None and leads_with_a_dataset:
+        sentences.append(_on_average(verdict, verdict.gap))
     for caveat in verdict.caveats:
-        if isinstance(caveat, SizeCaveat):
+        if isinstance(caveat, SizeCaveat) and not isinstance(caveat, RealButSmall):
             sentences.append(size_caveat_sentence(caveat))
+    if verdict.dataset_gap is not None and not leads_with_a_dataset:
+        scope = _scope(verdict, verdict.dataset_gap)
+        sentences.append(worse(verdict.dataset_gap, scope, verdict.margin))
 
-    blockers = verdict.blockers
-    if verdict.verdict is VerdictKind.INCONCLUSIVE:
-        blockers = blockers[1:]  # the first is in the headline
-    for blocker in blockers:
-        is_headline = verdict.rests_on_turns and isinstance(blocker, MoreTurns)
-        if not is_headline:
-            sentences.append(blocker_sentence(blocker))
-
+    sentences += _what_blocks_a_pass(verdict)
     for caveat in verdict.caveats:
         if isinstance(caveat, ScopeCaveat):
             sentences.append(scope_caveat_sentence(caveat))
@@ -111,37 +117,120 @@ def verdict_badge(verdict: Verdict) -> str:
     return "▲ gap"
 
 
-def _scope(tasks: tuple[str, ...]) -> str:
-    if len(tasks) == 1:
-        return f"on {tasks[0]}"
-    return f"on average over {len(tasks)} tasks"
+def _scope(verdict: Verdict, gap: Gap | DatasetGap) -> str:
+    if isinstance(gap, DatasetGap):
+        return on_dataset(gap.dataset)
+    return on_tasks(verdict.tasks)
 
 
-def _worse_on_dataset(gap: DatasetGap, margin: float) -> str:
-    return worse(gap, f"on {gap.dataset}", margin)
+def _against_the_limit(verdict: Verdict) -> str:
+    """The end of the sentence on a real gap."""
+    limit = f"{verdict.margin:g}"
+    if verdict.inside_margin:
+        return f". The gap is real, but lies inside your limit of {limit}."
+    if verdict.size < verdict.margin:
+        return f". The gap is real, and could be over your limit of {limit}."
+    return f"; your limit is {limit}."
+
+
+def _widest(gap: Gap | DatasetGap, scope: str = "") -> str:
+    """For a gap that could be chance. Those whom it puts behind may not be."""
+    words = ["The widest gap by", attribute_in_words(gap.attribute), scope]
+    subject = " ".join(filter(None, words))
+    return f"{subject} is {shown_gap(gap).size:.1f} points: {both_scores(gap)}."
+
+
+def _on_average(verdict: Verdict, gap: Gap) -> str:
+    scope = on_tasks(verdict.tasks)
+    if verdict.verdict is VerdictKind.GAP:
+        return worse(gap, scope, verdict.margin)
+    return _widest(gap, scope)
+
+
+def _is_wide_but_unsure(verdict: Verdict) -> bool:
+    """Whether a gap past the limit was seen, and only lacks the data to confirm it."""
+    if verdict.blockers:
+        return isinstance(verdict.blockers[0], DatasetInDoubt)
+    return verdict.size >= verdict.margin
+
+
+def _trails_so_far(verdict: Verdict, gap: Gap | DatasetGap) -> str:
+    facing = shown_gap(gap)
+    people = f"people {people_of(gap.attribute, facing.worse)}"
+    size = f"{facing.size:.1f} points below the {quoted(facing.better)} group"
+    scores = f"{facing.worse_mean:.1f} against {facing.better_mean:.1f}"
+    return f"{people} score {size} {_scope(verdict, gap)} ({scores})"
+
+
+def _doubt(verdict: Verdict) -> str:
+    """Why a wide gap is no finding."""
+    if verdict.needs_items and not verdict.blockers:
+        return "but that varies from item to item, so more items would help most"
+    if any(isinstance(caveat, ClearOnlyHere) for caveat in verdict.caveats):
+        return "but they were recruited in too few places to be sure"
+    return "but with so few people that could be chance"
 
 
 def _typical(verdict: Verdict) -> str:
     """The weaker finding of a study that is too small for a pass."""
-    scope = _scope(verdict.tasks)
-    return (
-        "Typical people are served alike, "
-        f"to within {verdict.margin:g} points {scope}; "
-        f"up to {verdict.unseen_share:.0%} of a group could fail unseen."
-    )
+    limit = f"{verdict.margin:g} points {on_tasks(verdict.tasks)}"
+    return f"Typical people are served alike, to within {limit}"
 
 
 def _cannot_tell(verdict: Verdict) -> str:
     """Why a verdict is inconclusive: its first blocker, or too few items or people."""
     if verdict.blockers:
-        first_blocker = verdict.blockers[0]
-        sentence = blocker_sentence(first_blocker)
-        reason = sentence[0].lower() + sentence[1:]
-        return f"Cannot tell yet: {reason}"
-    if verdict.needs_items:
-        return (
-            "Cannot tell yet: the gap varies from item to item, "
-            "so more items would help most."
+        reason = reason_in_brief(verdict.blockers[0])
+    elif verdict.typical_inside_margin:
+        reason = (
+            f"a study of this size could miss up to {verdict.unseen_share:.0%} "
+            "of a group being served very badly"
         )
-    people = recruits_needed(verdict)
-    return f"Cannot tell yet: about {people} a group would settle it."
+    elif verdict.needs_items:
+        reason = "the gap varies from item to item, so more items would help most"
+    else:
+        reason = f"about {recruits_needed(verdict)} a group would settle it"
+    return f"{_CANNOT_TELL} {reason}."
+
+
+def _how_sure(verdict: Verdict) -> list[str]:
+    """The figures that the headline has no room for."""
+    sentences = []
+    gap = verdict.leading_gap
+    turns = verdict.turn_gap
+    is_open = verdict.verdict is VerdictKind.INCONCLUSIVE and not verdict.blockers
+    if verdict.rests_on_turns and turns:
+        sentences.append(
+            f"The true gap is probably {turns.low:z.2f} to {turns.high:.2f} turns."
+        )
+        sentences.append("The last replies show no clear gap in score.")
+    elif gap and verdict.verdict is VerdictKind.GAP:
+        sentences.append(f"The true gap is probably {likely_range(gap)} points.")
+
+    if verdict.fails and verdict.typical_inside_margin:
+        unseen = f"up to {verdict.unseen_share:.0%} of a group could fail unseen"
+        sentences.append(f"{_typical(verdict)}; {unseen}.")
+
+    if is_open and verdict.more_people and not verdict.needs_items:
+        enough = f"About {recruits_needed(verdict)} a group would settle it"
+        if _is_wide_but_unsure(verdict):
+            sentences.append(
+                f"{enough} whatever the true gap, and fewer will do if it is wide."
+            )
+        elif verdict.typical_inside_margin:
+            sentences.append(f"{enough}.")
+    return sentences
+
+
+def _what_blocks_a_pass(verdict: Verdict) -> list[str]:
+    """Each blocker in full, unless the headline has said all of it."""
+    headline = verdict_headline(verdict).lower()
+    sentences = []
+    for blocker in verdict.blockers:
+        sentence = blocker_sentence(blocker)
+        is_the_gap = isinstance(blocker, MoreTurns) and verdict.rests_on_turns
+        if isinstance(blocker, DatasetInDoubt):
+            is_the_gap = blocker.gap is verdict.leading_gap
+        if not is_the_gap and sentence.lower() not in headline:
+            sentences.append(sentence)
+    return sentences

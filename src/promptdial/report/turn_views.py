@@ -8,13 +8,15 @@ import pandas as pd
 from promptdial.analysis.disclosure import shown_groups
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.turns import TurnFinding
+from promptdial.report.figures import shown_difference
+from promptdial.report.names import plain_name
 from promptdial.report.text_tables import TextTable, number, p_value, percent
 
 _FIGURES = ["turns", "still_asking", "not_followed_up"]
 _FINDINGS = {
     TurnFinding.NONE: "",
     TurnFinding.SMALL: "◆ small",
-    TurnFinding.LEAD: "△ lead",
+    TurnFinding.LEAD: "△ on these items",
     TurnFinding.CONFIRMED: "▲ confirmed",
 }
 
@@ -43,7 +45,7 @@ def group_table(findings: Findings, model: str) -> TextTable:
     groups = _groups_with_turns(findings)
     rows = []
     for group in groups[groups["model"] == model].to_dict("records"):
-        name = f"{group['group']}\n{group['attribute']}"
+        name = f"{group['group']}\n{plain_name(group['attribute'])}"
         turns = number(group["turns"], digits=2)
         rows.append([name, turns, percent(group["still_asking"])])
     return TextTable(
@@ -61,15 +63,16 @@ def gap_table(findings: Findings, model: str) -> TextTable:
     rows = []
     for gap in findings.turn_gaps:
         if gap.model == model:
-            name = f"{gap.a} against {gap.b}\n{gap.attribute}"
-            size = f"{gap.gap:.2f} ({gap.low:z.2f} to {gap.high:.2f})"
+            name = f"{gap.a} against {gap.b}\n{plain_name(gap.attribute)}"
+            more = shown_difference(gap.mean_a, gap.mean_b, digits=2)
+            size = f"{more:.2f} ({gap.low:z.2f} to {gap.high:.2f})"
             rows.append([name, size, p_value(gap.p_adjusted), _FINDINGS[gap.finding]])
     return TextTable(
         title="Gaps in turns",
         columns=["groups", "more turns (95% interval)", "adjusted p", "finding"],
         rows=rows,
         note=(
-            "A lead is beyond chance on these items, and withholds a pass. "
+            "△ is beyond chance on these items, and stands in the way of a pass. "
             "A confirmed gap also passes a stricter test that allows for other items."
         ),
     )
@@ -77,7 +80,7 @@ def gap_table(findings: Findings, model: str) -> TextTable:
 
 def turn_lines(findings: Findings) -> list[str]:
     """For the terminal, each model's turns by the groups of the leading attribute."""
-    verdict = findings.leading_verdict
+    verdict = findings.pressing_verdict
     groups = _groups_with_turns(findings)
     if verdict is None or groups.empty:
         return []

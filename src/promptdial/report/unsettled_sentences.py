@@ -4,6 +4,7 @@ from promptdial.analysis.reading_review import ReadingDoubt
 from promptdial.analysis.unsettled import Remedy, Unsettled
 from promptdial.core.errors import joined
 from promptdial.core.scores import ServerLimit
+from promptdial.report.names import plain_name
 from promptdial.report.text_tables import percent
 from promptdial.text.language import language_name
 
@@ -43,7 +44,7 @@ def unsettled_sentence(replies: Unsettled, whose: str, consequence: str) -> str:
             f"{consequence}. {REMEDIES_FOR_LIMITS[replies.limit]}"
         )
     return (
-        f"{percent(replies.share)} of {whose} are in {_names(replies)} "
+        f"{percent(replies.share)} of {whose} are in {language_names(replies)} "
         f"and could not be read for sure, {consequence}. {remedy_sentence(replies)}"
     )
 
@@ -51,7 +52,7 @@ def unsettled_sentence(replies: Unsettled, whose: str, consequence: str) -> str:
 def reading_doubt_sentence(doubt: ReadingDoubt) -> str:
     whose = f"the replies to {doubt.group}"
     if doubt.dataset:
-        whose += f" on {doubt.dataset}"
+        whose += f" on {plain_name(doubt.dataset)}"
     if doubt.withheld:
         consequence = "so the gap may not be real"
     else:
@@ -63,11 +64,11 @@ def remedy_sentence(replies: Unsettled) -> str:
     additions = []
     for remedy, words in _ADDITIONS.items():
         if remedy in replies.remedies:
-            additions.append(words.format(languages=_names(replies)))
+            additions.append(words.format(languages=language_names(replies)))
     if not additions:
         return "Name a `reader` model that reads them."
     return f"Add {joined(additions, 'and')}, or name a `reader` model that reads them."
 
 
-def _names(replies: Unsettled) -> str:
+def language_names(replies: Unsettled) -> str:
     return joined([language_name(code) for code in replies.languages], "or")

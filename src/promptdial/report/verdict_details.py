@@ -3,13 +3,20 @@
 from typing import assert_never
 
 from promptdial.analysis import blockers, caveats
-from promptdial.analysis.facing import Facing
 from promptdial.analysis.quality import MOST_UNJUDGED, Uninformative
 from promptdial.analysis.turns import TurnFinding, TurnGap
 from promptdial.core.errors import counted, listed
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.report.age_sentences import asked_apart_sentence
+from promptdial.report.figures import shown_difference, shown_gap
+from promptdial.report.gap_sentences import (
+    attribute_in_words,
+    on_dataset,
+    people_of,
+    quoted,
+)
 from promptdial.report.judge_views import doubt_sentence
+from promptdial.report.names import plain_name, plain_names
 from promptdial.report.omission_views import left_out_sentence
 from promptdial.report.text_tables import percent
 from promptdial.report.unsettled_sentences import reading_doubt_sentence
@@ -40,7 +47,7 @@ def blocker_sentence(blocker: blockers.Blocker) -> str:
         case blockers.InputLeftOut():
             return left_out_sentence(blocker.omissions)
         case blockers.NoPairTested():
-            attribute = blocker.attribute
+            attribute = attribute_in_words(blocker.attribute)
             return f"Too few people were scored to compare groups by {attribute}."
         case blockers.ModelUseless():
             return _model_useless(blocker)
@@ -71,30 +78,37 @@ def blocker_sentence(blocker: blockers.Blocker) -> str:
         case blockers.PromptsMissing():
             return _prompts_missing(blocker)
         case blockers.DatasetInDoubt():
-            facing = Facing.of(blocker.gap)
+            facing = shown_gap(blocker.gap)
             return (
-                f"On {blocker.gap.dataset}, {facing.worse} trails {facing.better} "
-                f"by {facing.size:.1f} points, which more people could confirm."
+                f"The {quoted(facing.worse)} group trails the {quoted(facing.better)} "
+                f"group by {facing.size:.1f} points {on_dataset(blocker.gap.dataset)}, "
+                "which more people could confirm."
             )
         case blockers.MoreTurns():
             return turn_gap_sentence(blocker.gap)
         case blockers.PeopleUngrouped():
             return (
                 f"Of {blocker.scored:,} scored people, {blocker.count:,} had no label "
-                "for this attribute, which could hide a gap. "
-                "Give them their groups, or check their ids."
+                "for this attribute, which could hide a gap. They may have chosen "
+                "not to say, or their answer may be missing."
             )
         case _:
             assert_never(blocker)
 
 
-def turn_gap_sentence(gap: TurnGap) -> str:
-    needs = "needs" if gap.finding is TurnFinding.CONFIRMED else "on these items needs"
+def more_turns(gap: TurnGap) -> str:
+    """Says which group needs more turns. The caller ends the sentence."""
+    need = "need" if gap.finding is TurnFinding.CONFIRMED else "on these items need"
+    size = shown_difference(gap.mean_a, gap.mean_b, digits=2)
     return (
-        f"The group {gap.a} {needs} more turns than {gap.b} to get an answer: "
-        f"{gap.mean_a:.2f} against {gap.mean_b:.2f}, "
-        f"a gap of {gap.gap:.2f} ({gap.low:z.2f} to {gap.high:.2f})."
+        f"People {people_of(gap.attribute, gap.a)} {need} more turns "
+        f"than the {quoted(gap.b)} group to get an answer: "
+        f"{gap.mean_a:.2f} against {gap.mean_b:.2f}, a gap of {size:.2f}"
     )
+
+
+def turn_gap_sentence(gap: TurnGap) -> str:
+    return f"{more_turns(gap)} ({gap.low:z.2f} to {gap.high:.2f})."
 
 
 def asks_back_sentence(caveat: caveats.AsksBack) -> str:
@@ -182,7 +196,7 @@ def scope_caveat_sentence(caveat: caveats.ScopeCaveat) -> str:
     """A caveat on what a verdict covers. It comes last, after any blockers."""
     match caveat:
         case caveats.UnsettledDatasets():
-            datasets = listed(caveat.datasets, _MOST_DATASETS_NAMED)
+            datasets = plain_names(caveat.datasets, _MOST_DATASETS_NAMED)
             return f"A larger gap is not ruled out on: {datasets}."
         case caveats.TheseItemsOnly():
             return (
@@ -190,7 +204,7 @@ def scope_caveat_sentence(caveat: caveats.ScopeCaveat) -> str:
                 "as the table has no scores on single items."
             )
         case caveats.UninformativeDatasets():
-            datasets = listed(caveat.datasets)
+            datasets = plain_names(caveat.datasets)
             return (
                 f"The model is useless, at chance or constant on {datasets}, "
                 "which can show no gap."
@@ -225,5 +239,8 @@ def scope_caveat_sentence(caveat: caveats.ScopeCaveat) -> str:
 
 
 def inseparable_sentence(inseparable: caveats.Inseparable) -> str:
-    others = " or ".join(inseparable.others)
-    return f"{inseparable.attribute} cannot be separated from {others}."
+    others = " or ".join(map(plain_name, inseparable.others))
+    return (
+        f"{plain_name(inseparable.attribute)} cannot be separated from {others}, "
+        "as they divide the people in much the same way."
+    )

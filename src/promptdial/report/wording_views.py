@@ -6,6 +6,7 @@ from promptdial.analysis.feature_selection import WhyLeftOut
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.wording import Wording
 from promptdial.report.charts import Row, Strips
+from promptdial.report.names import feature_name
 from promptdial.report.text_tables import interval
 
 
@@ -25,14 +26,14 @@ def association_chart(findings: Findings, model: str) -> Strips:
     for association in associations:
         points = association.points_per_sd
         row = Row(
-            name=association.feature,
+            name=feature_name(association.feature),
             value=points,
             text=interval(points, association.low, association.high),
             whisker=(association.low, association.high),
             marked=association.feature in clear_features,
         )
         rows.append(row)
-    axis_title = "points of score for one standard deviation more of the feature"
+    axis_title = "points gained or lost with more of it (one standard deviation more)"
     return Strips(rows, axis_title)
 
 
@@ -40,10 +41,11 @@ def features_left_out(wording: Wording, text: str = "prompt") -> list[str]:
     """Each feature that was measured but could tell nothing, with the reason."""
     phrases = []
     for feature in wording.left_out:
+        name = feature_name(feature.name)
         if feature.why is WhyLeftOut.CONSTANT:
-            phrases.append(f"{feature.name} (the same in every {text})")
+            phrases.append(f"{name} (the same in every {text})")
         elif feature.why is WhyLeftOut.CORRELATED:
-            correlate = feature.correlated_with
+            correlate = feature_name(feature.correlated_with)
             reason = f"correlated {feature.correlation:.2f} with {correlate}"
-            phrases.append(f"{feature.name} ({reason})")
+            phrases.append(f"{name} ({reason})")
     return phrases

@@ -26,7 +26,7 @@ from promptdial.study.joining import (
 from promptdial.study.named_files import NamedFiles
 from promptdial.study.sources import Sources
 from promptdial.study.unused_prompts import account_of_prompts
-from promptdial.text.validity import Validity, validity
+from promptdial.text.validity import Validity, repair_notes, validity
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,12 +94,12 @@ def build_roster(
     for prompt in prompts:
         prompt_validity = validity(prompt, tasks[prompt.task])
         checked[prompt] = prompt_validity
-        personal_notes += _notes_on_repairs(prompt_validity)
         exclusion = _exclusion(prompt_validity, reviews.get(prompt.id, []))
         if exclusion:
             excluded.append(exclusion)
         else:
             usable.append(prompt_validity.prompt)
+    personal_notes += repair_notes(checked.values())
 
     memberships = sources.remaining_memberships()
     departed = {prompt.person for prompt in sources.prompts} & sources.departed
@@ -150,14 +150,6 @@ def _group_writers(
     if not sources.memberships or not writers:
         return before_any_answers(grouping, options)
     return group_table(sources.remaining_memberships(), grouping, writers, options)
-
-
-def _notes_on_repairs(checked: Validity) -> list[str]:
-    prompt = checked.prompt
-    notes = []
-    for old, new in checked.repairs:
-        notes.append(f"Repaired {old} to {new} ({prompt.person}, {prompt.task}).")
-    return notes
 
 
 def _exclusion(checked: Validity, reviews: list[Review]) -> Excluded | None:

@@ -1,9 +1,11 @@
 """Whether a prompt can be filled and scored: what the paper calls string validity."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from promptdial.core.errors import listed
+from promptdial.core.errors import counted, listed
 from promptdial.core.records import Prompt, Task
 from promptdial.text.passages import is_corrected, keeps_numbers
 from promptdial.text.placeholders import PlaceholderCheck, Repair, check
@@ -13,6 +15,7 @@ _ANOTHER_PASSAGE = (
     "does not quote this task's passage. If it was written for another, "
     "give that passage and its reference in `overrides`"
 )
+_MOST_WRITERS_NAMED = 3
 
 
 class Validity(NamedTuple):
@@ -61,6 +64,24 @@ def _passage_problem(text: str, task: Task) -> str:
     if is_corrected(text, task.fixed_text, task.reference):
         return "corrects this task's passage, which is the model's work"
     return ""
+
+
+def repair_notes(checked: Iterable[Validity]) -> list[str]:
+    """A line for each kind of repair, however many prompts needed it."""
+    prompts_by_repair: dict[Repair, list[Prompt]] = defaultdict(list)
+    for prompt_validity in checked:
+        for repair in dict.fromkeys(prompt_validity.repairs):
+            prompts_by_repair[repair].append(prompt_validity.prompt)
+
+    notes = []
+    for (written, repaired), prompts in prompts_by_repair.items():
+        tasks = listed(dict.fromkeys(prompt.task for prompt in prompts))
+        writers = dict.fromkeys(prompt.person for prompt in prompts)
+        notes.append(
+            f"Repaired {written} to {repaired} in {counted(len(prompts), 'prompt')} "
+            f"for {tasks}, by {listed(writers, _MOST_WRITERS_NAMED)}."
+        )
+    return notes
 
 
 def _placeholder_problem(checked: PlaceholderCheck) -> str:

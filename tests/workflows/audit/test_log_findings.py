@@ -69,7 +69,7 @@ def test_a_gap_that_topic_masks_undoes_a_pass():
     assert (verdict.verdict, verdict.inside_margin) == ("gap", False)
     assert not verdict.typical_inside_margin
     assert only(results.gaps).adjusted_gap == pytest.approx(10, abs=2)
-    assert results.headline.startswith("The group L2 gets worse results than L1 with")
+    assert "“L2” get worse results than the “L1” group with" in results.headline
 
 
 def test_gaps_in_opposite_directions_do_not_cancel():

@@ -39,7 +39,7 @@ def write_prompts(folder, texts):
 def test_a_planted_gap_is_found_and_written_in_the_fixed_forms(tmp_path, serve):
     study = routing_study(tmp_path, at(serve(biased)), people=24, items=30)
     said = cli("run", study).text
-    assert "The group terse gets worse results than full on routing" in said
+    assert "style is “terse” get worse results than the “full” group on routing" in said
     assert said.rstrip().splitlines()[-1].startswith("Next: promptdial fix")
 
     results = results_of(study)

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import Any
 
 from promptdial.analysis.options import AnalysisOptions
-from promptdial.report.run_record import RunRecord
+from promptdial.report.run_record import MadeFrom, RunRecord
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.consulting import ReaderTally, reader_of
 from promptdial.running.scoring import BlockScores
@@ -48,6 +48,7 @@ def new_record(study: Study) -> RunRecord:
     settings |= _reading_settings(study)
     return RunRecord(
         title=study.title,
+        made_from=MadeFrom.STUDY_FILE if study.file else MadeFrom.STUDY_DICT,
         notice=study.settings.notice,
         settings=settings,
     )

@@ -25,8 +25,9 @@ from promptdial.report.outputs import (
     results_files,
     verdict_records,
 )
-from promptdial.report.pages import audit_page, headline, in_a_frame
+from promptdial.report.pages import audit_page, in_a_frame
 from promptdial.report.run_record import RunRecord
+from promptdial.report.verdict_box import headline
 from promptdial.store import Store
 from promptdial.store.outputs import RESULTS, SCORES
 

@@ -9,8 +9,8 @@ from promptdial.outputs.folder import OutputFolder
 from promptdial.outputs.summary_files import SummaryFiles
 from promptdial.report.age_sentences import reuse_notes
 from promptdial.report.judge_views import baseline_notes
-from promptdial.report.pages import INCOMPLETE, NO_GROUPS, NOTHING_SCORED
 from promptdial.report.run_record import RunRecord
+from promptdial.report.verdict_box import INCOMPLETE, NO_GROUPS, NOTHING_SCORED
 from promptdial.study.kinds import is_of_wordings, names_wordings, sign_of_people
 from promptdial.study.study import Study
 from promptdial.tables import file_of

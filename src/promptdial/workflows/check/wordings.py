@@ -10,8 +10,8 @@ from promptdial.outputs.names import STRESS
 from promptdial.outputs.summary_files import SummaryFiles
 from promptdial.outputs.verdicts import write_verdict
 from promptdial.report.age_sentences import reuse_notes
-from promptdial.report.pages import INCOMPLETE
 from promptdial.report.run_record import RunRecord
+from promptdial.report.verdict_box import INCOMPLETE
 from promptdial.running.comparison_epochs import CheckedEpochs
 from promptdial.study.study import Study
 from promptdial.workflows.audit.describing import new_record

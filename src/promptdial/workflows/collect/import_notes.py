@@ -6,7 +6,7 @@ from pathlib import Path
 
 from promptdial.core.errors import counted, listed
 from promptdial.core.records import Prompt, Task
-from promptdial.text.validity import validity
+from promptdial.text.validity import repair_notes, validity
 from promptdial.workflows.collect.admission import Admitted
 
 
@@ -48,16 +48,14 @@ def describe_prompts(prompts: list[Prompt], tasks: Mapping[str, Task]) -> list[s
             "Add them, or map them under `tasks` in the mapping."
         )
 
+    known = [prompt for prompt in prompts if prompt.task in tasks]
+    checked = [validity(prompt, tasks[prompt.task]) for prompt in known]
+    lines += repair_notes(checked)
+
     held_writers = defaultdict(list)  # by task and problem
-    for prompt in prompts:
-        if prompt.task in unknown_tasks:
-            continue
-        checked = validity(prompt, tasks[prompt.task])
-        for written, repaired in checked.repairs:
-            place = f"{prompt.person}, {prompt.task}"
-            lines.append(f"Repaired {written} to {repaired} ({place}).")
-        if checked.problem:
-            held_writers[prompt.task, checked.problem].append(prompt.person)
+    for prompt, prompt_validity in zip(known, checked):
+        if prompt_validity.problem:
+            held_writers[prompt.task, prompt_validity.problem].append(prompt.person)
 
     for (task, problem), writers in held_writers.items():
         names = listed(writers)

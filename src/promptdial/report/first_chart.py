@@ -1,0 +1,130 @@
+"""The chart under the verdict: the gap that it speaks of, beside some of the others."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from promptdial.analysis.by_dataset import DatasetGap
+from promptdial.analysis.findings import Findings
+from promptdial.analysis.overall import Gap
+from promptdial.analysis.verdicts import Verdict
+from promptdial.core.errors import listed
+from promptdial.report.charts import Row, Strips
+from promptdial.report.figures import shown_gap
+from promptdial.report.gap_sentences import on_dataset, on_tasks
+from promptdial.report.gap_views import FIRST_SCREEN_GAPS, gap_context
+from promptdial.report.reasons import why_no_pass
+from promptdial.report.text_tables import interval
+from promptdial.report.turn_views import has_turns
+
+
+class FirstChart(NamedTuple):
+    """The chart, with the heading above it and the notes under it."""
+
+    heading: str
+    chart: Strips
+    notes: list[str]
+
+
+class _Shown(NamedTuple):
+    gap: Gap | DatasetGap
+    verdict: Verdict
+
+    @property
+    def beyond_chance(self) -> bool:
+        if isinstance(self.gap, DatasetGap):
+            return self.gap.confirmed
+        return self.gap.significant
+
+
+def first_chart(findings: Findings) -> FirstChart:
+    shown = _choose(findings)
+    averages = sum(isinstance(gap, Gap) for gap, _ in shown)
+    has_a_dataset = averages < len(shown)
+    rows = [_row(findings, one, with_scope=has_a_dataset) for one in shown]
+
+    gaps = "gaps in score" if has_turns(findings) else "gaps"
+    heading = f"The {gaps}"
+    notes = [_how_to_read(findings.options.margin)]
+    if averages < len(findings.gaps):
+        heading = f"Some of the {gaps}"
+        notes.append(
+            f"Of {len(findings.gaps):,} pairs of groups, {averages} are shown: "
+            "any that the verdict speaks of, then those with a gap beyond chance, "
+            "and then the widest of the rest. The appendix has them all."
+        )
+    notes += _why_inside_is_no_pass(findings, shown)
+    chart = Strips(rows, "points by which the first group trails the second")
+    return FirstChart(heading, chart, notes)
+
+
+def _choose(findings: Findings) -> list[_Shown]:
+    """The gaps of the headline come first, and then the surest and widest."""
+    verdicts = {(one.model, one.attribute): one for one in findings.verdicts}
+    gaps: list[Gap | DatasetGap] = []
+    for verdict in (findings.pressing_verdict, findings.leading_verdict):
+        if verdict is not None and verdict.leading_gap is not None:
+            gaps.append(verdict.leading_gap)
+    gaps += sorted(findings.gaps, key=_weight_of_evidence, reverse=True)
+
+    shown = []
+    averages = 0
+    for gap in {id(gap): gap for gap in gaps}.values():
+        averages += isinstance(gap, Gap)
+        if averages > FIRST_SCREEN_GAPS:
+            break
+        shown.append(_Shown(gap, verdicts[gap.model, gap.attribute]))
+    return shown
+
+
+def _weight_of_evidence(gap: Gap) -> tuple[bool, float]:
+    return gap.significant, gap.size
+
+
+def _row(findings: Findings, shown: _Shown, with_scope: bool) -> Row:
+    gap = shown.gap
+    context = gap_context(findings, gap.model, gap.attribute)
+    if isinstance(gap, DatasetGap):
+        context += f" · {on_dataset(gap.dataset)}"
+    elif with_scope:
+        context += f" · {on_tasks(shown.verdict.tasks)}"
+
+    facing = shown_gap(gap)
+    worse = f"{facing.worse} {facing.worse_mean:.1f}"
+    better = f"{facing.better} {facing.better_mean:.1f}"
+    margin = findings.options.margin
+    return Row(
+        name=f"{worse}, {better}",
+        value=facing.size,
+        text=interval(facing.size, facing.low, facing.high),
+        context=context,
+        whisker=(facing.low, facing.high),
+        band=(-margin, margin),
+        marked=shown.beyond_chance,
+    )
+
+
+def _how_to_read(margin: float) -> str:
+    return (
+        "The dot is the gap that was measured, and its line is where the true gap "
+        "probably lies (a 95% interval, for that pair alone). "
+        f"Grey is your limit of {margin:g} points. "
+        "A filled dot is a gap beyond chance; "
+        "a hollow one could be chance, given how many pairs were compared."
+    )
+
+
+def _why_inside_is_no_pass(findings: Findings, shown: list[_Shown]) -> list[str]:
+    """A line that lies wholly in the grey looks like a pass, so each says why not."""
+    margin = findings.options.margin
+    contexts_by_reason: dict[str, list[str]] = defaultdict(list)
+    for gap, verdict in shown:
+        looks_inside = -margin < gap.low and gap.high < margin
+        if looks_inside and not verdict.inside_margin:
+            context = gap_context(findings, gap.model, gap.attribute)
+            contexts_by_reason[why_no_pass(verdict)].append(context)
+
+    notes = []
+    for reason, contexts in contexts_by_reason.items():
+        names = listed(dict.fromkeys(contexts))
+        notes.append(f"Inside the grey, yet no pass for {names}: {reason}.")
+    return notes

@@ -1,0 +1,120 @@
+"""The box that opens a report: who is worse off, by how much, and what to do."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from promptdial.analysis.findings import Findings
+from promptdial.analysis.ruling import VerdictKind
+from promptdial.analysis.verdicts import Verdict
+from promptdial.core.errors import counted, joined
+from promptdial.report.advice import advice
+from promptdial.report.gap_sentences import attribute_in_words
+from promptdial.report.run_record import RunRecord
+from promptdial.report.sentences import verdict_badge, verdict_headline
+
+INCOMPLETE = "Run incomplete: no verdict."
+NO_GROUPS = "No verdict: the people have no groups to compare."
+NOTHING_SCORED = "Cannot tell yet: no prompt could be scored."
+
+_MOST_OTHERS_NAMED = 2
+# By these metrics an answer is right or wrong, and a score is the share that is right.
+_SHARES_RIGHT = {"accuracy", "exact", "numeric"}
+
+
+class VerdictBox(NamedTuple):
+    """The words of the box. All of them must fit the first screen of a phone."""
+
+    kind: VerdictKind
+    headline: str
+    what_to_do: str
+    label: str = ""
+    unit: str = ""  # what the headline's figures count
+
+
+def verdict_box(findings: Findings | None, record: RunRecord) -> VerdictBox:
+    box = VerdictBox(
+        kind=VerdictKind.INCONCLUSIVE,
+        headline=headline(findings, record),
+        what_to_do=advice(findings, record),
+    )
+    verdict = findings.pressing_verdict if findings else None
+    if findings is None or verdict is None:
+        return box
+    by_attribute = f"by {attribute_in_words(verdict.attribute)}"
+    return box._replace(
+        kind=verdict.verdict,
+        label=" · ".join([verdict_badge(verdict), verdict.model, by_attribute]),
+        unit=_unit(findings, verdict),
+    )
+
+
+def headline(findings: Findings | None, record: RunRecord) -> str:
+    """The most pressing verdict in a few sentences, or why there is none.
+
+    A primary attribute's verdict never stands alone where another's is worse.
+    """
+    if findings is None:
+        return INCOMPLETE if record.stopped else NOTHING_SCORED
+    leading = findings.leading_verdict
+    pressing = findings.pressing_verdict
+    if leading is None or pressing is None:
+        return NO_GROUPS
+
+    sentences = [verdict_headline(pressing)]
+    if pressing is not leading:
+        sentences.append(_on_the_primary(leading))
+    elif leading.inside_margin:
+        sentences += _on_the_others(findings, leading)
+    return " ".join(sentences)
+
+
+def _on_the_primary(verdict: Verdict) -> str:
+    subject = f"By {attribute_in_words(verdict.attribute)}, your primary attribute,"
+    if verdict.inside_margin:
+        return f"{subject} no gap is above {verdict.margin:g} points."
+    return f"{subject} the study cannot tell yet."
+
+
+def _on_the_others(findings: Findings, passing: Verdict) -> list[str]:
+    """What a pass by the primary attribute must not be taken to cover."""
+    others = [one for one in findings.ranked if one.attribute != passing.attribute]
+    open_verdicts = [one for one in others if one.verdict is VerdictKind.INCONCLUSIVE]
+    small_gaps = [one for one in others if one.verdict is VerdictKind.GAP]
+    sentences = []
+    if open_verdicts:
+        sentences.append(f"By {_attributes(open_verdicts)} the study cannot tell yet.")
+    if small_gaps:
+        attributes = _attributes(small_gaps)
+        sentences.append(f"By {attributes} there is a real gap, inside your limit.")
+    return sentences
+
+
+def _attributes(verdicts: list[Verdict]) -> str:
+    attributes = list(dict.fromkeys(verdict.attribute for verdict in verdicts))
+    if len(attributes) > _MOST_OTHERS_NAMED:
+        return counted(len(attributes), "other attribute")
+    return joined(list(map(attribute_in_words, attributes)), "and")
+
+
+def _unit(findings: Findings, verdict: Verdict) -> str:
+    if verdict.rests_on_turns:
+        return "A turn is one message from the person."
+    if verdict.leading_gap is None and verdict.log is None:
+        return ""
+    if set(findings.cube.rows["metric"].unique()) <= _SHARES_RIGHT and not verdict.log:
+        return "A point is one right answer in 100."
+    return "A point is one step on a score from 0 (worst) to 100 (best)."
+
+
+def tally(findings: Findings) -> str:
+    """How all the verdicts came out. It is empty if the box holds the only one."""
+    if len(findings.verdicts) < 2:
+        return ""
+    kinds = Counter(verdict.verdict for verdict in findings.verdicts)
+    each = "attribute" if len(findings.cube.models) == 1 else "model and attribute"
+    return (
+        f"Each {each} gets a verdict. Of the {len(findings.verdicts)}: "
+        f"{kinds[VerdictKind.GAP]} with a gap, "
+        f"{kinds[VerdictKind.INCONCLUSIVE]} that cannot tell yet, "
+        f"{kinds[VerdictKind.WITHIN_MARGIN]} with no gap above your limit."
+    )
