@@ -152,6 +152,7 @@ class _Search:
         """
         of_stress = ComparisonEpochs(self._study.store, COMPARISON)
         records = (
+            (own, CHOOSING, self._whole_first, SetAside(0, 0)),
             (own, CHOOSING, self._first, self._set_aside),
             (of_stress, STAGE, self._whole_first, SetAside(0, 0)),
         )
