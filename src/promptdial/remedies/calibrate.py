@@ -11,7 +11,6 @@ from promptdial.core.schema import checked
 from promptdial.models.base import Likelihoods
 from promptdial.remedies.base import Arm, Remedy, Stage, Step, Workshop
 from promptdial.remedies.calibration_items import (
-    FEWEST_ITEMS,
     balanced_items,
     calibration_on,
     has_fixed_labels,
@@ -20,6 +19,7 @@ from promptdial.remedies.spare_items import FEWEST_KEPT
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.grid import Block, Calibration
 from promptdial.running.spending import Spend
+from promptdial.stats.label_bias import FEWEST_ITEMS
 
 
 class Calibrate(Remedy):

@@ -6,12 +6,11 @@ from itertools import chain, islice, zip_longest
 
 from promptdial.core.calibration import CalibrationItem, DatasetCalibration
 from promptdial.core.records import Item, Task
+from promptdial.stats.label_bias import FEWEST_ITEMS
 
 _USUAL_ITEMS = 16
 # A task with many labels takes more items, so that each class has so many.
 _FEWEST_OF_A_CLASS = 2
-# With fewer, a tilt cannot be told from the items' own differences.
-FEWEST_ITEMS = 4
 
 
 def has_fixed_labels(task: Task) -> bool:

@@ -100,7 +100,7 @@ class AnswerBlock:
     @property
     def size(self) -> int:
         """How many answers it has once it is complete."""
-        return self._block.size
+        return len(self.people) * self._block.calls_per_prompt
 
     def row(self, person: int, item: int, repeat: int = 0) -> AnswerRow | None:
         """One answer in full, or None if it is not stored."""
