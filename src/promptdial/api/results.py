@@ -8,9 +8,11 @@ from typing import Any
 import pandas as pd
 
 from promptdial.report.age_sentences import reuse_notes
+from promptdial.report.answer_table import empty_frame
 from promptdial.report.pages import in_a_frame
 from promptdial.report.text_tables import TextTable
 from promptdial.workflows.audit import plan
+from promptdial.workflows.audit.lazy_answers import LazyAnswers
 from promptdial.workflows.audit.results import Results
 from promptdial.workflows.check.gate import exit_code
 from promptdial.workflows.check.run import CheckResult
@@ -90,6 +92,11 @@ class CheckResults:
         """A row per model and attribute or wording, with its `state` and `message`."""
         return pd.DataFrame([asdict(decision) for decision in self._result.decisions])
 
+    @property
+    def answers(self) -> pd.DataFrame:
+        """The `answers` of its `results`, or an empty table if it has none."""
+        return empty_frame([]) if self.results is None else self.results.answers
+
     def assert_passed(self) -> None:
         """Raise `AssertionError`, with the reasons, unless the check passed."""
         __tracebackhide__ = True  # pytest then points at the user's own line
@@ -126,6 +133,7 @@ class StressResults:
         self._result = result
         reused = reuse_notes(result.record.reuse, "stress")
         self.notes = result.record.all_notes([*notes, *reused])
+        self._answers = LazyAnswers(result.store, result.asked)
 
     @property
     def headline(self) -> str:
@@ -140,6 +148,11 @@ class StressResults:
     def effects(self) -> pd.DataFrame:
         """A row per wording, model and dataset, as in stress.csv."""
         return pd.DataFrame(effect_records(self._result))
+
+    @property
+    def answers(self) -> pd.DataFrame:
+        """A row per answer, as `promptdial answers` writes them."""
+        return self._answers.frame()
 
     def __repr__(self) -> str:
         return f"<StressResults: {self.headline}>"

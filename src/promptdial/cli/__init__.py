@@ -12,6 +12,7 @@ import typer
 
 from promptdial.cli import (
     analyze,
+    answers,
     audit,
     check,
     collect,
@@ -52,6 +53,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "withdraw": publish.withdraw,
     "run": audit.run,
     "analyze": analyze.analyze,
+    "answers": answers.answers,
     "judge-check": judge_check.judge_check,
     "stress": stress.stress,
     "fix": fix.fix,

@@ -10,6 +10,8 @@ from promptdial.core.records import Outcome
 # The reply is stored, but the run stopped before its follow-up, reader or judge.
 UNFINISHED = "unfinished"
 OUTCOMES = (*(outcome.value for outcome in Outcome), UNFINISHED)
+# Only in a production log: a message that nobody rated.
+UNRATED = "unrated"
 
 
 class AnswerRow(NamedTuple):
@@ -34,3 +36,7 @@ class AnswerRow(NamedTuple):
     error: str = ""  # why the request failed
     # By label, where labels are scored by likelihood. They add up to 1.
     probabilities: Mapping[str, float] = MappingProxyType({})
+
+
+# The columns with which every answers table starts.
+COLUMNS = AnswerRow._fields[: AnswerRow._fields.index("outcome") + 1]

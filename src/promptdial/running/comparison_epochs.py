@@ -24,6 +24,14 @@ class _Stage(BaseModel):
     epoch: int
     checksum: str = ""  # of their requests
     unfinished_since: float | None = None
+    is_shared: bool = False  # the epoch was then the study's current one
+
+
+class NotedEpoch(NamedTuple):
+    """The epoch in which a stage was asked, and whether `run` was then reading it."""
+
+    epoch: int
+    is_shared: bool
 
 
 class _Notes(BaseModel):
@@ -109,10 +117,12 @@ class ComparisonEpochs:
         known = self._known(stage)
         return known.epoch if known else None
 
-    def noted(self, stage: str) -> int | None:
+    def noted(self, stage: str) -> NotedEpoch:
         """The epoch in which the stage was last asked, however long ago that was."""
         known = self._notes.stages.get(stage)
-        return known.epoch if known else None
+        if known is None:
+            return NotedEpoch(self._epochs.current, is_shared=True)
+        return NotedEpoch(known.epoch, known.is_shared)
 
     def can_keep(self, stage: str, survey: Survey) -> bool:
         """`survey` is of the stage's matches in its `last` epoch."""
@@ -133,6 +143,7 @@ class ComparisonEpochs:
             epoch=epoch,
             checksum=survey.checksum,
             unfinished_since=since,
+            is_shared=epoch == self._epochs.current,
         )
         self._save()
 

@@ -182,12 +182,8 @@ class SideBySide:
         return block.model.spec.can_drift or (judge_drifts and needs_judge(block.task))
 
     def _judge_in(self, epoch: int) -> ConfiguredModel | None:
-        """A judge can drift too, so an epoch of the comparison's own has its marks."""
-        judge = self._judge
         is_shared = epoch == self._dispatcher.store.epochs.current
-        if judge is None or is_shared or not judge.spec.can_drift:
-            return judge
-        return replace(judge, epoch=epoch)
+        return judge_in(self._judge, epoch, is_shared)
 
     def _compares_entries(self, blocks: Sequence[Block]) -> bool:
         """Whether a match has sides in several jobs, as when a remedy swaps models."""
@@ -207,6 +203,15 @@ class SideBySide:
             if job.model.spec.can_drift and next(requests, None):
                 unsent.append(job)
         self._dispatcher.send_in_turns(shuffled_jobs(unsent), later)
+
+
+def judge_in(
+    judge: ConfiguredModel | None, epoch: int, is_shared: bool
+) -> ConfiguredModel | None:
+    """A judge can drift too, so an epoch of the comparison's own has its marks."""
+    if judge is None or is_shared or not judge.spec.can_drift:
+        return judge
+    return replace(judge, epoch=epoch)
 
 
 def in_epoch(blocks: Sequence[Block], epoch: int) -> list[Block]:

@@ -15,6 +15,9 @@ from promptdial.store.database import Database
 RESULTS = "results"
 SCORES = "scores"
 SHEET = "sheet"
+ANSWERS = "answers"  # a table of them, which like a sheet loses only the person's rows
+
+_CHECKSUMS_FACT = "checksums of {name}"
 
 
 class SheetRowOwner(NamedTuple):
@@ -48,6 +51,15 @@ class Outputs:
             return str(absolute.relative_to(self._study_folder))
         return str(absolute)
 
+    def checksums(self, path: Path) -> list[str]:
+        """What a table of answers may hold, if it is still as it was written."""
+        fact = _CHECKSUMS_FACT.format(name=self._stored_name(path))
+        return list(self._database.fact(fact, []))
+
+    def note_checksums(self, path: Path, checksums: list[str]) -> None:
+        fact = _CHECKSUMS_FACT.format(name=self._stored_name(path))
+        self._database.set_fact(fact, checksums)
+
     def recorded(self, kind: str) -> list[Path]:
         """The files of one kind, though some may have been moved aside or deleted."""
         names = self._database.column(
@@ -61,7 +73,7 @@ class Outputs:
         return [path for path in self.recorded(kind) if path.is_file()]
 
     def written(self) -> list[Path]:
-        """The recorded files that are still there, of every kind but sheets."""
+        """The recorded files that are still there, of results and of scores."""
         return self.existing(RESULTS) + self.existing(SCORES)
 
     def record_sheet(self, path: Path, owners: Iterable[SheetRowOwner]) -> None:

@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -169,13 +170,31 @@ def _remove_from_workbook(path: Path, content: bytes, ids: Set[str]) -> None:
         if not any(map(_has_ids, book.worksheets)):
             _check_has_ids(path)
         return
-    _check_can_be_saved(path, content)
+    write_whole(path, workbook_without(path, content, book, rows_to_remove))
 
+
+def workbook_without(
+    path: Path,
+    content: bytes,
+    book: "Workbook",
+    rows_to_remove: Mapping["Worksheet", list[int]],
+) -> bytes:
+    """The workbook that was loaded from `content`, less some rows, by their numbers."""
+    _check_can_be_saved(path, content)
     has_formulas = _has_formulas(book)
     for sheet, numbers in rows_to_remove.items():
         keep_places = has_formulas or not _rows_can_move(sheet)
-        for number in reversed(numbers):
-            sheet.delete_rows(number)
-            if keep_places:  # an empty row holds the others where they were
-                sheet.insert_rows(number)
-    write_whole(path, workbook_bytes(book))
+        for first, count in reversed(_runs(numbers)):
+            sheet.delete_rows(first, count)
+            if keep_places:  # empty rows hold the others where they were
+                sheet.insert_rows(first, count)
+    return workbook_bytes(book)
+
+
+def _runs(numbers: list[int]) -> list[tuple[int, int]]:
+    """The first and the length of each run of neighbours, which go in one step."""
+    runs = []
+    for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]):
+        members = [number for _, number in run]
+        runs.append((members[0], len(members)))
+    return runs

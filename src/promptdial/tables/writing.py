@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,9 +19,22 @@ MARK_FOR_EXCEL = "\ufeff"
 
 # A leading apostrophe stops a formula. The reader takes exactly one off again.
 _LOOKS_LIKE_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# Older Pythons quote a cell for a line break only if the rows end in that character.
+_BOTH_BREAKS = "\r\n"
 _WIDEST_COLUMN = 70  # in characters
 _COLUMN_MARGIN = 2
 _ROWS_AT_ONCE = 10_000
+
+
+class _Lines:
+    """Takes rows that end in `_BOTH_BREAKS`, and writes them with a line feed alone."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def write(self, row: str) -> None:
+        line = row.removesuffix(_BOTH_BREAKS) + "\n"
+        self._file.write(line.encode("utf-8", "replace"))
 
 
 def _csv_cell(value: object) -> object:
@@ -43,12 +56,20 @@ def csv_bytes(
 ) -> bytes:
     """A table as CSV in UTF-8, in which no text can be taken for a formula."""
     content = io.BytesIO()
-    text = io.TextIOWrapper(content, "utf-8", errors="replace", newline="")
-    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    write_csv(content, columns, rows, separator)
+    return content.getvalue()
+
+
+def write_csv(
+    file: BinaryIO,
+    columns: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    separator: str = ",",
+) -> None:
+    """Like `csv_bytes`, but it writes each row to the file as it comes."""
+    writer = csv.writer(_Lines(file), delimiter=separator, lineterminator=_BOTH_BREAKS)
     for row in chain([columns], rows):
         writer.writerow([_csv_cell(value) for value in row])
-    text.flush()
-    return content.getvalue()
 
 
 def _rows_of(frame: "pd.DataFrame") -> Iterator[list[object]]:

@@ -65,18 +65,31 @@ class Exact(MeanMetric):
             references = set(map(str.strip, item.references))
             return float(any(form.strip() in references for form in as_written))
 
-        expected = {_normalised(reference) for reference in item.references}
-        longest = _LONGEST_FORM * max(map(len, item.references)) + _CHARACTERS_OF_MARKUP
-        if len(answer) <= longest and _normalised(answer) in expected:
+        if _is_right_as_a_whole(answer, item):
             return 1.0
+        expected = {_normalised(reference) for reference in item.references}
         given = self._found(answer, item).value.strip()
         forms = (given, _REMARK_IN_BRACKETS.sub("", given), *_parts_of_call(answer))
         return float(any(_normalised(form) in expected for form in forms))
+
+    def taken(self, answer: str, item: Item) -> str:
+        if not self.options.normalize:
+            return marked_text(answer) or answer
+        if _is_right_as_a_whole(answer, item):
+            return answer
+        return self._found(answer, item).value.strip()
 
     def _found(self, answer: str, item: Item) -> Found[str]:
         if answer.isalnum() and answer.isascii():  # one word
             return Found(answer)
         return _short_answer(two_ends(answer), question_of(self.task, item))
+
+
+def _is_right_as_a_whole(answer: str, item: Item) -> bool:
+    longest = _LONGEST_FORM * max(map(len, item.references)) + _CHARACTERS_OF_MARKUP
+    if len(answer) > longest:
+        return False
+    return _normalised(answer) in map(_normalised, item.references)
 
 
 def _parts_of_call(answer: str) -> list[str]:

@@ -119,6 +119,12 @@ class Mixed(MeanMetric):
         reading = self._markers[kind_of(item)].read_text(answer, item)
         return Doubt.GUESS if reading.is_guess else Doubt.NONE
 
+    def taken(self, answer: str, item: Item) -> str:
+        kind = kind_of(item)
+        marker = self._markers[kind]
+        its_item = as_its_metric_wants(item, kind)
+        return marker.metric.taken(marker.read_text(answer, its_item).text, its_item)
+
     def value(self, answer: str, item: Item) -> float | None:
         kind = kind_of(item)
         marker = self._markers[kind]

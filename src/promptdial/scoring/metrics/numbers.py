@@ -44,6 +44,7 @@ class _AmountMetric(MeanMetric):
     marks = Marks.PASS_OR_FAIL
     kind: ClassVar[Amount]
     expected_form: ClassVar[str]
+    unit: ClassVar[str] = ""  # shown after an amount
 
     def __init__(self, task: Task, dataset: Dataset) -> None:
         super().__init__(task, dataset)
@@ -60,6 +61,10 @@ class _AmountMetric(MeanMetric):
         if found is None:
             return Doubt.NO_ANSWER
         return Doubt.GUESS if found.is_guess else Doubt.NONE
+
+    def taken(self, answer: str, item: Item) -> str:
+        found = self._read(answer, item)
+        return f"{found.value:.15g}{self.unit}" if found else ""
 
     @abstractmethod
     def _plain_value(self, text: str) -> float | None:
@@ -122,6 +127,7 @@ class Duration(_AmountMetric):
     answer_form = AnswerForm.DURATION
     kind = Seconds()
     expected_form = "a length of time"
+    unit = " seconds"
 
     def value(self, answer: str, item: Item) -> float | None:
         given = self._read(answer, item)

@@ -8,16 +8,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from promptdial.core.answer_rows import AnswerRow
-from promptdial.core.errors import PromptDialError, RunStopped
+from promptdial.core.errors import PromptDialError, RunStopped, counted, joined
 from promptdial.running.answer_blocks import AnswerBlock, AskedBlock
 from promptdial.running.comparison_epochs import ComparisonEpochs
 from promptdial.running.grid import Block, all_requests
-from promptdial.running.side_by_side import in_epoch
-from promptdial.study.kinds import is_of_wordings, names_wordings
+from promptdial.running.side_by_side import in_epoch, judge_in
+from promptdial.study.kinds import is_of_wordings
 from promptdial.study.study import Study
+from promptdial.workflows.audit.afresh import unfinished_fresh_epoch
 from promptdial.workflows.audit.preparing import after_pilot, prepare
-from promptdial.workflows.audit.sizing import pilot_of
-from promptdial.workflows.stress.asked import asked_wordings
+from promptdial.workflows.audit.sizing import last_fixed_sizes, pilot_of
+from promptdial.workflows.stress.asked import asked_wordings, last_settings
 from promptdial.workflows.stress.blocks import blocks_of
 from promptdial.workflows.stress.run import COMPARISON, STAGE
 from promptdial.workflows.stress.sources import plan_wordings
@@ -37,67 +38,122 @@ class StoredAnswers:
         for block in self.blocks:
             yield from block.rows()
 
+    @property
+    def commands(self) -> str:
+        """Those that would ask for any missing answers, for a sentence."""
+        names = {"stress" if block.is_of_wordings else "run" for block in self.blocks}
+        return joined([f"`promptdial {name}`" for name in sorted(names)], "or")
+
 
 def stored_answers(study: Study) -> StoredAnswers:
     """The answers behind the study's latest verdicts, or as many as are stored.
 
     Raises `PromptDialError` if it has none.
     """
+    answers = study.store.answers
+    if answers.is_empty():
+        raise _nothing_stored(study)
+
     notes: list[str] = []
     asked = []
-    has_people = names_wordings(study) and bool(study.roster.usable)
-    if has_people or not names_wordings(study):
-        asked += _if_begun(study, _of_people(study, notes))
-    if names_wordings(study):
-        asked += _if_begun(study, _of_wordings(study))
+    errors = []
+    for kind, lay_out in (("people", _of_people), ("wordings", _of_wordings)):
+        try:
+            asked += lay_out(study, notes)
+        except PromptDialError as error:  # the other kind may still have answers
+            errors.append(error)
+            notes.append(f"The answers of its {kind} are left out. {error}")
     if not asked:
-        raise _nothing_stored(study)
-    answers = study.store.answers
+        raise errors[0] if errors else _nothing_stored(study)
     return StoredAnswers([AnswerBlock(each, answers) for each in asked], notes)
 
 
 def _of_people(study: Study, notes: list[str]) -> list[AskedBlock]:
+    if not study.tasks or not study.roster.usable:
+        return []
     prepared = prepare(study, study.dispatcher(offline=True))
-    epoch = _fullest_epoch(study, prepared.blocks, prepared.epoch, notes)
-    prepared = replace(prepared, blocks=in_epoch(prepared.blocks, epoch))
+    epoch = _epoch_of_people(study, prepared.blocks, notes)
+    if epoch is None:
+        return []
+
+    prepared = replace(
+        prepared,
+        blocks=in_epoch(prepared.blocks, epoch),
+        fixed_sizes=last_fixed_sizes(study.store),
+    )
     try:
-        blocks = after_pilot(prepared).blocks
+        prepared = after_pilot(prepared)
     except RunStopped:
-        blocks = [pilot_of(block) for block in prepared.blocks]
-    groups = prepared.roster.person_groups
-    return [AskedBlock.of_people(each, study.models.judge, groups) for each in blocks]
+        notes.append(
+            "The pilot of `items: auto` is unfinished, so these are its items."
+        )
+        prepared = replace(prepared, blocks=list(map(pilot_of, prepared.blocks)))
+    if excluded := prepared.roster.excluded:
+        prompts = counted(len(excluded), "held or rejected prompt")
+        notes.append(f"Left out, as in the verdict: {prompts}.")
+    return prepared.asked
 
 
-def _of_wordings(study: Study) -> list[AskedBlock]:
-    plan = plan_wordings(study, study.settings.stress)
+def _epoch_of_people(
+    study: Study, blocks: Sequence[Block], notes: list[str]
+) -> int | None:
+    """The epoch that `run` would go on with. None if there are no answers in any."""
+    current = study.store.epochs.current
+    fresh = unfinished_fresh_epoch(study)
+    if fresh is not None:
+        if _count_stored(study, blocks, fresh) > _count_stored(study, blocks, current):
+            notes.append("These are the answers of an unfinished `run --fresh`.")
+            return fresh
+        notes.append("A `run --fresh` is unfinished. None of its answers are here.")
+    return _begun_epoch(study, blocks, current, notes)
+
+
+def _of_wordings(study: Study, notes: list[str]) -> list[AskedBlock]:
+    settings = last_settings(study)
+    if not settings.source:
+        return []
+    plan = plan_wordings(study, settings)
     blocks = []
     for model in study.models.all_under_test(probe=False):
         blocks += blocks_of(study, model, plan.datasets)
 
-    current = study.store.epochs.current
     noted = ComparisonEpochs(study.store, COMPARISON).noted(STAGE)
-    epoch = current if noted is None else noted
-    judge = study.models.judge
-    if judge and judge.spec.can_drift and epoch != current:
-        judge = replace(judge, epoch=epoch)
+    epoch = _begun_epoch(study, blocks, noted.epoch, notes)
+    if epoch is None:
+        return []
+    is_shared = noted.is_shared and epoch == noted.epoch
+    judge = judge_in(study.models.judge, epoch, is_shared)
     return asked_wordings(plan, in_epoch(blocks, epoch), judge)
 
 
-def _fullest_epoch(
+def _begun_epoch(
     study: Study, blocks: Sequence[Block], usual: int, notes: list[str]
-) -> int:
-    """The usual epoch, unless a command that stopped has more answers in its own."""
-    return usual
+) -> int | None:
+    """The usual epoch or, if that has no answers, the newest: a stopped `check`'s."""
+    drifting = [block for block in blocks if block.model.spec.can_drift]
+    newest = study.store.epochs.unused - 1
+    if any(_are_stored(study, drifting, usual)):
+        return usual
+    if newest != usual and any(_are_stored(study, drifting, newest)):
+        notes.append("No verdict rests on these answers: another command left them.")
+        return newest
+    return usual if any(_are_stored(study, blocks, usual)) else None
 
 
-def _if_begun(study: Study, asked: list[AskedBlock]) -> list[AskedBlock]:
+def _are_stored(study: Study, blocks: Sequence[Block], epoch: int) -> Iterator[bool]:
     answers = study.store.answers
-    requests = all_requests([each.block for each in asked])
-    return asked if any(request.key in answers for request in requests) else []
+    return (each.key in answers for each in all_requests(in_epoch(blocks, epoch)))
+
+
+def _count_stored(study: Study, blocks: Sequence[Block], epoch: int) -> int:
+    return sum(_are_stored(study, blocks, epoch))
 
 
 def _nothing_stored(study: Study) -> PromptDialError:
     command = "stress" if is_of_wordings(study) else "run"
+    problem = "no answers are stored for its present models and prompts"
+    if study.store.answers.is_empty():
+        problem = "it has no stored answers"
     return study.error(
-        f"it has no stored answers. Get them with `promptdial {command} {study.title}`."
+        f"{problem}. Get them with `promptdial {command} {study.file or 'STUDY'}`."
     )

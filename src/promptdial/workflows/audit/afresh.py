@@ -22,12 +22,10 @@ def prepare_run(
     result mixes the two.
     """
     epochs = study.store.epochs
-    unfinished = epochs.unfinished(_COMMAND)
-    if unfinished and unfinished.seconds_ago > _SECONDS_TO_RESUME:
-        unfinished = None
+    unfinished = unfinished_fresh_epoch(study)
 
     if fresh:
-        epoch = unfinished.epoch if unfinished else epochs.new()
+        epoch = epochs.new() if unfinished is None else unfinished
         prepared = prepare(study, dispatcher, epoch)
         epochs.leave_unfinished(_COMMAND, epoch)
         return prepared
@@ -35,7 +33,7 @@ def prepare_run(
     prepared = prepare(study, dispatcher)
     if unfinished is None:
         return prepared
-    resumed = prepare(study, dispatcher, unfinished.epoch)
+    resumed = prepare(study, dispatcher, unfinished)
     if _calls_left(resumed) < _calls_left(prepared):
         study.progress.note("Going on with the unfinished `run --fresh`.")
         return resumed
@@ -44,6 +42,14 @@ def prepare_run(
         "Add --fresh to finish it."
     )
     return prepared
+
+
+def unfinished_fresh_epoch(study: Study) -> int | None:
+    """The epoch of a `run --fresh` that stopped, if it can still be resumed."""
+    unfinished = study.store.epochs.unfinished(_COMMAND)
+    if unfinished is None or unfinished.seconds_ago > _SECONDS_TO_RESUME:
+        return None
+    return unfinished.epoch
 
 
 def _calls_left(prepared: PreparedRun) -> int:

@@ -11,6 +11,7 @@ from promptdial.core.errors import listed
 from promptdial.core.omissions import InputAccount
 from promptdial.core.records import Excluded, digest
 from promptdial.importers.grouping import resolve
+from promptdial.running.answer_blocks import AskedBlock
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block
@@ -40,6 +41,13 @@ class PreparedRun:
     fixed_sizes: Mapping[tuple[str, str], int] = field(default_factory=dict)
     # What the pilot chose; empty until it has run.
     sizing: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @property
+    def asked(self) -> list[AskedBlock]:
+        """The blocks, with all that it takes to find their answers later."""
+        judge = self.study.models.judge
+        groups = self.roster.person_groups
+        return [AskedBlock.of_people(block, judge, groups) for block in self.blocks]
 
 
 def with_primary(

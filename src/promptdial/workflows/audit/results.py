@@ -28,8 +28,10 @@ from promptdial.report.outputs import (
 from promptdial.report.pages import audit_page, in_a_frame
 from promptdial.report.run_record import RunRecord
 from promptdial.report.verdict_box import headline
+from promptdial.running.answer_blocks import AskedBlock
 from promptdial.store import Store
 from promptdial.store.outputs import RESULTS, SCORES
+from promptdial.workflows.audit.lazy_answers import LazyAnswers
 
 # Not every run has these, and an earlier run's would mislead beside new scores.
 _BESIDE_SCORES = ("features.csv", "other_scores.csv", "excluded.csv")
@@ -47,6 +49,7 @@ class RunResult:
     inputs: list[Path] = field(default_factory=list)  # the tables that it was made from
     failure: PromptDialError | None = None  # what stopped the run
     store: Path | None = None  # of the study that was run
+    asked: Sequence[AskedBlock] = ()  # by which its answers are found in that store
 
     def write(
         self,
@@ -104,12 +107,18 @@ def _refuse_if_anyone_withdrew(store: Store, result: RunResult) -> None:
         )
 
 
+def _answers_behind(result: RunResult) -> LazyAnswers:
+    log = result.findings.cube.log if result.findings else None
+    return LazyAnswers(result.store, result.asked, log, result.record.person_groups)
+
+
 class Results:
     """What `run` and `analyze` return. Scores are points from 0 to 100."""
 
     def __init__(self, result: RunResult, notes: Sequence[str] = ()) -> None:
         self._result = result
         self._notes_on_the_way = notes
+        self._answers = _answers_behind(result)
 
     @property
     def status(self) -> Literal["complete", "incomplete"]:
@@ -146,6 +155,14 @@ class Results:
     def scores(self) -> pd.DataFrame:
         """A row per person, model and dataset, as in scores.csv."""
         return self._result.scores.copy()
+
+    @property
+    def answers(self) -> pd.DataFrame:
+        """A row per answer, as `promptdial answers` writes them.
+
+        After `analyze` it has a row per message of a log, and none for other tables.
+        """
+        return self._answers.frame()
 
     @property
     def notes(self) -> list[str]:

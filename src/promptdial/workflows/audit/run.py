@@ -131,6 +131,7 @@ def _stopped(prepared: PreparedRun, error: PromptDialError) -> RunResult:
         scores=score_table([]),
         record=record,
         failure=error,
+        asked=prepared.asked,
     )
 
 
@@ -148,6 +149,7 @@ def _nothing_scored(
         record=record,
         verdicts=verdicts,
         inputs=prepared.study.named_tables(),
+        asked=prepared.asked,
     )
 
 
@@ -204,6 +206,7 @@ def _analysed(
         findings=findings,
         verdicts=list(findings.verdicts),
         inputs=study.named_tables(),
+        asked=prepared.asked,
     )
 
 

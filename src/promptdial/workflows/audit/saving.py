@@ -18,6 +18,7 @@ from promptdial.workflows.audit.preparing import PreparedRun
 from promptdial.workflows.audit.reading_record import remember_results
 from promptdial.workflows.audit.results import RunResult
 from promptdial.workflows.audit.run import run_study
+from promptdial.workflows.audit.sizing import note_fixed_sizes
 
 _ALWAYS_WRITTEN = ("results.json", "report.html", "scores.csv", "features.csv")
 
@@ -31,6 +32,7 @@ def run_and_save(prepared: PreparedRun, folder: OutputFolder) -> RunResult:
     result = noting_the_look(prepared.study, run_study(prepared))
     if not result.failure:  # only whole sets of answers replace the earlier ones
         prepared.study.store.epochs.make_current(prepared.epoch)
+        note_fixed_sizes(prepared.study.store, prepared.fixed_sizes)
     save(prepared.study, result, folder, "run")
     return replace(result, store=prepared.study.store.database.path.resolve())
 

@@ -13,6 +13,9 @@ from promptdial.running.grid import Block, total_size
 from promptdial.running.scoring import BlockScores
 from promptdial.running.sending import send_and_score
 from promptdial.stats.items import PILOT_ITEMS, items_needed, variance_parts, widening
+from promptdial.store import Store
+
+_FIXED_SIZES_FACT = "sizes that a baseline fixed"
 
 
 class _DatasetSize(NamedTuple):
@@ -60,6 +63,16 @@ def sized_from_pilot(
 
     table = pd.DataFrame(list(sizes.values()), columns=_DatasetSize._fields)
     return sized_blocks, table
+
+
+def note_fixed_sizes(store: Store, sizes: Mapping[tuple[str, str], int]) -> None:
+    """Keeps the sizes that a finished run took from a baseline, and not its pilot."""
+    store.database.set_fact(_FIXED_SIZES_FACT, list(sizes.items()))
+
+
+def last_fixed_sizes(store: Store) -> dict[tuple[str, str], int]:
+    noted = store.database.fact(_FIXED_SIZES_FACT, [])
+    return {(task, dataset): size for (task, dataset), size in noted}
 
 
 def pilot_of(block: Block) -> Block:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from promptdial.core.errors import PromptDialError, RunStopped
 from promptdial.core.machine import delete_partial_files
+from promptdial.outputs.answer_files import AnswerFile
 from promptdial.outputs.folder import by_folder
 from promptdial.outputs.names import AUDIT, kept_name
 from promptdial.outputs.new_work import supersede_check
-from promptdial.store.outputs import RESULTS, SCORES, SHEET
+from promptdial.store.outputs import ANSWERS, RESULTS, SCORES, SHEET
 from promptdial.study.study import Study
 from promptdial.tables import read_table
 from promptdial.tables.editing import remove_rows
@@ -34,7 +35,7 @@ def _if_possible(otherwise: Callable[[], object] = lambda: None) -> Iterator[Non
 def delete_leftovers(study: Study) -> None:
     """Deletes what killed commands were still writing."""
     outputs = study.store.outputs
-    for sheet in outputs.recorded(SHEET):
+    for sheet in outputs.recorded(SHEET) + outputs.recorded(ANSWERS):
         sheet = sheet.resolve()
         delete_partial_files(sheet.parent, of=sheet.name)
     for folder in by_folder(outputs.recorded(RESULTS) + outputs.recorded(SCORES)):
@@ -47,6 +48,19 @@ def remove_from_sheets(study: Study, row_ids: Set[str]) -> list[Path]:
     for sheet in study.store.outputs.existing(SHEET):
         with _if_possible(otherwise=partial(left.append, sheet)):
             remove_rows(sheet, row_ids)
+    return left
+
+
+def remove_from_answers(study: Study) -> list[Path]:
+    """Takes out whoever has withdrawn. Returns the tables that may still hold them."""
+    left: list[Path] = []
+    inputs = study.input_files()
+    for path in study.store.outputs.existing(ANSWERS):
+        if path.resolve() in inputs:
+            left.append(path)
+            continue
+        with _if_possible(otherwise=partial(left.append, path)):
+            AnswerFile(path, study.store).remove_withdrawn()
     return left
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from promptdial.core.errors import PromptDialError, RunStopped, did_you_mean, listed
 from promptdial.importers.contribution import Contribution, read_prompts
 from promptdial.store.contributions import SURVEY
-from promptdial.store.outputs import RESULTS
+from promptdial.store.outputs import ANSWERS, RESULTS
 from promptdial.study.pseudonyms import StudyPseudonyms
 from promptdial.study.returners import keep_out
 from promptdial.study.study import Study
@@ -121,11 +121,16 @@ def _withdraw(study: Study, people: list[str]) -> list[str]:
     keep_out(store, set(people), _readable_tables(study))
     for person, others in spellings.items():
         store.contributions.withdraw(person, others)
+    left_alone += erasing.remove_from_answers(study)
     study.forget_roster()
     erasing.write_again(study)
     database.set_fact(_FILES_FACT, [])
 
     lines = [_what_was_done(result_files, left_alone)] if has_outputs else []
+    cleared = [
+        path for path in store.outputs.existing(ANSWERS) if path not in left_alone
+    ]
+    lines += [f"Their rows are gone from {path}." for path in cleared]
     return lines + _what_is_left_to_do(users_files, left_alone)
 
 

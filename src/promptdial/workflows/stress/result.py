@@ -1,13 +1,16 @@
 """What a run of `stress` found."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
 from promptdial.core.scores import ScoreRow
 from promptdial.report.run_record import RunRecord
+from promptdial.running.answer_blocks import AskedBlock
 from promptdial.workflows.stress.effects import WordingEffect
 from promptdial.workflows.stress.flips import Pair
 from promptdial.workflows.stress.scores import WordingScores
@@ -45,6 +48,8 @@ class StressResult:
     record: RunRecord
     # Why a wording is inconclusive, if that is for input or replies that were not read.
     unsettled: str = ""
+    store: Path | None = None  # of the study that was run
+    asked: Sequence[AskedBlock] = ()  # by which its answers are found in that store
 
     def compared(self, effect: WordingEffect) -> Compared:
         worded = self._datasets[effect.dataset]

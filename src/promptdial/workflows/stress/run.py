@@ -13,7 +13,7 @@ from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block, by_model
 from promptdial.running.interleaving import across_prompts
 from promptdial.running.scoring import BlockScores
-from promptdial.running.side_by_side import SideBySide
+from promptdial.running.side_by_side import SideBySide, judge_in
 from promptdial.stats.items import prompt_sensi_score
 from promptdial.study.settings import StressSettings
 from promptdial.study.study import Study
@@ -23,6 +23,7 @@ from promptdial.workflows.audit.describing import (
     with_readers_work,
 )
 from promptdial.workflows.audit.run_warnings import run_warnings
+from promptdial.workflows.stress.asked import asked_wordings, note_options
 from promptdial.workflows.stress.blocks import blocks_of, wording_scores
 from promptdial.workflows.stress.doubts import (
     turn_warnings,
@@ -102,13 +103,19 @@ def ask_wordings(
         across_prompts,
         shows_cost=bool(settings.suites or settings.questions),
     )
+    note_options(study, settings)
     with epochs.in_use(fresh):
         scored = asking.measure(STAGE, blocks)
         is_ready_made = settings.suites or settings.questions
         indexed = [] if is_ready_made else scored
         indices = [_indices(scores, dispatcher) for scores in indexed]
 
-    return _result(study, plan, scored, indices, asking.reuse())
+    judge = judge_in(study.models.judge, *epochs.noted(STAGE))
+    return replace(
+        _result(study, plan, scored, indices, asking.reuse()),
+        store=study.store.database.path.resolve(),
+        asked=asked_wordings(plan, [part.block for part in scored], judge),
+    )
 
 
 def _result(
