@@ -22,6 +22,7 @@ from promptdial.cli import (
     start,
     stress,
     suites,
+    view,
 )
 from promptdial.cli.terminal import complain
 from promptdial.core.errors import PromptDialError, RunStopped
@@ -52,6 +53,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "status": audit.status,
     "withdraw": publish.withdraw,
     "run": audit.run,
+    "view": view.view,
     "analyze": analyze.analyze,
     "answers": answers.answers,
     "judge-check": judge_check.judge_check,

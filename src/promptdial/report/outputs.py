@@ -159,6 +159,7 @@ def _findings_record(findings: Findings) -> dict[str, Any]:
     explanations = list(map(_explanation_record, findings.explanations))
     content: dict[str, Any] = {
         "gaps": gap_records(findings),
+        "leading_gap": _leading_gap_record(findings),
         "dataset_findings": findings.dataset_findings,
         "replies": reply_records(findings),
         "turns": turn_record(findings),
@@ -169,6 +170,20 @@ def _findings_record(findings: Findings) -> dict[str, Any]:
     if findings.log:
         content["log"] = log_record(findings)
     return content
+
+
+def _leading_gap_record(findings: Findings) -> dict[str, str] | None:
+    """Whom the headline's gap is between. Its `dataset` is empty for an average."""
+    stated = findings.leading_gap
+    if stated is None:
+        return None
+    return {
+        "model": stated.model,
+        "dataset": stated.gap.dataset if isinstance(stated.gap, DatasetGap) else "",
+        "attribute": stated.attribute,
+        "better": stated.facing.better,
+        "worse": stated.facing.worse,
+    }
 
 
 def _notes(record: RunRecord) -> list[str]:

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from promptdial.core.answer_rows import OUTCOMES, UNFINISHED, AnswerRow
@@ -25,7 +24,7 @@ from promptdial.running.grid import Block
 from promptdial.running.judging import Judging
 from promptdial.store.answers import Answers
 
-# Among the outcomes of `Marks`: the request has no stored answer.
+# Among the outcomes of a `Mark`: the request has no stored answer.
 MISSING = -1
 
 _CODES = {outcome: code for code, outcome in enumerate(OUTCOMES)}
@@ -65,11 +64,12 @@ def item_names(items: Sequence[Item]) -> list[str]:
     return names
 
 
-class Marks(NamedTuple):
-    """A block's scores and outcomes, each as an array [people, items, repeats]."""
+class Mark(NamedTuple):
+    """One answer's score and outcome."""
 
-    scores: np.ndarray  # NaN where there is no answer, or it has no mark
-    outcomes: np.ndarray  # places in `OUTCOMES`, or `MISSING`
+    score: float  # NaN where there is no answer, or it has no mark
+    outcome: int  # a place in `OUTCOMES`, or `MISSING`
+    key: bytes  # what its last reply is stored under
 
 
 class AnswerBlock:
@@ -128,24 +128,17 @@ class AnswerBlock:
             if row := self.row(*place):
                 yield row
 
-    def marks(self) -> Marks:
-        """Scores every answer, and keeps none of the texts."""
-        shape = (len(self.people), len(self.items), self.repeats)
-        scores = np.full(shape, np.nan, np.float32)
-        outcomes = np.full(shape, MISSING, np.int8)
-        prompts = self._block.prompts
-        items = self._block.dataset.items
-        for place in self._places():
-            person, item, repeat = place
-            try:
-                marked = self._scorer.mark(prompts[person], items[item], repeat).marked
-            except RunStopped:
-                if self._answered_turns(*place):
-                    outcomes[place] = _CODES[UNFINISHED]
-            else:
-                scores[place] = marked.points
-                outcomes[place] = _CODES[marked.outcome]
-        return Marks(scores, outcomes)
+    def mark(self, person: int, item: int, repeat: int = 0) -> Mark:
+        """What became of one answer, without its texts. It is quicker than `row`."""
+        cell = (self._block.prompts[person], self._block.dataset.items[item], repeat)
+        try:
+            ending, marked, _ = self._scorer.mark(*cell)
+        except RunStopped:
+            turns = self._answered_turns(person, item, repeat)
+            if not turns:
+                return Mark(math.nan, MISSING, b"")
+            return Mark(math.nan, _CODES[UNFINISHED], turns[-1].request.key)
+        return Mark(marked.points, _CODES[marked.outcome], ending.request.key)
 
     def _places(
         self, people: Sequence[int] | None = None

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from promptdial.core.calls import Answer, CallSettings, Channel, Status
 from promptdial.store.database import Database
 
 _KEY_BYTES = 16
+_STAMP_MODULUS = 2**31 - 1  # so that no sum overflows
+_WILDCARD = re.compile("[%_!]")
 
 _KEEP = """
     INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -93,6 +96,25 @@ class Answers:
 
     def is_empty(self) -> bool:
         return not self._database.rows("SELECT 1 FROM answers LIMIT 1")
+
+    def stamps(self) -> dict[str, int]:
+        """For each person, a number that changes whenever their answers do."""
+        query = "SELECT person, sum(1 + command % ?) FROM answers GROUP BY person"
+        return dict(self._database.rows(query, _STAMP_MODULUS))
+
+    def keys_with(self, words: str) -> list[bytes]:
+        """The keys of the replies and errors that hold these words, in any case.
+
+        SQLite knows the case of ASCII letters alone. Others are found as given,
+        in small letters, in capitals, and with a capital first.
+        """
+        forms = {words}
+        if not words.isascii():
+            forms |= {words.lower(), words.upper(), words.capitalize(), words.title()}
+        patterns = ["%" + _WILDCARD.sub(r"!\g<0>", form) + "%" for form in forms]
+        any_form = " OR ".join(["text LIKE ? ESCAPE '!'"] * len(patterns))
+        query = f"SELECT key FROM answers WHERE {any_form}"
+        return self._database.column(query, *patterns)
 
     def get(self, key: bytes) -> Answer | None:
         """The answer with this key, or None if it has not arrived."""

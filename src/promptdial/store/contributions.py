@@ -10,6 +10,7 @@ from promptdial.core.ids import lookalikes_in, plain_form, usual_spellings
 from promptdial.core.records import Membership, Prompt
 from promptdial.core.scores import AuthorsScore
 from promptdial.store.database import Database
+from promptdial.store.view_cache import ViewCache
 
 # The `source` of what PromptDial's survey collected. Other sources are imported files.
 SURVEY = "the survey"
@@ -278,6 +279,7 @@ class Contributions:
                 self._database.set_fact(_WITHDRAWALS_FACT, withdrawals)
             for spelling in (person, *other_spellings):
                 self._delete(spelling)
+        ViewCache(self._database).delete()
         self._erase_deleted_bytes()
 
     def keep_out(self, ids: Iterable[str]) -> None:

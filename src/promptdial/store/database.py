@@ -126,6 +126,10 @@ class Database:
             json.dumps(value),
         )
 
+    def version(self) -> int:
+        """A number that changes whenever another process has written to the store."""
+        return int(self.value("PRAGMA data_version"))
+
     def close(self) -> None:
         with self._thread_lock:
             self._connection.close()

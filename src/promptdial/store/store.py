@@ -18,6 +18,7 @@ from promptdial.store.epochs import Epochs
 from promptdial.store.imports import Imports
 from promptdial.store.outputs import Outputs
 from promptdial.store.participants import Participants
+from promptdial.store.view_cache import ViewCache
 from promptdial.store.visits import Visits
 
 _RECALLS_FACT = "recalls of the lock"
@@ -42,6 +43,7 @@ class Store:
         self.imports = Imports(self.database)
         self.outputs = Outputs(self.database)
         self.participants = Participants(self.database)
+        self.view_cache = ViewCache(self.database)
         self.visits = Visits(self.database)
         self._lock = FileLock(f"{path}-lock", timeout=0)
         # Whoever has only borrowed the lock holds this one too.

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -91,9 +92,10 @@ def test_every_outcome_is_a_row_as_the_run_scored_it(tmp_path, serve):
 
     with Study.from_file(path) as study:
         [block] = stored_answers(study).blocks
-        marks = block.marks()
+        cells = product(range(len(block.people)), range(len(block.items)))
+        points = sum(block.mark(*cell).score for cell in cells)
         row = block.row(block.people.index("003"), 4)
-    assert marks.scores.sum() == table["score"].sum()
+    assert points == table["score"].sum()
     assert row.request.startswith("queue? desk 003 Ticket")
     assert block.groups.loc["003", "style"] == "terse"
 

@@ -14,6 +14,7 @@ from promptdial.report.outputs import json_text
 from promptdial.report.pages import render
 from promptdial.report.text_tables import TextTable, interval, number, p_value, percent
 from promptdial.tables.writing import frame_as_csv
+from promptdial.workflows.stress.asked import WORDING
 from promptdial.workflows.stress.effects import WordingEffect, overall_finding
 from promptdial.workflows.stress.flips import Pair
 from promptdial.workflows.stress.item_points import item_points_csv
@@ -116,6 +117,7 @@ def stress_files(result: StressResult) -> dict[str, str]:
         "summary": standing_sentences(result),
         "limits": [*scope_sentences(result), *result.plan.cautions.values()],
         "effects": effects,
+        "leading_gap": _leading_gap_record(result),
         "pairs": [_pair_record(pair) for pair in result.pairs],
         "indices": result.indices,
         "wordings": result.plan.rule_made,
@@ -134,6 +136,20 @@ def stress_files(result: StressResult) -> dict[str, str]:
         "stress.json": json_text(content),
         "stress.csv": frame_as_csv(table).decode(),
         ITEM_POINTS: item_points_csv(result),
+    }
+
+
+def _leading_gap_record(result: StressResult) -> dict[str, str] | None:
+    """The wording that the page lists first, in the form that results.json has."""
+    if not result.effects:
+        return None
+    effect = worst_first(result.effects)[0]
+    return {
+        "model": effect.model,
+        "dataset": effect.dataset,
+        "attribute": WORDING,
+        "better": effect.original,
+        "worse": effect.wording,
     }
 
 
