@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         run,
         stress,
     )
+    from promptdial.shipping.service import load_fix
 
 __all__ = [
     "CheckResults",
@@ -33,6 +34,7 @@ __all__ = [
     "analyze",
     "check",
     "fix",
+    "load_fix",
     "plan",
     "review_variants",
     "run",
@@ -42,6 +44,10 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `promptdial --help` does not wait for pandas.
+    if name == "load_fix":  # a user's service needs none of the rest
+        from promptdial.shipping.service import load_fix
+
+        return load_fix
     if name in __all__:
         from promptdial import api
 

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -184,6 +185,11 @@ class FixResults:
     def confirmed(self) -> bool:
         """Whether that remedy also worked for the other half."""
         return self._result.confirmed
+
+    @property
+    def file(self) -> Path | None:
+        """The file of a confirmed fix, for a model's `fix` or for `load_fix`."""
+        return self._view.file
 
     @property
     def remedies(self) -> dict[str, dict[str, Any]]:

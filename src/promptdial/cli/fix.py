@@ -60,7 +60,9 @@ def fix(
     say_report(folder.path / "fix.html")
     if result.confirmed:
         next_command = command("check", study_file)
-        say(f"Next: apply it to your assistant, then run: {next_command}")
+        say(
+            f"Next: apply it, or name {view.file} under `fix`. Then run: {next_command}"
+        )
     elif view.next_step:
         say(f"Next: {view.next_step}")
     else:

@@ -1,7 +1,7 @@
 """What is sent to a model, and what comes back."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -102,14 +102,22 @@ class Request(NamedTuple):
     @property
     def messages(self) -> list[dict[str, str]]:
         """The conversation, in OpenAI's form."""
-        messages = []
-        if self.settings.system:
-            messages.append({"role": "system", "content": self.settings.system})
-        for exchange in (*self.settings.examples, *self.history):
-            messages.append({"role": "user", "content": exchange.said})
-            messages.append({"role": "assistant", "content": exchange.reply})
-        messages.append({"role": "user", "content": self.text})
-        return messages
+        earlier = (*self.settings.examples, *self.history)
+        return conversation(self.settings.system, earlier, self.text)
+
+
+def conversation(
+    system: str | None, earlier: Iterable[Exchange], text: str
+) -> list[dict[str, str]]:
+    """The messages that end with a user's text, in OpenAI's form."""
+    messages = []
+    if system:
+        messages.append({"role": "system", "content": system})
+    for exchange in earlier:
+        messages.append({"role": "user", "content": exchange.said})
+        messages.append({"role": "assistant", "content": exchange.reply})
+    messages.append({"role": "user", "content": text})
+    return messages
 
 
 class Answer(NamedTuple):

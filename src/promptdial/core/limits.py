@@ -7,6 +7,7 @@ FILE_BYTES = 512 * 2**20
 # Of an Inspect log's samples together. They are unpacked one at a time.
 UNPACKED_LOG_BYTES = 8 * 2**30
 STUDY_BYTES = 2**20
+FIX_BYTES = 32 * 2**20
 YAML_TESTS_BYTES = 4 * 2**20
 PROMPT_CHARACTERS = 100_000
 QUESTIONS = 100_000

@@ -146,6 +146,7 @@ class ModelSpec(Strict):
     takes_sampling: ClassVar[bool] = True
 
     system: str | None = None
+    fix: str | None = None  # the file of a confirmed fix, for a model under test
     scoring: Literal["generate", "likelihood"] | None = None
     temperature: float | None = Field(default=None, ge=0)
     top_p: float | None = Field(default=None, gt=0, le=1)

@@ -13,6 +13,8 @@ from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block
 from promptdial.running.spending import Spend
 
+OwnWords = Mapping[tuple[tuple[str, str], str], str]
+
 
 @dataclass(frozen=True)
 class Arm:
@@ -37,6 +39,13 @@ class Arm:
         """The same arm, asked of another model."""
         blocks = [replace(block, model=model) for block in self.blocks]
         return replace(self, model=model, blocks=blocks)
+
+    def without_fix(self) -> "Arm":
+        """The same people and items, before any fix that the model's entry names."""
+        if not any(block.unfixed for block in self.blocks):
+            return self
+        blocks = [block.without_fix() for block in self.blocks]
+        return Arm(blocks[0].model, blocks)
 
     def with_texts(self, new_text: Callable[[Prompt, Task], str]) -> "Arm":
         """The same arm, with each prompt's text replaced."""
@@ -65,10 +74,12 @@ class Workshop:
     text_or_file: Callable[[str], str | None]
     # In a study of wordings, the placeholder that holds a wording's own words, by the
     # dataset's key and the prompt's person. It is empty if all of a request is its own.
-    own_words: Mapping[tuple[tuple[str, str], str], str] | None = None
+    own_words: OwnWords | None = None
     spare: SpareItems = field(default_factory=lambda: SpareItems({}))
     # In a study of wordings, each dataset's request in its standard wording.
     standard_templates: Mapping[DatasetKey, str] = field(default_factory=dict)
+    # The remedies of the fix that the baseline's entry names, as its file has them.
+    shipped: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def is_for_wordings(self) -> bool:

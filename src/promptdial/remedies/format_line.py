@@ -1,9 +1,11 @@
 """The remedy `append`: a line after every prompt."""
 
 from collections.abc import Sequence
+from typing import Any, Self
 
 from promptdial.core.records import Prompt, Task
 from promptdial.remedies.base import Arm, Remedy, Stage, Step, Workshop
+from promptdial.shipping.parts import Lines
 
 _DEFAULT = "default"
 # A wording's request has its own instruction, so this sets no form against it.
@@ -21,6 +23,12 @@ class FormatLine(Remedy):
 
     key = "append"
     stage = Stage.ADD_TO_PROMPT
+
+    def __init__(
+        self, value: str, workshop: Workshop, shipped: Lines | None = None
+    ) -> None:
+        super().__init__(value, workshop)
+        self._shipped = shipped
 
     def apply(self, arm: Arm) -> Arm:
         return arm.with_texts(self._with_line)
@@ -42,16 +50,32 @@ class FormatLine(Remedy):
         how = "End every request with a blank line, and then:"
         return Step("a line after every request", how, text)
 
+    def packed(self, tasks: Sequence[Task]) -> Any:
+        return self._lines(tasks).model_dump(exclude_defaults=True)
+
+    @classmethod
+    def unpacked(cls, packed: Any, workshop: Workshop) -> Self:
+        lines = Lines.under(cls.key, packed)
+        return cls(lines.line, workshop, lines)
+
     @classmethod
     def defaults(cls, workshop: Workshop) -> dict[str, str]:
         return {"format line": _DEFAULT}
 
     def _with_line(self, prompt: Prompt, task: Task) -> str:
-        return f"{prompt.text}\n\n{self._line(task)}"
+        return self._lines([task]).after(prompt.text, task.name)
 
     def _line(self, task: Task) -> str:
+        return self._lines([task]).of(task.name)
+
+    def _lines(self, tasks: Sequence[Task]) -> Lines:
+        if self._shipped:
+            return self._shipped
         if self.value != _DEFAULT:
-            return str(self.value)
+            return Lines(line=self.value)
+        return Lines(by_task={task.name: self._default_line(task) for task in tasks})
+
+    def _default_line(self, task: Task) -> str:
         labels = ", ".join(task.labels)
         if self.workshop.is_for_wordings:
             choices = f" The possible answers are: {labels}." if labels else ""

@@ -12,6 +12,8 @@ from promptdial.core.records import Task
 from promptdial.core.schema import Strict
 from promptdial.remedies.base import Arm, Forecast, Remedy, Stage, Step, Workshop
 from promptdial.remedies.spare_items import ItemsByDataset, merged
+from promptdial.remedies.unpacking import is_for_other_data, unpacked
+from promptdial.running.configured_model import ConfiguredModel
 
 _REMEDIES = (
     "promptdial.remedies.system_prompt:SystemPrompt",
@@ -64,11 +66,15 @@ else:
 
 
 class Candidate:
-    """A fix to try: one remedy, or several together."""
+    """A fix to try: one remedy, or several together.
+
+    They join those of any fix that the baseline names, and replace one of their kind.
+    """
 
     def __init__(self, values: Mapping[str, Any], workshop: Workshop) -> None:
         self._values = values
-        self._baseline = workshop.baseline
+        self.workshop = workshop
+        self._shipped = unpacked(workshop, _table_for(workshop))
         self._remedies: list[Remedy] = []
         for key, value in values.items():
             # An empty text or `false` switches a remedy off.
@@ -101,28 +107,49 @@ class Candidate:
     @property
     def own_items(self) -> ItemsByDataset:
         """The items that its remedies learn from."""
-        return merged(remedy.own_items for remedy in self._remedies)
+        return merged(remedy.own_items for remedy in self._applied)
+
+    @property
+    def model(self) -> ConfiguredModel:
+        """The model that is asked, with its system prompt."""
+        model = self._entry
+        for remedy in self._applied:
+            model = remedy.model_after(model)
+        return model
+
+    @property
+    def _entry(self) -> ConfiguredModel:
+        """The baseline as its entry has it, before any fix."""
+        baseline = self.workshop.baseline
+        return self.workshop.model_named(baseline.name) if self._shipped else baseline
+
+    @property
+    def _applied(self) -> list[Remedy]:
+        kept = [remedy for remedy in self._shipped if remedy.key not in self._values]
+        return sorted([*kept, *self._remedies], key=lambda remedy: remedy.stage)
 
     def obstacle(self) -> str | None:
         """Why one of its remedies would do nothing. None if all of them can act."""
-        model = self._baseline
-        for remedy in self._remedies:
+        model = self._entry
+        for remedy in self._applied:
             obstacle = remedy.obstacle(model)
-            if obstacle:
+            if obstacle and not is_for_other_data(remedy, self._shipped):
                 return obstacle
             model = remedy.model_after(model)
         return None
 
     def apply(self, arm: Arm) -> Arm:
         """The arm with every remedy applied, stage by stage."""
-        for remedy in self._remedies:
+        arm = arm.without_fix()
+        for remedy in self._applied:
             arm = remedy.apply(arm)
         return arm
 
     def forecast(self, arm: Arm) -> list[Forecast]:
         """What each remedy would do in turn. The last has the arm with them all."""
         forecasts = []
-        for remedy in self._remedies:
+        arm = arm.without_fix()
+        for remedy in self._applied:
             forecasts.append(remedy.forecast(arm))
             arm = forecasts[-1].arm
         return forecasts
@@ -130,6 +157,10 @@ class Candidate:
     def steps(self, tasks: Sequence[Task]) -> list[Step]:
         """What to deploy."""
         return [remedy.step(tasks) for remedy in self._remedies]
+
+    def packed(self, tasks: Sequence[Task]) -> dict[str, Any]:
+        """All that is tested, by each remedy's key."""
+        return {remedy.key: remedy.packed(tasks) for remedy in self._applied}
 
     def shown(self, tasks: Sequence[Task]) -> dict[str, Any]:
         """Each key and its value, as the report gives them."""

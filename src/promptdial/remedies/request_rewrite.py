@@ -8,9 +8,10 @@ from typing import NamedTuple
 from promptdial.core.calls import Request, Status
 from promptdial.core.records import Item, Prompt, Task
 from promptdial.remedies.base import Arm, Forecast, Step, Workshop
-from promptdial.remedies.rewrite import MOST_TOKENS, Rewrite, written_text
+from promptdial.remedies.rewrite import MOST_TOKENS, Rewrite
 from promptdial.running.grid import Block
 from promptdial.running.spending import Spend
+from promptdial.shipping.rewrites import WHOLE_REQUEST, usable_words
 
 _INSTRUCTION = (
     "Rewrite the user's message in standard English. Correct slips of typing, "
@@ -19,7 +20,6 @@ _INSTRUCTION = (
     "option, quoted passage, piece of code and instruction on how to answer as it is. "
     "Reply with the rewritten message alone."
 )
-_WHOLE_REQUEST = "REWRITTEN_REQUEST"  # the placeholder for a request with no fixed part
 # A rewrite may be longer than its text, so its cap allows for twice the usual tokens.
 _BYTES_PER_TOKEN_ALLOWED = 2
 _REQUESTS_PER_SHARD = 500
@@ -42,7 +42,8 @@ class RequestRewrite(Rewrite):
     writer sees those words alone: no right answer, and no other wording.
     """
 
-    instruction = _INSTRUCTION
+    usual_instruction = _INSTRUCTION
+    each = "request"
 
     def apply(self, arm: Arm) -> Arm:
         by_block = [list(self._messages(block)) for block in arm.blocks]
@@ -57,7 +58,7 @@ class RequestRewrite(Rewrite):
             spend.add(Spend.of(self._writer, request, answer))
             if answer.status is Status.FAILED:
                 failed.add(request.key)
-            if text := (written_text(answer) or "").strip():
+            if text := usable_words(answer):
                 rewrites[request.key] = text
 
         untried = {
@@ -117,7 +118,7 @@ class RequestRewrite(Rewrite):
                 if placeholder:
                     text = item.values[placeholder]
                 else:
-                    placeholder = _WHOLE_REQUEST
+                    placeholder = WHOLE_REQUEST
                     text = block.request(prompt, item).text
                 request = self._request(prompt, text, _tokens_for(text))
                 yield _Message(prompt, item, placeholder, text, request)
@@ -158,6 +159,6 @@ def _reworded(
     prompts = {prompt: prompt for prompt in block.prompts}
     for prompt, item, placeholder, text, request in messages:
         reworded[prompt.person, item] = {placeholder: rewrites.get(request.key, text)}
-        if placeholder == _WHOLE_REQUEST:
+        if placeholder == WHOLE_REQUEST:
             prompts[prompt] = replace(prompt, text=f"[{placeholder}]")
     return replace(block, prompts=tuple(prompts.values()), reworded=reworded)

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import Any, ClassVar, Literal
 
-from promptdial.core.calls import Answer, Request, Status
+from promptdial.core.calls import Request, Status
 from promptdial.core.records import Prompt, Task
 from promptdial.remedies.base import Arm, Forecast, Remedy, Stage, Step, Workshop
+from promptdial.remedies.model_names import entry_for, name_of
 from promptdial.running.spending import Spend
-from promptdial.scoring.reading.reasoning import without_reasoning
-from promptdial.scoring.reading.refusals import refusal
-from promptdial.scoring.reading.reply import prepared
-from promptdial.text.placeholders import named_in
-from promptdial.text.validity import validity
+from promptdial.shipping.parts import Rewriting
+from promptdial.shipping.rewrites import usable_template
 
 _INSTRUCTION = (
     "Rewrite the user's message as a clear, complete request in plain English. "
@@ -30,10 +30,15 @@ class Rewrite(Remedy):
 
     key = "rewrite"
     stage = Stage.REWORD_PROMPT
-    instruction = _INSTRUCTION
+    usual_instruction = _INSTRUCTION
+    each: ClassVar[Literal["template", "request"]] = "template"
 
-    def __init__(self, value: str, workshop: Workshop) -> None:
+    def __init__(
+        self, value: str, workshop: Workshop, shipped: Rewriting | None = None
+    ) -> None:
         super().__init__(value, workshop)
+        self._shipped = shipped
+        self.instruction = shipped.instruction if shipped else self.usual_instruction
         if value == "judge" and workshop.judge:
             self._writer = workshop.judge
         else:
@@ -51,7 +56,7 @@ class Rewrite(Remedy):
             spend.add(Spend.of(self._writer, request, answer))
             if answer.status is Status.FAILED:
                 untried.add(prompt.person)
-            text = self._usable_rewrite(prompt, answer)
+            text = usable_template(prompt, self.workshop.tasks[prompt.task], answer)
             if text is not None:
                 rewrites[prompt] = text
 
@@ -88,6 +93,25 @@ class Rewrite(Remedy):
             text=self._lead_in or self.instruction,
         )
 
+    def packed(self, tasks: Sequence[Task]) -> Any:
+        return self._rewriting.model_dump()
+
+    @classmethod
+    def unpacked(cls, packed: Any, workshop: Workshop) -> Any:
+        """The file says how it was tested, whatever kind of study now names it."""
+        from promptdial.remedies.request_rewrite import RequestRewrite
+
+        shipped = Rewriting.under(cls.key, packed)
+        writers = dict(workshop.models)
+        if workshop.judge:
+            writers["judge"] = workshop.judge
+        writer = entry_for(shipped.writer, writers, "Its rewrites are written by")
+        # Where each item has words of its own, there is no template to rewrite.
+        has_no_template = any((workshop.own_words or {}).values())
+        if shipped.each == "request" or has_no_template:
+            return RequestRewrite(writer, workshop, shipped)
+        return Rewrite(writer, workshop, shipped)
+
     @classmethod
     def defaults(cls, workshop: Workshop) -> dict[str, str]:
         return {"rewrite": workshop.baseline.name}
@@ -106,21 +130,28 @@ class Rewrite(Remedy):
     def _requests(self, prompts: list[Prompt]) -> list[Request]:
         return [self._request(prompt, prompt.text, MOST_TOKENS) for prompt in prompts]
 
+    @cached_property
+    def _rewriting(self) -> Rewriting:
+        as_tested = self._shipped is None or self._shipped.as_system
+        return Rewriting(
+            each=self.each,
+            instruction=self.instruction,
+            writer=name_of(self._writer),
+            as_system=as_tested and self._writer.model.why_only_text() is None,
+        )
+
     @property
     def _takes_system(self) -> bool:
-        return self._writer.model.why_only_text() is None
+        return self._rewriting.as_system
 
     @property
     def _lead_in(self) -> str:
-        """What goes before the text, for a writer that takes no system prompt."""
-        if self._takes_system:
-            return ""
-        return f"{self.instruction}\n\nThe user's message:\n"
+        return self._rewriting.lead_in
 
     def _request(self, prompt: Prompt, text: str, max_tokens: int) -> Request:
         settings = replace(
             self._writer.generation(max_tokens),
-            system=self.instruction if self._takes_system else None,
+            system=self._rewriting.system,
             temperature=0.0,
         )
         return self._writer.request(
@@ -129,37 +160,6 @@ class Rewrite(Remedy):
             person=prompt.person,
             task=prompt.task,
         )
-
-    def _usable_rewrite(self, prompt: Prompt, answer: Answer) -> str | None:
-        """The new text, with the syntax of its placeholders repaired.
-
-        None means that the writer failed or refused, or lost or invented a placeholder.
-        """
-        text = written_text(answer)
-        if text is None:
-            return None
-        task = self.workshop.tasks[prompt.task]
-        checked = validity(replace(prompt, text=text), task)
-        if checked.problem:
-            return None
-        rewrite = checked.prompt.text
-        if set(named_in(rewrite)) != set(named_in(prompt.text)):
-            return None
-        return rewrite
-
-
-def written_text(answer: Answer) -> str | None:
-    """What the writer wrote, unless it failed, refused or was cut short."""
-    if answer.status is not Status.OK:
-        return None
-    text = without_reasoning(answer.text)
-    if not text:
-        return None
-    # A person's own "I can't access my account" may look like a refusal.
-    refused = refusal(prepared(text))
-    if refused.value and not refused.is_guess:
-        return None
-    return text
 
 
 def _distinct_prompts(arm: Arm) -> list[Prompt]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, Self
 
 from promptdial.core.records import Task
 from promptdial.remedies.base import Arm, Remedy, Stage, Step, Workshop
 from promptdial.running.configured_model import ConfiguredModel
+from promptdial.shipping.parts import SystemText
 
 _TOLERANT = (
     "People word the same request in many ways: briefly or at length, formally or not, "
@@ -30,8 +32,10 @@ class SystemPrompt(Remedy):
         self._text = workshop.text_or_file(value)
 
     def apply(self, arm: Arm) -> Arm:
-        model = replace(arm.model, system=self._text)
-        return arm.with_model(model)
+        return arm.with_model(self.model_after(arm.model))
+
+    def model_after(self, model: ConfiguredModel) -> ConfiguredModel:
+        return replace(model, system=self._text)
 
     def obstacle(self, model: ConfiguredModel) -> str | None:
         reason = model.model.why_only_text()
@@ -42,6 +46,15 @@ class SystemPrompt(Remedy):
     def step(self, tasks: Sequence[Task]) -> Step:
         how = "Set the system prompt to:"
         return Step("a new system prompt", how, self._text or "")
+
+    def packed(self, tasks: Sequence[Task]) -> Any:
+        return SystemText(text=self._text or "").model_dump()
+
+    @classmethod
+    def unpacked(cls, packed: Any, workshop: Workshop) -> Self:
+        text = SystemText.under(cls.key, packed).text
+        # It is the text itself, even if it looks like the name of a file.
+        return cls(text, replace(workshop, text_or_file=str))
 
     @classmethod
     def defaults(cls, workshop: Workshop) -> dict[str, str]:

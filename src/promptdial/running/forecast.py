@@ -65,7 +65,7 @@ def forecasts(
             each.key in answers for each in follow_ups(model_blocks, answers)
         )
         total_calls = total_size(model_blocks) + followed + may_follow.calls
-        forecast = _forecast(model, total_calls, due, dispatcher)
+        forecast = forecast_of(model, total_calls, due, dispatcher)
         under_test.append(forecast)
     helpers = []
     reader = reader_of(blocks)
@@ -81,7 +81,7 @@ def forecasts(
     judged_blocks = [block for block in blocks if needs_judge(block.task)]
     due = _due_to_judge(judge, judged_blocks, questions_due, dispatcher)
     total_calls = wording_questions + total_size(judged_blocks)
-    helpers.append(_forecast(judge, total_calls, due, dispatcher))
+    helpers.append(forecast_of(judge, total_calls, due, dispatcher))
     return under_test + helpers
 
 
@@ -107,7 +107,7 @@ def _readers_forecast(
             calls = len(requests)
             due.add(dispatcher.estimate(reader, requests))
         total_calls += calls
-    return _forecast(reader, total_calls, due, dispatcher)
+    return forecast_of(reader, total_calls, due, dispatcher)
 
 
 def _share_due(forecast: Forecast) -> float:
@@ -150,7 +150,7 @@ def _at_most(
     )
 
 
-def _forecast(
+def forecast_of(
     model: ConfiguredModel,
     total_calls: int,
     due: Spend,

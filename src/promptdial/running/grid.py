@@ -10,9 +10,10 @@ from typing import NamedTuple, TypeVar
 from promptdial.core.calls import CallSettings, Exchange, Request
 from promptdial.core.records import Dataset, Item, Prompt, Task, digest
 from promptdial.running.configured_model import ConfiguredModel
-from promptdial.text.placeholders import fill, stem
+from promptdial.text.placeholders import fill, quotable, stem
 
 _MOST_REQUESTS_IN_A_SHARD = 5000
+_NEVER_ASKED = ("awaiting its fix",)  # a context that no stored answer has
 
 _GroupsByPerson = Mapping[str, Sequence[Hashable]]
 _Element = TypeVar("_Element")
@@ -92,6 +93,19 @@ class Block:
     examples: tuple[Exchange, ...] = ()  # worked ones, shown as earlier turns
     preface: str = ""  # goes before each filled prompt, and is not filled itself
     calibration: Calibration | None = None
+    # If the model's entry names a fix, the block as it was before that was applied.
+    unfixed: "Block | None" = field(default=None, compare=False)
+    fix_digest: str = ""
+    # The people whose requests that fix has yet to word. No stored answer is theirs.
+    awaiting: frozenset[str] = frozenset()
+
+    def without_fix(self) -> "Block":
+        """The same people and items, as they would be asked with no shipped fix."""
+        if self.unfixed is None:
+            return self
+        people = {prompt.person for prompt in self.prompts}
+        prompts = tuple(each for each in self.unfixed.prompts if each.person in people)
+        return replace(self.unfixed, prompts=prompts, dataset=self.dataset)
 
     @cached_property
     def settings(self) -> CallSettings:
@@ -139,6 +153,7 @@ class Block:
         if self.reworded:
             values = {**values, **self.reworded.get((prompt.person, item), {})}
         text = self.preface + fill(prompt.text, values, self._quoted_placeholders)
+        context = self._contexts.get(item, ())
         return self.model.request(
             self.settings,
             text,
@@ -147,7 +162,7 @@ class Block:
             repeat,
             prompt_stem,
             shard,
-            self._contexts.get(item, ()),
+            _NEVER_ASKED if prompt.person in self.awaiting else context,
         )
 
     def follow_up_text(self, item: Item) -> str:
@@ -229,11 +244,7 @@ class Block:
 
     @cached_property
     def _quoted_placeholders(self) -> set[str]:
-        """The placeholders whose values go in quotes. A language's name never does."""
-        if not self.quote:
-            return set()
-        names = self.task.placeholders
-        return {name for name in names if not name.startswith("LANGUAGE")}
+        return quotable(self.task) if self.quote else set()
 
 
 class ModelBlocks(NamedTuple):

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from promptdial.core import limits
 from promptdial.core.records import digest
 from promptdial.models.base import ModelSpec
 
@@ -24,7 +25,7 @@ _KEYS_THAT_CHANGE_NO_ANSWER = {
 
 
 def model_digests(specs: Mapping[str, ModelSpec], base: Path) -> dict[str, str]:
-    """A digest of each model's entry, with any file that holds its system prompt.
+    """A digest of each model's entry, with the files of its system prompt and its fix.
 
     Unlike a fingerprint, it needs no model to be found, downloaded or imported.
     """
@@ -33,9 +34,11 @@ def model_digests(specs: Mapping[str, ModelSpec], base: Path) -> dict[str, str]:
         keys = spec.model_dump(
             exclude=_KEYS_THAT_CHANGE_NO_ANSWER, exclude_defaults=True
         )
-        system_file = base / os.path.expanduser(spec.system or "")
-        if os.path.isfile(system_file):
-            keys["system"] = system_file.read_text("utf-8", "replace")
+        for key, value in {"system": spec.system, "fix": spec.fix}.items():
+            file = base / os.path.expanduser(value or "")
+            if os.path.isfile(file):
+                with file.open(encoding="utf-8", errors="replace") as text:
+                    keys[key] = text.read(limits.FIX_BYTES)
         digests[name] = digest(json.dumps(keys, default=_name_of))
     return digests
 

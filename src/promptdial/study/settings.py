@@ -126,6 +126,22 @@ class StudySettings(AnalysisOptions, Grouping):
         return self
 
     @model_validator(mode="after")
+    def _only_models_under_test_have_fixes(self) -> Self:
+        helpers: dict[str, list[AnyModelSpec | None]] = {
+            "judge": [self.judge],
+            "reader": [self.reader],
+            "stress": [self.stress.writer],
+            "screen": list(self.screen.models.values()),
+        }
+        for key, specs in helpers.items():
+            if any(spec and spec.fix for spec in specs):
+                problem = (
+                    f"`fix` is only for entries of `models`. Remove it from `{key}`."
+                )
+                raise ValueError(problem, key)
+        return self
+
+    @model_validator(mode="after")
     def _money_budget_has_prices(self) -> Self:
         if self.budget is None or self.budget.money is None:
             return self

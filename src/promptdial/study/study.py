@@ -20,6 +20,7 @@ from promptdial.scoring.metrics import names_a_function
 from promptdial.scoring.reading import RULES_VERSION
 from promptdial.store import Store
 from promptdial.study.file_names import LONGEST_FILE_NAME, is_like_a_file_name
+from promptdial.study.fixes import StudyFixes
 from promptdial.study.model_digests import model_digests
 from promptdial.study.models import StudyModels
 from promptdial.study.named_files import NamedFiles
@@ -206,6 +207,10 @@ class Study:
         models = StudyModels(self)
         self._cleanup.callback(models.unload)
         return models
+
+    @cached_property
+    def fixes(self) -> StudyFixes:
+        return StudyFixes(self)
 
     def dispatcher(self, offline: bool = False, wait: bool = False) -> Dispatcher:
         """What sends the study's calls.

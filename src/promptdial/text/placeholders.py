@@ -126,6 +126,11 @@ def fill(text: str, values: Mapping[str, str], quoted: Collection[str] = ()) -> 
     return "".join(pieces)
 
 
+def quotable(task: Task) -> set[str]:
+    """The placeholders whose values may go in quotes. A language's name never does."""
+    return {name for name in task.placeholders if not name.startswith("LANGUAGE")}
+
+
 def check(text: str, task: Task) -> PlaceholderCheck:
     """Repairs a prompt's placeholders, and lists any that are missing or unknown.
 

@@ -20,8 +20,10 @@ from promptdial.workflows.audit.preparing import after_pilot, prepare
 from promptdial.workflows.audit.sizing import last_fixed_sizes, pilot_of
 from promptdial.workflows.stress.asked import asked_wordings, last_settings
 from promptdial.workflows.stress.blocks import blocks_of
-from promptdial.workflows.stress.run import COMPARISON, STAGE
+from promptdial.workflows.stress.fixes import as_last_asked
+from promptdial.workflows.stress.run import STAGE
 from promptdial.workflows.stress.sources import plan_wordings
+from promptdial.workflows.stress.wordings import COMPARISON
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ def _of_people(study: Study, notes: list[str]) -> list[AskedBlock]:
     prepared = replace(
         prepared,
         blocks=in_epoch(prepared.blocks, epoch),
+        epoch=epoch,
         fixed_sizes=last_fixed_sizes(study.store),
     )
     try:
@@ -116,6 +119,7 @@ def _of_wordings(study: Study, notes: list[str]) -> list[AskedBlock]:
     blocks = []
     for model in study.models.all_under_test(probe=False):
         blocks += blocks_of(study, model, plan.datasets)
+    blocks = as_last_asked(study, plan.datasets).laid_out(blocks)
 
     noted = ComparisonEpochs(study.store, COMPARISON).noted(STAGE)
     epoch = _begun_epoch(study, blocks, noted.epoch, notes)

@@ -11,11 +11,14 @@ import pandas as pd
 from promptdial.analysis.score_cube import ItemScores, ScoreCube
 from promptdial.core.records import Dataset, Prompt, Task
 from promptdial.core.scores import BASIC_COLUMNS, CELL, ScoreRow
+from promptdial.remedies.spare_items import without_items
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.grid import Block, balanced
 from promptdial.running.scoring import BlockScores
 from promptdial.study.roster import Roster
 from promptdial.study.study import Study
+from promptdial.workflows.audit.fix_checks import require_items_left
+from promptdial.workflows.audit.fixed_blocks import Fixing
 
 BlockKey = tuple[str, str, str]
 """The names of a block's model, task and dataset."""
@@ -53,8 +56,12 @@ def blocks_for(
     study: Study,
     models: Sequence[ConfiguredModel],
     prompts: Sequence[Prompt],
+    epoch: int | None = None,
 ) -> list[Block]:
-    """A block for each model and each dataset of every task that has prompts."""
+    """A block for each model and each dataset of every task that has prompts.
+
+    Any fix that a model names is applied, with its stored calls of that `epoch`.
+    """
     prompts_by_task = _prompts_by_task(study, prompts)
     tasks = [study.tasks[name] for name in prompts_by_task]
     study.models.require_judge_for(tasks)
@@ -67,7 +74,10 @@ def blocks_for(
             for dataset in datasets_by_task[name]:
                 block = new_block(study, model, task, dataset, task_prompts)
                 blocks.append(block)
-    return blocks
+    blocks = without_items(blocks, study.fixes.learnt_from)
+    for block in blocks:
+        require_items_left(study, block.dataset)
+    return Fixing(study, epoch).laid_out(blocks)
 
 
 def _prompts_by_task(

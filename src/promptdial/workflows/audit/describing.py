@@ -62,6 +62,12 @@ def describe_models(
     facts_by_model = {}
     for model in models:
         facts_by_model[model.name] = _facts(study, model, label_method(model))
+        if fix := study.fixes.by_model.get(model.name):
+            facts_by_model[model.name] |= {
+                "fix": fix.name,
+                "fix_digest": fix.digest,
+                "fix_remedies": ", ".join(fix.file.remedies),
+            }
 
     for helper in (study.models.judge, study.models.reader):
         if helper:

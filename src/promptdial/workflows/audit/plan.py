@@ -18,6 +18,9 @@ from promptdial.workflows.audit.cost_tables import (
     request_text,
 )
 from promptdial.workflows.audit.features import judged_features
+from promptdial.workflows.audit.fix_checks import fix_warnings, learnt_items_notes
+from promptdial.workflows.audit.fix_costs import fix_forecasts
+from promptdial.workflows.audit.fixed_blocks import Fixing
 from promptdial.workflows.audit.power_tables import power_tables
 from promptdial.workflows.audit.preparing import exclusion_lines
 from promptdial.workflows.audit.spreads import Spreads
@@ -86,6 +89,9 @@ def make_plan(study: Study, people: int | None, sd: float | None) -> Plan:
     notes += notes_on_estimates(blocks)
     wording_questions = len(prompts) * len(judged_features(study.settings))
     model_forecasts = forecasts(blocks, study.models.judge, wording_questions, offline)
+    model_forecasts += fix_forecasts(Fixing(study), blocks, offline)
+    notes += learnt_items_notes(study, [block.dataset_key for block in blocks])
+    notes += fix_warnings(study, blocks)
     notes += _notes_on_asking_afresh(blocks, scale)
 
     tables = power_tables(study, people, Spreads(study, blocks, offline, sd))

@@ -19,6 +19,8 @@ from promptdial.running.scoring import check_metrics
 from promptdial.study.roster import Roster
 from promptdial.study.study import Study
 from promptdial.workflows.audit.blocks import blocks_for
+from promptdial.workflows.audit.fix_checks import learnt_items_notes
+from promptdial.workflows.audit.fixed_blocks import Fixing
 from promptdial.workflows.audit.reading_record import note_on_new_rules
 from promptdial.workflows.audit.sizing import sized_from_pilot
 
@@ -41,6 +43,8 @@ class PreparedRun:
     fixed_sizes: Mapping[tuple[str, str], int] = field(default_factory=dict)
     # What the pilot chose; empty until it has run.
     sizing: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # About the fixes that its models name; empty until they have made their own calls.
+    fix_warnings: Sequence[str] = ()
 
     @property
     def asked(self) -> list[AskedBlock]:
@@ -75,15 +79,17 @@ def prepare(
         epoch = study.store.epochs.current
     options = with_primary(study.settings, roster.person_groups)
     models = study.models.all_under_test(epoch, probe=not dispatcher.offline)
-    blocks = blocks_for(study, models, roster.usable)
+    blocks = blocks_for(study, models, roster.usable, epoch)
     check_metrics(blocks)
     accounts = [block.dataset.account for block in blocks]
+    keys = [block.dataset_key for block in blocks]
+    accounts.append(InputAccount(notes=learnt_items_notes(study, keys)))
     return PreparedRun(
         study=study,
         dispatcher=dispatcher,
         roster=roster,
         options=options,
-        models=models,
+        models=[study.fixes.fixed_model(model, epoch) for model in models],
         blocks=blocks,
         item_digests=_item_digests(blocks),
         epoch=epoch,
@@ -100,8 +106,21 @@ def _item_digests(blocks: Sequence[Block]) -> dict[str, str]:
 
 
 def after_pilot(prepared: PreparedRun) -> PreparedRun:
-    """With `items: auto`, runs the pilot and cuts each dataset to the size needed."""
+    """The run with the blocks that are to be scored. Calls may be needed to know them.
+
+    Models' fixes make their own calls. Then, with `items: auto`, a pilot cuts each
+    dataset to the size needed.
+    """
     study = prepared.study
+    settled = Fixing(study, prepared.epoch).settled(
+        prepared.blocks, prepared.dispatcher
+    )
+    prepared = replace(
+        prepared,
+        blocks=settled.blocks,
+        account=prepared.account + settled.account,
+        fix_warnings=settled.warnings,
+    )
     if study.settings.items != "auto":
         return prepared
     judge = study.models.judge

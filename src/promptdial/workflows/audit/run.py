@@ -36,6 +36,7 @@ from promptdial.workflows.audit.features import (
     language_notes,
     study_features,
 )
+from promptdial.workflows.audit.fixed_blocks import Fixing, failed_calibrations
 from promptdial.workflows.audit.judge_marks import JudgedRun
 from promptdial.workflows.audit.missing import missing_by_group
 from promptdial.workflows.audit.preparing import PreparedRun, after_pilot, prepare
@@ -61,6 +62,7 @@ def run_study(prepared: PreparedRun) -> RunResult:
     except PromptDialError as error:
         return _stopped(prepared, error)
 
+    prepared = replace(prepared, account=prepared.account + failed_calibrations(scored))
     record = replace(_record_after_sending(prepared), features=features)
     rows = []
     for scores in scored:
@@ -92,9 +94,11 @@ def _score_rejected_prompts(prepared: PreparedRun) -> list[BlockScores]:
     # They get the same items as the other prompts, which a pilot may have cut.
     datasets_run = {block.dataset_key: block.dataset for block in prepared.blocks}
     blocks = []
-    for block in blocks_for(study, prepared.models, rejected):
+    for block in blocks_for(study, prepared.models, rejected, prepared.epoch):
         dataset = datasets_run.get(block.dataset_key, block.dataset)
         blocks.append(replace(block, dataset=dataset))
+    fixing = Fixing(study, prepared.epoch)
+    blocks = fixing.settled(blocks, prepared.dispatcher, agree=lambda _: None).blocks
     return send_and_score(blocks, prepared.dispatcher, study.models.judge)
 
 
@@ -182,7 +186,7 @@ def _analysed(
         signatures[scores.block.dataset.name] = scores.signature
         also_rows += scores.also_rows
 
-    warnings = judged_run.notes(cube)
+    warnings = [*prepared.fix_warnings, *judged_run.notes(cube)]
     warnings += run_warnings(scored, record.models, record.person_groups)
     warnings += map(asked_apart_warning, findings.asked_apart)
     record = replace(

@@ -10,6 +10,8 @@ from promptdial.running.conversations import follow_ups, known_requests
 from promptdial.running.grid import by_model, total_size
 from promptdial.study.study import Study
 from promptdial.workflows.audit.blocks import blocks_for
+from promptdial.workflows.audit.fix_costs import fix_forecasts
+from promptdial.workflows.audit.fixed_blocks import Fixing
 from promptdial.workflows.audit.recruiting import Recruiting, recruiting_advice
 from promptdial.workflows.audit.run import stored_result
 
@@ -125,6 +127,8 @@ def _answer_counts(study: Study) -> list[_AnswerCount]:
             due=due.calls,
         )
         counts.append(count)
+    for own in fix_forecasts(Fixing(study), blocks, offline):
+        counts.append(_AnswerCount(own.model, own.total_calls, own.due.calls))
     return counts
 
 

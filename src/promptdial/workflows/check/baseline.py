@@ -31,6 +31,7 @@ class Baseline:
     # How the scores of each model, task and dataset were read, if the table says.
     readings: dict[tuple[str, ...], set[str]]
     account: InputAccount
+    item_digests: dict[str, str]  # of the items that its scores are on, by dataset
 
     @classmethod
     def read(cls, path: Path) -> "Baseline":
@@ -43,12 +44,14 @@ class Baseline:
         elif path.name == "results.json":
             path = path.with_name("scores.csv")
         imported = read_scores(path, ScoreLayout())
+        record = _record_beside(path)
         return cls(
             path=path,
             scores=imported.rows,
-            record=_record_beside(path),
+            record=record,
             readings=_readings_in(path),
             account=_account_of(imported),
+            item_digests=record.get("item_digests", {}),
         )
 
     def joined_to(self, people: set[str]) -> "Baseline":
@@ -112,7 +115,7 @@ class Baseline:
         self._require_overlap(prepared.blocks)
 
     def _require_same_items(self, digests: dict[str, str]) -> None:
-        saved = self.record.get("item_digests", {})
+        saved = self.item_digests
         for dataset, digest in digests.items():
             if dataset in saved and saved[dataset] != digest:
                 raise PromptDialError(

@@ -19,6 +19,7 @@ from promptdial.workflows.audit.results import RunResult
 from promptdial.workflows.audit.saving import run_and_save
 from promptdial.workflows.check.baseline import Baseline
 from promptdial.workflows.check.change import on_change
+from promptdial.workflows.check.fixed_baseline import on_remaining_items
 from promptdial.workflows.check.gate import (
     GateDecision,
     on_omitted_attributes,
@@ -139,7 +140,7 @@ def _run_afresh(
     same_reading = None
     if baseline:
         writers = {prompt.person for prompt in prepared.roster.checked}
-        baseline = baseline.joined_to(writers)
+        baseline = on_remaining_items(baseline.joined_to(writers), prepared)
         baseline.require_comparable(prepared)
         prepared = replace(prepared, fixed_sizes=baseline.sizes(prepared.blocks))
         prepared = replace(prepared, account=baseline.account_beside(prepared))

@@ -46,6 +46,10 @@ def baselines_block(
         called = _AsCalled.model_validate(baseline.settings | facts)
     except ValidationError:  # no run wrote it
         return None
+    if "fix_digest" not in facts:
+        block = block.without_fix()
+    elif str(facts["fix_digest"]) != block.fix_digest:
+        return None  # it was asked, or read, by a fix that is no longer at hand
     if not (
         _is_same_model(block, facts) and _was_made_from(baseline, dispatcher.store)
     ):

@@ -1,7 +1,7 @@
 """The saved points that a check of wordings is compared with."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -115,7 +115,11 @@ class WordingBaseline:
             models = listed(dict.fromkeys(name for name, _, _ in self.rows))
             raise self._refusal(f"has no model called '{model}', but only {models}")
 
-        planned = _asked_in(plan)
+        planned = _asked_in(plan.datasets)
+        for name, learnt in _asked_in(plan.learnt_from).items():
+            if name in saved:  # it may be from before the fix
+                remaining = saved[name].items - learnt.items
+                saved[name] = saved[name]._replace(items=remaining)
         if added := [name for name in planned if name not in saved]:
             raise self._refusal(f"lacks these wordings: {listed(added)}")
         if dropped := [name for name in saved if name not in planned]:
@@ -136,9 +140,9 @@ class WordingBaseline:
         return PromptDialError(f"The baseline {self.path} {difference}. {_SAVE_ANEW}")
 
 
-def _asked_in(plan: StressPlan) -> dict[str, _Asked]:
+def _asked_in(datasets: Sequence[WordedDataset]) -> dict[str, _Asked]:
     asked = {}
-    for worded in plan.datasets:
+    for worded in datasets:
         for wording in worded.wordings:
             items = {request_id(wording, item) for item in worded.items_of(wording)}
             if items:

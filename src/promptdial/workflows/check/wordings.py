@@ -31,11 +31,11 @@ from promptdial.workflows.stress.item_points import readings_of
 from promptdial.workflows.stress.page import STRESS_FILES, stress_files
 from promptdial.workflows.stress.result import StressResult
 from promptdial.workflows.stress.run import (
-    COMPARISON,
     PreparedStress,
     ask_wordings,
     prepare_stress,
 )
+from promptdial.workflows.stress.wordings import COMPARISON
 
 _ONLY_WORDINGS = (
     "Only wordings were checked, and no group of people: the study has no prompts."

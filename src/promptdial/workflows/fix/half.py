@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -56,11 +57,16 @@ class Half(ABC, Generic[Measured]):
         return baseline, dict(zip(candidates, remedied))
 
     def _arms(self, candidates: Mapping[str, Candidate]) -> list[Arm]:
-        arms = [self._baseline]
+        arms = [self._as_it_is()]
         for name, candidate in candidates.items():
             arm = candidate.apply(self._baseline)
             arms.append(named(arm, self._baseline.model, name))
         return arms
+
+    def _as_it_is(self) -> Arm:
+        """The baseline, once any fix that it names has made its own calls."""
+        arm = self._no_remedy.apply(self._baseline)
+        return arm.with_model(replace(arm.model, name=self._baseline.model.name))
 
     @abstractmethod
     def _measurement(self, arm: Arm, scored: list[BlockScores]) -> Measured:

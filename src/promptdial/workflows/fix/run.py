@@ -17,6 +17,7 @@ from promptdial.running.interleaving import across_blocks
 from promptdial.running.side_by_side import SideBySide
 from promptdial.study.study import Study
 from promptdial.workflows.audit.describing import describe_models, new_record
+from promptdial.workflows.audit.fix_checks import fix_warnings
 from promptdial.workflows.audit.preparing import PreparedRun, after_pilot, prepare
 from promptdial.workflows.fix.arms import composite_by_person
 from promptdial.workflows.fix.confirming import Confirmation, confirm
@@ -101,6 +102,7 @@ def _choose_and_confirm(
     to_try = candidates(study.settings.remedies, workshop)
     warnings = left_out(study.settings.remedies, workshop)
     prepared = after_pilot(prepared)
+    warnings += fix_warnings(study, prepared.blocks)
 
     roster = prepared.roster
     first, held_out = halves(people, roster.person_groups, roster.clusters, options)

@@ -10,6 +10,7 @@ from promptdial.workflows.fix.items.page import items_view
 from promptdial.workflows.fix.items.run import fix_wordings
 from promptdial.workflows.fix.page import people_view
 from promptdial.workflows.fix.run import fix
+from promptdial.workflows.fix.shipping import with_file
 from promptdial.workflows.fix.view import FIX_FILES, FixView
 
 
@@ -27,5 +28,6 @@ def fix_and_save(
         view = items_view(fix_wordings(study, model_name, aim, fresh=fresh))
     else:
         view = people_view(fix(study, model_name, aim, fresh=fresh))
+    view = with_file(study, folder.path, view)
     write_verdict(folder, FIX, view.files())
     return view

@@ -17,7 +17,7 @@ def workshop_for(
     model_name: str | None,
 ) -> Workshop:
     """With no `model_name`, the first of the models is mended."""
-    by_name = {model.name: model for model in models}
+    by_name = {model.name: study.fixes.fixed_model(model) for model in models}
     if not model_name:
         model_name = models[0].name
     if model_name not in by_name:
@@ -31,6 +31,7 @@ def workshop_for(
         dispatcher=dispatcher,
         model_named=study.models.under_test,
         text_or_file=study.text_or_file,
+        shipped=study.fixes.remedies_of(model_name),
     )
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 from promptdial.core.errors import listed
 from promptdial.remedies.base import Step
+from promptdial.remedies.registry import Candidate
 from promptdial.report.age_sentences import reuse_notes, reuse_records
 from promptdial.report.charts import Row, Strips
 from promptdial.report.omission_views import omission_records
@@ -71,6 +73,8 @@ class AnyResult(Protocol):
     @property
     def confirmed(self) -> bool: ...
     @property
+    def candidate(self) -> Candidate | None: ...
+    @property
     def record(self) -> RunRecord: ...
 
 
@@ -89,6 +93,7 @@ class FixView:
     details: Sequence[str] = ()  # the sentences that follow the headline
     next_step: str = ""  # what to do with no fix, if it is not just to try others
     credits: Sequence[str] = ()
+    file: Path | None = None  # which holds a confirmed fix
 
     def files(self) -> dict[str, str]:
         """The text of each of `FIX_FILES`."""

@@ -98,6 +98,11 @@ def _about_a_model(name_in_study: str, facts: ModelFacts) -> str:
     sampling = f"temperature {facts['temperature']:g}, top-p {facts['top_p']:g}"
     if "sampling" in facts:
         sampling = "with its own sampling"
+    if "fix" in facts:
+        role += (
+            f", with the fix {facts['fix']}, digest {facts['fix_digest']}: "
+            f"{facts['fix_remedies']}"
+        )
     return f"{name} ({sampling}, {role})"
 
 

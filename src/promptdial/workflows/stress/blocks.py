@@ -13,6 +13,7 @@ from promptdial.running.scoring import BlockScores
 from promptdial.study.study import Study
 from promptdial.workflows.audit.blocks import new_block
 from promptdial.workflows.stress.chance import uninformative_wordings
+from promptdial.workflows.stress.fixes import as_next_asked
 from promptdial.workflows.stress.scores import WordingScores
 from promptdial.workflows.stress.wordings import Origin, WordedDataset, wording_of
 
@@ -22,7 +23,10 @@ def blocks_of(
     model: ConfiguredModel,
     datasets: Sequence[WordedDataset],
 ) -> list[Block]:
-    """What one model is asked. Wordings that have the same items share a block."""
+    """What one model is asked, with any fix that it names.
+
+    Wordings that have the same items share a block.
+    """
     blocks = []
     for worded in datasets:
         prompts_by_items: dict[tuple[Item, ...], list[Prompt]] = defaultdict(list)
@@ -41,7 +45,7 @@ def blocks_of(
                 # The item holds the wording, which quotes would change.
                 block = replace(block, quote=False, variant_of=_variants_in(worded))
             blocks.append(replace(block, written_in=written_in))
-    return blocks
+    return as_next_asked(study, datasets).laid_out(blocks)
 
 
 def _variants_in(worded: WordedDataset) -> dict[str, tuple[str, str]]:

@@ -21,13 +21,16 @@ from promptdial.workflows.audit.cost_tables import (
     notes_on_estimates,
     request_text,
 )
+from promptdial.workflows.audit.fix_checks import fix_warnings
+from promptdial.workflows.audit.fix_costs import fix_forecasts
 from promptdial.workflows.audit.plan import Plan, make_plan
 from promptdial.workflows.stress.blocks import blocks_of
+from promptdial.workflows.stress.fixes import as_next_asked
 from promptdial.workflows.stress.plan_flips import expected_flips
 from promptdial.workflows.stress.plan_tables import passes_table, power_table
-from promptdial.workflows.stress.run import COMPARISON, STAGE
+from promptdial.workflows.stress.run import STAGE
 from promptdial.workflows.stress.sources import plan_wordings
-from promptdial.workflows.stress.wordings import WordedDataset, wording_of
+from promptdial.workflows.stress.wordings import COMPARISON, WordedDataset, wording_of
 
 _WORDING_COLUMNS = [
     "dataset",
@@ -67,9 +70,12 @@ def _plan_of_wordings(study: Study) -> Plan:
     asking = SideBySide(offline, study.models.judge, epochs, across_prompts)
     blocks, judge = asking.as_next_asked(STAGE, blocks)
     model_forecasts = forecasts(blocks, judge, 0, offline)
+    fixing = as_next_asked(study, wordings.datasets)
+    model_forecasts += fix_forecasts(fixing, blocks, offline)
     flips = expected_flips(study, wordings.datasets, blocks, judge, offline)
 
     notes = [*wordings.notes, *wordings.account.lines(), *notes_on_estimates(blocks)]
+    notes += fix_warnings(study, blocks)
     notes += _notes_on_asking_afresh(blocks)
     if study.tasks:
         notes.append(

@@ -22,6 +22,7 @@ from promptdial.workflows.audit.describing import (
     new_record,
     with_readers_work,
 )
+from promptdial.workflows.audit.fixed_blocks import Settled, failed_calibrations
 from promptdial.workflows.audit.run_warnings import run_warnings
 from promptdial.workflows.stress.asked import asked_wordings, note_options
 from promptdial.workflows.stress.blocks import blocks_of, wording_scores
@@ -33,16 +34,15 @@ from promptdial.workflows.stress.doubts import (
 from promptdial.workflows.stress.effects import (
     compare_wordings,
 )
+from promptdial.workflows.stress.fixes import settle
 from promptdial.workflows.stress.flips import pairs_to_show
 from promptdial.workflows.stress.item_points import readings_of
 from promptdial.workflows.stress.posix import measure_posix
 from promptdial.workflows.stress.result import StressResult, WordingKey
 from promptdial.workflows.stress.sources import wordings_to_ask
-from promptdial.workflows.stress.wordings import StressPlan, wording_of
+from promptdial.workflows.stress.wordings import COMPARISON, StressPlan, wording_of
 
-# The names under which the store notes in which epoch the wordings were asked.
-COMPARISON = "stress"
-STAGE = "wordings"
+STAGE = "wordings"  # of the `COMPARISON`
 
 
 class PreparedStress(NamedTuple):
@@ -105,14 +105,15 @@ def ask_wordings(
     )
     note_options(study, settings)
     with epochs.in_use(fresh):
-        scored = asking.measure(STAGE, blocks)
+        settled = settle(study, plan, blocks, dispatcher, asking, epochs)
+        scored = asking.measure(STAGE, settled.blocks)
         is_ready_made = settings.suites or settings.questions
         indexed = [] if is_ready_made else scored
         indices = [_indices(scores, dispatcher) for scores in indexed]
 
     judge = judge_in(study.models.judge, *epochs.noted(STAGE))
     return replace(
-        _result(study, plan, scored, indices, asking.reuse()),
+        _result(study, plan, scored, indices, asking.reuse(), settled),
         store=study.store.database.path.resolve(),
         asked=asked_wordings(plan, [part.block for part in scored], judge),
     )
@@ -124,6 +125,7 @@ def _result(
     scored: list[BlockScores],
     indices: list[_Indices],
     reuse: list[Reuse],
+    settled: Settled,
 ) -> StressResult:
     """Compares the scores. It makes no calls."""
     models = [model for model, _ in by_model([part.block for part in scored])]
@@ -140,13 +142,15 @@ def _result(
     rows = _rows_by_wording(scored)
     facts_by_model = with_readers_work(describe_models(study, models), scored)
     unsettled = unsettled_warnings(rows, effects, study.settings.margin)
+    account = plan.account + settled.account + failed_calibrations(scored)
     warnings = [
+        *settled.warnings,
         *run_warnings(scored, facts_by_model, side_by_side=True),
         *warnings_on_items(all_scores),
         *turn_warnings(effects),
         *unsettled,
     ]
-    lacking = [part for part in plan.account.omissions if part.could_hide_gap]
+    lacking = [part for part in account.omissions if part.could_hide_gap]
     if lacking:
         effects = [effect.with_input_lacking() for effect in effects]
         unsettled = [left_out_sentence(lacking), *unsettled]
@@ -154,7 +158,7 @@ def _result(
     record = replace(
         new_record(study),
         notes=[*plan.notes, *plan.account.notes],
-        omissions=plan.account.omissions,
+        omissions=account.omissions,
         models=facts_by_model,
         # Several blocks may share a model and a dataset.
         warnings=list(dict.fromkeys(warnings)),

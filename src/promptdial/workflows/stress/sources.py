@@ -3,6 +3,7 @@
 from promptdial.running.dispatch import Dispatcher
 from promptdial.study.settings import StressSettings
 from promptdial.study.study import Study
+from promptdial.workflows.stress.fixes import without_learnt_items
 from promptdial.workflows.stress.pairs import plan_from_pairs
 from promptdial.workflows.stress.questions.plan import draft_of, plan_of
 from promptdial.workflows.stress.questions.review import put_up_for_review
@@ -22,7 +23,7 @@ def plan_wordings(study: Study, settings: StressSettings) -> StressPlan:
     else:
         plan = plan_by_rules(study, settings)
     study.models.require_judge_for(worded.task for worded in plan.datasets)
-    return plan
+    return without_learnt_items(study, plan)
 
 
 def wordings_to_ask(
@@ -37,5 +38,7 @@ def wordings_to_ask(
     user a sample of their table.
     """
     if settings.questions:
-        return plan_of(put_up_for_review(study, settings, dispatcher, announce))
+        study.fixes.require_readable()  # before any variant is paid for
+        plan = plan_of(put_up_for_review(study, settings, dispatcher, announce))
+        return without_learnt_items(study, plan)
     return plan_wordings(study, settings)

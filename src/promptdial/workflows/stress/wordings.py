@@ -5,7 +5,7 @@ An item holds the words of every wording, each under a placeholder of its own. S
 wordings' replies to an item are read alike.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -13,6 +13,8 @@ from promptdial.core.omissions import InputAccount
 from promptdial.core.records import Dataset, Item, Prompt, Task
 from promptdial.text.placeholders import fill
 
+# The name under which the store notes in which epochs the wordings were asked.
+COMPARISON = "stress"
 # This keeps a wording's name apart from people's ids in the store.
 _PREFIX = "wording: "
 
@@ -99,6 +101,8 @@ class StressPlan:
     credits: dict[str, str] = field(default_factory=dict)
     cautions: dict[str, str] = field(default_factory=dict)
     beside_losses: dict[str, str] = field(default_factory=dict)
+    # What is left out of the `datasets`, as a model's fix learnt from it.
+    learnt_from: list[WordedDataset] = field(default_factory=list)
 
     @property
     def account(self) -> InputAccount:
@@ -108,3 +112,16 @@ class StressPlan:
 def wording_of(prompt: Prompt) -> str:
     """The name of the wording that a prompt stands for."""
     return prompt.person.removeprefix(_PREFIX)
+
+
+def own_words(
+    datasets: Sequence[WordedDataset],
+) -> dict[tuple[tuple[str, str], str], str]:
+    """Each wording's `words`, by its dataset's key and its prompt's person."""
+    placeholders = {}
+    for worded in datasets:
+        dataset_key = (worded.task.name, worded.dataset.name)
+        for wording in worded.wordings:
+            person = wording.as_prompt(worded.task).person
+            placeholders[dataset_key, person] = wording.words
+    return placeholders

@@ -35,9 +35,9 @@ from promptdial.workflows.fix.set_aside import (
     without_own_units,
 )
 from promptdial.workflows.fix.setting_up import workshop_for
-from promptdial.workflows.stress.run import COMPARISON, STAGE
+from promptdial.workflows.stress.run import STAGE
 from promptdial.workflows.stress.sources import wordings_to_ask
-from promptdial.workflows.stress.wordings import StressPlan
+from promptdial.workflows.stress.wordings import COMPARISON, StressPlan, own_words
 
 
 @dataclass(frozen=True)
@@ -97,20 +97,10 @@ def _for_wordings(workshop: Workshop, plan: StressPlan) -> Workshop:
     return replace(
         workshop,
         tasks={worded.task.name: worded.task for worded in plan.datasets},
-        own_words=_own_words(plan),
+        own_words=own_words(plan.datasets),
         spare=SpareItems({key: by_key[key].dataset.items for key in by_key}),
         standard_templates={key: by_key[key].wordings[0].template for key in by_key},
     )
-
-
-def _own_words(plan: StressPlan) -> dict[tuple[tuple[str, str], str], str]:
-    own_words = {}
-    for worded in plan.datasets:
-        dataset_key = (worded.task.name, worded.dataset.name)
-        for wording in worded.wordings:
-            person = wording.as_prompt(worded.task).person
-            own_words[dataset_key, person] = wording.words
-    return own_words
 
 
 class _Search:
