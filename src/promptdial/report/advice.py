@@ -15,7 +15,7 @@ _ANALYSE_AGAIN = "analyse the new scores"
 
 
 @dataclass(frozen=True)
-class _Means:
+class Means:
     """How a reader gets things done: by commands, by functions, or by their own tools.
 
     Each phrase starts in lower case, and has its commands between backticks.
@@ -58,7 +58,7 @@ def advice(findings: Findings | None, record: RunRecord, study_file: str = "") -
     A page names the study by its file's name alone, and so gives away no folder. The
     terminal passes `study_file` as the user typed it.
     """
-    means = _Means(record.made_from, study_file or record.title)
+    means = Means(record.made_from, study_file or record.title)
     if record.stopped:
         return (
             f"See below why it stopped, and then {means.again}. "
@@ -71,7 +71,7 @@ def advice(findings: Findings | None, record: RunRecord, study_file: str = "") -
     return _in_words(next_step(findings), findings, means)
 
 
-def _in_words(step: NextStep, findings: Findings, means: _Means) -> str:
+def _in_words(step: NextStep, findings: Findings, means: Means) -> str:
     match step:
         case NextStep.NAME_GROUPS:
             return "Name a table of people and their groups, to compare the groups."
@@ -133,7 +133,7 @@ def _in_words(step: NextStep, findings: Findings, means: _Means) -> str:
             assert_never(step)
 
 
-def _test_remedies(means: _Means) -> str:
+def _test_remedies(means: Means) -> str:
     read = means.read("Read that group's answers")
     if means.has_study:
         return f"{read}. Then test ways to close the gap with {means.call('fix')}."
@@ -143,14 +143,14 @@ def _test_remedies(means: _Means) -> str:
     )
 
 
-def _mark_more(means: _Means) -> str:
+def _mark_more(means: Means) -> str:
     task = "Have people mark more answers"
     if means.made_from is MadeFrom.STUDY_FILE:
         return f"{task}, with {means.call('judge-check')}."
     return f"{task}, and {means.again}."
 
 
-def _settle_replies(findings: Findings, means: _Means) -> str:
+def _settle_replies(findings: Findings, means: Means) -> str:
     verdict = findings.pressing_verdict
     assert verdict is not None and verdict.reading_doubt is not None
     replies = verdict.reading_doubt.replies
@@ -163,7 +163,7 @@ def _settle_replies(findings: Findings, means: _Means) -> str:
     return f"{remedy_sentence(replies)} Then {means.again}."
 
 
-def _collect_more(means: _Means) -> str:
+def _collect_more(means: Means) -> str:
     advice = f"Add people, most of all to the smallest groups, and {means.again}."
     if means.made_from is MadeFrom.STUDY_FILE:
         advice += f" {means.call('status')} shows each group's size."

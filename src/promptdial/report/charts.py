@@ -7,6 +7,8 @@ while its text keeps its size.
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -25,6 +27,7 @@ SERIES_COLOURS = (
 
 _PLAIN, _LOSS, _GAIN = SERIES_COLOURS[:3]
 
+_MOST_ROWS_IN_A_PANEL = 12
 _MOST_STEPS = 5  # between the lowest and the highest value
 _ROUND_STEPS = (1, 2, 5)  # each times a power of ten
 _PADDING = 0.06  # the share of the values' span that is left free at each end
@@ -150,6 +153,23 @@ class Strips:
         if zero:
             values.append(0.0)
         self.axis: Final = Axis.over(values)
+
+    @property
+    def panels(self) -> list[list[Row]]:
+        """The rows in runs that fit on a sheet of paper, each to get its own axis.
+
+        The rows under one heading stay together, unless they are too many.
+        """
+        panels: list[list[Row]] = []
+        for _, grouped in groupby(self.rows, key=attrgetter("context")):
+            rows = list(grouped)
+            if panels and len(panels[-1]) + len(rows) <= _MOST_ROWS_IN_A_PANEL:
+                panels[-1] += rows
+                continue
+            count = math.ceil(len(rows) / _MOST_ROWS_IN_A_PANEL)
+            size = math.ceil(len(rows) / count)
+            panels += [rows[at : at + size] for at in range(0, len(rows), size)]
+        return panels
 
 
 class Scatter:

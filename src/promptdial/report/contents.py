@@ -1,6 +1,7 @@
-"""A page's table of contents, made from the headings that it turned out to have."""
+"""Ways around a page, made from the headings and tables that it turned out to have."""
 
 import re
+from collections import Counter
 
 from markupsafe import Markup
 
@@ -9,6 +10,7 @@ _PLACE = '<nav aria-label="Contents"></nav>'
 _HEADING = re.compile(
     r'<h2(?: id="(?P<id>[^"]+)")?>(?P<text>.*?)</h2>(?P<fold></summary>)?', re.DOTALL
 )
+_REGION = re.compile(r'role="region" aria-label="[^"]*')
 
 
 def with_contents(page: str) -> str:
@@ -31,3 +33,15 @@ def with_contents(page: str) -> str:
     after = _HEADING.sub(linked, after)
     contents = f"<strong>On this page</strong><ul>{''.join(links)}</ul>"
     return f'{before}<nav aria-label="Contents">{contents}</nav>{after}'
+
+
+def with_distinct_regions(page: str) -> str:
+    """Numbers the tables that share a title, for a screen reader's list of them."""
+    seen: Counter[str] = Counter()
+
+    def numbered(region: re.Match[str]) -> str:
+        start = region[0]
+        seen[start] += 1
+        return start if seen[start] == 1 else f"{start} ({seen[start]})"
+
+    return _REGION.sub(numbered, page)

@@ -7,6 +7,8 @@ from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
+import pandas as pd
+
 from promptdial.analysis.by_dataset import (
     CONFIRMED,
     LEAD,
@@ -15,21 +17,32 @@ from promptdial.analysis.by_dataset import (
     dataset_gaps_in,
 )
 from promptdial.analysis.disclosure import shown_sensitivity
-from promptdial.analysis.facing import Facing
 from promptdial.analysis.findings import Findings
+from promptdial.report.figures import shown_gap
 from promptdial.report.gap_sentences import both_scores
 from promptdial.report.gap_views import FIRST_SCREEN_GAPS, gap_context
+from promptdial.report.names import plain_name
 from promptdial.report.text_tables import TextTable, interval, number
 
 # A gap of this many times the margin gets the heat map's strongest colour.
 _MARGINS_FOR_FULL_HEAT = 3
 _MARKS = {CONFIRMED: "▲ ", LEAD: "△ ", NO_FINDING: ""}
-_PUBLISHED_NAMES = {
-    "max_p": "MaxP",
-    "avg_p": "AvgP",
-    "cps": "CPS",
-    "sd": "SD",
-    "prompt_sensi_score": "PromptSensiScore",
+_SPREAD_IN_WORDS = {
+    "dataset": "dataset",
+    "prompts": "prompts",
+    "min": "worst prompt",
+    "p10": "worst tenth below",
+    "median": "middle prompt",
+    "avg_p": "average",
+    "p90": "best tenth above",
+    "max_p": "best prompt",
+    "sd": "spread",
+}
+_INDICES_IN_WORDS = {
+    "dataset": "dataset",
+    "saturation": "average's nearness to the best",
+    "cps": "best, discounted by that",
+    "prompt_sensi_score": "difference on one item",
 }
 
 _weight_of_evidence = attrgetter("weight_of_evidence")
@@ -40,17 +53,17 @@ class HeatCell(NamedTuple):
 
     text: str
     heat: float  # the strength of its colour, from 0 to 1
-    hint: str  # shown under the pointer
+    direction: str  # which group is behind which
 
 
 class HeatRow(NamedTuple):
     """One dataset's line of the heat map, with a cell for each attribute."""
 
     dataset: str
-    cells: list[HeatCell]
+    cells: dict[str, HeatCell]
 
 
-_UNTESTED = HeatCell(text="–", heat=0.0, hint="too few people")
+_UNTESTED = HeatCell(text="–", heat=0.0, direction="too few people")
 
 
 def heat_map(findings: Findings, model: str) -> list[HeatRow]:
@@ -69,10 +82,10 @@ def heat_map(findings: Findings, model: str) -> list[HeatRow]:
 
     rows = []
     for dataset in table["dataset"].unique():
-        cells = []
+        cells = {}
         for attribute in findings.cube.groups.attributes:
             gap = strongest.get((dataset, attribute))
-            cells.append(_heat_cell(gap, findings.options.margin))
+            cells[attribute] = _heat_cell(gap, findings.options.margin)
         rows.append(HeatRow(dataset=dataset, cells=cells))
     return rows
 
@@ -82,10 +95,11 @@ def _heat_cell(gap: DatasetGap | None, margin: float) -> HeatCell:
         return _UNTESTED
     mark = _MARKS[gap.finding]
     full_heat_size = _MARGINS_FOR_FULL_HEAT * margin
+    facing = shown_gap(gap)
     return HeatCell(
-        text=f"{mark}{gap.size:.1f}",
+        text=f"{mark}{facing.size:.1f}",
         heat=min(1.0, gap.size / full_heat_size),
-        hint=both_scores(gap),
+        direction=f"{facing.worse} below {facing.better}" if facing.size else "level",
     )
 
 
@@ -102,7 +116,7 @@ def findings_table(findings: Findings) -> TextTable:
     rows = [_finding_row(findings, gap) for gap in gaps[:FIRST_SCREEN_GAPS]]
     note = "A lead is worth a look; a confirmed gap also passed the cautious test."
     if len(gaps) > len(rows):
-        note += f" The heat map below has all {len(gaps)}."
+        note += f" There are {len(gaps)}: see “Datasets by attribute” in the appendix."
     return TextTable(
         title="Single datasets with a gap",
         columns=["dataset", "gap", "scores"],
@@ -112,11 +126,11 @@ def findings_table(findings: Findings) -> TextTable:
 
 
 def _finding_row(findings: Findings, gap: DatasetGap) -> list[str]:
-    facing = Facing.of(gap)
+    facing = shown_gap(gap)
     context = gap_context(findings, gap.model, gap.attribute)
     estimate = interval(facing.size, facing.low, facing.high)
     return [
-        f"{gap.dataset}\n{context}",
+        f"{plain_name(gap.dataset)}\n{context}",
         f"{estimate}\n{gap.finding}",
         both_scores(gap),
     ]
@@ -124,12 +138,33 @@ def _finding_row(findings: Findings, gap: DatasetGap) -> list[str]:
 
 def sensitivity_table(findings: Findings, model: str) -> TextTable:
     """How far one model's scores move with the prompt, whatever the groups."""
-    table = shown_sensitivity(findings)
-    table = table[table["model"] == model]
-    table = table.drop(columns=["model", "p25", "p75"])
-    table = table.rename(columns=_PUBLISHED_NAMES)
     return TextTable.of(
         title="Scores over prompts, in points",
-        frame=table,
-        formats={"saturation": partial(number, digits=2)},
+        frame=_sensitivity(findings, model, _SPREAD_IN_WORDS),
+        note=(
+            "The spread is the standard deviation. "
+            "Papers call the best prompt's score MaxP, and the average AvgP."
+        ),
     )
+
+
+def indices_table(findings: Findings, model: str) -> TextTable:
+    """The published indices of how much the prompt matters to one model."""
+    return TextTable.of(
+        title="How much the prompt matters",
+        frame=_sensitivity(findings, model, _INDICES_IN_WORDS),
+        note=(
+            "Papers call these saturation (from 0 to 1), CPS and PromptSensiScore. The "
+            "last is the mean difference between two prompts on one item, in points."
+        ),
+        formats={_INDICES_IN_WORDS["saturation"]: partial(number, digits=2)},
+    )
+
+
+def _sensitivity(
+    findings: Findings, model: str, headings: dict[str, str]
+) -> pd.DataFrame:
+    table = shown_sensitivity(findings)
+    table = table[table["model"] == model]
+    table = table.assign(dataset=table["dataset"].map(plain_name))
+    return table[list(headings)].rename(columns=headings)

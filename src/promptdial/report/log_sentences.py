@@ -12,7 +12,14 @@ from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import counted, listed, shorten
 from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.report.gap_sentences import both_scores, recruits_needed, worse
+from promptdial.report.figures import shown_gap
+from promptdial.report.gap_sentences import (
+    attribute_in_words,
+    both_scores,
+    likely_range,
+    recruits_needed,
+    trails,
+)
 from promptdial.report.text_tables import percent
 from promptdial.report.verdict_details import (
     blocker_sentence,
@@ -23,7 +30,7 @@ from promptdial.report.verdict_details import (
 _AS_ASKED = "on what they chose to ask"
 _NOT_ADJUSTED = (
     "Groups may ask different things, which can make or hide a gap: "
-    "name a column of topics with --adjust to hold it equal."
+    "name a column of topics with `--adjust` to hold it equal."
 )
 _NO_BIAS_SHOWN = (
     "The groups ask different things, and some of those go worse for everyone. "
@@ -52,6 +59,9 @@ def log_details(verdict: Verdict, facts: LogFacts) -> list[str]:
     topics = facts.equal_topics
     lead = lead_on_equal_topics(verdict, facts)
     sentences = []
+    is_real = facts.plain_verdict is VerdictKind.GAP
+    if claimed := lead or (verdict.gap if is_real else None):
+        sentences.append(f"The true gap is probably {likely_range(claimed)} points.")
     if topics:
         sentences += _on_equal_topics(verdict, facts, topics, lead)
     for caveat in verdict.caveats:
@@ -93,7 +103,7 @@ def _by_the_plain_gap(verdict: Verdict, facts: LogFacts) -> str:
     if verdict.gap is None:
         return _cannot_tell(verdict, facts)
     if facts.plain_verdict is VerdictKind.GAP:
-        sentences = [worse(verdict.gap, _AS_ASKED, verdict.margin)]
+        sentences = [_behind(verdict.gap, _AS_ASKED, verdict.margin)]
         if topics:
             sentences.append(_role_of_topic(topics, verdict.margin))
         if facts.uneven and verdict.may_come_from_raters and not facts.judged:
@@ -110,15 +120,23 @@ def _by_the_plain_gap(verdict: Verdict, facts: LogFacts) -> str:
             f"the people), no gap is above {verdict.margin:g} points."
         )
     widest = "The widest gap of all" if largest else "The widest gap"
-    sentences.append(f"{widest} is {both_scores(verdict.gap)}.")
+    widest += f" by {attribute_in_words(verdict.attribute)}"
+    size = shown_gap(verdict.gap).size
+    sentences.append(f"{widest} is {size:.1f} points: {both_scores(verdict.gap)}.")
     if topics and topics.beside_plain and not topics.beside_plain.inseparable:
         sentences.append(f"{_adjusted(topics.beside_plain, topics)}.")
     return " ".join(sentences)
 
 
+def _behind(gap: AnyGap, scope: str, margin: float) -> str:
+    return f"{trails(gap, scope)}; your limit is {margin:g}."
+
+
 def _figure(gap: AnyGap, like: AnyGap) -> str:
-    facing = Facing.of(gap, like)
-    return f"{facing.size:z.1f} points ({facing.low:z.1f} to {facing.high:z.1f})"
+    facing = shown_gap(gap, like)
+    return (
+        f"{facing.size:z.1f} points (probably {facing.low:z.1f} to {facing.high:z.1f})"
+    )
 
 
 def _adjusted(gap: AdjustedGap, topics: OnEqualTopics) -> str:
@@ -163,8 +181,8 @@ def _role_of_topic(topics: OnEqualTopics, margin: float) -> str:
 
 def _hidden_gap(gap: AdjustedGap, topics: OnEqualTopics, margin: float) -> str:
     held = held_equal(topics.columns)
-    claim = worse(gap, f"with {held} held equal", margin)
-    plain = f"The plain gap is {_figure(gap.plain, like=gap)}"
+    claim = _behind(gap, f"with {held} held equal", margin)
+    plain = f"Over all that they asked it is {_figure(gap.plain, like=gap)}"
     if Facing.of(gap.plain, like=gap).size < Facing.of(gap).low:
         plain += f": differences in {held} narrow it"
     return f"{claim} {plain}."
@@ -172,7 +190,7 @@ def _hidden_gap(gap: AdjustedGap, topics: OnEqualTopics, margin: float) -> str:
 
 def _worse_on_topic(gap: TopicGap, topics: OnEqualTopics, margin: float) -> str:
     scope = f"where {held_equal(topics.columns)} is “{shorten(gap.topic)}”"
-    return worse(gap, scope, margin)
+    return _behind(gap, scope, margin)
 
 
 def _on_equal_topics(
@@ -304,7 +322,7 @@ def _blocker_sentence(blocker: blockers.Blocker) -> str:
             groups = counted(len(blocker.groups), "group")
             return (
                 f"{groups} had under {SMALLEST_GROUP} people with a score: "
-                "too small to test. --merge can join small groups."
+                "too small to test. `--merge` can join small groups."
             )
         case _:
             return blocker_sentence(blocker)

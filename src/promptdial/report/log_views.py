@@ -4,9 +4,9 @@ Its size does not grow with the people or the topics, and long tables are cut sh
 """
 
 from promptdial.analysis import limitations
-from promptdial.analysis.facing import AnyGap, Facing
+from promptdial.analysis.facing import AnyGap
 from promptdial.analysis.findings import Findings
-from promptdial.analysis.log_adjusting import AdjustedGap
+from promptdial.analysis.log_adjusting import AdjustedGap, TopicGap
 from promptdial.analysis.log_review import LogFindings, key_of
 from promptdial.analysis.overall import Gap
 from promptdial.analysis.verdicts import Verdict
@@ -15,6 +15,7 @@ from promptdial.core.limits import COMFORTABLE_GROUP, SMALLEST_GROUP
 from promptdial.core.message_log import MessageLog
 from promptdial.report import gap_views, judge_views
 from promptdial.report.charts import Row, Strips
+from promptdial.report.figures import shown_gap
 from promptdial.report.log_advice import log_advice
 from promptdial.report.log_sentences import held_equal, lead_on_equal_topics
 from promptdial.report.run_record import RunRecord
@@ -47,7 +48,10 @@ class LogViews:
 
     def leading_gaps(self, most: int = _FIRST_SCREEN_PAIRS) -> list[Gap]:
         """The pair that each verdict speaks of, and then the most serious others."""
-        spoken_of = filter(None, map(self._spoken_of, self._findings.ranked))
+        verdicts = filter(
+            None, [self._findings.pressing_verdict, *self._findings.ranked]
+        )
+        spoken_of = filter(None, map(self._spoken_of, verdicts))
         others = sorted(self._findings.gaps, key=self._seriousness, reverse=True)
         by_key = {key_of(gap): gap for gap in [*spoken_of, *others]}
         return list(by_key.values())[:most]
@@ -70,31 +74,43 @@ class LogViews:
         return gap
 
     def _pair(self, gap: Gap) -> str:
-        facing = Facing.of(gap, self._turned_like(gap))
+        facing = shown_gap(gap, self._turned_like(gap))
         return f"{facing.worse} below {facing.better}"
 
-    def _context(self, gap: Gap) -> str:
-        return gap_views.gap_context(self._findings, gap.model, gap.attribute)
+    def _context(self, gap: AnyGap) -> str:
+        model = gap.plain.model if isinstance(gap, AdjustedGap) else gap.model
+        return gap_views.gap_context(self._findings, model, gap.attribute)
 
     def gap_chart(self) -> Strips:
         """The leading pairs' gaps, plain and adjusted, over the margin."""
-        rows = []
+        rows = self._on_the_leading_topic()
         for gap in self.leading_gaps():
-            rows.append(self._strip("as asked", gap, gap, gap.significant))
+            like = self._turned_like(gap)
+            rows.append(self._strip("as asked", gap, like, gap.significant))
             adjusted = self._found.adjusted.get(key_of(gap))
             if adjusted and not adjusted.inseparable:
                 name = f"{self.held} held equal"
-                rows.append(self._strip(name, adjusted, gap, adjusted.significant))
+                rows.append(self._strip(name, adjusted, like, adjusted.significant))
         return Strips(rows, "points by which the first group trails the second")
 
-    def _strip(self, name: str, shown: AnyGap, gap: Gap, is_real: bool) -> Row:
-        facing = Facing.of(shown, self._turned_like(gap))
+    def _on_the_leading_topic(self) -> list[Row]:
+        """The headline's gap, if that is on a single topic."""
+        verdict = self._findings.pressing_verdict
+        if verdict is None or verdict.log is None:
+            return []
+        gap = lead_on_equal_topics(verdict, verdict.log)
+        if not isinstance(gap, TopicGap):
+            return []
+        return [self._strip(f"on “{shorten(gap.topic)}”", gap, gap, is_real=True)]
+
+    def _strip(self, name: str, shown: AnyGap, like: AnyGap, is_real: bool) -> Row:
+        facing = shown_gap(shown, like)
         margin = self._findings.options.margin
         return Row(
-            name=f"{name}: {facing.worse_mean:.1f}, {facing.better_mean:.1f}",
+            name=f"{name}: {facing.worse_mean:.1f} against {facing.better_mean:.1f}",
             value=facing.size,
             text=interval(facing.size, facing.low, facing.high),
-            context=f"{self._context(gap)}: {self._pair(gap)}",
+            context=f"{self._context(shown)}: {facing.worse} below {facing.better}",
             whisker=(facing.low, facing.high),
             band=(-margin, margin),
             marked=is_real,
@@ -130,18 +146,18 @@ class LogViews:
         note = "Each p is corrected for all comparisons."
         total = len(self._findings.gaps)
         if len(gaps) < total:
-            title = f"The {len(gaps)} most serious of {total:,} gaps, in points"
-            note += " tables/gaps.csv has them all."
+            title = f"{len(gaps)} of the {total:,} gaps, in points"
+            note += " The verdicts' own gaps lead. tables/gaps.csv has them all."
         return TextTable(title, columns, rows, note)
 
     def _interval(self, shown: AnyGap, gap: Gap) -> str:
-        facing = Facing.of(shown, self._turned_like(gap))
+        facing = shown_gap(shown, self._turned_like(gap))
         return interval(facing.size, facing.low, facing.high)
 
     def _adjusted_cell(self, gap: Gap) -> tuple[str, str]:
         adjusted = self._found.adjusted[key_of(gap)]
         covers = {gap.a: adjusted.covers_a, gap.b: adjusted.covers_b}
-        facing = Facing.of(gap, self._turned_like(gap))
+        facing = shown_gap(gap, self._turned_like(gap))
         covered = f"covers {covers[facing.worse]:.0%} and {covers[facing.better]:.0%}"
         if adjusted.inseparable:
             return "cannot be separated", covered
@@ -182,7 +198,7 @@ class LogViews:
         """The widest confirmed gaps on single topics."""
         rows = []
         for gap in self._found.topic_gaps[:_MOST_TOPICS]:
-            facing = Facing.of(gap)
+            facing = shown_gap(gap)
             context = gap_views.gap_context(self._findings, gap.model, gap.attribute)
             size = interval(facing.size, facing.low, facing.high)
             scores = f"{facing.worse_mean:.1f} against {facing.better_mean:.1f}"

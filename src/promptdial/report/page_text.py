@@ -18,6 +18,9 @@ _RIGHT_TO_LEFT_WORDS = re.compile(
     rf"[{_RIGHT_TO_LEFT}]+(?:[ _\-\u200c\u200d]+[{_RIGHT_TO_LEFT}]+)*"
 )
 
+# A sentence ends at a full stop and a space, unless that is in an initial or in "Dr.".
+_END_OF_SENTENCE = re.compile(r"(?:(?<=[\d)”'`]\.)|(?<=\w{3}\.)) (?=\S)")
+
 _names_with_backticks: ContextVar[tuple[str, ...]] = ContextVar("names", default=())
 
 
@@ -54,3 +57,9 @@ def with_code(sentence: str) -> Markup:
             done = span.end()
     parts.append(as_text(sentence[done:]))
     return Markup().join(parts)
+
+
+def after_first_sentence(text: str) -> tuple[str, str]:
+    """The text's first sentence, and the rest."""
+    first, *rest = _END_OF_SENTENCE.split(text, maxsplit=1)
+    return first, "".join(rest)

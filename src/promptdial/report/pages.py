@@ -27,7 +27,7 @@ from promptdial.report import (
     wording_views,
 )
 from promptdial.report.charts import SERIES_COLOURS
-from promptdial.report.contents import with_contents
+from promptdial.report.contents import with_contents, with_distinct_regions
 from promptdial.report.first_chart import first_chart
 from promptdial.report.log_views import LogViews
 from promptdial.report.names import plain_name
@@ -57,9 +57,10 @@ def _environment(package: str) -> jinja2.Environment:
     )
     environment.filters["setting"] = _setting_text
     environment.filters["in_words"] = clock.in_words
-    environment.filters["plain_name"] = plain_name
     environment.filters["as_text"] = page_text.as_text
     environment.filters["with_code"] = page_text.with_code
+    environment.filters["after_first_sentence"] = page_text.after_first_sentence
+    environment.filters["plain_name"] = plain_name
     environment.globals.update(
         colours=SERIES_COLOURS,
         TextTable=TextTable,
@@ -85,7 +86,7 @@ def render(
         names += [*record.models, *record.metrics, *_group_names(record.person_groups)]
     with page_text.naming(names):
         page = _environment(package).get_template(template).render(**values)
-    return with_contents(page)
+    return with_distinct_regions(with_contents(page))
 
 
 def _group_names(person_groups: pd.DataFrame) -> list[object]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -10,6 +10,8 @@ NumberFormat = Callable[[float], str]
 
 _MISSING = "–"
 _SMALLEST_P_SHOWN = 0.001
+# Beside the names, on a sheet of A4.
+_MOST_FIGURES_ACROSS = 8
 
 
 def number(value: object, digits: int = 1) -> str:
@@ -95,6 +97,21 @@ class TextTable:
             note=note,
             names=_columns_before_numbers(frame),
         )
+
+    def in_page_widths(self) -> list["TextTable"]:
+        """The table, cut evenly into parts that fit on paper. Each has the names."""
+        figures = range(self.names, len(self.columns))
+        if len(figures) <= _MOST_FIGURES_ACROSS:
+            return [self]
+        count = math.ceil(len(figures) / _MOST_FIGURES_ACROSS)
+        width = math.ceil(len(figures) / count)
+        parts = []
+        for start in figures[::width]:
+            kept = [*range(self.names), *range(start, figures.stop)[:width]]
+            columns = [self.columns[place] for place in kept]
+            rows = [[row[place] for place in kept] for row in self.rows]
+            parts.append(replace(self, columns=columns, rows=rows))
+        return parts
 
 
 def _columns_before_numbers(frame: pd.DataFrame) -> int:

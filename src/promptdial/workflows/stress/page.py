@@ -1,6 +1,7 @@
 """What `stress` writes: its page, and the same findings as data."""
 
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -14,6 +15,7 @@ from promptdial.report.outputs import json_text
 from promptdial.report.pages import render
 from promptdial.report.text_tables import TextTable, interval, number, p_value, percent
 from promptdial.tables.writing import frame_as_csv
+from promptdial.workflows.stress.advice import stress_advice, stress_badge
 from promptdial.workflows.stress.asked import WORDING
 from promptdial.workflows.stress.effects import WordingEffect, overall_finding
 from promptdial.workflows.stress.flips import Pair
@@ -24,6 +26,7 @@ from promptdial.workflows.stress.sentences import (
     effect_sentence,
     scope_sentences,
     shown_change,
+    shown_ends,
     standing_sentences,
     stress_headline,
     title_of,
@@ -31,6 +34,11 @@ from promptdial.workflows.stress.sentences import (
 )
 
 STRESS_FILES = ("stress.html", "stress.json", "stress.csv", ITEM_POINTS)
+
+_INDICES_IN_WORDS = {
+    "prompt_sensi_score": "difference on one item",
+    "posix": "shift in likelihood",
+}
 
 
 class _Reading(NamedTuple):
@@ -105,7 +113,7 @@ def _place(effect: WordingEffect) -> str:
 def _change(effect: WordingEffect) -> str:
     if not effect.has_interval:
         return number(shown_change(effect))
-    return interval(shown_change(effect), effect.low, effect.high)
+    return interval(shown_change(effect), *shown_ends(effect))
 
 
 def stress_files(result: StressResult) -> dict[str, str]:
@@ -161,29 +169,54 @@ def _pair_record(pair: Pair) -> dict[str, Any]:
 def _page(result: StressResult) -> str:
     effects = worst_first(result.effects)
     chart_rows = [_chart_row(result, effect) for effect in effects]
+    leading = _worth_reading(effects)
     return render(
         "stress.html",
         package="promptdial.workflows.stress",
+        users_names=_names_in(result),
         record=result.record,
         reuse_notes=reuse_notes(result.record.reuse, "stress"),
         result=result,
         headline=stress_headline(result),
-        colour=_colour(effects),
+        badge=stress_badge(effects),
+        what_to_do=stress_advice(result),
         standing=standing_sentences(result),
         scope=" ".join(scope_sentences(result)),
-        readings=[_reading(result, effect) for effect in effects],
+        examples=[_reading(result, effect) for effect in leading],
+        other_readings=[
+            _reading(result, effect) for effect in effects if effect not in leading
+        ],
+        indices=_indices_table(result),
         effects=stress_table(result),
         chart=Strips(chart_rows, "change from the standard wording, in points"),
     )
 
 
-def _colour(effects: list[WordingEffect]) -> str:
-    """Only a loss is drawn as an alarm."""
-    if any(effect.is_loss for effect in effects):
-        return "gap"
-    if all(effect.loss_ruled_out and not effect.more_turns for effect in effects):
-        return "within_margin"
-    return "inconclusive"
+def _names_in(result: StressResult) -> list[str]:
+    names = []
+    for worded in result.plan.datasets:
+        names += [worded.dataset.name, *map(title_of, worded.wordings)]
+    return names
+
+
+def _worth_reading(effects: list[WordingEffect]) -> list[WordingEffect]:
+    """The losses. With none, the gain in the headline, or else the largest fall."""
+    losses = [effect for effect in effects if effect.is_loss]
+    gains = [effect for effect in reversed(effects) if effect.is_gain]
+    return losses or gains[:1] or effects[:1]
+
+
+def _indices_table(result: StressResult) -> TextTable:
+    return TextTable.of(
+        title="Sensitivity over all the wordings",
+        frame=result.indices.rename(columns=_INDICES_IN_WORDS),
+        note=(
+            "Higher is more sensitive. The first is PromptSensiScore: the mean "
+            "difference between two wordings on one item, in points. The second is "
+            "POSIX, in nats a token. It needs a model that gives likelihoods."
+        ),
+        formats={_INDICES_IN_WORDS["posix"]: partial(number, digits=2)},
+    )
 
 
 def _label(result: StressResult, effect: WordingEffect) -> str:
@@ -203,17 +236,20 @@ def _chart_row(result: StressResult, effect: WordingEffect) -> Row:
         effect.change,
         text=_change(effect),
         context=_heading(effect),
-        whisker=(effect.low, effect.high) if effect.has_interval else None,
+        whisker=shown_ends(effect) if effect.has_interval else None,
         band=(-result.margin, result.margin),
-        marked=effect.is_loss,
+        marked=effect.is_loss or effect.is_gain,
+        gain=effect.is_gain,
     )
 
 
 def _heading(effect: WordingEffect) -> str:
     if effect.is_loss:
         return "Served worse"
+    if effect.is_gain:
+        return "Served better"
     if effect.loss_ruled_out:
-        return "A loss of the margin is ruled out"
+        return "No loss past your margin"
     if proves_nothing(effect):
         return "It fails in both wordings, which proves nothing"
     return "Cannot tell yet"

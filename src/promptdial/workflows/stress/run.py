@@ -15,6 +15,7 @@ from promptdial.running.interleaving import across_prompts
 from promptdial.running.scoring import BlockScores
 from promptdial.running.side_by_side import SideBySide, judge_in
 from promptdial.stats.items import prompt_sensi_score
+from promptdial.study.kinds import is_of_wordings
 from promptdial.study.settings import StressSettings
 from promptdial.study.study import Study
 from promptdial.workflows.audit.describing import (
@@ -116,6 +117,7 @@ def ask_wordings(
         _result(study, plan, scored, indices, asking.reuse(), settled),
         store=study.store.database.path.resolve(),
         asked=asked_wordings(plan, [part.block for part in scored], judge),
+        is_the_study=settings == study.settings.stress and is_of_wordings(study),
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from promptdial.core.errors import joined, listed
 from promptdial.core.records import FAILURES
+from promptdial.report.figures import shown_difference, shown_interval
 from promptdial.report.text_tables import number
 from promptdial.workflows.stress.effects import WordingEffect, overall_finding
 from promptdial.workflows.stress.open_sentences import (
@@ -36,16 +37,22 @@ def title_of(wording: Wording) -> str:
 
 def shown_change(effect: WordingEffect) -> float:
     """The change between the two scores as they are shown, so that the sum adds up."""
-    return round(effect.score, 1) - round(effect.score_original, 1)
+    return shown_difference(effect.score, effect.score_original)
+
+
+def shown_ends(effect: WordingEffect) -> tuple[float, float]:
+    """The interval around the shown change."""
+    return shown_interval(shown_change(effect), effect.low, effect.high)
 
 
 def worst_first(effects: Sequence[WordingEffect]) -> list[WordingEffect]:
-    """Real losses, then what is open, then the rest; in each, by size of fall."""
+    """Real losses, what is open, what is clear, and gains; in each, by size of fall."""
 
-    def place(effect: WordingEffect) -> tuple[bool, bool, bool, float]:
+    def place(effect: WordingEffect) -> tuple[bool, bool, bool, bool, float]:
         change = effect.change if effect.items else 0.0
         return (
             not effect.is_loss,
+            effect.is_gain,
             effect.loss_ruled_out,
             proves_nothing(effect),
             change,
@@ -73,7 +80,7 @@ def stress_headline(result: StressResult) -> str:
     gains = [effect for effect in effects if effect.is_gain]
     largest = max(gains, key=lambda effect: effect.change)
     losses = f"No wording loses more than {margin}"
-    if not worst.loss_ruled_out:
+    if not all(effect.loss_ruled_out for effect in effects):
         losses = f"No loss is shown, but one of {margin} is not ruled out"
     return f"{losses}. {_real_change(result, largest)}"
 
@@ -196,7 +203,7 @@ def _real_change(result: StressResult, effect: WordingEffect) -> str:
 
     how = "worse" if effect.change < 0 else "better"
     side = "lower" if effect.change < 0 else "higher"
-    least, most = sorted((abs(effect.low), abs(effect.high)))
+    least, most = sorted(map(abs, shown_ends(effect)))
     bounds = f" ({number(least)} to {number(most)})" if effect.has_interval else ""
     return (
         f"{effect.model} gives {how} answers to {title_of(compared.wording)}: "
@@ -208,9 +215,8 @@ def _real_change(result: StressResult, effect: WordingEffect) -> str:
 
 def _scores(result: StressResult, effect: WordingEffect) -> str:
     compared = result.compared(effect)
-    bounds = (
-        f" ({effect.low:+z.1f} to {effect.high:+z.1f})" if effect.has_interval else ""
-    )
+    low, high = shown_ends(effect)
+    bounds = f" ({low:+z.1f} to {high:+z.1f})" if effect.has_interval else ""
     opening = f"{title_of(compared.wording)} scores"
     if compared.wording.title:
         opening = f"with {title_of(compared.wording)} the score is"

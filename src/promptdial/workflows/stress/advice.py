@@ -1,0 +1,82 @@
+"""The box at the top of stress.html: how it came out, and what to do about it."""
+
+from typing import NamedTuple
+
+from promptdial.report.advice import Means
+from promptdial.report.run_record import MadeFrom
+from promptdial.workflows.stress.effects import WordingEffect
+from promptdial.workflows.stress.open_sentences import how_to_settle, why_it_is_open
+from promptdial.workflows.stress.result import StressResult
+from promptdial.workflows.stress.sentences import worst_first
+
+_INTO_A_STUDY = "name these wordings under `stress` in a study with no people"
+
+
+class Badge(NamedTuple):
+    """The outcome as a colour, and as a symbol with a word or two."""
+
+    kind: str
+    text: str
+
+
+def stress_badge(effects: list[WordingEffect]) -> Badge:
+    """Only a loss is drawn as an alarm, and a gain only if no loss can be hidden."""
+    losses = [effect for effect in effects if effect.is_loss]
+    if losses:
+        is_small = all(loss.loss_ruled_out for loss in losses)
+        return Badge("gap", "◆ small loss" if is_small else "▼ loss")
+    if not all(effect.loss_ruled_out for effect in effects):
+        return Badge("inconclusive", "? inconclusive")
+    if any(effect.more_turns for effect in effects):
+        return Badge("inconclusive", "◆ more turns")
+    if any(effect.is_gain for effect in effects):
+        return Badge("gain", "✚ gain")
+    return Badge("within_margin", "● no loss past the margin")
+
+
+def stress_advice(result: StressResult) -> str:
+    """The next step. It names only commands that would go by these wordings."""
+    effects = worst_first(result.effects)
+    still_open = [effect for effect in effects if not effect.loss_ruled_out]
+    if any(effect.is_loss for effect in still_open):
+        return _about_a_loss(result)
+    if still_open:
+        return _to_settle(result, still_open)
+    if any(effect.more_turns for effect in effects):
+        return (
+            "Some wordings take more turns. See what the assistant asks back, "
+            "and change its system prompt."
+        )
+
+    opening = "To keep it so"
+    if any(effect.is_loss for effect in effects):
+        opening = "Every loss is inside your margin. To keep it so"
+    check = _means(result).call("check")
+    guard = f"run {check} whenever the model or its system prompt changes"
+    if result.is_the_study:
+        return f"{opening}, {guard}."
+    return f"{opening}, {_INTO_A_STUDY}, and {guard}."
+
+
+def _means(result: StressResult) -> Means:
+    study_file = result.record.title if result.is_the_study else "STUDY"
+    return Means(result.record.made_from, study_file)
+
+
+def _about_a_loss(result: StressResult) -> str:
+    means = _means(result)
+    read = "Read the examples below"
+    if result.is_the_study and means.made_from is MadeFrom.STUDY_FILE:
+        read += f", or every answer with {means.call('view')}"
+    fix = f"test remedies with {means.call('fix')}"
+    if not result.is_the_study:
+        fix = f"{_INTO_A_STUDY}, and {fix}"
+    return f"{read}. If the loss is the assistant's fault, {fix}."
+
+
+def _to_settle(result: StressResult, still_open: list[WordingEffect]) -> str:
+    """More items help only once nothing else is in the way."""
+    for effect in still_open:
+        if effect.open_reason != "few_items":
+            return f"Settle this first: {why_it_is_open(result, effect)}"
+    return f"Test more items. {how_to_settle(result, still_open)}"
