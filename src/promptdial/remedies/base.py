@@ -155,6 +155,10 @@ class Remedy(ABC):
         """Why it would do nothing for this model, and what to do. None if it acts."""
         return None
 
+    def obstacle_after(self, earlier: "Remedy") -> str | None:
+        """Likewise, why it cannot follow another remedy of the same trial."""
+        return None
+
     def model_after(self, model: ConfiguredModel) -> ConfiguredModel:
         """The model that the later remedies of a trial are applied to."""
         return model

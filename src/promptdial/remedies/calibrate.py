@@ -15,6 +15,7 @@ from promptdial.remedies.calibration_items import (
     calibration_on,
     has_fixed_labels,
 )
+from promptdial.remedies.request_rewrite import RequestRewrite
 from promptdial.remedies.spare_items import FEWEST_KEPT
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.grid import Block, Calibration
@@ -82,6 +83,14 @@ class Calibrate(Remedy):
                 f"Add items, so that {FEWEST_KEPT} or more are left to score"
             )
         return self._mismatch()
+
+    def obstacle_after(self, earlier: Remedy) -> str | None:
+        if not isinstance(earlier, RequestRewrite):
+            return None
+        return (
+            "`rewrite` words each request anew in a study of wordings, which leaves no "
+            "prompt to calibrate. List the two apart"
+        )
 
     def step(self, tasks: Sequence[Task]) -> Step:
         most = max((len(each.items) for each in self._sets.datasets), default=0)

@@ -131,8 +131,10 @@ class Candidate:
     def obstacle(self) -> str | None:
         """Why one of its remedies would do nothing. None if all of them can act."""
         model = self._entry
-        for remedy in self._applied:
-            obstacle = remedy.obstacle(model)
+        applied = self._applied
+        for place, remedy in enumerate(applied):
+            conflicts = filter(None, map(remedy.obstacle_after, applied[:place]))
+            obstacle = remedy.obstacle(model) or next(conflicts, None)
             if obstacle and not is_for_other_data(remedy, self._shipped):
                 return obstacle
             model = remedy.model_after(model)

@@ -1,12 +1,14 @@
 """Trying candidate fixes on half of the items, beside the model as it is."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from promptdial.remedies.base import Arm, Workshop
 from promptdial.running.scoring import BlockScores, check_metrics
 from promptdial.running.side_by_side import SideBySide
 from promptdial.study.study import Study
+from promptdial.workflows.audit.calibration_warnings import people_not_calibrated
 from promptdial.workflows.audit.delivery_warnings import delivery_warnings
 from promptdial.workflows.audit.failed_requests import failure_warnings
 from promptdial.workflows.audit.run_warnings import reader_warnings
@@ -73,7 +75,10 @@ class ItemHalf(Half[Measurement]):
         return None if scored is None else self._measurement(self._baseline, scored)
 
     def _measurement(self, arm: Arm, scored: list[BlockScores]) -> Measurement:
-        points = item_points(self._datasets, self.units, scored, arm.untried_requests)
+        items = [item for block in arm.blocks for item in block.dataset.items]
+        uncalibrated = product(people_not_calibrated(scored), items)
+        untried = arm.untried_requests.union(uncalibrated)
+        points = item_points(self._datasets, self.units, scored, untried)
         return Measurement(
             points=points,
             scored=scored,
