@@ -1,19 +1,45 @@
-"""The report in real Chromium."""
+"""The pages in real Chromium."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from accessibility import violations
 from screens import DESKTOP, PHONE, fits_the_width
 from simulated.studies import paper_study
 from studies import at, biased, cli, routing_study, write_csv
 
 import promptdial
+from promptdial.report.pages import audit_page
+from promptdial.report.run_record import RunRecord
 
-PRINTED_PAGE = {"width": 720, "height": 1000}
+# A4, less its margins.
+PRINTED_PAGE = {"width": 688, "height": 1016}
+SMALL_PHONE = {"width": 360, "height": 640}
+LONG_NAMES = ["متحدثو اللغة العربية " * 4 + "1", "日本語を母語としない利用者" * 5]
+LONG_NOTICE = "These people are made up. " * 30
 # A formula, HTML, LaTeX and a terminal's escape code.
 ODD_GROUP = "=1+1 <img src=x> 50% \\input{x} \x1b[31m"
 OPEN_EVERY_FOLD = (
     "document.querySelectorAll('details').forEach(fold => fold.open = true)"
 )
+FAULTS_ON_PAPER = """() => {
+    const faults = [];
+    for (const part of document.querySelectorAll('.wide table, figure')) {
+        const box = part.getBoundingClientRect();
+        const note = fault => faults.push(`${fault}: ${part.textContent.slice(0, 80)}`);
+        if (!part.checkVisibility()) note('folded away');
+        if (box.right > innerWidth) note('cut off');
+        if (part.matches('table')) {
+            if (!part.tHead) note('no head to repeat');
+            if (getComputedStyle(part.rows[1]).breakInside != 'avoid') note('split');
+        } else {
+            const isKeptWhole = getComputedStyle(part).breakInside == 'avoid';
+            if (!isKeptWhole || box.height > innerHeight) note('split');
+            if (!part.querySelector('.scale, .scatter')) note('no axis');
+        }
+    }
+    return faults;
+}"""
 
 
 def study_with_odd_names(folder, server):
@@ -79,9 +105,88 @@ def test_a_report_is_offline_and_fits_screens_and_paper(tmp_path, browser, shape
         first_figure = page.locator("figure").first.bounding_box()
         assert first_figure["y"] < viewport["height"]
 
+        assert page.evaluate("document.documentElement.scrollHeight") < 6000
+
         page.evaluate(OPEN_EVERY_FOLD)
         assert fits_the_width(page)
+
+    page.reload()
+    cell = page.locator(".heat td").first
+    assert not cell.is_visible()
+    page.get_by_role("link", name="Datasets by attribute").click()
+    assert " below " in cell.inner_text()
 
     page.set_viewport_size(PRINTED_PAGE)
     page.emulate_media(media="print")
     assert fits_the_width(page)
+    assert page.evaluate(FAULTS_ON_PAPER) == []
+
+
+def report_with_long_names(folder):
+    scores = np.random.default_rng(0).normal([50, 70] * 20, 3)
+    table = pd.DataFrame({"id": range(40), "score": scores, "task": "long_" * 20})
+    people = pd.DataFrame({"id": range(40), "language": LONG_NAMES * 20})
+    promptdial.analyze(table, people, shuffles=199, out=folder)
+    return folder / "report.html"
+
+
+def log_with_long_names(folder):
+    scores = np.random.default_rng(0).normal([50, 70] * 40, 3)
+    log = pd.DataFrame({"user": [*range(40)] * 2, "score": scores, "topic": "tax"})
+    log["language"] = LONG_NAMES * 40
+    columns = {"person": "user", "score": "score", "attribute": "language"}
+    promptdial.analyze(log, **columns, adjust="topic", shuffles=199, out=folder)
+    return folder / "report.html"
+
+
+def stress_with_a_loss_and_a_gain(folder):
+    def assistant(text):
+        number = int(text.split()[-1])
+        is_right = "please" in text or ("say" in text and number % 2)
+        return str(number) if is_right else "0"
+
+    rows = [(f"say {n}", f"{n}", f"please say {n}", n) for n in range(1, 25)]
+    columns = ["standard", LONG_NAMES[0], "polite", "answer"]
+    pairs = pd.DataFrame(rows, columns=columns)
+    study = {"models": {"m": assistant}, "shuffles": 199, "notice": LONG_NOTICE}
+    promptdial.stress(study, pairs=pairs, out=folder, progress=False)
+    return next(folder.rglob("stress.html"))
+
+
+def report_of_a_stopped_run(folder):
+    record = RunRecord("a long title " * 20, notice=LONG_NOTICE, stopped="Why. " * 200)
+    (folder / "report.html").write_text(audit_page(None, record), "utf-8")
+    return folder / "report.html"
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        report_with_long_names,
+        log_with_long_names,
+        stress_with_a_loss_and_a_gain,
+        report_of_a_stopped_run,
+    ],
+)
+def test_the_first_screen_of_a_phone_says_what_to_do(tmp_path, browser, write):
+    page = browser.new_page(viewport=SMALL_PHONE)
+    page.goto(write(tmp_path).as_uri())
+
+    for selector in ("time", "h1", ".what-to-do"):
+        box = page.locator(selector).bounding_box()
+        assert box["y"] + box["height"] <= SMALL_PHONE["height"]
+    page.evaluate(OPEN_EVERY_FOLD)
+    assert "`" not in page.inner_text("main")
+    assert fits_the_width(page)
+    if write is stress_with_a_loss_and_a_gain:
+        assert page.inner_text(".label").startswith("▼ loss")
+        loss, gain = page.locator("figure circle").all()
+        assert loss.get_attribute("fill") != gain.get_attribute("fill")
+        assert page.locator(".sides pre").nth(2).inner_text().isdigit()
+    if write is log_with_long_names:
+        assert page.locator(".stacks").first.bounding_box()["width"] < 360
+        assert violations(page) == []
+
+    page.set_viewport_size(PRINTED_PAGE)
+    page.emulate_media(media="print")
+    assert page.evaluate(FAULTS_ON_PAPER) == []
