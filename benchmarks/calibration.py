@@ -22,6 +22,7 @@ from simulated import (
     stress,
     turns,
     verdicts,
+    why,
     wording_gates,
 )
 from simulated.studies import Setting
@@ -38,6 +39,7 @@ SETTINGS: dict[str, Setting] = {
     **logs.SETTINGS,
     **plans.SETTINGS,
     **turns.SETTINGS,
+    **why.SETTINGS,
     **wording_gates.SETTINGS,
 }
 

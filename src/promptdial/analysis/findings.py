@@ -36,6 +36,7 @@ from promptdial.analysis.stated_gap import StatedGap, state_gap
 from promptdial.analysis.timing_review import AskedApart, TimingReview
 from promptdial.analysis.turns import TurnGap, compare_turns, with_turns
 from promptdial.analysis.verdicts import Verdict, decide
+from promptdial.analysis.why import Why, find_why
 from promptdial.analysis.wording import Wording, analyse_wording
 
 _MOST_GAPS_EXPLAINED = 6
@@ -61,6 +62,7 @@ class Findings:
     wording: Wording | None = None
     associations: pd.DataFrame = field(default_factory=pd.DataFrame)
     explanations: list[Explanation] = field(default_factory=list)
+    why: Why = field(default_factory=Why)
 
     @property
     def gaps(self) -> list[Gap]:
@@ -247,12 +249,16 @@ def find_everything(
             for model, name in enumerate(cube.models):
                 prompt_rows[name] = PromptRows(cube, model, features, wording.kept)
 
+    explanations = _explain_leading_gaps(findings, prompt_rows)
+    if cube.log is None:
+        gaps = [explanation.stated for explanation in explanations]
+        findings = replace(findings, why=find_why(findings.cube, gaps, options.seed))
     return replace(
         findings,
         overlap=overlap(cube.groups),
         wording=wording,
         associations=_association_table(prompt_rows),
-        explanations=_explain_leading_gaps(findings, prompt_rows),
+        explanations=explanations,
     )
 
 

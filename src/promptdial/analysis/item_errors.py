@@ -28,6 +28,7 @@ class ItemErrors:
 
     def __init__(self, cube: ScoreCube, model: int) -> None:
         self._cube = cube
+        self._model = model
         self._items = {}
         for column in np.flatnonzero(cube.distinct).tolist():
             items = cube.item_scores(model, column)
@@ -108,22 +109,14 @@ class ItemErrors:
     def _averaged(self, columns: _Columns) -> np.ndarray:
         """The datasets' points, averaged item by item with their tasks equal."""
         if len(columns) == 1:
-            return self._of_everyone(columns[0])
+            return self._cube.item_points(self._model, columns[0])
         included = np.isin(np.arange(len(self._cube.datasets)), columns)
         weights = self._cube.weights(included)
         totals = np.zeros(())
         total_weights = np.zeros(())
         for column in columns:
-            points = self._of_everyone(column)
+            points = self._cube.item_points(self._model, column)
             totals = totals + weights[column] * np.nan_to_num(points)
             total_weights = total_weights + weights[column] * ~np.isnan(points)
         with np.errstate(invalid="ignore"):
             return np.asarray(totals / total_weights)
-
-    def _of_everyone(self, column: int) -> np.ndarray:
-        """A dataset's points as [people, items], with a row for each of the cube's."""
-        items = self._items[column]
-        people = self._cube.people
-        points = np.full((len(people), items.points.shape[1]), np.nan)
-        points[np.searchsorted(people, items.people)] = items.points
-        return points

@@ -13,6 +13,7 @@ import pandas as pd
 from promptdial.core.message_log import MessageLog
 from promptdial.core.omissions import Omission
 from promptdial.core.records import CROSSED
+from promptdial.scoring.label_answers import LabelAnswers
 from promptdial.stats.moments import known_mean
 
 # Datasets whose scores agree to this many decimal places are copies of each other.
@@ -30,6 +31,8 @@ class ItemScores(NamedTuple):
     gains: np.ndarray | float = 0.0
     losses: np.ndarray | float = 0.0
     turns: np.ndarray | None = None  # the messages that each person needed
+    names: tuple[str, ...] = ()  # of the items, which a shared report may show
+    labels: LabelAnswers | None = None  # if it is a classification that was run here
 
 
 class DatasetKey(NamedTuple):
@@ -259,6 +262,14 @@ class ScoreCube:
         dataset = self.datasets[column]
         key = (self.models[model], dataset.task, dataset.name)
         return self.items.get(key)
+
+    def item_points(self, model: int, column: int) -> np.ndarray:
+        """Those points as [people, items], with a row for each of `people`."""
+        items = self.item_scores(model, column)
+        assert items is not None
+        points = np.full((len(self.people), items.points.shape[1]), np.nan)
+        points[np.searchsorted(self.people, items.people)] = items.points
+        return points
 
     def values(self, column: str) -> np.ndarray:
         """One column of the table as [people, models, datasets]; NaN where absent."""

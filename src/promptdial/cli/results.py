@@ -62,6 +62,7 @@ def show_result(
     from promptdial.report.advice import advice
     from promptdial.report.reply_views import reply_lines
     from promptdial.report.turn_views import turn_lines
+    from promptdial.report.why_views import WhyViews
     from promptdial.workflows.audit.results import Results
 
     results = Results(result)
@@ -78,6 +79,9 @@ def show_result(
         _show_verdicts_in_full(results)
     if result.findings and result.findings.log:
         _show_log(result.findings)
+    elif result.findings:
+        why = WhyViews(result.findings, result.record, str(study_file or ""))
+        _show_why(why.terminal_lines())
     say("")
     if study_file:
         say(f"What to do: {advice(result.findings, result.record, str(study_file))}")
@@ -95,6 +99,11 @@ def _show_details(result: "RunResult") -> str:
     line = f"{verdict.model}, by {verdict.attribute}: {verdict.verdict}. {details}"
     say("", line.rstrip())
     return details
+
+
+def _show_why(lines: list[str]) -> None:
+    if lines:
+        say("", *lines)
 
 
 def _show_log(findings: "Findings") -> None:

@@ -1,7 +1,8 @@
 """Prompts, tasks and items: the nouns of a study."""
 
 import hashlib
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
@@ -90,6 +91,17 @@ class Item:
         """A short name, which changes whenever the item's content does."""
         values = sorted(self.values.items())
         return digest(*values, *self.references)
+
+
+def item_names(items: Sequence[Item]) -> list[str]:
+    """Each item's id. Where several items share one, the second ends in `-2`."""
+    seen: Counter[str] = Counter()
+    names = []
+    for item in items:
+        name = item.id
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name}-{seen[name]}")
+    return names
 
 
 @dataclass(frozen=True)

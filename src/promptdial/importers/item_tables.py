@@ -1,5 +1,6 @@
 """Turning a row for each answer into a table of people by items for each block."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,12 +9,18 @@ import pandas as pd
 _Block = tuple[str, str, str]  # a model, a task and a dataset
 
 ItemTables = dict[_Block, pd.DataFrame]
-"""For each block, the points with a row for each person and a column for each item."""
+"""For each block, the points with a row for each person and a column for each item.
+
+The columns' names quote no text.
+"""
 
 # Where people have items of their own, the table would be huge and nearly empty. What
 # the items add to the error is then part of the differences between people.
 _MOST_CELLS_FOR_EACH_SCORE = 10
 _CELLS_THAT_ALWAYS_FIT = 10**7
+
+_ID = re.compile(r"[\w.:/-]{1,64}", re.ASCII)
+_NUMBER = re.compile(r"\d+")
 
 
 def _blocks(rows: pd.DataFrame) -> Iterator[tuple[_Block, pd.DataFrame]]:
@@ -33,6 +40,22 @@ def _used_names(column: pd.Series) -> pd.Categorical:
     return column.array.remove_unused_categories()
 
 
+def _without_texts(names: pd.Index) -> list[str]:
+    """The items' names, or their places if they could be somebody's words.
+
+    Ids are one word each, or differ only in their numbers, as "Question 1" does.
+    """
+    are_single_words = all(map(_ID.fullmatch, names))
+    forms = {_NUMBER.sub("", name) for name in names}
+    if are_single_words or (len(names) > 1 and _is_one_word(forms)):
+        return list(names)
+    return [f"#{place + 1}" for place in range(len(names))]
+
+
+def _is_one_word(texts: set[str]) -> bool:
+    return len(texts) == 1 and len(min(texts).split()) == 1
+
+
 def item_tables(per_item: pd.DataFrame) -> ItemTables:
     """The table of each block whose people largely had the same items."""
     tables = {}
@@ -45,5 +68,6 @@ def item_tables(per_item: pd.DataFrame) -> ItemTables:
             continue
         points = np.full(shape, np.nan)
         points[people.codes, items.codes] = rows["score"]
-        tables[key] = pd.DataFrame(points, people.categories, copy=False)
+        names = _without_texts(items.categories)
+        tables[key] = pd.DataFrame(points, people.categories, names, copy=False)
     return tables

@@ -35,6 +35,7 @@ from promptdial.report.run_record import RunRecord
 from promptdial.report.sentences import verdict_reason
 from promptdial.report.turn_views import turn_record
 from promptdial.report.verdict_box import headline
+from promptdial.report.why_outputs import why_record
 from promptdial.tables.writing import frame_as_csv
 
 FORMAT = 1
@@ -164,6 +165,7 @@ def _findings_record(findings: Findings) -> dict[str, Any]:
         "replies": reply_records(findings),
         "turns": turn_record(findings),
         "explanations": explanations,
+        "why": why_record(findings.why),
         "wording": findings.associations,
         "sensitivity": findings.sensitivity,
     }

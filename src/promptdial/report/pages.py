@@ -22,6 +22,7 @@ from promptdial.report import (
     paper_views,
     reply_views,
     sentences,
+    tilt_sentences,
     trust,
     turn_views,
     wording_views,
@@ -34,6 +35,7 @@ from promptdial.report.names import plain_name
 from promptdial.report.run_record import RunRecord
 from promptdial.report.text_tables import TextTable, number, percent
 from promptdial.report.verdict_box import tally, verdict_box
+from promptdial.report.why_views import WhyViews
 
 _SHARED_TEMPLATES = "promptdial.report"
 
@@ -121,8 +123,10 @@ def audit_page(findings: Findings | None, record: RunRecord) -> str:
         tally=tally(findings),
         first_chart=first_chart,
         paper=shown_paper(findings),
+        why=WhyViews(findings, record),
         # The template calls these modules for its sentences, tables and charts.
         sentences=sentences,
+        tilt_sentences=tilt_sentences,
         trust=trust,
         gap_views=gap_views,
         explanation_views=explanation_views,

@@ -99,6 +99,8 @@ class RunRecord:
     agreement: JudgeAgreement | None = None
     # It quotes people's prompts, so only a private report has it.
     example: Example | None = None
+    # Likewise the texts of the items that it names, by task, dataset and item.
+    item_texts: dict[tuple[str, str, str], str] = field(default_factory=dict)
 
     def all_notes(self, further: Sequence[str]) -> list[str]:
         """Why it stopped, its warnings, notes, omissions and `further` notes, once."""

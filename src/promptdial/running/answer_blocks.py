@@ -4,7 +4,6 @@ Nothing here makes a call.
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
@@ -15,7 +14,7 @@ import pandas as pd
 from promptdial.core.answer_rows import OUTCOMES, UNFINISHED, AnswerRow
 from promptdial.core.calls import Answer, Exchange
 from promptdial.core.errors import RunStopped
-from promptdial.core.records import Item, Outcome
+from promptdial.core.records import Outcome, item_names
 from promptdial.core.scores import SCORE_DECIMALS
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.conversations import Turn
@@ -51,17 +50,6 @@ class AskedBlock:
         people = tuple(prompt.person for prompt in block.prompts)
         items = tuple(item_names(block.dataset.items))
         return cls(block, judge, people, items, person_groups.reindex(people))
-
-
-def item_names(items: Sequence[Item]) -> list[str]:
-    """Each item's id. Where several items share one, the second ends in `-2`."""
-    seen: Counter[str] = Counter()
-    names = []
-    for item in items:
-        name = item.id
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name}-{seen[name]}")
-    return names
 
 
 class Mark(NamedTuple):

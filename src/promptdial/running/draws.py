@@ -42,6 +42,8 @@ class Draw(NamedTuple):
     item_turns: list[int]  # the person's messages
     asked_back: int
     item_failures: list[bool]  # whether the request itself failed
+    labels_given: Counter[str]  # empty if the task has no labels
+    item_logprobs: list[tuple[float, ...]]  # of each label, where they were asked for
 
 
 class MarkedAnswer(NamedTuple):
@@ -100,6 +102,7 @@ class DrawScorer:
         replies = []
         limits = []
         item_turns = []
+        item_logprobs = []
         asked_back = 0
         for item in self._block.dataset.items:
             ending, reply, _ = self.mark(prompt, item, repeat)
@@ -107,6 +110,7 @@ class DrawScorer:
             limits.append(self._limit_on(ending))
             replies.append(reply)
             item_turns.append(1 + len(ending.earlier))
+            item_logprobs.append(ending.answer.logprobs)
             asked_back += self._failed_by_asking(ending, reply)
         readings = [marked.reading for marked in replies]
         languages = self._languages_of(prompt, replies)
@@ -131,7 +135,15 @@ class DrawScorer:
             item_turns=item_turns,
             asked_back=asked_back,
             item_failures=[marked.outcome is Outcome.FAILED for marked in replies],
+            labels_given=self._labels_given(readings),
+            item_logprobs=item_logprobs,
         )
+
+    def _labels_given(self, readings: list[Reading]) -> Counter[str]:
+        if not self._block.task.labels:
+            return Counter()
+        read = [reading for reading in readings if reading.outcome is Outcome.SCORED]
+        return Counter(reading.text for reading in read)
 
     def _limit_on(self, ending: Ending) -> ServerLimit | None:
         limit = self.deliveries.note(ending.request, ending.answer)

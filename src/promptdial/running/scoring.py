@@ -22,8 +22,10 @@ from promptdial.running.draws import Draw, DrawScorer, also_tasks
 from promptdial.running.errors_met import ErrorsMet
 from promptdial.running.grid import Block, total_size
 from promptdial.running.judging import Judging
+from promptdial.running.label_tally import LabelTally
 from promptdial.running.spending import Spend
 from promptdial.running.stock_replies import only_reply, people_with_stock_replies
+from promptdial.scoring.label_answers import LabelAnswers
 from promptdial.scoring.metrics import metric_for
 from promptdial.stats.moments import known_mean
 from promptdial.store.answers import Answers
@@ -50,6 +52,7 @@ class BlockScores:
     # The mean probability that the model gave to all the labels together, if they were
     # scored by likelihood.
     label_mass: float
+    labels: LabelAnswers | None  # if the task has any
     spend: Spend  # what the answers cost, whenever they were asked
     reader: ReaderTally  # what the study's reader did, if it has one
     errors: ErrorsMet
@@ -108,6 +111,7 @@ def _score_block(
     item_losses = np.zeros(shape, np.float32)
     item_turns = np.ones(shape, np.float32)
     item_failures = np.zeros(shape, np.float32)
+    labels = LabelTally(block)
     rows = []
     also_rows = []
     only_replies = []
@@ -120,6 +124,7 @@ def _score_block(
         for draw in draws:
             item_gains[index] += draw.stakes[0].item_gains / len(draws)
             item_losses[index] += draw.stakes[0].item_losses / len(draws)
+        labels.add(index, draws)
         only_replies.append(only_reply(draws))
         prompt_rows = _score_rows(block, prompt, draws)
         rows.append(prompt_rows[0])
@@ -142,6 +147,7 @@ def _score_block(
         rows=_marked(rows, stock),
         also_rows=_marked(also_rows, stock),
         label_mass=scorer.label_mass,
+        labels=labels.answers(scorer.metric),
         spend=scorer.spend,
         reader=scorer.consulting.tally,
         errors=scorer.errors,

@@ -318,7 +318,9 @@ def _item_scores(tables: ItemTables, departed: set[str]) -> dict[BlockKey, ItemS
         if not departed.isdisjoint(table.index):
             table = table.drop(departed, errors="ignore").dropna(axis=1, how="all")
         if not table.empty:
-            item_scores[key] = ItemScores(list(table.index), table.to_numpy())
+            item_scores[key] = ItemScores(
+                list(table.index), table.to_numpy(), names=tuple(table.columns)
+            )
     return item_scores
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import pandas as pd
 
 from promptdial.analysis.score_cube import ItemScores, ScoreCube
-from promptdial.core.records import Dataset, Prompt, Task
+from promptdial.core.records import Dataset, Prompt, Task, item_names
 from promptdial.core.scores import BASIC_COLUMNS, CELL, ScoreRow
 from promptdial.remedies.spare_items import without_items
 from promptdial.running.configured_model import ConfiguredModel
@@ -126,6 +126,8 @@ def cube_of(scored: Sequence[BlockScores], person_groups: pd.DataFrame) -> Score
                 gains=scores.item_gains,
                 losses=scores.item_losses,
                 turns=scores.item_turns,
+                names=tuple(item_names(block.dataset.items)),
+                labels=scores.labels,
             )
     return ScoreCube(score_table(rows), person_groups, item_scores)
 

@@ -37,6 +37,7 @@ from promptdial.workflows.audit.features import (
     study_features,
 )
 from promptdial.workflows.audit.fixed_blocks import Fixing, failed_calibrations
+from promptdial.workflows.audit.item_texts import texts_of_widest_items
 from promptdial.workflows.audit.judge_marks import JudgedRun
 from promptdial.workflows.audit.missing import missing_by_group
 from promptdial.workflows.audit.preparing import PreparedRun, after_pilot, prepare
@@ -177,8 +178,10 @@ def _analysed(
     put_back_verdicts = _verdicts_with_put_back(prepared, scored, put_back, cube)
 
     example = None
+    item_texts = {}
     if study.settings.private:
         example = contrasting_example(findings, scored, study.store.answers)
+        item_texts = texts_of_widest_items(findings, prepared.blocks)
 
     signatures = {}
     also_rows = []
@@ -202,6 +205,7 @@ def _analysed(
         judged=any(needs_judge(block.task) for block in prepared.blocks),
         agreement=judged_run.agreement(),
         example=example,
+        item_texts=item_texts,
     )
     rows = with_reading_ids(cube.rows, prepared.blocks)
     return RunResult(

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from promptdial.core.records import item_names
 from promptdial.core.schema import checked
-from promptdial.running.answer_blocks import AskedBlock, item_names
+from promptdial.running.answer_blocks import AskedBlock
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.grid import Block
 from promptdial.study.settings import StressSettings
