@@ -5,11 +5,21 @@ import html
 import re
 from unittest import mock
 
+from promptdial.running.sending import send_and_score
 from promptdial.study.study import Study
 from promptdial.workflows.answers.view import library
 from promptdial.workflows.answers.view.site import view_site
+from promptdial.workflows.audit.preparing import prepare
 
 TOKEN = "the-token"
+
+
+def answer_only(path):
+    """Stores a study's answers as `run` would, and spares the analysis."""
+    with Study.from_file(path) as study:
+        prepared = prepare(study, study.dispatcher())
+        send_and_score(prepared.blocks, prepared.dispatcher, study.models.judge)
+    return path
 
 
 class Viewer:

@@ -22,15 +22,12 @@ from studies import (
     write_csv,
     wrong,
 )
-from viewing import TOKEN, viewing
+from viewing import TOKEN, answer_only, viewing
 from worded import Adder, worded_study
 
 from promptdial.running.answer_blocks import AnswerBlock
-from promptdial.running.sending import send_and_score
 from promptdial.store import Store
-from promptdial.study.study import Study
 from promptdial.workflows.answers.view import memory
-from promptdial.workflows.audit.preparing import prepare
 
 MARKUP = '<script>alert("x")</script> לא 100%'
 
@@ -45,14 +42,6 @@ def planted(body):
     if desk(body) % 4 == 1 and "Ticket 1" in text:
         return wrong(body)
     return right(body)
-
-
-def answer_only(path):
-    """Stores a study's answers as `run` would, and spares the analysis."""
-    with Study.from_file(path) as study:
-        prepared = prepare(study, study.dispatcher())
-        send_and_score(prepared.blocks, prepared.dispatcher, study.models.judge)
-    return path
 
 
 def forget(path, condition):
