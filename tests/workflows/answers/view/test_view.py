@@ -1,6 +1,5 @@
 """The pages of `view`, against what a run's own files and its script say."""
 
-import json
 import re
 import shutil
 import threading
@@ -9,6 +8,7 @@ import pytest
 from judged import judged_study, worth
 from scripted import Scripted, user_text
 from studies import (
+    ROOT,
     ROUTING,
     at,
     cli,
@@ -28,6 +28,7 @@ from worded import Adder, worded_study
 from promptdial.running.answer_blocks import AnswerBlock
 from promptdial.store import Store
 from promptdial.workflows.answers.view import memory
+from promptdial.workflows.answers.view.reported import leading_gap_in
 
 MARKUP = '<script>alert("x")</script> לא 100%'
 
@@ -249,15 +250,28 @@ def test_with_no_report_two_people_never_lead(copy):
         assert "“tiny” has only 2 people" in viewer.text(attribute="site")
 
 
-def test_it_finds_the_leading_gap_in_a_report_of_release_1(copy):
-    report = results_of(copy)
-    del report["leading_gap"]
-    # There the headline was the start of the leading verdict's reason.
-    report["headline"] = report["verdicts"][0]["reason"].partition(". ")[0]
-    (copy.parent / "results/results.json").write_text(json.dumps(report))
-    with viewing(copy) as viewer:
-        page = viewer.text()
-    assert "“terse” does worse than “full”" in page and "The report leads" in page
+def test_it_finds_the_leading_gap_in_a_report_of_release_1():
+    # Its headline: "The group terse gets worse results than full on routing".
+    report = ROOT / "tests/fixtures/format-1-full/baseline/results.json"
+    assert leading_gap_in(report) == ("m", "routing", "style", "full", "terse")
+
+
+def test_a_scenario_with_two_models_opens_on_the_one_with_a_gap(tmp_path, serve):
+    def reply(body):
+        return "No idea." if body["model"] == "poor" and desk(body) % 2 else "30 days"
+
+    server = serve(reply)
+    task = {"name": "refunds", "ask": "Ask.", "reference": "30 days", "metric": "exact"}
+    models = {"fair": at(server), "poor": at(server, model="poor")}
+    path = routing_study(tmp_path, None, 6, tasks=[task], models=models, repeats=2)
+    prompts = [(f"{number:03}", "refunds", f"desk {number}") for number in range(6)]
+    write_csv(tmp_path / "prompts.csv", [("person", "task", "prompt"), *prompts])
+    with viewing(answer_only(path)) as viewer:
+        assert "“terse” does worse than “full” by style, with poor" in viewer.text()
+        [item] = viewer.articles()
+        assert viewer.articles(model="fair") == []
+        assert viewer.count(model="poor", mark="wrong") == 6
+    assert "terse averages 0 over 3 people" in item and "No idea." in item
 
 
 def test_with_no_groups_it_opens_on_the_items_that_divide_people(copy):

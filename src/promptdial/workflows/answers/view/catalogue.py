@@ -62,6 +62,7 @@ class Catalogue:
 
     def __init__(self, stored: StoredAnswers) -> None:
         self.notes = stored.notes
+        self.commands = stored.commands
         self.strips = list(_strips_of(stored.blocks))
         # These two have a row for each strip.
         self.names = pd.DataFrame(

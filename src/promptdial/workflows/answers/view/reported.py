@@ -1,21 +1,23 @@
 """Which gap a study's report leads with."""
 
+import json
 from pathlib import Path
 from typing import Any
 
-from promptdial.core.errors import PromptDialError
+from promptdial.analysis.by_dataset import CONFIRMED
 from promptdial.stats.welch import ALPHA
 from promptdial.store.outputs import RESULTS
 from promptdial.study.study import Study
-from promptdial.tables.json_files import read_json
 from promptdial.workflows.answers.view.catalogue import Catalogue
 from promptdial.workflows.answers.view.comparisons import Comparison
+
+_Record = dict[str, Any]
 
 
 def reported_gap(study: Study, catalogue: Catalogue) -> Comparison | None:
     """None if there is no report, or its groups are no longer among the answers."""
     for path in _reports(study):
-        comparison = _leading_gap_in(path)
+        comparison = leading_gap_in(path)
         if comparison and comparison.exists_in(catalogue):
             return comparison
     return None
@@ -29,31 +31,34 @@ def _reports(study: Study) -> list[Path]:
     return [usual / "results.json", *elsewhere, usual / "stress.json"]
 
 
-def _leading_gap_in(path: Path) -> Comparison | None:
+def leading_gap_in(path: Path) -> Comparison | None:
+    """None if the file is missing, or names no gap."""
     try:
-        report = read_json(path)
-        if "leading_gap" not in report:
-            return _behind_the_headline(report)
-        gap = report["leading_gap"]
-        return Comparison._make(str(gap[field]) for field in Comparison._fields)
-    except (PromptDialError, LookupError, TypeError, ValueError):
-        return None  # the file is missing, or names no gap
+        report = json.loads(path.read_bytes())
+        if "leading_gap" in report:
+            return Comparison(**report["leading_gap"])
+        return _behind_the_headline(report)
+    except (OSError, LookupError, TypeError, ValueError):
+        return None
 
 
-def _behind_the_headline(report: dict[str, Any]) -> Comparison:
-    """For release 1's results.json, which says only in words what it leads with."""
-    verdicts = report["verdicts"]
-    leading = [each for each in verdicts if report["headline"] in each["reason"]]
+def _behind_the_headline(report: _Record) -> Comparison:
+    """Release 1 says only in words what it leads with.
+
+    That is a real gap on average, or else one on a dataset, or else the widest.
+    """
+    headline = report["headline"]
+    leading = [each for each in report["verdicts"] if headline in each["reason"]]
     model, attribute = leading[0]["model"], leading[0]["attribute"]
-    gaps = [
-        gap
-        for gap in report["gaps"]
-        if gap["model"] == model and gap["attribute"] == attribute
-    ]
-    gap = max(gaps, key=_weight_of_evidence)
+
+    def of_the_verdict(gaps: list[_Record]) -> list[_Record]:
+        about = (model, attribute)
+        return [gap for gap in gaps if (gap["model"], gap["attribute"]) == about]
+
+    averages = of_the_verdict(report["gaps"])
+    on_datasets = of_the_verdict(report["dataset_findings"])
+    real = [gap for gap in averages if gap["p_adjusted"] <= ALPHA]
+    confirmed = [gap for gap in on_datasets if gap["finding"] == CONFIRMED]
+    gap = max(real or confirmed or averages, key=lambda each: abs(each["gap"]))
     better, worse = (gap["a"], gap["b"]) if gap["gap"] > 0 else (gap["b"], gap["a"])
-    return Comparison(model, "", attribute, better, worse)
-
-
-def _weight_of_evidence(gap: dict[str, Any]) -> tuple[bool, bool, float]:
-    return gap["p_adjusted"] <= ALPHA, bool(gap["confirmed_on"]), abs(gap["gap"])
+    return Comparison(model, gap.get("dataset", ""), attribute, better, worse)
