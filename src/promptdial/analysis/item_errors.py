@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from promptdial.analysis.score_cube import ScoreCube
+from promptdial.analysis.score_cube import ItemScores, ScoreCube
 from promptdial.stats.item_effects import ItemProfile, excess_variance, of_average
 from promptdial.stats.uncertainty import Uncertainty
 
@@ -21,6 +21,18 @@ class _Stratum(NamedTuple):
 
     share: float
     profiles: list[ItemProfile]  # in the order of `cube.groups.names`
+
+
+def classes_of(items: ItemScores) -> list[np.ndarray]:
+    """Which items are in each class, or else all of them as one.
+
+    A wording often tilts a model towards one label, so that a gap lies in one class.
+    Other items would have as many of that class, so that is no error.
+    """
+    sizes = Counter(items.strata)
+    if min(sizes.values(), default=0) < _FEWEST_ITEMS_OF_A_CLASS:
+        return [np.ones(items.points.shape[1], bool)]
+    return [np.array(items.strata) == name for name in sizes]
 
 
 class ItemErrors:
@@ -94,17 +106,10 @@ class ItemErrors:
         return self._strata[columns]
 
     def _classes(self, columns: _Columns) -> list[np.ndarray]:
-        """Which items are in each class, or else all of them as one.
-
-        A wording often tilts a model towards one label, so that a gap lies in one
-        class. Other items would have as many of that class, so that is no error.
-        """
         items = self._items[columns[0]]
-        sizes = Counter(items.strata)
-        are_alike = all(self._items[other].strata == items.strata for other in columns)
-        if not are_alike or min(sizes.values(), default=0) < _FEWEST_ITEMS_OF_A_CLASS:
-            return [np.ones(items.points.shape[1], bool)]
-        return [np.array(items.strata) == name for name in sizes]
+        if all(self._items[other].strata == items.strata for other in columns):
+            return classes_of(items)
+        return [np.ones(items.points.shape[1], bool)]
 
     def _averaged(self, columns: _Columns) -> np.ndarray:
         """The datasets' points, averaged item by item with their tasks equal."""

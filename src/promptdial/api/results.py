@@ -170,7 +170,9 @@ class FixResults:
         self._result = view.result
         record = view.result.record
         reused = reuse_notes(record.reuse, "fix")
-        self.notes = record.all_notes([*view.details, *notes, *reused])
+        self.notes = record.all_notes(
+            [*view.details, *view.on_the_search, *notes, *reused]
+        )
 
     @property
     def headline(self) -> str:

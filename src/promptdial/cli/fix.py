@@ -46,11 +46,14 @@ def fix(
         say(note)
     said = study.progress.said if isinstance(study.progress, Terminal) else ()
     say(*(note for note in result.record.all_notes([]) if note not in said))
-    # The most important table comes last, next to the headline.
-    for table in reversed(view.tables):
-        say("", table.title)
-        say_table(table)
-    say("", view.headline)
+    # The page has the other tables. What matters most comes last, where the eye is.
+    first_half = view.tables[-1]
+    if first_half.rows:
+        say("", first_half.title)
+        say_table(first_half)
+    for sentence in view.on_the_search:
+        say(sentence)
+    say("", view.title, view.finding, "")
     for step in view.steps:
         say(step.how)
         if step.text:
@@ -63,8 +66,5 @@ def fix(
         say(
             f"Next: apply it, or name {view.file} under `fix`. Then run: {next_command}"
         )
-    elif view.next_step:
-        say(f"Next: {view.next_step}")
     else:
-        next_command = command("fix", study_file)
-        say(f"Next: list others under `remedies`, then run: {next_command}")
+        say(f"Next: {view.next_step}")

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from promptdial.analysis.item_errors import classes_of
 from promptdial.analysis.pairing import judged_datasets, units_of, unmarked_shares
 from promptdial.analysis.quality import uninformative
 from promptdial.analysis.score_cube import ItemScores, ScoreCube
@@ -100,7 +101,10 @@ class PairedArms:
             present = weight_by_person.reindex(changes.index).fillna(0).to_numpy()
             counts = present != 0
             dataset_weights = share * _made_up_to(present[counts], weights)
-            total = total.plus(item_error(changes.to_numpy()[counts], dataset_weights))
+            for in_class in classes_of(before):
+                of_class = changes.to_numpy()[np.ix_(counts, in_class)]
+                class_weights = in_class.mean() * dataset_weights
+                total = total.plus(item_error(of_class, class_weights))
         return total
 
 

@@ -1,6 +1,6 @@
 """The one test of the chosen remedy: could its gain on held-out people be chance?"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from promptdial.stats.welch import ALPHA
 from promptdial.workflows.fix.arms import PairedArms
 from promptdial.workflows.fix.effects import Effect
 from promptdial.workflows.fix.goals import Goal
-from promptdial.workflows.fix.harm import PossibleLosses, possible_losses
+from promptdial.workflows.fix.harm import GroupLosses, possible_losses
 
 
 class Confirmation(NamedTuple):
@@ -21,7 +21,7 @@ class Confirmation(NamedTuple):
     confirmed: bool
     p: float  # how often other people and items would give such a gain by chance
     p_on_these_items: float
-    losses: PossibleLosses
+    losses: GroupLosses
 
 
 class _Gain(NamedTuple):
@@ -38,6 +38,14 @@ class _Gains(NamedTuple):
     by_unit: np.ndarray
 
 
+class _Choice(NamedTuple):
+    """What the first half says about how the remedy was chosen."""
+
+    first: PairedArms  # the chosen remedy's
+    rivals: list[PairedArms]
+    contenders: int  # the remedies that helped there
+
+
 def confirm(
     tried: Mapping[str, Effect],
     chosen: str,
@@ -51,10 +59,14 @@ def confirm(
     first = tried[chosen].arms
     arms = held_out.arms
     contenders = sum(effect.helps for effect in tried.values())
+    # Among remedies that ruin a few people, the choice favours one that happened to
+    # miss them. So what the others did is a warning, unless they were plainly harmful.
+    rivals = [effect.arms for effect in tried.values() if not effect.harmed]
+    choice = _Choice(first, rivals, contenders)
     # The gain must also hold if every reply that could not be read was right.
     p_values = []
     for reading in {arms, arms.read_kindly}:
-        p_values.append(_p_values(first, reading, held_out.goal, contenders, options))
+        p_values.append(_p_values(choice, reading, held_out.goal, options))
     p, p_on_these_items = np.max(p_values, axis=0).tolist()
 
     losses = possible_losses([first, arms], options.margin)
@@ -67,15 +79,14 @@ def confirm(
 
 
 def _p_values(
-    first: PairedArms,
+    choice: _Choice,
     arms: PairedArms,
     goal: Goal | None,
-    contenders: int,
     options: AnalysisOptions,
 ) -> tuple[float, float]:
     """The p of the gain for other people and items, and then for other people alone."""
     if goal:
-        gains, by_unit = _gains_on_gap(first, arms, goal)
+        gains, by_unit = _gains_on_gap(choice, arms, goal)
     else:
         gains, by_unit = _gains_on_spread(arms)
 
@@ -89,12 +100,12 @@ def _p_values(
     # Both halves get the same items, so the choice favours a remedy that suits them.
     p = p_on_these_items
     for gain in gains:
-        item_error = arms.item_error(gain.weights).as_best_of(contenders)
+        item_error = arms.item_error(gain.weights).as_best_of(choice.contenders)
         p = max(p, gain.change.plus(item_error).rise_p)
     return p, p_on_these_items
 
 
-def _gains_on_gap(first: PairedArms, arms: PairedArms, goal: Goal) -> _Gains:
+def _gains_on_gap(choice: _Choice, arms: PairedArms, goal: Goal) -> _Gains:
     """The worse group must both rise, and rise more than the better one."""
     in_worse = arms.members(goal.attribute, goal.worse)
     in_better = arms.members(goal.attribute, goal.better)
@@ -102,9 +113,14 @@ def _gains_on_gap(first: PairedArms, arms: PairedArms, goal: Goal) -> _Gains:
     better = arms.unit_changes(in_better)
 
     # A remedy may lift most people a little and ruin a few, who are all in one half.
-    worse_in_first = first.unit_changes(first.members(goal.attribute, goal.worse))
-    rise = Change.with_worst_again(worse, seen=np.append(worse, worse_in_first))
-    lead = rise.minus(Change.of(better))
+    def rise_after_worst_of(first_half: Sequence[PairedArms]) -> Change:
+        seen = [worse]
+        for each in first_half:
+            seen.append(each.unit_changes(each.members(goal.attribute, goal.worse)))
+        return Change.with_worst_again(worse, seen=np.concatenate(seen))
+
+    rise = rise_after_worst_of([choice.first, *choice.rivals])
+    lead = rise_after_worst_of([choice.first]).minus(Change.of(better))
 
     rise_weights = _weights_of_mean(in_worse)
     lead_weights = rise_weights - _weights_of_mean(in_better)

@@ -34,7 +34,7 @@ class Flaw(Enum):
     USELESS = auto()  # everyone is served alike, by not being served
     JUDGE_FAILED = auto()  # the answers that have no mark may be the bad ones
     UNTRIED = auto()  # it may harm the people whom it did not reach
-    MISREAD = auto()  # the gain may be only that more replies can be read
+    MISREAD = auto()  # the change may be only in which replies are read, or let through
     MORE_TURNS = auto()  # on items: better answers are bought with questions back
 
 
@@ -44,7 +44,10 @@ class Standing(NamedTuple):
     mean: float
     spread: float  # the standard deviation between people
     worst_tenth: float  # the mean of the tenth of the people who fare worst
-    gap: float  # the goal's; NaN if there is none
+    # The goal's gap, and the scores on its two sides. They are NaN if there is none.
+    gap: float
+    worse_mean: float
+    better_mean: float
 
     @classmethod
     def of(
@@ -53,18 +56,22 @@ class Standing(NamedTuple):
         person_groups: pd.DataFrame,
         goal: Goal | None,
     ) -> "Standing":
-        gap = math.nan
+        worse_mean = math.nan
+        better_mean = math.nan
         if goal:
             worse, better = _both_sides(scores, person_groups, goal)
             if len(worse) and len(better):
-                gap = float(better.mean() - worse.mean())
+                worse_mean = float(worse.mean())
+                better_mean = float(better.mean())
 
         a_tenth = math.ceil(len(scores) / 10)
         return cls(
             mean=scores.mean(),
             spread=scores.std(),
             worst_tenth=scores.nsmallest(a_tenth).mean(),
-            gap=gap,
+            gap=better_mean - worse_mean,
+            worse_mean=worse_mean,
+            better_mean=better_mean,
         )
 
 
@@ -120,7 +127,11 @@ class Effect:
     @property
     def harmed(self) -> list[str]:
         """The groups that are left worse off."""
-        return [change.group for change in self._changes if change.harmed]
+        return [change.group for change in self.harms]
+
+    @property
+    def harms(self) -> list[GroupChange]:
+        return [change for change in self._changes if change.harmed]
 
     @property
     def groups(self) -> list[GroupChange]:

@@ -74,26 +74,30 @@ def group_changes(arms: PairedArms, margin: float) -> list[GroupChange]:
     return changes
 
 
-class PossibleLosses(NamedTuple):
+class GroupLosses(NamedTuple):
     """The groups that may have lost the margin, going by both halves of the people."""
 
-    likely: list[str]  # they also fell beyond chance
-    not_ruled_out: list[str]  # all of them
+    likely: list[WatchedGroup]  # they also fell beyond chance
+    not_ruled_out: list[WatchedGroup]  # all of them
 
 
-def possible_losses(halves: list[PairedArms], margin: float) -> PossibleLosses:
+def possible_losses(halves: list[PairedArms], margin: float) -> GroupLosses:
     """Half of a small group is too few to show a loss, so this takes all of it."""
     change = pd.concat([half.change for half in halves])
     units = np.concatenate([half.units for half in halves])
-    losses = PossibleLosses(likely=[], not_ruled_out=[])
+    losses = GroupLosses(likely=[], not_ruled_out=[])
     for group in watched_groups(change.index, halves[0].person_groups):
         changes = unit_means(change.to_numpy()[group.is_member], units[group.is_member])
         if Change.with_worst_again(changes, seen=changes).largest_fall < margin:
             continue
-        losses.not_ruled_out.append(group.name)
+        losses.not_ruled_out.append(group)
         if Change.of(-changes).rise_p <= ALPHA:
-            losses.likely.append(group.name)
+            losses.likely.append(group)
     return losses
+
+
+def unlabelled_for(attribute: str) -> str:
+    return f"people with no label for {attribute}"
 
 
 def watched_groups(people: pd.Index, person_groups: pd.DataFrame) -> list[WatchedGroup]:
@@ -101,7 +105,7 @@ def watched_groups(people: pd.Index, person_groups: pd.DataFrame) -> list[Watche
     watched = [WatchedGroup("", EVERYONE, np.ones(len(people), bool))]
     for column, labels in person_groups.items():
         attribute = str(column)
-        unlabelled = f"people with no label for {attribute}"
+        unlabelled = unlabelled_for(attribute)
         groups = labels.reindex(people).fillna(unlabelled).to_numpy()
         # Half of a small group must not escape the check for harm, so it is the size
         # in the whole study that counts.

@@ -21,6 +21,7 @@ from promptdial.workflows.audit.fix_checks import fix_warnings
 from promptdial.workflows.audit.preparing import PreparedRun, after_pilot, prepare
 from promptdial.workflows.fix.arms import composite_by_person
 from promptdial.workflows.fix.confirming import Confirmation, confirm
+from promptdial.workflows.fix.effects import Standing
 from promptdial.workflows.fix.goals import Goal, choose_goal, halves
 from promptdial.workflows.fix.release_1 import stored_by_release_1, what_fresh_adds
 from promptdial.workflows.fix.repeated_tests import count_test
@@ -48,7 +49,10 @@ class FixResult:
 
     model: str
     goal: Goal | None
+    aim: str
     margin: float
+    baseline: Standing  # on the first half
+    people: int  # in that half
     remedies: dict[str, dict[str, Any]]  # each candidate's keys and values
     set_aside: SetAside
     tried: dict[str, Trial]  # on the first half
@@ -142,13 +146,17 @@ def _choose_and_confirm(
         warnings += choice.held_out.warnings
         warnings += count_test(study, model, remedies[choice.chosen], "people")
 
+    before = composite_by_person(baseline.scores).dropna()
     reuse = asking.reuse(pooled_as=f"{model} and its remedies")
     if any(answers.age_unknown for answers in reuse):
         warnings.append(_ASKED_IN_SEQUENCE)
     return FixResult(
         model=model,
         goal=goal,
+        aim=aim,
         margin=options.margin,
+        baseline=Standing.of(before, roster.person_groups, goal),
+        people=len(before),
         remedies=remedies,
         set_aside=set_aside,
         tried=choice.tried,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from promptdial.analysis.score_cube import ScoreCube
+from promptdial.analysis.unsettled import Unsettled
 from promptdial.remedies.base import Arm, Workshop
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.grid import Block
@@ -29,6 +30,7 @@ class Trial(NamedTuple):
     effect: Effect
     cost_before: Cost
     cost_after: Cost
+    unsettled: Unsettled | None  # among the replies of both arms
     warnings: list[str]
 
 
@@ -49,10 +51,12 @@ def compare(
     margin: float,
 ) -> Trial:
     arms = PairedArms(baseline.scores, remedied.scores)
+    rows = pd.concat([baseline.scores.rows, remedied.scores.rows], ignore_index=True)
     return Trial(
         effect=Effect(arms, goal, margin, remedied.untried),
         cost_before=baseline.cost,
         cost_after=remedied.cost,
+        unsettled=Unsettled.among(rows),
         warnings=[f"'{name}': {warning}" for warning in remedied.warnings],
     )
 

@@ -9,7 +9,6 @@ from promptdial.stats.changes import Change
 from promptdial.stats.paired import rise_p
 from promptdial.stats.welch import ALPHA
 from promptdial.workflows.fix.effects import Flaw
-from promptdial.workflows.fix.harm import PossibleLosses
 from promptdial.workflows.fix.items.effects import ItemEffect
 from promptdial.workflows.fix.items.goals import ItemGoal
 from promptdial.workflows.fix.items.harm import (
@@ -19,6 +18,13 @@ from promptdial.workflows.fix.items.harm import (
     names_with,
 )
 from promptdial.workflows.fix.items.points import PairedPoints
+
+
+class PossibleLosses(NamedTuple):
+    """The wordings that may have lost the margin."""
+
+    likely: list[str]  # luck seldom gives their fall
+    not_ruled_out: list[str]
 
 
 class ItemConfirmation(NamedTuple):

@@ -161,9 +161,12 @@ class ItemEffect:
         )
         lowest = np.sort(scores)[: math.ceil(len(scores) / 10)]
         gaps = [ItemGoal((gap,)).size(points).size for gap in all_gaps(self.columns)]
+        worse_mean, better_mean = known_mean(self.goal.sides(points), axis=1)
         return Standing(
             mean=float(known_mean(known_mean(points, axis=1))),
             spread=float(known_mean(np.abs(gaps))),
             worst_tenth=float(known_mean(lowest)),
             gap=self.goal.size(points).size,
+            worse_mean=float(worse_mean),
+            better_mean=float(better_mean),
         )

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from promptdial.core.errors import counted
+from promptdial.report.figures import shown_interval
 from promptdial.report.text_tables import TextTable, interval, number, p_value
 from promptdial.workflows.fix.harm import GroupChange
 from promptdial.workflows.fix.items.effects import ItemEffect
@@ -13,37 +14,35 @@ from promptdial.workflows.fix.items.remainders import Remainder, interval_of, re
 from promptdial.workflows.fix.items.run import ItemFixResult
 from promptdial.workflows.fix.items.sentences import words_for
 from promptdial.workflows.fix.items.trials import ItemTrial
-from promptdial.workflows.fix.view import FixView, group_json, trial_json, trial_tables
+from promptdial.workflows.fix.tables import first_half_table, held_out_table
+from promptdial.workflows.fix.view import FixView, group_json, trial_json
 
 _HEADINGS = {"": "together", "wording": "other wordings", "dataset": "by dataset"}
+_COLUMNS_IN_WORDS = (
+    "Scores are out of 100. The spread is how far a wording lies from its standard, on "
+    "average, and the worst tenth is the average of the wordings that score lowest."
+)
 
 
 def items_view(result: ItemFixResult) -> FixView:
-    words = words_for(result)
-    tables = trial_tables(result, unharmed="none seen", spread="spread")
+    harmed = {name: trial.effect.harmed for name, trial in result.tried.items()}
+    tables = [
+        held_out_table(result),
+        first_half_table(result, harmed, "items", _COLUMNS_IN_WORDS),
+    ]
     changes = []
     if result.held_out:
         effect = result.held_out.effect
         tables.insert(0, _gaps_table(effect))
         changes = _chart_rows(effect)
-    steps = result.steps if result.confirmed else []
-    told = {
-        "details": words.details,
-        "next_step": words.next_step or None,
-        "deploy": [step._asdict() for step in steps],
-    }
     plan = result.plan
-    return FixView(
-        result=result,
-        headline=words.headline,
+    return FixView.of(
+        result,
+        words_for(result),
         method=_method(result),
         tables=tables,
-        fields=_fields(result) | told,
-        chart_title="Each wording's score, on held-out items",
+        fields=_fields(result),
         changes=changes,
-        steps=steps,
-        details=words.details,
-        next_step=words.next_step,
         credits=list(dict.fromkeys([*plan.credits.values(), *plan.cautions.values()])),
     )
 
@@ -54,34 +53,32 @@ def _method(result: ItemFixResult) -> str:
     if not result.confirmation:
         return f"This goes by the first half, {first}. The rest were held out. {scope}"
     return (
-        f"The aim and the remedy were chosen on {first}. Only the chosen remedy was "
-        f"tested on the other half (one-sided p {p_value(result.confirmation.p)}). "
-        f"{scope}"
+        f"The aim and the remedy were chosen on the first half, {first}. That remedy "
+        "alone had the final test, on the other half "
+        f"(one-sided p {p_value(result.confirmation.p)}). {scope}"
     )
 
 
 def _gaps_table(effect: ItemEffect) -> TextTable:
     rows = []
     for remainder in remainders(effect):
-        after = remainder.after
+        before, after = remainder.as_shown
         aim = "\naimed at" if remainder.is_goal else ""
         rows.append(
             [
                 remainder.gap.worse + aim,
-                number(remainder.before.size),
-                interval(after.size, *interval_of(after)),
+                number(before),
+                interval(after, *shown_interval(after, *interval_of(remainder.after))),
                 remainder.gap.better,
             ]
         )
     return TextTable(
-        "What is left of each gap, on the held-out half",
+        "What is left of each gap, in the final test",
         ["wording", "gap before", "gap left", "compared with"],
         rows,
         note=(
             "A gap is how many points a wording scores under the one that it is "
-            "compared with. The 95% intervals are not adjusted. Below, the spread is a "
-            "wording's mean distance from its standard, and the worst tenth is of the "
-            "wordings."
+            "compared with. In brackets is its likely range (95%, not adjusted)."
         ),
     )
 

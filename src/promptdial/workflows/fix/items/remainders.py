@@ -3,9 +3,12 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from promptdial.core.records import FULL_POINTS
+from promptdial.report.figures import shown_difference
 from promptdial.stats.changes import Change
-from promptdial.stats.moments import ROUNDING
+from promptdial.stats.moments import ROUNDING, known_mean
 from promptdial.stats.welch import ALPHA
 from promptdial.workflows.fix.items.effects import ItemEffect
 from promptdial.workflows.fix.items.goals import Gap, ItemGoal, all_gaps
@@ -19,6 +22,7 @@ class Remainder(NamedTuple):
     before: Change
     after: Change
     still_loses: bool  # beyond chance, allowing for the number of wordings
+    as_shown: tuple[float, float]  # before and after, from the scores as printed
 
 
 def remainders(effect: ItemEffect) -> list[Remainder]:
@@ -38,9 +42,18 @@ def remainders(effect: ItemEffect) -> list[Remainder]:
             before=alone.size(effect.arms.before),
             after=after,
             still_loses=after.rise_p <= ALPHA / len(gaps),
+            as_shown=(
+                _shown(alone, effect.arms.before),
+                _shown(alone, effect.arms.after),
+            ),
         )
         found.append(remainder)
     return sorted(found, key=lambda each: (not each.is_goal, -each.after.size))
+
+
+def _shown(goal: ItemGoal, points: np.ndarray) -> float:
+    worse, better = known_mean(goal.sides(points), axis=1)
+    return shown_difference(better, worse)
 
 
 def interval_of(change: Change) -> tuple[float, float]:

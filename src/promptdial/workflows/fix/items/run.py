@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from promptdial.analysis.unsettled import Unsettled
 from promptdial.core.errors import Declined, counted
 from promptdial.remedies.base import Step, Workshop
 from promptdial.remedies.registry import Candidate, candidates, left_out
@@ -16,7 +15,6 @@ from promptdial.running.comparison_epochs import ComparisonEpochs
 from promptdial.running.interleaving import across_arms_and_prompts
 from promptdial.running.side_by_side import SideBySide
 from promptdial.study.study import Study
-from promptdial.workflows.audit.blocks import score_table
 from promptdial.workflows.audit.describing import describe_models, new_record
 from promptdial.workflows.fix.items.confirming import ItemConfirmation, confirm
 from promptdial.workflows.fix.items.goals import ItemGoal, choose_goal
@@ -27,6 +25,7 @@ from promptdial.workflows.fix.items.trials import (
     ItemTrial,
     Measurement,
     compare,
+    unsettled_in,
 )
 from promptdial.workflows.fix.repeated_tests import count_test
 from promptdial.workflows.fix.rounds import CHOOSING, Rounds
@@ -246,8 +245,7 @@ class _Search:
 
 
 def _unsettled_warnings(baseline: Measurement) -> list[str]:
-    rows = [row for scores in baseline.scored for row in scores.rows]
-    replies = Unsettled.among(score_table(rows))
+    replies = unsettled_in(baseline.scored)
     if replies is None:
         return []
     consequence = "so some wordings may be served better than their scores say"

@@ -1,39 +1,33 @@
 """What `fix` says of a study of wordings: the finding, its limits, and what to do."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from promptdial.core.errors import counted, joined, listed
+from promptdial.report.figures import shown_difference, shown_interval
 from promptdial.report.text_tables import number
 from promptdial.stats.moments import known_mean
 from promptdial.stats.welch import ALPHA
-from promptdial.workflows.fix.effects import Flaw
 from promptdial.workflows.fix.items.confirming import ItemConfirmation
 from promptdial.workflows.fix.items.effects import ItemEffect
 from promptdial.workflows.fix.items.goals import ItemGoal, all_gaps
 from promptdial.workflows.fix.items.remainders import interval_of, remainders
 from promptdial.workflows.fix.items.run import ItemFixResult
-from promptdial.workflows.fix.view import flaw_in_words, flaw_sentences, from_to
-
-_MOST_NAMED = 4
-_TRY_OTHERS = (
-    "list other `remedies` in the study file, such as a stronger `model` or a "
-    "`rewrite` by one, and run `fix` again."
+from promptdial.workflows.fix.items.trials import ItemTrial
+from promptdial.workflows.fix.words import (
+    ADD_ITEMS,
+    MOST_NAMED,
+    TRY_OTHERS,
+    Words,
+    deploy_step,
+    deploy_title,
+    flaw_in_words,
+    flaw_sentences,
+    gap_from_to,
+    open_trials,
+    shown_gap,
+    step_to_settle,
+    unconfirmed_title,
 )
-_ADD_ITEMS = "add items, or raise `items` in the study file, and run `fix` again."
-_AFTER_A_FLAW = {
-    Flaw.MISREAD: "give the study a `reader`, to read replies in other languages.",
-    Flaw.JUDGE_FAILED: "use a judge that marks more answers, and run `fix` again.",
-    Flaw.UNTRIED: "mend the rewriter, and run `fix` again.",
-}
-
-
-class Words(NamedTuple):
-    """A result, as it is first told."""
-
-    headline: str
-    details: list[str]
-    next_step: str = ""  # empty for a confirmed fix
 
 
 def words_for(result: ItemFixResult) -> Words:
@@ -45,9 +39,9 @@ def words_for(result: ItemFixResult) -> Words:
     effect = result.held_out.effect
     if result.confirmed:
         return _confirmed(result, effect, result.confirmation)
-    why_not, next_step = _why_not(effect, result.confirmation)
-    headline = f"No fix is confirmed: {_outcome(effect, repr(result.chosen))}."
-    return Words(f"{headline} {why_not}", [], next_step)
+    why_not, next_step = _why_not(result.held_out, result.confirmation)
+    finding = f"{_final_test(effect)} {why_not}"
+    return Words(unconfirmed_title(result), finding, next_step)
 
 
 def _with_no_loss(result: ItemFixResult) -> Words:
@@ -55,9 +49,9 @@ def _with_no_loss(result: ItemFixResult) -> Words:
     items = counted(len(baseline.points), "item")
     if baseline.useless.all():
         return Words(
-            f"No fix found: on the first {items} the model is at chance, constant or "
-            "useless in every wording, so no loss can show.",
-            [],
+            "No fix found, as no loss can show.",
+            f"On the first {items} the model is at chance, constant or useless in "
+            "every wording.",
             "see that it answers the standard wording, or test a stronger model.",
         )
 
@@ -80,80 +74,86 @@ def _with_no_loss(result: ItemFixResult) -> Words:
     details.append("Half of the items cannot rule a loss out. No remedy was chosen.")
     return Words(
         f"No fix found, as no wording clearly loses on the first {items}.",
-        details,
+        " ".join(details),
         next_step,
     )
 
 
 def _with_none_chosen(result: ItemFixResult, goal: ItemGoal) -> Words:
-    effects = {name: trial.effect for name, trial in result.tried.items()}
-    details = flaw_sentences(result.tried, "items")
-    for name, effect in effects.items():
-        if effect.flaw:
-            continue
-        if effect.harmed:
-            details.append(
-                f"'{name}' leaves {_named(effect.harmed, effect)} worse off."
-            )
-        else:
-            details.append(f"'{name}' does not both lift the score and narrow the gap.")
+    sides = goal.sides(result.baseline.points)
+    worse, better = known_mean(sides, axis=1)
+    finding = (
+        f"On the first {counted(sides.shape[1], 'item')}, "
+        f"{_scored(goal, worse, better)}: a gap of "
+        f"{number(shown_difference(better, worse))} points."
+    )
+    title = (
+        "No fix found: no remedy narrowed the gap without leaving a wording worse off."
+    )
+    next_step = TRY_OTHERS
+    others = dict(result.tried)
+    if unsure := open_trials(result.tried):
+        name, trial = next(iter(unsure.items()))
+        title = "No fix found yet: cannot tell what narrows the gap."
+        finding += f" With '{name}', {flaw_in_words(trial, 'items')}."
+        next_step = step_to_settle(others.pop(name)) or TRY_OTHERS
 
-    flaws = {effect.flaw for effect in effects.values()}
-    next_steps = (step for flaw, step in _AFTER_A_FLAW.items() if flaw in flaws)
-    gap = goal.size(result.baseline.points).size
-    opening = "No fix found: no remedy narrowed"
-    ending = " without leaving a wording worse off."
-    if flaws & set(_AFTER_A_FLAW):
-        opening = "Cannot tell yet what narrows"
-        ending = "."
-    items = counted(len(result.baseline.points), "item")
-    headline = f"{opening} {aim_in_words(goal)} ({number(gap)} points on {items})"
-    return Words(headline + ending, details, next(next_steps, _TRY_OTHERS))
+    details = flaw_sentences(others, "items")
+    for name, trial in result.tried.items():
+        effect = trial.effect
+        if effect.harmed and not effect.flaw:
+            harmed = _named(effect.harmed, effect)
+            details.append(f"'{name}' leaves {harmed} worse off.")
+    return Words(title, finding, next_step, details)
 
 
 def _confirmed(
     result: ItemFixResult, effect: ItemEffect, confirmation: ItemConfirmation
 ) -> Words:
-    change = joined([step.what for step in result.steps], "and")
-    outcome = _outcome(effect, "it")
-    # A default's name, such as "model large", may say no more than its one step.
-    says_the_same = change.replace("'", "") == f"the {result.chosen}"
-    remedy = change if says_the_same else f"'{result.chosen}', {change}"
-    headline = f"A fix is confirmed: deploy {remedy}. "
-    headline += f"{outcome[0].upper()}{outcome[1:]}."
+    finding = _final_test(effect)
+    next_step = deploy_step(result.margin)
     if confirmation.fell:
-        headline += (
+        finding += (
             f" But {_named(confirmation.fell, effect)} fell by {result.margin:g} "
-            "points or more, which may be chance: add items before you deploy."
+            "points or more, which may be chance."
         )
+        next_step = f"to settle that before you deploy, {ADD_ITEMS}"
     details = [_on_harm(result, effect, confirmation)]
     details += _what_is_left(effect, result.margin)
-    return Words(headline, details)
+    return Words(deploy_title(result), finding, next_step, details)
 
 
-def _outcome(effect: ItemEffect, remedy: str) -> str:
-    goal = effect.goal
-    worse_before, _ = known_mean(goal.sides(effect.arms.before), axis=1)
-    worse_after, _ = known_mean(goal.sides(effect.arms.after), axis=1)
-    items = goal.sides(effect.arms.after).shape[1]
-    whose = f"the score of '{goal.worse[0]}'"
-    if len(goal.worse) > 1:
-        whose = "the losing wordings' score"
+def _final_test(effect: ItemEffect) -> str:
+    was = effect.was
+    now = effect.now
+    items = effect.goal.sides(effect.arms.after).shape[1]
+    if items == 0:
+        return "No item of the final test had a score both with it and without."
     return (
-        f"on {counted(items, 'held-out item')}, {remedy} takes {aim_in_words(goal)} "
-        f"{from_to(effect.was.gap, effect.now.gap)} points, "
-        f"and {whose} {from_to(worse_before, worse_after)}"
+        f"In the final test, on {counted(items, 'item')}, "
+        f"{_scored(effect.goal, was.worse_mean, was.better_mean)}. With it that is "
+        f"{number(now.worse_mean)} against {number(now.better_mean)}, so the gap goes "
+        f"{gap_from_to(was, now)}."
     )
+
+
+def _scored(goal: ItemGoal, worse: float, better: float) -> str:
+    """As in "the wording 'slips' scored 61.0, against 80.0 for 'plain'"."""
+    standard = f"'{goal.better[0]}'" if len(goal.better) == 1 else "their standards"
+    against = f"against {number(better)} for {standard}"
+    names = [f"'{name}'" for name in goal.worse]
+    if len(names) == 1:
+        return f"the wording {names[0]} scored {number(worse)}, {against}"
+    losers = joined(names, "and")
+    if len(names) > MOST_NAMED:
+        losers = listed(names, most=MOST_NAMED - 1)
+    return f"the wordings {losers} averaged {number(worse)}, {against}"
 
 
 def _what_is_left(effect: ItemEffect, margin: float) -> Iterable[str]:
-    left = effect.goal.size(effect.arms.after)
-    low, high = interval_of(left)
-    yield (
-        f"The gap that is left is {number(left.size)} points (95% interval "
-        f"{number(low)} to {number(high)}). "
-        f"`check` will say whether each wording is inside your limit of {margin:g}."
-    )
+    left = interval_of(effect.goal.size(effect.arms.after))
+    low, high = shown_interval(shown_gap(effect.now), *left)
+    yield f"The gap that is left is likely {number(low)} to {number(high)} points."
     # A mean over several wordings may hide one that the remedy did nothing for.
     are_several = len(effect.goal.gaps) > 1
     losing = []
@@ -163,8 +163,8 @@ def _what_is_left(effect: ItemEffect, margin: float) -> Iterable[str]:
             losing.append(each)
     losing.sort(key=lambda each: -each.after.size)
     if losing:
-        sizes = (f"'{each.gap.worse}' by {number(each.after.size)}" for each in losing)
-        yield f"These still score lower: {listed(sizes, most=_MOST_NAMED)}."
+        sizes = (f"'{each.gap.worse}' by {number(each.as_shown[1])}" for each in losing)
+        yield f"These still score lower: {listed(sizes, most=MOST_NAMED)}."
 
 
 def _on_harm(
@@ -182,39 +182,31 @@ def _on_harm(
     return f"Over both halves, {loss} from this fix is ruled out for every wording."
 
 
-def _why_not(effect: ItemEffect, confirmation: ItemConfirmation) -> tuple[str, str]:
+def _why_not(trial: ItemTrial, confirmation: ItemConfirmation) -> tuple[str, str]:
     """The reason, and the next step."""
+    effect = trial.effect
     if effect.flaw:
-        next_step = _AFTER_A_FLAW.get(effect.flaw, _TRY_OTHERS)
-        return f"With it, {flaw_in_words(effect.flaw, 'items')}.", next_step
+        next_step = step_to_settle(trial) or TRY_OTHERS
+        return f"But {flaw_in_words(trial, 'items')}.", next_step
     if effect.harmed:
-        return f"It leaves {_named(effect.harmed, effect)} worse off.", _TRY_OTHERS
+        return f"It leaves {_named(effect.harmed, effect)} worse off.", TRY_OTHERS
     if confirmation.losses.likely:
         harmed = _named(confirmation.losses.likely, effect)
-        return f"Over both halves, it leaves {harmed} worse off.", _TRY_OTHERS
+        return f"Over both halves, it leaves {harmed} worse off.", TRY_OTHERS
     if confirmation.more_turns_for:
         slower = _named(confirmation.more_turns_for, effect)
-        return f"Over both halves, it costs more turns for {slower}.", _TRY_OTHERS
+        return f"Over both halves, it costs more turns for {slower}.", TRY_OTHERS
     if effect.goal.size(effect.arms.before).rise_p > ALPHA:
-        return "These items show no clear loss to mend.", _ADD_ITEMS
+        return "These items show no clear loss to mend.", ADD_ITEMS
     if not effect.helps:
-        return "It does not both lift the score and narrow the gap.", _TRY_OTHERS
+        return "It does not both lift the score and narrow the gap.", TRY_OTHERS
     if confirmation.p_of_rise <= ALPHA:
-        return "The score rises, but the narrowing could be chance.", _ADD_ITEMS
-    return "That could be chance.", _ADD_ITEMS
-
-
-def aim_in_words(goal: ItemGoal) -> str:
-    if len(goal.gaps) == 1:
-        return f"the gap between '{goal.worse[0]}' and '{goal.better[0]}'"
-    worse = [f"'{name}'" for name in goal.worse]
-    if len(worse) > _MOST_NAMED:
-        return f"the mean gap of {listed(worse, most=_MOST_NAMED - 1)} wordings"
-    return f"the mean gap of {joined(worse, 'and')}"
+        return "The score rises, but the narrowing could be chance.", ADD_ITEMS
+    return "That could be chance.", ADD_ITEMS
 
 
 def _named(names: list[str], effect: ItemEffect) -> str:
     """The wordings among the watched or, with none, the sets of several."""
     wordings = {column.wording for column in effect.columns}
     quoted = [f"'{name}'" for name in names if name in wordings]
-    return listed(quoted or names, most=_MOST_NAMED)
+    return listed(quoted or names, most=MOST_NAMED)

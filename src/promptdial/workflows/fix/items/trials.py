@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
+from promptdial.analysis.unsettled import Unsettled
 from promptdial.remedies.base import Arm, Workshop
 from promptdial.running.scoring import BlockScores, check_metrics
 from promptdial.running.side_by_side import SideBySide
 from promptdial.study.study import Study
+from promptdial.workflows.audit.blocks import score_table
 from promptdial.workflows.audit.calibration_warnings import people_not_calibrated
 from promptdial.workflows.audit.delivery_warnings import delivery_warnings
 from promptdial.workflows.audit.failed_requests import failure_warnings
@@ -27,6 +29,7 @@ class ItemTrial(NamedTuple):
     effect: ItemEffect
     cost_before: Cost
     cost_after: Cost
+    unsettled: Unsettled | None  # among the replies of both arms
     warnings: list[str]
 
 
@@ -50,8 +53,14 @@ def compare(
         effect=ItemEffect(baseline.points, remedied.points, goal, margin),
         cost_before=baseline.cost,
         cost_after=remedied.cost,
+        unsettled=unsettled_in([*baseline.scored, *remedied.scored]),
         warnings=[f"'{name}': {warning}" for warning in remedied.warnings],
     )
+
+
+def unsettled_in(scored: Sequence[BlockScores]) -> Unsettled | None:
+    rows = [row for scores in scored for row in scores.rows]
+    return Unsettled.among(score_table(rows))
 
 
 class ItemHalf(Half[Measurement]):
