@@ -1,13 +1,13 @@
 """`fix` on wordings: choosing a remedy on half the items, and testing the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from promptdial.analysis.options import AnalysisOptions
-from promptdial.workflows.fix.choosing import choose
+from promptdial.workflows.fix.choosing import best_two, choose
 from promptdial.workflows.fix.items.confirming import ItemConfirmation, confirm
 from promptdial.workflows.fix.items.effects import ItemEffect
 from promptdial.workflows.fix.items.goals import choose_goal
@@ -20,7 +20,8 @@ _STEADINESS = 0.75  # so 8% of the answers change between any two askings
 _STANDARD = 0
 _LOSER = 1
 _BYSTANDER = 2
-_USELESS_REMEDIES = 3
+_REMEDIES = 6
+_LAST = str(_REMEDIES - 1)
 
 _Losses = Mapping[int, float]  # in points, by wording
 
@@ -47,16 +48,18 @@ def fixing(
     with_remedy: _Losses | None = None,
     aim: str = "auto",
 ) -> Events:
-    """Three remedies do nothing, and the last leaves the losses `with_remedy`."""
+    """Five remedies do nothing, and the last leaves the losses `with_remedy`."""
     size = 1 / _STEADINESS - 1
     of_a_right_answer = rng.beta(_ACCURACY * size, (1 - _ACCURACY) * size, items)
     chances = np.column_stack([of_a_right_answer, rng.random((items, wordings))])
     usual = {_LOSER: loss}
-    arms = [usual] * (1 + _USELESS_REMEDIES)
-    arms.append(usual if with_remedy is None else with_remedy)
-    before, *remedied = (_answers(rng, chances, wordings, losses) for losses in arms)
 
-    confirmation = _search(before, remedied, aim, AnalysisOptions(shuffles=shuffles))
+    def ask(remedies: Sequence[str]) -> np.ndarray:
+        if _LAST in remedies and with_remedy is not None:
+            return _answers(rng, chances, wordings, with_remedy)
+        return _answers(rng, chances, wordings, usual)
+
+    confirmation = _search(ask, aim, AnalysisOptions(shuffles=shuffles))
     if confirmation is None or not confirmation.confirmed:
         return {"confirmed": False, "with no warning": False}
     unsettled = set(confirmation.losses.not_ruled_out)
@@ -66,11 +69,11 @@ def fixing(
 
 
 def _search(
-    before: np.ndarray,
-    remedied: list[np.ndarray],
+    ask: Callable[[Sequence[str]], np.ndarray],
     aim: str,
     options: AnalysisOptions,
 ) -> ItemConfirmation | None:
+    before = ask([])
     items, wordings = before.shape
     columns = [
         Column("dataset", str(wording), _STANDARD if wording else None)
@@ -84,17 +87,21 @@ def _search(
     if goal is None:
         return None
 
-    def effect(remedy: str, half: np.ndarray) -> ItemEffect:
-        baseline = ItemPoints.plain(columns, before[half])
-        after = ItemPoints.plain(columns, remedied[int(remedy)][half])
+    def effect(name: str, unremedied: np.ndarray, half: np.ndarray) -> ItemEffect:
+        baseline = ItemPoints.plain(columns, unremedied[half])
+        after = ItemPoints.plain(columns, ask(name.split("+"))[half])
         return ItemEffect(baseline, after, goal, options.margin)
 
-    names = map(str, range(len(remedied)))
-    effects = {name: effect(name, ~held_out) for name in names}
-    chosen = choose(effects)
+    names = map(str, range(_REMEDIES))
+    effects = {name: effect(name, before, ~held_out) for name in names}
+    pair = None
+    if two := best_two(effects, can_combine=lambda *_: True):
+        pair = "+".join(two)
+        effects[pair] = effect(pair, ask([]), ~held_out)
+    chosen = choose(effects, pair)
     if chosen is None:
         return None
-    return confirm(effects[chosen], effect(chosen, held_out), options)
+    return confirm(effects[chosen], effect(chosen, before, held_out), options)
 
 
 def _setting(**design: Any) -> Setting:
