@@ -78,6 +78,11 @@ class PairedArms:
         return len(uninformative(self._remedied)) == scored
 
     @property
+    def has_unmarked(self) -> bool:
+        arms = (self._baseline, self._remedied)
+        return any((unmarked_shares(arm) > 0).any() for arm in arms)
+
+    @property
     def unmarked(self) -> pd.DataFrame:
         """The share of each person's answers that the judge left out, in each arm."""
         shares = {}

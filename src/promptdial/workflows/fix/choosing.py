@@ -54,13 +54,13 @@ def best_two(
     if best is None:
         return None
     leaves_enough = _worth_to_beat(effects[best]) <= effects[best].to_narrow
-    partners = [
-        name
-        for name, effect in effects.items()
-        if name != best and (effect.helps or (leaves_enough and effect.flaw is None))
-    ]
-    partners.sort(key=lambda name: _promise(effects[name]), reverse=True)
-    return next(((best, name) for name in partners if can_combine(best, name)), None)
+    for name in sorted(effects, key=lambda name: _promise(effects[name]), reverse=True):
+        effect = effects[name]
+        if name == best or not can_combine(best, name):
+            continue
+        if effect.helps or (leaves_enough and effect.flaw is None):
+            return best, name
+    return None
 
 
 def _worth_to_beat(best: Contender) -> float:

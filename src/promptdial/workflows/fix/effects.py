@@ -11,7 +11,7 @@ import pandas as pd
 from promptdial.analysis.quality import MOST_UNJUDGED
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.core.records import FULL_POINTS
-from promptdial.stats.moments import ROUNDING
+from promptdial.stats.moments import ROUNDING, known_mean
 from promptdial.workflows.fix.arms import PairedArms
 from promptdial.workflows.fix.goals import Goal, scores_in_group
 from promptdial.workflows.fix.harm import (
@@ -68,7 +68,7 @@ class Standing(NamedTuple):
         return cls(
             mean=scores.mean(),
             spread=scores.std(),
-            worst_tenth=scores.nsmallest(a_tenth).mean(),
+            worst_tenth=float(known_mean(np.sort(scores.to_numpy())[:a_tenth])),
             gap=better_mean - worse_mean,
             worse_mean=worse_mean,
             better_mean=better_mean,
@@ -160,6 +160,8 @@ class Effect:
         return self.gain > ROUNDING and not self.harmed and self.flaw is None
 
     def _rests_on_reading(self) -> bool:
+        if self.arms.read_kindly is self.arms:
+            return False
         shifts = self.arms.change - self.arms.read_kindly.change
         if self.goal:
             sides = _both_sides(shifts, self.arms.person_groups, self.goal)
@@ -169,6 +171,8 @@ class Effect:
         return bool(ROUNDING < _MOST_FROM_READING * self.gain < at_stake)
 
     def _missed_a_group(self) -> bool:
+        if not self._untried:
+            return False
         people = self.arms.change.index
         is_untried = people.isin(self._untried)
         groups = watched_groups(people, self.arms.person_groups)
@@ -177,9 +181,9 @@ class Effect:
         )
 
     def _judge_failed(self) -> bool:
-        unmarked = self.arms.unmarked
-        if not unmarked.any(axis=None):
+        if not self.arms.has_unmarked:
             return False
+        unmarked = self.arms.unmarked
         for group in watched_groups(unmarked.index, self.arms.person_groups):
             before, after = unmarked[group.is_member].mean()
             if max(before, after) > MOST_UNJUDGED:

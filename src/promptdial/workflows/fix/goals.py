@@ -73,8 +73,8 @@ def scores_in_group(
     group: str,
 ) -> np.ndarray:
     """Picks one group's members out of scores that are indexed by person."""
-    is_member = person_groups[attribute].reindex(scores.index) == group
-    return np.asarray(scores[is_member], float)
+    groups = person_groups[attribute].reindex(scores.index)
+    return scores.to_numpy(float)[groups.to_numpy(object, na_value=None) == group]
 
 
 def choose_goal(
