@@ -70,7 +70,7 @@ def test_two_halves_of_a_fix_are_confirmed_together(tmp_path, serve, monkeypatch
     ],
 )
 def test_one_that_is_idle_alone_joins_only_if_it_adds(tmp_path, serve, mends, chosen):
-    study = routing_study(tmp_path, at(serve(mending(mends))), 12, 2, remedies=TWO)
+    study = routing_study(tmp_path, at(serve(mending(mends))), 12, 4, remedies=TWO)
     cli("fix", study)
     found = results_of(study, "fix.json")
     assert (found["together"], found["chosen"]) == ("kind + line", chosen)
