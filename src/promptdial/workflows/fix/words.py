@@ -35,7 +35,7 @@ _WHAT_ELSE_CHANGED = {
 }
 _AFTER_A_FLAW = {
     Flaw.JUDGE_FAILED: "use a judge that marks more answers, and run `fix` again.",
-    Flaw.UNTRIED: "mend the rewriter, and run `fix` again.",
+    Flaw.UNTRIED: "mend what makes those calls fail, and run `fix` again.",
 }
 
 
@@ -90,6 +90,8 @@ def flaw_in_words(trial: AnyTrial, units: str) -> str:
     """For a trial that has a flaw. `units` is "people" or "items"."""
     flaw = trial.effect.flaw
     assert flaw is not None
+    if flaw is Flaw.UNTRIED and trial.cost_after.set_up.calls:
+        return f"the calls that prepare a prompt failed for too many {units} to tell"
     if flaw is not Flaw.MISREAD:
         return _FLAWS[flaw].format(units=units)
     cause = _WHAT_ELSE_CHANGED[trial.unsettled.limit if trial.unsettled else None]
