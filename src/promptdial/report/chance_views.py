@@ -9,6 +9,7 @@ import pandas as pd
 
 from promptdial.analysis.chance import BesideChance
 from promptdial.report.charts import Row, Strips
+from promptdial.report.names import name_under
 from promptdial.report.text_tables import NumberFormat, TextTable
 
 # What each axis of the figures runs over, in order. For example:
@@ -64,6 +65,7 @@ def chance_table(
 
     The last axis runs across the table, and the others run down it.
     """
+    axes = _in_words(axes)
     cells = _cell_texts(figures, write)
     axis_titles = list(axes)
     if _fits_better_transposed(cells):
@@ -100,7 +102,7 @@ def chance_chart(
 
     The figures have two axes. The first gives the headings, and the second the rows.
     """
-    headings, names = axes.values()
+    headings, names = _in_words(axes).values()
     rows = []
     for index in np.ndindex(figures.value.shape):
         heading_index, name_index = index
@@ -119,6 +121,10 @@ def chance_chart(
         )
         rows.append(row)
     return Strips(rows, axis_title)
+
+
+def _in_words(axes: AxisNames) -> AxisNames:
+    return {axis: [name_under(axis, name) for name in axes[axis]] for axis in axes}
 
 
 def _figure_at(figures: BesideChance, index: tuple[int, ...]) -> BesideChance:

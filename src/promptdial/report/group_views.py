@@ -10,7 +10,7 @@ from promptdial.analysis.findings import Findings
 from promptdial.analysis.score_cube import GroupName
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.report.charts import Row, Strips
-from promptdial.report.names import plain_name
+from promptdial.report.names import frame_in_words, plain_name
 from promptdial.report.run_record import RunRecord
 from promptdial.report.text_tables import TextTable, number, percent
 
@@ -152,6 +152,6 @@ def missing_answers_table(record: RunRecord) -> TextTable:
     """What a run that stopped early still has to ask for."""
     return TextTable.of(
         title="Answers still missing, by group",
-        frame=record.missing,
+        frame=frame_in_words(record.missing),
         note=f"Calls that failed or were not made. {_HIDDEN_NOTE}",
     )

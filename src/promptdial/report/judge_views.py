@@ -18,6 +18,7 @@ from promptdial.analysis.judge_review import (
     TooFewMarks,
 )
 from promptdial.core.errors import counted, listed
+from promptdial.report.names import frame_in_words
 from promptdial.report.paper_views import PaperItem
 from promptdial.report.run_record import MadeFrom, RunRecord
 from promptdial.report.text_tables import TextTable, interval, number
@@ -179,7 +180,9 @@ def errors_table(agreement: JudgeAgreement) -> TextTable:
     errors = agreement.by_group
     if len(agreement.by_model) > 1:
         errors = _errors_by_model(agreement)
-    return TextTable.of("The judge's marks minus people's, in points", errors)
+    return TextTable.of(
+        "The judge's marks minus people's, in points", frame_in_words(errors)
+    )
 
 
 def _errors_by_model(agreement: JudgeAgreement) -> pd.DataFrame:

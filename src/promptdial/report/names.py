@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
+
+import pandas as pd
 
 from promptdial.core.errors import listed
 from promptdial.core.records import CROSSED
 
 _BETWEEN_PARTS = re.compile(f"({CROSSED}|/)")
+_HEADINGS_OF_IDS = ("attribute", "task", "dataset")
 
 _FEATURES = {
     "n_words": "length in words",
@@ -50,3 +54,18 @@ def plain_names(names: Iterable[str], most: int = 8) -> str:
 def feature_name(feature: str) -> str:
     """A feature of the wording, such as `n_words`, in words."""
     return _FEATURES.get(feature, feature)
+
+
+def name_under(heading: str, name: str) -> str:
+    """A name in a table's column of that heading. Groups and models keep theirs."""
+    if heading == "feature":
+        return feature_name(name)
+    return plain_name(name) if heading in _HEADINGS_OF_IDS else name
+
+
+def frame_in_words(frame: pd.DataFrame) -> pd.DataFrame:
+    """A table with its ids and features in words, in its cells and its headings."""
+    worded = {}
+    for heading in frame.columns.intersection(["feature", *_HEADINGS_OF_IDS]):
+        worded[heading] = frame[heading].map(partial(name_under, heading))
+    return frame.assign(**worded).rename(columns=feature_name)

@@ -31,7 +31,7 @@ from promptdial.report.charts import SERIES_COLOURS
 from promptdial.report.contents import with_contents, with_distinct_regions
 from promptdial.report.first_chart import first_chart
 from promptdial.report.log_views import LogViews
-from promptdial.report.names import plain_name
+from promptdial.report.names import frame_in_words, plain_name
 from promptdial.report.run_record import RunRecord
 from promptdial.report.text_tables import TextTable, number, percent
 from promptdial.report.verdict_box import tally, verdict_box
@@ -59,6 +59,7 @@ def _environment(package: str) -> jinja2.Environment:
     )
     environment.filters["setting"] = _setting_text
     environment.filters["in_words"] = clock.in_words
+    environment.filters["frame_in_words"] = frame_in_words
     environment.filters["as_text"] = page_text.as_text
     environment.filters["with_code"] = page_text.with_code
     environment.filters["after_first_sentence"] = page_text.after_first_sentence

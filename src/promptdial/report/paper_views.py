@@ -26,6 +26,7 @@ from promptdial.report.chance_views import (
     figure_texts,
 )
 from promptdial.report.charts import Row, Scatter, Strips
+from promptdial.report.names import frame_in_words
 from promptdial.report.text_tables import NumberFormat, TextTable, number, percent
 
 _ANY_ATTRIBUTE_NOTE = "A dataset counts if any attribute flags it."
@@ -263,6 +264,7 @@ def _figure_5(paper: PaperResults) -> PaperItem:
 def _figure_6(wording: Wording) -> PaperItem:
     importances = wording.importances
     shown = importances.groupby("attribute", sort=False).head(_FEATURES_SHOWN)
+    shown = frame_in_words(shown)
     rows = []
     for attribute, feature, importance in shown.itertuples(index=False):
         row = Row(
@@ -295,10 +297,11 @@ def _figure_7(wording: Wording, of_log: bool) -> PaperItem:
             "The share of each group's people who lie above the median, "
             "and the mean share of a person's messages that have each tone."
         )
-    share_columns = wording.shares.columns.drop(["attribute", "label"])
+    shares = frame_in_words(wording.shares)
+    share_columns = shares.columns.drop(["attribute", "label"])
     table = TextTable.of(
         title="Figure 7: wording by group",
-        frame=wording.shares,
+        frame=shares,
         note=note,
         formats=dict.fromkeys(share_columns, percent),
     )
@@ -306,7 +309,8 @@ def _figure_7(wording: Wording, of_log: bool) -> PaperItem:
 
 
 def _plain_table(name: str, title: str, data: pd.DataFrame) -> PaperItem:
-    return PaperItem(name=name, table=TextTable.of(title, data), data=data)
+    table = TextTable.of(title, frame_in_words(data))
+    return PaperItem(name=name, table=table, data=data)
 
 
 def _table_beside_chance(
