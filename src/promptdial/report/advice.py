@@ -126,7 +126,7 @@ def _in_words(step: NextStep, findings: Findings, means: Means) -> str:
         case NextStep.RECRUIT_WIDELY:
             return f"Add people from other places, and {means.again}."
         case NextStep.COLLECT_MORE:
-            return _collect_more(means)
+            return _collect_more(findings, means)
         case NextStep.KEEP_CHECKING:
             return f"Whenever the model or its instructions change, {means.check}."
         case _:
@@ -163,8 +163,9 @@ def _settle_replies(findings: Findings, means: Means) -> str:
     return f"{remedy_sentence(replies)} Then {means.again}."
 
 
-def _collect_more(means: Means) -> str:
-    advice = f"Add people, most of all to the smallest groups, and {means.again}."
-    if means.made_from is MadeFrom.STUDY_FILE:
-        advice += f" {means.call('status')} shows each group's size."
-    return advice
+def _collect_more(findings: Findings, means: Means) -> str:
+    """Each look gives luck another chance, unless the study allows for that."""
+    add_people = "Add people, most of all to the smallest groups"
+    if findings.options.sequential:
+        return f"{add_people}, and {means.again}."
+    return f"{add_people}. To look again as they come in, turn on `sequential`."

@@ -15,7 +15,7 @@ from promptdial.report.names import plain_name
 _ROUND_PEOPLE_FROM = 20
 _ROUND_PEOPLE_TO = 10
 # A headline holds up to four names, and must fit on a phone.
-_LONGEST_NAME = 60
+_LONGEST_NAME = 50
 
 
 def quoted(group: str) -> str:
