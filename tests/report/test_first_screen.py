@@ -96,7 +96,10 @@ OF_STORED_ANSWERS = {NextStep.ASK_AFRESH, NextStep.LIFT_LIMIT, NextStep.READ_REP
     ("made_from", "possible"),
     [
         (MadeFrom.SCORES, r"promptdial init"),
-        (MadeFrom.STUDY_DICT, r"promptdial\.(run|fix|check)\(study\)|results\.answers"),
+        (
+            MadeFrom.STUDY_DICT,
+            r"promptdial\.(run|fix|check)\(study, .*\)|results\.answers",
+        ),
         (MadeFrom.STUDY_FILE, r"promptdial [a-z-]+ 'my study\.yaml'"),
     ],
 )
@@ -121,7 +124,7 @@ def test_a_stopped_run_says_how_to_go_on():
 
     assert "`promptdial run a.yaml`" in verdict_box(None, record).what_to_do
     in_python = replace(record, made_from=MadeFrom.STUDY_DICT)
-    assert "`promptdial.run(study)`" in verdict_box(None, in_python).what_to_do
+    assert "`promptdial.run(study, out=...)`" in verdict_box(None, in_python).what_to_do
 
 
 def test_a_study_is_named_without_its_folder_and_no_id_is_a_heading(tmp_path, serve):
@@ -232,3 +235,19 @@ def test_a_form_s_question_is_named_and_the_figures_add_up_and_stay_in_range(tmp
     assert results.gaps[["low", "high"]].abs().max(axis=None) > 100
     ends = re.findall(r"(-?[\d.]+) to (-?\d+\.\d)", text_of(page_of(results, tmp_path)))
     assert max(abs(float(end)) for pair in ends for end in pair) == 100
+
+
+def test_a_gap_in_turns_alone_leads_the_box_and_the_chart():
+    scores, people = two_teams()
+    asked_back = np.random.default_rng(0).uniform(0, 1, len(scores))
+    scores = scores.assign(n=20, turns=1 + asked_back * in_team_b(scores, people))
+    people["has_dyslexia"] = people.pop("team").map({"a": "No", "b": "Yes"})
+    findings = findings_from(scores, people)
+
+    box = verdict_box(findings, OF_SCORES)
+    (row,) = first_chart(findings).chart.rows
+
+    assert box.headline.startswith("People with “Yes” for “has dyslexia” need more")
+    assert box.headline.endswith(f"a gap of {row.value:.2f}.")
+    assert row.value == pytest.approx(0.5, abs=0.05)
+    assert box.unit.startswith("A turn is")

@@ -31,8 +31,9 @@ class Means:
     def call(self, name: str, switch: str = "") -> str:
         """A command on the study, or the function of the same name."""
         if self.made_from is MadeFrom.STUDY_DICT:
-            arguments = f"study, {switch}=True" if switch else "study"
-            return f"`promptdial.{name}({arguments})`"
+            # The stored answers are found only with the same `out` as before.
+            argument = f", {switch}=True" if switch else ""
+            return f"`promptdial.{name}(study{argument}, out=...)`"
         flag = f" --{switch}" if switch else ""
         return f"`promptdial {name} {shlex.quote(self.study_file)}{flag}`"
 

@@ -26,6 +26,7 @@ from promptdial.report.text_tables import TextTable, interval, number
 
 # A gap of this many times the margin gets the heat map's strongest colour.
 _MARGINS_FOR_FULL_HEAT = 3
+_FINDINGS_IN_WORDS = {CONFIRMED: "confirmed", LEAD: "worth a look"}
 _MARKS = {CONFIRMED: "▲ ", LEAD: "△ ", NO_FINDING: ""}
 _SPREAD_IN_WORDS = {
     "dataset": "dataset",
@@ -114,7 +115,7 @@ def findings_table(findings: Findings) -> TextTable:
     gaps.sort(key=_weight_of_evidence, reverse=True)
 
     rows = [_finding_row(findings, gap) for gap in gaps[:FIRST_SCREEN_GAPS]]
-    note = "A lead is worth a look; a confirmed gap also passed the cautious test."
+    note = "A confirmed gap is beyond chance. One that is worth a look may not be."
     if len(gaps) > len(rows):
         note += f" There are {len(gaps)}: see “Datasets by attribute” in the appendix."
     return TextTable(
@@ -131,7 +132,7 @@ def _finding_row(findings: Findings, gap: DatasetGap) -> list[str]:
     estimate = interval(facing.size, facing.low, facing.high)
     return [
         f"{plain_name(gap.dataset)}\n{context}",
-        f"{estimate}\n{gap.finding}",
+        f"{estimate}\n{_FINDINGS_IN_WORDS[gap.finding]}",
         both_scores(gap),
     ]
 

@@ -6,15 +6,21 @@ from typing import NamedTuple
 from promptdial.analysis.by_dataset import DatasetGap
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.overall import Gap
+from promptdial.analysis.turns import TurnGap
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import listed
 from promptdial.report.charts import Row, Strips
-from promptdial.report.figures import shown_gap
+from promptdial.report.figures import shown_difference, shown_gap
 from promptdial.report.gap_sentences import on_dataset, on_tasks
 from promptdial.report.gap_views import FIRST_SCREEN_GAPS, gap_context
 from promptdial.report.reasons import why_no_pass
 from promptdial.report.text_tables import interval
 from promptdial.report.turn_views import has_turns
+
+_DOT_AND_LINE = (
+    "The dot is the gap that was measured, and its line is where the true gap "
+    "probably lies (a 95% interval, for that pair alone)."
+)
 
 
 class FirstChart(NamedTuple):
@@ -37,6 +43,29 @@ class _Shown(NamedTuple):
 
 
 def first_chart(findings: Findings) -> FirstChart:
+    verdict = findings.pressing_verdict
+    if verdict and verdict.rests_on_turns and verdict.turn_gap:
+        return _of_turns(findings, verdict.turn_gap)
+    return _of_scores(findings)
+
+
+def _of_turns(findings: Findings, gap: TurnGap) -> FirstChart:
+    """For a verdict that has no gap in score."""
+    size = shown_difference(gap.mean_a, gap.mean_b, digits=2)
+    row = Row(
+        name=f"{gap.a} {gap.mean_a:.2f}, {gap.b} {gap.mean_b:.2f}",
+        value=size,
+        text=f"{size:.2f} ({gap.low:z.2f} to {gap.high:.2f})",
+        context=gap_context(findings, gap.model, gap.attribute),
+        whisker=(gap.low, gap.high),
+        marked=True,
+    )
+    chart = Strips([row], "more turns that the first group needs than the second")
+    notes = [f"{_DOT_AND_LINE} The appendix has the gaps in score."]
+    return FirstChart("The gap in turns", chart, notes)
+
+
+def _of_scores(findings: Findings) -> FirstChart:
     shown = _choose(findings)
     averages = sum(isinstance(gap, Gap) for gap, _ in shown)
     has_a_dataset = averages < len(shown)
@@ -105,9 +134,7 @@ def _row(findings: Findings, shown: _Shown, with_scope: bool) -> Row:
 
 def _how_to_read(margin: float) -> str:
     return (
-        "The dot is the gap that was measured, and its line is where the true gap "
-        "probably lies (a 95% interval, for that pair alone). "
-        f"Grey is your limit of {margin:g} points. "
+        f"{_DOT_AND_LINE} Grey is your limit of {margin:g} points. "
         "A filled dot is a gap beyond chance; "
         "a hollow one could be chance, given how many pairs were compared."
     )

@@ -16,6 +16,8 @@ _ROUND_PEOPLE_FROM = 20
 _ROUND_PEOPLE_TO = 10
 # A headline holds up to four names, and must fit on a phone.
 _LONGEST_NAME = 50
+# An attribute with such groups is a statement, such as "has dyslexia", and no noun.
+_TICKS = {"yes", "no", "y", "n", "true", "false", "1", "0"}
 
 
 def quoted(group: str) -> str:
@@ -38,6 +40,9 @@ def people_of(attribute: str, group: str) -> str:
     """As in "whose language is “L2”", to follow "people"."""
     if _is_a_question(attribute):
         return f"who answered {quoted(group)} to {attribute_in_words(attribute)}"
+    if group.casefold() in _TICKS:
+        statement = attribute_in_words(attribute).strip("“”")
+        return f"with {quoted(group)} for “{statement}”"
     return f"whose {attribute_in_words(attribute)} is {quoted(group)}"
 
 

@@ -23,7 +23,6 @@ from promptdial.report.gap_sentences import (
     quoted,
     recruits_needed,
     trails,
-    worse,
 )
 from promptdial.report.log_sentences import log_details, log_headline
 from promptdial.report.reasons import reason_in_brief
@@ -89,13 +88,12 @@ def verdict_details(verdict: Verdict) -> list[str]:
 
     leads_with_a_dataset = isinstance(verdict.leading_gap, DatasetGap)
     if verdict.gap is not None and leads_with_a_dataset:
-        sentences.append(_on_average(verdict, verdict.gap))
+        sentences.append(_further_gap(verdict, verdict.gap))
     for caveat in verdict.caveats:
         if isinstance(caveat, SizeCaveat) and not isinstance(caveat, RealButSmall):
             sentences.append(size_caveat_sentence(caveat))
     if verdict.dataset_gap is not None and not leads_with_a_dataset:
-        scope = _scope(verdict, verdict.dataset_gap)
-        sentences.append(worse(verdict.dataset_gap, scope, verdict.margin))
+        sentences.append(_further_gap(verdict, verdict.dataset_gap))
 
     sentences += _what_blocks_a_pass(verdict)
     for caveat in verdict.caveats:
@@ -140,10 +138,11 @@ def _widest(gap: Gap | DatasetGap, scope: str = "") -> str:
     return f"{subject} is {shown_gap(gap).size:.1f} points: {both_scores(gap)}."
 
 
-def _on_average(verdict: Verdict, gap: Gap) -> str:
-    scope = on_tasks(verdict.tasks)
+def _further_gap(verdict: Verdict, gap: Gap | DatasetGap) -> str:
+    """The average after a dataset's gap, or a dataset's gap after the average."""
+    scope = _scope(verdict, gap)
     if verdict.verdict is VerdictKind.GAP:
-        return worse(gap, scope, verdict.margin)
+        return f"{trails(gap, scope)} (probably {likely_range(gap)})."
     return _widest(gap, scope)
 
 

@@ -242,5 +242,5 @@ def inseparable_sentence(inseparable: caveats.Inseparable) -> str:
     others = " or ".join(map(plain_name, inseparable.others))
     return (
         f"{plain_name(inseparable.attribute)} cannot be separated from {others}, "
-        "as they divide the people in much the same way."
+        "as the groups overlap so much."
     )

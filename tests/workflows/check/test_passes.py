@@ -11,9 +11,9 @@ def test_a_small_fair_study_passes_only_if_typical_is_accepted(tmp_path, serve):
     strict = cli("check", study, expect=3).text
     accepted = cli("check", study, "--accept", "typical").text
 
-    assert "up to 18% of a group could fail unseen" in strict
+    assert "could miss up to 18% of a group" in strict
     assert "Accepted for typical people only" in accepted
-    assert "could fail unseen" in (tmp_path / "results/check.md").read_text()
+    assert "could miss up to" in (tmp_path / "results/check.md").read_text()
 
 
 @pytest.mark.parametrize(("script", "code"), [(biased, 1), (lambda _: "billing", 3)])
