@@ -159,7 +159,7 @@ def test_a_study_at_a_single_site_is_about_that_site():
 def test_a_study_in_clusters_asks_for_more_clusters():
     results = analyze(*at_sites([0] * 6), cluster="site_id")
 
-    assert "more clusters of 10 people a group" in results.headline
+    assert "more clusters of 10 people a group" in results.verdicts["reason"].item()
 
 
 def test_a_cluster_column_that_is_not_there_is_an_error():
