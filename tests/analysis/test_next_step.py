@@ -40,3 +40,22 @@ def test_people_with_no_attributes_need_groups_first():
     scores, people = two_teams()
 
     assert next_step(findings_from(scores, people[["id"]])) is NextStep.NAME_GROUPS
+
+
+@pytest.mark.parametrize(
+    ("failed", "step"),
+    [(2, NextStep.TEST_REMEDIES), (13, NextStep.MEND_ERRORS)],
+)
+def test_errors_that_make_most_of_a_gap_are_mended_first(failed, step):
+    scores, people = two_teams(gap=9)
+    scores = scores.assign(n=100, failed=failed * in_team_b(scores, people))
+
+    assert next_step(findings_from(scores, people)) is step
+
+
+def test_a_judge_that_gave_no_marks_is_mended_before_people_are_added():
+    scores, people = two_teams()
+    failures = 20 * in_team_b(scores, people)
+    scores = scores.assign(metric="judge", n=100, unjudged=failures)
+
+    assert next_step(findings_from(scores, people)) is NextStep.MEND_JUDGE
