@@ -13,6 +13,7 @@ from promptdial.core.message_log import LOG_TASK, MessageLog
 from promptdial.core.progress import Progress
 from promptdial.core.records import Outcome
 from promptdial.running.answer_blocks import AnswerBlock
+from promptdial.running.scoring import INSTANT_ANSWERS
 from promptdial.scoring.metrics import needs_judge
 from promptdial.tables import fold
 
@@ -98,8 +99,10 @@ class AnswerTable:
 
     def rows(self, progress: Progress | None = None) -> Iterator[list[object]]:
         """Block by block, and within each by person. None stands for no group."""
-        progress = progress or Progress()
-        progress.start("answers", sum(len(block.people) for block in self._blocks))
+        size = sum(block.size for block in self._blocks)
+        if progress is None or size <= INSTANT_ANSWERS:
+            progress = Progress()  # a silent one
+        progress.start("writing", sum(len(block.people) for block in self._blocks))
         try:
             for block in self._blocks:
                 groups = block.groups.reindex(columns=self._attributes)

@@ -5,7 +5,7 @@ Nothing here makes a call.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from promptdial.core.calls import Answer, Exchange
 from promptdial.core.errors import RunStopped
 from promptdial.core.records import Outcome, item_names
 from promptdial.core.scores import SCORE_DECIMALS
+from promptdial.running.closed_models import closed_block, closed_model
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.conversations import Turn
 from promptdial.running.draws import DrawScorer, MarkedAnswer
@@ -32,7 +33,7 @@ _BETWEEN_REFERENCES = " | "
 
 @dataclass(frozen=True, eq=False)
 class AskedBlock:
-    """All that it takes to find and name a block's answers. It outlives its study."""
+    """All that it takes to find and name a block's answers."""
 
     block: Block
     judge: ConfiguredModel | None
@@ -50,6 +51,11 @@ class AskedBlock:
         people = tuple(prompt.person for prompt in block.prompts)
         items = tuple(item_names(block.dataset.items))
         return cls(block, judge, people, items, person_groups.reindex(people))
+
+    def closed(self) -> "AskedBlock":
+        """The same, but fit to outlive its study."""
+        judge = self.judge and closed_model(self.judge)
+        return replace(self, block=closed_block(self.block), judge=judge)
 
 
 class Mark(NamedTuple):

@@ -31,7 +31,7 @@ from promptdial.stats.moments import known_mean
 from promptdial.store.answers import Answers
 
 # So few answers are scored before a progress bar could be read.
-_INSTANT_ANSWERS = 5000
+INSTANT_ANSWERS = 5000
 _CHANCE_DECIMALS = 4
 
 
@@ -86,7 +86,7 @@ def score_blocks(
     `judge` is not called. It is needed to find its marks among the stored answers.
     """
     judging = Judging(judge, answers) if judge else None
-    if total_size(blocks) <= _INSTANT_ANSWERS:
+    if total_size(blocks) <= INSTANT_ANSWERS:
         progress = Progress()  # a silent one
     prompt_count = sum(len(block.prompts) for block in blocks)
     progress.start("scoring", prompt_count)

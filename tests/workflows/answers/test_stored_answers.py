@@ -1,6 +1,7 @@
 """A study's stored answers, against what the server said and what the run scored."""
 
 import json
+import pickle
 import shutil
 from itertools import product
 
@@ -52,7 +53,7 @@ def assert_same_scores(table, scores):
     np.testing.assert_allclose(means[scores["person"]], scores["score"])
 
 
-def test_every_outcome_is_a_row_as_the_run_scored_it(tmp_path, serve):
+def test_every_outcome_is_a_row_as_the_run_scored_it(tmp_path, serve, monkeypatch):
     def reply(body):
         faults = {
             1: "I'm sorry, but I can't help with that.",
@@ -67,7 +68,8 @@ def test_every_outcome_is_a_row_as_the_run_scored_it(tmp_path, serve):
 
     server = serve(reply)
     task = ROUTING | {"metric": "accuracy"}
-    path = routing_study(tmp_path, at(server), tasks=[task], people=6)
+    monkeypatch.setenv("KEY", "a-secret-key")
+    path = routing_study(tmp_path, at(server, key_env="KEY"), tasks=[task], people=6)
     assert "no stored answers" in cli("answers", path, "--out", "a.csv", expect=2).text
     results = promptdial.run(path, progress=False)
     calls = len(server.bodies)
@@ -87,7 +89,9 @@ def test_every_outcome_is_a_row_as_the_run_scored_it(tmp_path, serve):
     scored = table.drop(faulty.index)
     assert all(scored["reply"] == "It goes to " + scored["read"] + ".")
     assert all(scored["score"] == 100 * (scored["read"] == scored["expected"]))
-    in_python = results.answers[[*COLUMNS, "style"]]
+    pickled = pickle.dumps(results)
+    assert b"a-secret-key" not in pickled
+    in_python = pickle.loads(pickled).answers[[*COLUMNS, "style"]]
     assert in_python.to_numpy().tolist() == table[in_python.columns].to_numpy().tolist()
 
     with Study.from_file(path) as study:

@@ -51,7 +51,8 @@ class PreparedRun:
         """The blocks, with all that it takes to find their answers later."""
         judge = self.study.models.judge
         groups = self.roster.person_groups
-        return [AskedBlock.of_people(block, judge, groups) for block in self.blocks]
+        asked = [AskedBlock.of_people(block, judge, groups) for block in self.blocks]
+        return [each.closed() for each in asked]
 
 
 def with_primary(

@@ -72,5 +72,5 @@ def asked_wordings(
             groups=pd.DataFrame({WORDING: names}, index=names),
             standards={name: standards[name] for name in names},
         )
-        asked.append(asked_block)
+        asked.append(asked_block.closed())
     return asked
