@@ -44,4 +44,4 @@ def closed_model(model: ConfiguredModel) -> ConfiguredModel:
 
 def closed_block(block: Block) -> Block:
     reader = block.reader and closed_model(block.reader)
-    return replace(block, model=closed_model(block.model), reader=reader)
+    return replace(block, model=closed_model(block.model), reader=reader, unfixed=None)

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from judged import judged_study, worth
 from scripted import completion, error, user_text
+from shipped import last_text, naming, needing, rewriting, written
 from studies import (
     ROOT,
     ROUTING,
@@ -218,6 +219,16 @@ def test_people_and_the_wordings_that_an_option_named(tmp_path, serve):
     table, said = table_of(moved)
     assert len(table) == 12
     assert "The answers of its wordings are left out" in said
+
+
+def test_a_shipped_fix_shows_the_requests_as_they_were_sent(tmp_path, serve):
+    server = serve(needing(lambda body: "Kindly" in last_text(body)))
+    path = routing_study(tmp_path, at(server), **SMALL)
+    naming(path, written(tmp_path, rewriting()))
+    cli("check", path, expect=None)
+    table, _ = table_of(path)
+    assert all(table["request"].str.startswith("Kindly: "))
+    assert list(table["score"]) == [100] * 12
 
 
 def test_a_store_of_release_1(tmp_path):

@@ -4,8 +4,9 @@ Blocks are laid out by the functions that `run` and `stress` use, and scored by 
 that scores them there.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from promptdial.core.answer_rows import AnswerRow
 from promptdial.core.errors import PromptDialError, RunStopped, counted, joined
@@ -24,6 +25,9 @@ from promptdial.workflows.stress.fixes import as_last_asked
 from promptdial.workflows.stress.run import STAGE
 from promptdial.workflows.stress.sources import plan_wordings
 from promptdial.workflows.stress.wordings import COMPARISON
+
+_BlocksIn = Callable[[int], Sequence[Block]]
+"""Gives a study's blocks as they are asked in an epoch."""
 
 
 @dataclass(frozen=True)
@@ -73,17 +77,13 @@ def stored_answers(study: Study) -> StoredAnswers:
 def _of_people(study: Study, notes: list[str]) -> list[AskedBlock]:
     if not study.tasks or not study.roster.usable:
         return []
-    prepared = prepare(study, study.dispatcher(offline=True))
-    epoch = _epoch_of_people(study, prepared.blocks, notes)
+    # A fix's rewrites belong to an epoch too, so each epoch is laid out anew.
+    prepared_in = cache(partial(prepare, study, study.dispatcher(offline=True)))
+    epoch = _epoch_of_people(study, lambda epoch: prepared_in(epoch).blocks, notes)
     if epoch is None:
         return []
 
-    prepared = replace(
-        prepared,
-        blocks=in_epoch(prepared.blocks, epoch),
-        epoch=epoch,
-        fixed_sizes=last_fixed_sizes(study.store),
-    )
+    prepared = replace(prepared_in(epoch), fixed_sizes=last_fixed_sizes(study.store))
     try:
         prepared = after_pilot(prepared)
     except RunStopped:
@@ -98,17 +98,18 @@ def _of_people(study: Study, notes: list[str]) -> list[AskedBlock]:
 
 
 def _epoch_of_people(
-    study: Study, blocks: Sequence[Block], notes: list[str]
+    study: Study, blocks_in: _BlocksIn, notes: list[str]
 ) -> int | None:
     """The epoch that `run` would go on with. None if there are no answers in any."""
     current = study.store.epochs.current
     fresh = unfinished_fresh_epoch(study)
     if fresh is not None:
-        if _count_stored(study, blocks, fresh) > _count_stored(study, blocks, current):
+        stored_afresh = sum(_are_stored(study, blocks_in(fresh)))
+        if stored_afresh > sum(_are_stored(study, blocks_in(current))):
             notes.append("These are the answers of an unfinished `run --fresh`.")
             return fresh
         notes.append("A `run --fresh` is unfinished. None of its answers are here.")
-    return _begun_epoch(study, blocks, current, notes)
+    return _begun_epoch(study, blocks_in, current, notes)
 
 
 def _of_wordings(study: Study, notes: list[str]) -> list[AskedBlock]:
@@ -122,7 +123,7 @@ def _of_wordings(study: Study, notes: list[str]) -> list[AskedBlock]:
     blocks = as_last_asked(study, plan.datasets).laid_out(blocks)
 
     noted = ComparisonEpochs(study.store, COMPARISON).noted(STAGE)
-    epoch = _begun_epoch(study, blocks, noted.epoch, notes)
+    epoch = _begun_epoch(study, partial(in_epoch, blocks), noted.epoch, notes)
     if epoch is None:
         return []
     is_shared = noted.is_shared and epoch == noted.epoch
@@ -131,26 +132,25 @@ def _of_wordings(study: Study, notes: list[str]) -> list[AskedBlock]:
 
 
 def _begun_epoch(
-    study: Study, blocks: Sequence[Block], usual: int, notes: list[str]
+    study: Study, blocks_in: _BlocksIn, usual: int, notes: list[str]
 ) -> int | None:
     """The usual epoch or, if that has no answers, the newest: a stopped `check`'s."""
-    drifting = [block for block in blocks if block.model.spec.can_drift]
+
+    def has_answers_of_its_own(epoch: int) -> bool:
+        drifting = [each for each in blocks_in(epoch) if each.model.spec.can_drift]
+        return any(_are_stored(study, drifting))
+
     newest = study.store.epochs.unused - 1
-    if any(_are_stored(study, drifting, usual)):
+    if has_answers_of_its_own(usual):
         return usual
-    if newest != usual and any(_are_stored(study, drifting, newest)):
+    if newest != usual and has_answers_of_its_own(newest):
         notes.append("No verdict rests on these answers: another command left them.")
         return newest
-    return usual if any(_are_stored(study, blocks, usual)) else None
+    return usual if any(_are_stored(study, blocks_in(usual))) else None
 
 
-def _are_stored(study: Study, blocks: Sequence[Block], epoch: int) -> Iterator[bool]:
-    answers = study.store.answers
-    return (each.key in answers for each in all_requests(in_epoch(blocks, epoch)))
-
-
-def _count_stored(study: Study, blocks: Sequence[Block], epoch: int) -> int:
-    return sum(_are_stored(study, blocks, epoch))
+def _are_stored(study: Study, blocks: Sequence[Block]) -> Iterator[bool]:
+    return (request.key in study.store.answers for request in all_requests(blocks))
 
 
 def _nothing_stored(study: Study) -> PromptDialError:
