@@ -127,6 +127,8 @@ def test_calibration_is_read_as_it_was_confirmed(tmp_path, serve):
     means = results.scores.groupby("model")["score"].mean()
     assert means["fixed"] == held_out["after"]["mean"] == 100
     assert means["m"] < 70
+    by_answer = results.answers.groupby("model")["score"].mean()
+    assert by_answer["fixed"] == 100 > by_answer["m"]
     assert "A fix learnt from 6 items" in " ".join(results.notes)
 
 
