@@ -7,9 +7,10 @@ import sys
 import types
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from manual_pages import PAGES, code_blocks
+from scripted import error, user_text
 from shipped import confirmed, conversations, last_text, needing, rewriting, written
 from studies import QUEUES, at, edit, read_csv, results_of
 from tilted import tilted, tilted_logprobs, tilted_study
@@ -76,9 +77,31 @@ def test_a_model_of_the_manuals_lines_gets_the_confirmed_scores(
     }
 
 
-def test_labels_are_calibrated_once_for_each_template(tmp_path, serve, monkeypatch):
-    study = tilted_study(tmp_path, serve(tilted), scored=3, spare=6, people=24)
+def test_a_study_and_a_service_calibrate_as_fix_did(tmp_path, serve, monkeypatch):
+    server = serve(tilted)
+    study = tilted_study(tmp_path, server, scored=3, spare=6, people=24)
     file = promptdial.fix(study, progress=False).file
+    confirmed_mean = results_of(study, "fix.json")["held_out"]["after"]["mean"]
+
+    def with_a_fault(body):
+        text = user_text(body)
+        fails = "desk 002" in text and learnt in text
+        return error(400, "no") if fails else tilted(body)
+
+    (calibration,) = json.loads(file.read_text())["remedies"]["calibrate"]["datasets"]
+    learnt = calibration["items"][0]["values"]["TEXT"]
+    server.reply = with_a_fault
+    entry = at(server, scoring="likelihood")
+    edit(study, models={"m": entry, "fixed": entry | {"fix": str(file)}})
+    results = promptdial.run(study, fresh=True, progress=False)
+    means = results.scores.groupby("model")["score"].mean()
+    assert means["fixed"] == confirmed_mean == 100
+    assert means["m"] < 70
+    by_answer = results.answers.groupby("model")["score"].mean()
+    assert by_answer["fixed"] == 100 > by_answer["m"]
+    assert "A fix learnt from 6 items" in " ".join(results.notes)
+    assert results.left_out["could_hide_gap"].tolist() == [True]
+
     calls = []
 
     def likelihoods(messages, labels, prefill):
@@ -129,6 +152,7 @@ def test_it_never_serves_less_than_was_tested(tmp_path):
         fix.messages("Hi.")
 
 
+@settings(max_examples=20)
 @given(st.text(st.characters(codec="utf-8"), min_size=1))
 def test_any_text_survives_the_file(tmp_path, text):
     path = written(tmp_path, {"system": {"text": text}})

@@ -11,6 +11,7 @@ from promptdial.core.errors import PromptDialError
 from promptdial.core.records import Task, digest
 from promptdial.core.schema import Strict, checked
 from promptdial.tables.decoding import read_text
+from promptdial.tables.json_files import json_values
 
 FORMAT = 1
 _FORMAT_KEY = "promptdial_fix"
@@ -105,11 +106,11 @@ class FixFile(Strict):
 
 
 def _parsed(text: str, path: Path) -> Any:
-    remedy = "Correct it, or run `promptdial fix` again."
+    """The file's one value, or None if it has not exactly one."""
+    # This finds faults and names their lines, but would give numbers as text.
+    if len(list(json_values(text, str(path)))) != 1:
+        return None
     try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        problem = f"{path}, line {error.lineno} is not valid JSON: {error.msg}."
-    except (ValueError, RecursionError):
-        problem = f"{path} nests too deeply, or has too long a number."
-    raise PromptDialError(f"{problem} {remedy}")
+        return json.loads(text, strict=False)
+    except ValueError as error:
+        raise PromptDialError(f"{path} is not valid JSON. {_NAME_ANOTHER}") from error

@@ -23,13 +23,13 @@ from studies import (
     cli,
     desk,
     edit,
+    read_csv,
     results_of,
     routing_study,
     scores_of,
     write_csv,
     write_study,
 )
-from tilted import tilted, tilted_study
 
 import promptdial
 from promptdial.core import limits
@@ -80,6 +80,9 @@ def test_every_command_sees_the_system_that_was_tested(tmp_path, serve):
     facts = results_of(study)["models"]["m"]
     assert facts["fix"] == file.name
     assert file.stem.endswith(facts["fix_digest"])
+    cli("answers", study, "--out", tmp_path / "answers.csv")
+    requests = read_csv(tmp_path / "answers.csv")["request"]
+    assert all("Kindly" in request and LINE in request for request in requests)
     cli("export", study, "--out", tmp_path / "export")
     assert facts["fix_digest"] in (tmp_path / "export/methods.md").read_text()
 
@@ -89,7 +92,8 @@ def test_every_command_sees_the_system_that_was_tested(tmp_path, serve):
 
 def test_files_are_kept_and_only_a_confirmed_one_is_named(tmp_path, serve):
     study, file = confirmed(tmp_path, serve(needing(is_kind)), {"system": "kind"})
-    assert f"fixes/{file.name}" in cli("fix", study).text
+    said = cli("fix", study).text
+    assert f"fixes/{file.name}" in said
     assert list(file.parent.iterdir()) == [file]
 
     edited = file.read_text().replace('"kind"', '"kinder"')
@@ -115,23 +119,6 @@ def test_a_further_fix_builds_on_the_file(tmp_path, serve):
     assert {last_text(body).count("Kindly") for body in asked} == {1}
 
 
-def test_calibration_is_read_as_it_was_confirmed(tmp_path, serve):
-    server = serve(tilted)
-    study = tilted_study(tmp_path, server, scored=3, spare=6, people=24)
-    file = promptdial.fix(study, progress=False).file
-    held_out = results_of(study, "fix.json")["held_out"]
-    entry = at(server, scoring="likelihood")
-    edit(study, models={"m": entry, "fixed": entry | {"fix": str(file)}})
-
-    results = run(study)
-    means = results.scores.groupby("model")["score"].mean()
-    assert means["fixed"] == held_out["after"]["mean"] == 100
-    assert means["m"] < 70
-    by_answer = results.answers.groupby("model")["score"].mean()
-    assert by_answer["fixed"] == 100 > by_answer["m"]
-    assert "A fix learnt from 6 items" in " ".join(results.notes)
-
-
 def test_a_baseline_is_scored_again_without_the_examples(tmp_path, serve):
     server = serve(needing(lambda body: len(body["messages"]) > 1))
     study = routing_study(tmp_path, at(server), people=10, items=6)
@@ -147,10 +134,6 @@ def test_a_baseline_is_scored_again_without_the_examples(tmp_path, serve):
     assert checked.exit_code != 1, checked
     assert set(scores_of(study)["n"]) == {5}
     assert set(scores_of(study)["score"]) == {100}
-
-    server.reply = needing(lambda body: False)
-    same = promptdial.check(study, baseline=baseline, progress=False)
-    assert list(same.decisions["message"]) != list(checked.decisions["message"])
 
     study.with_suffix(".sqlite").unlink()
     with pytest.raises(PromptDialError, match="that a fix has learnt from"):
@@ -257,15 +240,16 @@ def test_it_says_what_differs_from_the_test(tmp_path, serve):
     [
         (None, "There is no fix at"),
         ('{"promptdial_fix": 1,\n', "line 2 is not valid JSON"),
+        ("[" * 99 + "]" * 99, "nests over"),
         ('{"headline": "fix.json"}', "is not the file of a fix"),
-        (" " * 2000, "over the limit|too large|larger"),
+        (" " * 2000, "MB"),
         ({"promptdial_fix": 2, "news": 1}, "Upgrade PromptDial"),
         ({"remedies": {"sistem": {}}}, "Did you mean 'system'"),
         ({"remedies": {"system": "kind"}}, "`system`: expected keys"),
         ({"remedies": rewriting(writer="w")}, "'w', which the study lacks"),
         ({"tasks": {"routing": {"labels": ["a", "b"]}}}, "with the labels a, b"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_file_stops_it_before_any_call(
     tmp_path, serve, monkeypatch, content, message

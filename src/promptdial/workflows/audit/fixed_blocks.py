@@ -24,6 +24,9 @@ from promptdial.workflows.audit.fix_checks import fix_warnings, require_fit
 # Of one person's or wording's requests. So few cannot move its score by over a point.
 _HARMLESS_SHARE_UNFIXED = 0.01
 
+Agree = Callable[[Spend, int], None]
+"""Is given all that will be billed, and how many calls the fixes make first."""
+
 
 class Settled(NamedTuple):
     """Blocks whose fixes have made their own calls, and how those went."""
@@ -64,14 +67,14 @@ class Fixing:
         self,
         blocks: Sequence[Block],
         dispatcher: Dispatcher,
-        agree: Callable[[Spend], None] | None = None,
+        agree: Agree | None = None,
     ) -> Settled:
-        """`agree` puts the whole cost to the user, if a billed call has to come first.
+        """`agree` puts the whole cost to the user, if any call has to come first.
 
         With an offline dispatcher, whoever was awaiting a call still is.
         """
         if not dispatcher.offline and self._study.fixes.by_model:
-            self._agree_ahead(blocks, dispatcher, agree or dispatcher.agree_to_at_most)
+            self._agree_ahead(blocks, dispatcher, agree)
             for _, of_model in by_model(blocks):
                 self._applied(of_model, dispatcher)
 
@@ -123,14 +126,16 @@ class Fixing:
         self,
         blocks: Sequence[Block],
         dispatcher: Dispatcher,
-        agree: Callable[[Spend], None],
+        agree: Agree | None,
     ) -> None:
         """The first yes holds for a whole command, so it must be to the whole cost."""
         rehearsed = list(self._rehearsed(blocks))
         billed = Spend()
+        own_calls = 0
         for arm, wanted in rehearsed:
             name = arm.model.name
             for writer, _, due in wanted:
+                own_calls += due.calls
                 if due.calls:
                     calls = counted(due.calls, "call")
                     note = (
@@ -139,13 +144,16 @@ class Fixing:
                     dispatcher.progress.note(note)
                 if writer.spec.billed:
                     billed.add(due)
-        if not billed.calls:
+        if not own_calls:
             return  # the models' own cost is put to the user as usual
         for arm, _ in rehearsed:
             if arm.model.spec.billed:
                 billed.add(dispatcher.estimate(arm.model, all_requests(arm.blocks)))
                 billed.add(follow_ups_at_most(arm.blocks, dispatcher.store.answers))
-        agree(billed)
+        if agree:
+            agree(billed, own_calls)
+        elif billed.calls:
+            dispatcher.agree_to_at_most(billed)
 
 
 def _unreached(arm: Arm) -> Omission:

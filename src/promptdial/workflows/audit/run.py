@@ -99,7 +99,7 @@ def _score_rejected_prompts(prepared: PreparedRun) -> list[BlockScores]:
         dataset = datasets_run.get(block.dataset_key, block.dataset)
         blocks.append(replace(block, dataset=dataset))
     fixing = Fixing(study, prepared.epoch)
-    blocks = fixing.settled(blocks, prepared.dispatcher, agree=lambda _: None).blocks
+    blocks = fixing.settled(blocks, prepared.dispatcher, agree=lambda *_: None).blocks
     return send_and_score(blocks, prepared.dispatcher, study.models.judge)
 
 

@@ -105,7 +105,8 @@ def _choose_and_confirm(
     people = _enough_people(prepared)
     to_try = candidates(study.settings.remedies, workshop)
     warnings = left_out(study.settings.remedies, workshop)
-    prepared = after_pilot(prepared)
+    if study.settings.items == "auto":  # or else other models' fixes need no calls
+        prepared = after_pilot(prepared)
     warnings += fix_warnings(study, prepared.blocks)
 
     roster = prepared.roster

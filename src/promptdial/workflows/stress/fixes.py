@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from promptdial.core.errors import Declined, counted
 from promptdial.remedies.spare_items import content_of
 from promptdial.running.comparison_epochs import ComparisonEpochs, Survey
 from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block
 from promptdial.running.side_by_side import SideBySide
+from promptdial.running.spending import Spend
 from promptdial.study.study import Study
 from promptdial.workflows.audit.fix_checks import learnt_items_notes, require_items_left
 from promptdial.workflows.audit.fixed_blocks import Fixing, Settled
@@ -72,8 +74,19 @@ def settle(
     dispatcher: Dispatcher,
     asking: SideBySide,
     epochs: ComparisonEpochs,
+    shows_cost: bool,
 ) -> Settled:
-    """Has the fixes make their own calls, afresh whenever the `epochs` are."""
+    """Has the fixes make their own calls, afresh whenever the `epochs` are.
+
+    With `shows_cost`, the user is asked even about calls that nobody bills.
+    """
+
+    def agree(billed: Spend, own_calls: int) -> None:
+        asking.agree_ahead(billed)
+        question = f"Make {counted(own_calls, 'call')} to rewrite?"
+        if shows_cost and not billed.calls and not study.progress.confirm(question):
+            raise Declined("Nothing was sent.")
+
     if not study.fixes.by_model:
         return Fixing(study).settled(blocks, dispatcher)
     epoch = epochs.last(_STAGE)
@@ -81,4 +94,4 @@ def settle(
         epoch = study.store.epochs.new()
     epochs.begin(_STAGE, epoch, Survey.of([], study.store.answers))
     fixing = Fixing(study, epoch, own_words(plan.datasets))
-    return fixing.settled(blocks, dispatcher, asking.agree_ahead)
+    return fixing.settled(blocks, dispatcher, agree)

@@ -97,18 +97,18 @@ def ask_wordings(
     prepared: PreparedStress, epochs: ComparisonEpochs, fresh: bool = False
 ) -> StressResult:
     study, settings, dispatcher, plan, blocks = prepared
+    is_ready_made = bool(settings.suites or settings.questions)
     asking = SideBySide(
         dispatcher,
         study.models.judge,
         epochs,
         across_prompts,
-        shows_cost=bool(settings.suites or settings.questions),
+        shows_cost=is_ready_made,
     )
     note_options(study, settings)
     with epochs.in_use(fresh):
-        settled = settle(study, plan, blocks, dispatcher, asking, epochs)
+        settled = settle(study, plan, blocks, dispatcher, asking, epochs, is_ready_made)
         scored = asking.measure(STAGE, settled.blocks)
-        is_ready_made = settings.suites or settings.questions
         indexed = [] if is_ready_made else scored
         indices = [_indices(scores, dispatcher) for scores in indexed]
 
