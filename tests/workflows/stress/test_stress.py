@@ -7,6 +7,7 @@ from studies import (
     SMALL_MODEL,
     at,
     cli,
+    edit,
     read_csv,
     results_of,
     right,
@@ -51,6 +52,13 @@ def test_it_takes_a_table_of_pairs(tmp_path, serve):
     assert effect["wording"] == "short"
     assert effect["change"] == -95
     assert effect["finding"] == "sensitive"
+
+    # `fix` goes by the study, and so is offered on it only once it names the pairs.
+    page = tmp_path / "results/stress.html"
+    assert "<code>promptdial view study.yaml</code>" in page.read_text()
+    assert "promptdial fix study.yaml" not in page.read_text()
+    cli("stress", edit(study, stress={"pairs": "pairs.csv"}))
+    assert "<code>promptdial fix study.yaml</code>" in page.read_text()
 
 
 def test_a_constant_model_is_not_called_robust(tmp_path, serve):

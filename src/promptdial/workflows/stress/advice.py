@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from promptdial.report.advice import Means
-from promptdial.report.run_record import MadeFrom
 from promptdial.workflows.stress.effects import WordingEffect
 from promptdial.workflows.stress.open_sentences import how_to_settle, why_it_is_open
 from promptdial.workflows.stress.result import StressResult
@@ -51,24 +50,23 @@ def stress_advice(result: StressResult) -> str:
     opening = "To keep it so"
     if any(effect.is_loss for effect in effects):
         opening = "Every loss is inside your margin. To keep it so"
-    check = _means(result).call("check")
+    check = _going_by_the_study(result, "check")
     guard = f"run {check} whenever the model or its system prompt changes"
     if result.is_the_study:
         return f"{opening}, {guard}."
     return f"{opening}, {_INTO_A_STUDY}, and {guard}."
 
 
-def _means(result: StressResult) -> Means:
+def _going_by_the_study(result: StressResult, command: str) -> str:
+    """A command that tests whatever wordings its study names."""
     study_file = result.record.title if result.is_the_study else "STUDY"
-    return Means(result.record.made_from, study_file)
+    return Means(result.record.made_from, study_file).call(command)
 
 
 def _about_a_loss(result: StressResult) -> str:
-    means = _means(result)
-    read = "Read the examples below"
-    if result.is_the_study and means.made_from is MadeFrom.STUDY_FILE:
-        read += f", or every answer with {means.call('view')}"
-    fix = f"test remedies with {means.call('fix')}"
+    means = Means(result.record.made_from, result.record.title)
+    read = means.read("Read the examples below, or every answer")
+    fix = f"test remedies with {_going_by_the_study(result, 'fix')}"
     if not result.is_the_study:
         fix = f"{_INTO_A_STUDY}, and {fix}"
     return f"{read}. If the loss is the assistant's fault, {fix}."

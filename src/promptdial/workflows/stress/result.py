@@ -50,8 +50,8 @@ class StressResult:
     unsettled: str = ""
     store: Path | None = None  # of the study that was run
     asked: Sequence[AskedBlock] = ()  # by which its answers are found in that store
-    # Whether the study names these wordings, and no people. Only then do `view`, `fix`
-    # and `check` go by them.
+    # Whether the study names these wordings, and no people. Only then do `fix` and
+    # `check` go by them.
     is_the_study: bool = False
 
     def compared(self, effect: WordingEffect) -> Compared:
