@@ -10,5 +10,8 @@ tasks:
     data: reviews.csv
     labels: [positive, negative]
     prefill: The sentiment is
+items: 24  # of the 40 reviews; the fix is calibrated on the other 16
 models:
   SmolLM2: {local: HuggingFaceTB/SmolLM2-360M-Instruct}
+remedies:
+  calibration: {calibrate: true}
