@@ -103,7 +103,7 @@ class Examples(Remedy):
 
     def _chosen(self) -> _Chosen:
         spare = self.workshop.spare
-        chosen = {}
+        chosen: _Chosen = {}
         for key in spare.scored:
             offered = spare.offer(key, self.key)
             if by_item := _solved_in(key, self.workshop, self.value, offered):
@@ -121,8 +121,8 @@ class Examples(Remedy):
 
     def _shortfalls(self, blocks: Sequence[Block]) -> list[str]:
         """A sentence on the datasets with no examples, and one on those with few."""
-        none = {}
-        fewer = {}
+        none: dict[str, None] = {}
+        fewer: dict[str, None] = {}
         for block in blocks:
             number = len(self._examples.get(block.dataset_key, ()))
             if number == 0:

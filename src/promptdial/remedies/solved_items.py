@@ -53,7 +53,7 @@ def solved(
         return {}
 
     marker = Marker(task, Dataset(task.name, tuple(in_turn)))
-    examples = {}
+    examples: dict[Item, WorkedExample] = {}
     for item in in_turn:
         if len(examples) == wanted:
             break
