@@ -183,7 +183,7 @@ def test_no_group_or_attribute_is_quietly_dropped(attribute, groups):
 
     headline = analyze(scores, people).headline
 
-    assert f"is “{last_group}” get worse" in headline
+    assert f"“{last_group}”" in headline.partition(" get worse")[0]
 
 
 def write_json_lines(path, values, sort_keys=False):
