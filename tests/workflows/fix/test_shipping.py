@@ -274,3 +274,26 @@ def test_only_a_model_that_can_take_it_may_name_it(tmp_path, serve):
     assert "a system prompt cannot reach 'm'" in cli("run", study, expect=2).text
     write_study(tmp_path, tasks=[ROUTING], judge=at(serve(), fix=file.name))
     assert "Remove it from `judge`" in cli("plan", study, expect=2).text
+
+
+def test_wordings_are_compared_with_a_baseline_on_the_remaining_items(tmp_path):
+    def reply(text):
+        *examples, request = text.split("\n\n")
+        is_lost = "slips" in request and not examples
+        return "0" if is_lost else str(1000 + int(request.split()[-1]))
+
+    rows = [(f"plain {n}", f"slips {n}", 1000 + n) for n in range(20)]
+    pairs = write_csv(tmp_path / "pairs.csv", [("plain", "slips", "answer"), *rows])
+    study = {"stress": {"pairs": str(pairs)}, "models": {"m": reply}, "shuffles": 199}
+    options = {"out": tmp_path / "out", "progress": False}
+    promptdial.stress(study, **options)
+    baseline = shutil.copytree(tmp_path / "out", tmp_path / "baseline")
+    file = promptdial.fix(study | {"remedies": {"it": {"examples": 2}}}, **options).file
+
+    study["models"] = {"m": {"python": reply, "fix": str(file)}}
+    checked = promptdial.check(study, baseline=baseline, **options)
+    assert checked.exit_code != 1
+    assert "A fix learnt from 2 items" in " ".join(checked.results.notes)
+    points = read_csv(tmp_path / "out/stress_points.csv")["points"]
+    assert list(points) == [100] * 2 * 18
+    assert reply(promptdial.load_fix(file).messages("slips 7")[0]["content"]) == "1007"
