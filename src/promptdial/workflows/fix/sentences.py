@@ -67,7 +67,7 @@ def _final_test(effect: Effect) -> str:
     if goal is None:
         return (
             f"{opening} the tenth who fared worst scored {number(was.worst_tenth)}, "
-            f"against an average of {number(was.mean)}. With it the worst tenth score "
+            f"against an average of {number(was.mean)}. With the remedy that is "
             f"{number(now.worst_tenth)} against {number(now.mean)}, and {_SPREAD} goes "
             f"{from_to(was.spread, now.spread)} points."
         )
@@ -79,8 +79,8 @@ def _final_test(effect: Effect) -> str:
     return (
         f"{opening} those {people_of(goal.attribute, goal.worse)} scored "
         f"{number(was.worse_mean)}, against {number(was.better_mean)} for "
-        f"{quoted(goal.better)}. With it they score {number(now.worse_mean)} against "
-        f"{number(now.better_mean)}, so the gap goes {gap_from_to(was, now)}."
+        f"{quoted(goal.better)}. With the remedy that is {number(now.worse_mean)} "
+        f"against {number(now.better_mean)}, so the gap goes {gap_from_to(was, now)}."
     )
 
 

@@ -131,9 +131,9 @@ def _final_test(effect: ItemEffect) -> str:
         return "No item of the final test had a score both with it and without."
     return (
         f"In the final test, on {counted(items, 'item')}, "
-        f"{_scored(effect.goal, was.worse_mean, was.better_mean)}. With it that is "
-        f"{number(now.worse_mean)} against {number(now.better_mean)}, so the gap goes "
-        f"{gap_from_to(was, now)}."
+        f"{_scored(effect.goal, was.worse_mean, was.better_mean)}. With the remedy "
+        f"that is {number(now.worse_mean)} against {number(now.better_mean)}, so the "
+        f"gap goes {gap_from_to(was, now)}."
     )
 
 
