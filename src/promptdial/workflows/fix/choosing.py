@@ -58,7 +58,8 @@ def best_two(
         effect = effects[name]
         if name == best or not can_combine(best, name):
             continue
-        if effect.helps or (leaves_enough and effect.flaw is None):
+        # A model that is at chance without the best remedy may not be with it.
+        if effect.helps or (leaves_enough and effect.flaw in (None, Flaw.USELESS)):
             return best, name
     return None
 
