@@ -10,10 +10,11 @@ from promptdial.workflows.fix.outcomes import AnyResult, AnyTrial
 from promptdial.workflows.fix.words import open_trials, set_up_in_words, shown_gap
 
 _MOST_HARMED_NAMED = 2
+_ARROW = "\N{NO-BREAK SPACE}→\N{NO-BREAK SPACE}"
 
 
 def arrow(before: float | None, after: float | None, digits: int = 1) -> str:
-    return f"{number(before, digits)} → {number(after, digits)}"
+    return number(before, digits) + _ARROW + number(after, digits)
 
 
 def first_half_table(
@@ -91,7 +92,7 @@ def cost_table(result: AnyResult) -> TextTable:
 
 
 def _both(trial: AnyTrial, write: Callable[[Cost], str]) -> str:
-    return f"{write(trial.cost_before)} → {write(trial.cost_after)}"
+    return write(trial.cost_before) + _ARROW + write(trial.cost_after)
 
 
 def _tokens(cost: Cost) -> str:
