@@ -7,6 +7,7 @@ store. Times are the server's CPU seconds, so other work on the machine matters 
 All of the study's text is model-written.
 """
 
+import contextlib
 import os
 import random
 import re
@@ -16,8 +17,13 @@ from pathlib import Path
 
 import requests
 
+from promptdial.core.answer_rows import OUTCOMES
 from promptdial.core.calls import Answer
+from promptdial.running.answer_blocks import Mark
 from promptdial.study.study import Study
+from promptdial.workflows.answers.source import stored_answers
+from promptdial.workflows.answers.view import memory
+from promptdial.workflows.answers.view.catalogue import Catalogue, packed
 from promptdial.workflows.audit.preparing import prepare
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests/support"))
@@ -25,6 +31,8 @@ from studies import QUEUES, routing_study, serving
 
 PEOPLE = 1000
 ITEMS = 500
+SHARE_TIMED = 0.008  # of the answers, while they are first scored
+SCORED = OUTCOMES.index("scored")
 ACCURACY_BY_STYLE = {"full": 0.9, "terse": 0.8}
 REPLY = "This belongs in {queue}.\n\nI have read ticket {number} with care. " + (
     "The team there will write to the customer, usually within two working days. " * 3
@@ -70,6 +78,26 @@ def write_study(folder):
                     study.store.answers.keep(key, prompt.person, prompt.task, answer)
 
 
+def write_scores(path):
+    """Leaves the file that a whole reading would, without the minutes that it takes."""
+    with Study.from_file(path) as study:
+        catalogue = Catalogue(stored_answers(study))
+        signatures = memory.signatures_of(catalogue, study)
+        stamps = memory.stamps_of(catalogue.strips, study.store)
+        # They were stored in the catalogue's order.
+        query = "SELECT key, substr(text, 1, 30) FROM answers ORDER BY rowid"
+        stored = iter(study.store.database.rows(query))
+
+        remembered = {}
+        for signature, stamp in zip(signatures, stamps):
+            marks = [
+                Mark(100 * (listed.item.references[0] in opening), SCORED, key)
+                for listed, (key, opening) in zip(catalogue.items, stored)
+            ]
+            remembered[signature] = memory.Remembered(stamp, packed(marks))
+        memory.save(remembered, study.store, withdrawals=0)
+
+
 def cpu_seconds(process):
     fields = Path(f"/proc/{process.pid}/stat").read_text().split()
     user, system = map(int, fields[13:15])
@@ -81,28 +109,50 @@ def peak_megabytes(process):
     return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) * 1024 / 1e6
 
 
-def fetch(session, address):
-    response = session.get(address)
-    response.raise_for_status()
-    return response
-
-
-def measure(path, opening):
+@contextlib.contextmanager
+def opened(path, title):
+    """Starts `view`, and gives its process and a function that fetches a page."""
     with serving("view", path, "--port", 0) as (process, address):
         session = requests.Session()
-        root = address.partition("?")[0]
-        fetch(session, address)
-        print(f"{opening}: first page after {cpu_seconds(process):.1f} CPU s")
-        while fetch(session, f"{root}progress").json()["reading"]:
-            time.sleep(0.5)
-        print(f"  all answers read after {cpu_seconds(process):.1f} CPU s")
+        root, _, query = address.partition("?")
 
-        item = re.search(r"item=(\w+)", fetch(session, root).text)[1]
+        def fetch(page):
+            response = session.get(root + page)
+            response.raise_for_status()
+            return response
+
+        fetch(f"?{query}")
+        print(f"{title}: first page after {cpu_seconds(process):.1f} CPU s")
+        yield process, fetch
+        print(f"  peak {peak_megabytes(process):,.0f} MB")
+
+
+def measure_scoring(path):
+    with opened(path, "Opening") as (process, fetch):
+
+        def cpu_seconds_at(share):
+            while (read := fetch("progress").json()["share"]) < share:
+                time.sleep(0.5)
+            return cpu_seconds(process), read
+
+        start, read_before = cpu_seconds_at(SHARE_TIMED / 4)
+        end, read = cpu_seconds_at(read_before + SHARE_TIMED)
+        each = (end - start) / ((read - read_before) * PEOPLE * ITEMS)
+        print(f"  {each * 1000:.2f} CPU ms to score an answer")
+
+
+def measure_pages(path):
+    with opened(path, "Opening again") as (process, fetch):
+        while fetch("progress").json()["reading"]:
+            time.sleep(0.5)
+        print(f"  all answers checked after {cpu_seconds(process):.1f} CPU s")
+        assert f"{PEOPLE * ITEMS:,} answers" in fetch("answers").text
+
+        item = re.search(r"item=(\w+)", fetch("").text)[1]
         for page in PAGES + SEARCHES:
             before = cpu_seconds(process)
-            fetch(session, root + page.format(item=item))
+            fetch(page.format(item=item))
             print(f"  {cpu_seconds(process) - before:.2f} CPU s for /{page}")
-        print(f"  peak {peak_megabytes(process):,.0f} MB")
 
 
 def main(folder):
@@ -111,8 +161,9 @@ def main(folder):
         write_study(folder)
     cache = path.with_suffix(".sqlite-view")
     cache.unlink(missing_ok=True)
-    measure(path, "Opening")
-    measure(path, "Opening again")
+    measure_scoring(path)
+    write_scores(path)
+    measure_pages(path)
     print(f"{cache.name}: {cache.stat().st_size / 1e6:.1f} MB")
 
 

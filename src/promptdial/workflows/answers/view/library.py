@@ -169,5 +169,5 @@ def _reported_first(edition: Edition) -> list[int]:
     catalogue = edition.catalogue
     is_first = catalogue.named()
     if edition.reported:
-        is_first = edition.reported.scope(catalogue)
+        is_first = np.logical_or(*edition.reported.sides(catalogue))
     return np.argsort(~is_first, kind="stable").tolist()
