@@ -102,10 +102,10 @@ class Answers:
         query = "SELECT person, sum(1 + command % ?) FROM answers GROUP BY person"
         return dict(self._database.rows(query, _STAMP_MODULUS))
 
-    def keys_with(self, words: str) -> list[bytes]:
-        """The keys of the replies and errors that hold these words, in any case.
+    def keys_with(self, words: str) -> bytes:
+        """The keys, end to end, of the replies and errors that hold these words.
 
-        SQLite knows the case of ASCII letters alone. Others are found as given,
+        SQLite ignores the case of ASCII letters alone. Others are found as given,
         in small letters, in capitals, and with a capital first.
         """
         forms = {words}
@@ -113,8 +113,9 @@ class Answers:
             forms |= {words.lower(), words.upper(), words.capitalize(), words.title()}
         patterns = ["%" + _WILDCARD.sub(r"!\g<0>", form) + "%" for form in forms]
         any_form = " OR ".join(["text LIKE ? ESCAPE '!'"] * len(patterns))
-        query = f"SELECT key FROM answers WHERE {any_form}"
-        return self._database.column(query, *patterns)
+        # A row for each would take several times the memory and the time.
+        query = f"SELECT group_concat(hex(key), '') FROM answers WHERE {any_form}"
+        return bytes.fromhex(self._database.value(query, *patterns) or "")
 
     def get(self, key: bytes) -> Answer | None:
         """The answer with this key, or None if it has not arrived."""

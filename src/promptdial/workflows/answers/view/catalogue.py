@@ -127,10 +127,10 @@ def packed(marks: Sequence[Mark]) -> np.ndarray:
     return np.array(rows, MARK)
 
 
-def short_keys(keys: Sequence[bytes]) -> np.ndarray:
-    """The store's keys, as `MARK` holds them."""
-    starts = np.array(keys, f"S{_KEY_BYTES}")
-    return starts.view(MARK["key"])
+def short_keys(keys: bytes) -> np.ndarray:
+    """The first half of each of the store's keys, which are given end to end."""
+    halves = np.frombuffer(keys, MARK["key"])
+    return halves[::2]
 
 
 def _size_of(block: AnswerBlock) -> int:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from promptdial.core.errors import PromptDialError
+from promptdial.core.machine import return_freed_memory
 from promptdial.study.study import Study
 from promptdial.workflows.answers.source import stored_answers
 from promptdial.workflows.answers.view import memory
@@ -74,6 +75,7 @@ class Library:
             with self._scoring:
                 self._no_page_waits.set()
                 yield self._edition
+            return_freed_memory()  # or each of the server's threads keeps its own
 
     def close(self) -> None:
         self._stop.set()
