@@ -3,7 +3,7 @@
 import html
 import json
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import jinja2
@@ -33,7 +33,7 @@ from promptdial.report.first_chart import first_chart
 from promptdial.report.log_views import LogViews
 from promptdial.report.names import frame_in_words, plain_name
 from promptdial.report.run_record import RunRecord
-from promptdial.report.text_tables import TextTable, number, percent
+from promptdial.report.text_tables import TextTable, percent
 from promptdial.report.verdict_box import tally, verdict_box
 from promptdial.report.why_views import WhyViews
 
@@ -68,7 +68,6 @@ def _environment(package: str) -> jinja2.Environment:
         colours=SERIES_COLOURS,
         TextTable=TextTable,
         percent=percent,
-        two_digits=partial(number, digits=2),
     )
     return environment
 
