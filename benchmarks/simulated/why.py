@@ -122,13 +122,13 @@ _IN_A_FIFTH = np.repeat([0.7, 0.0], [8, 32])
 _IN_A_CLASS = np.tile([0.3, 0.0], 20)
 
 SETTINGS: dict[str, Setting] = {
-    "items-no-gap": partial(_items, np.zeros(40), (30, 30)),
-    "items-even": partial(_items, _EVEN, (30, 30)),
-    "items-even-small": partial(_items, _EVEN, (40, 8)),
-    "items-in-four": partial(_items, _IN_FOUR, (30, 30)),
-    "items-in-a-fifth": partial(_items, _IN_A_FIFTH, (30, 30)),
-    "items-in-a-class": partial(_items, _IN_A_CLASS, (30, 30)),
-    "tilt-only": partial(_tilt, (1.0, 1.0), (0.0, 2.0)),
-    "tilt-none": partial(_tilt, (1.0, 0.5), (0.0, 0.0)),
-    "tilt-no-signal": partial(_tilt, (0.0, 0.0), (0.0, 2.0)),
+    "items_no_gap": partial(_items, np.zeros(40), (30, 30)),
+    "items_even": partial(_items, _EVEN, (30, 30)),
+    "items_even_small": partial(_items, _EVEN, (40, 8)),
+    "items_in_four": partial(_items, _IN_FOUR, (30, 30)),
+    "items_in_a_fifth": partial(_items, _IN_A_FIFTH, (30, 30)),
+    "items_in_a_class": partial(_items, _IN_A_CLASS, (30, 30)),
+    "tilt_only": partial(_tilt, (1.0, 1.0), (0.0, 2.0)),
+    "tilt_none": partial(_tilt, (1.0, 0.5), (0.0, 0.0)),
+    "tilt_no_signal": partial(_tilt, (0.0, 0.0), (0.0, 2.0)),
 }

@@ -63,6 +63,15 @@ def test_a_gap_in_understanding_is_not_put_down_to_tilt(rng):
     assert "little or none" in sentence_on_gap(why)
 
 
+def test_a_tilt_is_not_ruled_out_where_the_server_left_labels_unlisted(rng):
+    logprobs = likelihoods(rng, BALANCED, (1, 1), (0, 0))
+    logprobs[30:, :, 0] = -np.inf
+
+    tilt = why_of(with_logprobs(logprobs, BALANCED)).gaps[0].tilt
+
+    assert (tilt.gap.finding, tilt.coverage.incomplete) == ("unclear", 0.5)
+
+
 def test_a_tilt_that_hides_part_of_a_gap_has_a_negative_share(rng):
     why = why_of(tilted(rng, signals=(3, 0.3), tilts=(2, 0)))
 

@@ -8,8 +8,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from scripted import error
-from studies import at, cli, desk, edit, results_of, right, routing_study, scores_of
-from tilted import is_a_probe, ticket, tilted
+from studies import (
+    QUEUES,
+    at,
+    cli,
+    desk,
+    edit,
+    results_of,
+    right,
+    routing_study,
+    scores_of,
+)
+from tilted import is_a_probe, listing, ticket, tilted
 
 import promptdial
 
@@ -55,6 +65,22 @@ def test_a_run_says_what_the_tilt_explains_and_quotes_items_only_in_private(
 
     assert len(set(re.findall(r"Ticket \d+", report_of(study)))) >= 10
     assert "Ticket" not in json.dumps(results_of(study)["why"])
+
+
+def test_a_model_that_a_tilt_holds_at_chance_is_sent_to_fix(tmp_path, serve):
+    def all_tilted(body):
+        if is_a_probe(body):
+            return tilted(body)
+        logprobs = dict.fromkeys(QUEUES, -9.0) | {right(body): -7.0}
+        logprobs["billing"] += 5 if desk(body) else 0
+        return listing(logprobs)
+
+    model = at(serve(all_tilted), scoring="likelihood")
+    study = routing_study(tmp_path, model, people=20, items=9)
+
+    ran = cli("run", study, "--yes")
+
+    assert "What to do: The model does better once its lean" in ran.text
 
 
 def test_written_replies_show_how_often_each_label_is_given(tmp_path, serve):

@@ -21,6 +21,9 @@ _ENDS_OF_INTERVAL = ((1 - INTERVAL_LEVEL) / 2, (1 + INTERVAL_LEVEL) / 2)
 _VISIBLE = 0.05
 # The tilt explains little if it is shown to explain less than this share.
 _LITTLE = 0.25
+# With fewer items, or more answers that lack a label, some of a tilt is left in.
+_ENOUGH_ITEMS = 20
+_NOTABLE_INCOMPLETE = 0.05
 
 
 class TiltFinding(StrEnum):
@@ -61,7 +64,19 @@ class Coverage:
     measured: list[str]
     at_chance: list[str]  # among the measured, once the tilt is removed
     unmeasured: dict[str, Unmeasured]
+    few_items: list[str]  # among the measured
     incomplete: float  # the share of measured answers that lack some label's likelihood
+
+    @property
+    def lacks_labels(self) -> bool:
+        return self.incomplete >= _NOTABLE_INCOMPLETE
+
+    @property
+    def is_full(self) -> bool:
+        """Whether any tilt that there is would have been removed."""
+        with_no_tilt = {Unmeasured.NO_LABELS, Unmeasured.CALIBRATED}
+        none_missed = set(self.unmeasured.values()) <= with_no_tilt
+        return none_missed and not self.few_items and not self.lacks_labels
 
 
 @dataclass(frozen=True)
@@ -117,6 +132,7 @@ def model_tilt(cube: ScoreCube, model: int, untilted: Untilted, seed: int) -> Mo
         interval=_interval_of_narrowing(before, after, seed),
         is_real=True,
         at_chance=untilted.mostly_at_chance(cube.weights(untilted.measured)),
+        is_fully_measured=coverage.is_full,
     )
     return ModelTilt(name, coverage, spread, float(before.mean()), float(after.mean()))
 
@@ -151,6 +167,7 @@ def gap_tilt(cube: ScoreCube, stated: StatedGap, untilted: Untilted) -> GapTilt:
         interval=(narrowing.gap - half_width, narrowing.gap + half_width),
         is_real=stated.beyond_chance,
         at_chance=untilted.mostly_at_chance(stated.weights),
+        is_fully_measured=coverage.is_full,
     )
     gains_of_groups = float(of_worse.scores.mean()), float(of_better.scores.mean())
     return GapTilt(coverage, gap, *gains_of_groups)
@@ -173,6 +190,7 @@ def _part(
     interval: tuple[float, float],
     is_real: bool,
     at_chance: bool,
+    is_fully_measured: bool,
 ) -> TiltPart:
     low, high = interval
     if not is_real or before < _VISIBLE:
@@ -183,7 +201,7 @@ def _part(
         finding = TiltFinding.EXPLAINS
     elif high < 0 and after - before >= _VISIBLE:
         finding = TiltFinding.WIDENS
-    elif high < _LITTLE * before:
+    elif high < _LITTLE * before and is_fully_measured:
         finding = TiltFinding.LITTLE
     else:
         finding = TiltFinding.UNCLEAR
@@ -200,9 +218,11 @@ def _coverage(cube: ScoreCube, untilted: Untilted, weights: np.ndarray) -> Cover
         if weights[column] > 0
     }
     incomplete = untilted.incomplete[untilted.measured & (weights > 0)]
+    item_counts = known_mean(known_mean(cube.values("n")))
     return Coverage(
         measured=names(untilted.measured),
         at_chance=names(untilted.at_chance),
         unmeasured=unmeasured,
+        few_items=names(untilted.measured & (item_counts < _ENOUGH_ITEMS)),
         incomplete=float(incomplete.mean()) if incomplete.size else 0.0,
     )

@@ -103,5 +103,5 @@ def _rescored(
 
     after, by_guessing = np.split(scores, 2)
     luck = most_by_luck(float(by_guessing.mean()), len(classes))
-    incomplete = ~np.isfinite(logprobs).all(axis=-1)
+    incomplete = np.isneginf(logprobs).any(axis=-1)
     return after, luck, float(incomplete.mean())

@@ -83,6 +83,11 @@ def _in_words(step: NextStep, findings: Findings, means: Means) -> str:
         case NextStep.MEND_ERRORS:
             read = means.read("Read the errors")
             return f"Many requests failed. {read}, mend their cause, and {means.again}."
+        case NextStep.CHECK_THE_MODEL if _only_leans(findings):
+            return (
+                "The model does better once its lean towards one label is removed. "
+                f"Test that remedy with {means.call('fix')}."
+            )
         case NextStep.CHECK_THE_MODEL:
             read = means.read("read some replies")
             return (
@@ -132,6 +137,13 @@ def _in_words(step: NextStep, findings: Findings, means: Means) -> str:
             return f"Whenever the model or its instructions change, {means.check}."
         case _:
             assert_never(step)
+
+
+def _only_leans(findings: Findings) -> bool:
+    """Whether the model that seems useless would be of use if it were calibrated."""
+    verdict = findings.pressing_verdict
+    helped = [tilt.model for tilt in findings.why.models if tilt.calibrating_helps]
+    return verdict is not None and verdict.model in helped
 
 
 def _test_remedies(means: Means) -> str:

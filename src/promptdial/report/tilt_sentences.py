@@ -23,13 +23,13 @@ WHAT_A_LEAN_IS = (
 )
 METHOD = (
     "Each prompt's lean was measured on other items than the one being scored, and "
-    "taken out of the stored answers. Nothing was asked again, and the verdict goes by "
-    "the answers as they were given."
+    "taken out of the stored answers. Nothing was asked again, a failed request stays "
+    "a failure, and the verdict goes by the answers as they were given."
 )
 
 _AT_CHANCE = "the model does little or no better than guessing"
+_MAY_EXPLAIN_MORE = "some of the lean may remain, and it may explain more than this"
 _MOST_DATASETS_NAMED = 3
-_NOTABLE_INCOMPLETE = 0.05
 # In points. A group that loses less has not clearly lost anything.
 _NOTABLE_LOSS = 1.0
 
@@ -76,8 +76,8 @@ def gap_sentence(tilt: GapTilt, gap: TiltPart, facing: Facing) -> str:
             return f"The lean hides part of the gap: without it, {outcome}."
         case TiltFinding.UNCLEAR:
             return (
-                f"Without the lean, {outcome}. That change could be chance, "
-                "so it is unclear how much of the gap the lean explains."
+                "It is unclear how much of the gap the lean explains: "
+                f"without it, {outcome}."
             )
         case TiltFinding.AT_CHANCE:
             return (
@@ -131,7 +131,10 @@ def spread_sentence(tilt: ModelTilt, spread: TiltPart) -> str:
         case TiltFinding.WIDENS:
             lead = f"The lean explains none {of_spread}: without it, {outcome}."
         case TiltFinding.UNCLEAR:
-            lead = f"Without the lean, {outcome}. That change could be chance."
+            lead = (
+                f"It is unclear how much {of_spread} the lean explains: "
+                f"without it, {outcome}."
+            )
         case TiltFinding.AT_CHANCE:
             lead = (
                 f"Without the lean {_AT_CHANCE}, so people would only be served "
@@ -185,11 +188,13 @@ def coverage_sentences(coverage: Coverage) -> list[str]:
     if coverage.at_chance and coverage.at_chance != coverage.measured:
         datasets = _named(coverage.at_chance)
         sentences.append(f"On {datasets}, {_AT_CHANCE} without the lean.")
-    if coverage.incomplete >= _NOTABLE_INCOMPLETE:
+    if coverage.few_items:
+        datasets = _named(coverage.few_items)
+        sentences.append(f"With so few items on {datasets}, {_MAY_EXPLAIN_MORE}.")
+    if coverage.lacks_labels:
         sentences.append(
-            f"For {coverage.incomplete:.0%} of the answers, the server failed or did "
-            "not say how likely every label was, so these figures are rough. "
-            "A failed request stays a failure."
+            f"In {coverage.incomplete:.0%} of the answers the server did not say how "
+            f"likely every label was, so {_MAY_EXPLAIN_MORE}."
         )
     return sentences
 
