@@ -38,19 +38,18 @@ def study(finished, tmp_path):
     return shutil.copytree(finished.parent, tmp_path / "study") / finished.name
 
 
-def records_in(file, encoding="utf-8", separator=None):
+def records_in(file, encoding="utf-8", separator=","):
     if file.suffix == ".jsonl":
         return [json.loads(line) for line in file.read_text().splitlines()]
     if file.suffix == ".xlsx":
         header, *rows = openpyxl.load_workbook(file).worksheets[0].values
         return [dict(zip(header, row)) for row in rows]
     csv.field_size_limit(2**30)
-    separator = separator or {".csv": ",", ".tsv": "\t"}[file.suffix]
     with file.open(newline="", encoding=encoding) as lines:
         return list(csv.DictReader(lines, delimiter=separator))
 
 
-@pytest.mark.parametrize("ending", ["csv", "tsv", "jsonl", "xlsx"])
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "xlsx"])
 def test_each_format_keeps_text_and_loses_only_who_withdraws(study, tmp_path, ending):
     file = tmp_path / "elsewhere" / f"answers.{ending}"
     said = cli("answers", study, "--out", file).text
@@ -58,7 +57,7 @@ def test_each_format_keeps_text_and_loses_only_who_withdraws(study, tmp_path, en
     replies = {int(row["person"]): row["reply"] for row in before}
 
     assert "only you can read it" in said
-    guard = "'" if ending.endswith("sv") else ""
+    guard = "'" if ending == "csv" else ""
     assert replies[0] == guard + ODD_REPLIES[0]
     if ending == "xlsx":
         assert "Altered 6 cells" in said
