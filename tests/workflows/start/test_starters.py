@@ -1,9 +1,11 @@
 """`init` and `demo`."""
 
+import json
 import subprocess
 import sys
 import zipfile
 
+from local_models import write_tiny_model
 from studies import ROOT, SMALL_MODEL, cli
 
 from promptdial.study.settings import StudySettings
@@ -36,3 +38,14 @@ def test_the_demo_runs_from_a_built_wheel_outside_the_checkout(tmp_path, small_m
     report = tmp_path / "promptdial-demo/results/report.html"
     assert str(report) in said
     assert "model-written" in report.read_text()
+
+
+def test_the_demo_ends_with_what_a_fix_does(tmp_path, small_model):
+    model = tmp_path / "tiny"
+    write_tiny_model("llama3", model, tokeniser_folder=small_model)
+    said = cli("demo", tmp_path / "demo", "--model", model, "--items", 8).text
+    outcome = json.loads((tmp_path / "demo/results/fix.json").read_text())
+    assert list(outcome["tried"]) == ["calibration"]
+    assert said.index("report.html") < said.index("fix.html")
+    verdicts = json.loads((tmp_path / "demo/results/results.json").read_text())
+    assert verdicts["verdicts"]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from promptdial.core.progress import Progress
 from promptdial.models.local.spec import LocalSpec
 from promptdial.outputs.new_files import create, require_unused
+from promptdial.remedies.registry import RemedySpec
 from promptdial.study.settings import StudySettings
 from promptdial.tables.writing import csv_bytes
 from promptdial.tasks.downloads import BenchmarkFiles
@@ -57,6 +58,10 @@ def demo_settings(
     items: int | None,
 ) -> StudySettings:
     """The demo's settings, with another local model or number of items if given."""
+    if not settings.remedies:  # the default ones would take far longer
+        calibration = RemedySpec.model_validate({"calibrate": True})
+        remedies = {"calibration": calibration}
+        settings = settings.model_copy(update={"remedies": remedies})
     if items:
         settings = settings.model_copy(update={"items": items})
     if not model:
