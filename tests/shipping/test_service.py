@@ -101,6 +101,9 @@ def test_a_study_and_a_service_calibrate_as_fix_did(tmp_path, serve, monkeypatch
     assert by_answer["fixed"] == 100 > by_answer["m"]
     assert "A fix learnt from 6 items" in " ".join(results.notes)
     assert results.left_out["could_hide_gap"].tolist() == [True]
+    results.save(tmp_path / "saved")
+    why = json.loads((tmp_path / "saved/results.json").read_text())["why"]
+    assert list(why["models"][0]["unmeasured"].values()) == ["calibrated"]
 
     calls = []
 
