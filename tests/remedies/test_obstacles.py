@@ -29,7 +29,7 @@ def test_defaults_that_cannot_apply_are_left_out_with_a_note(tmp_path):
     page = (tmp_path / "results/fix.html").read_text()
     assert list(results_of(study, "fix.json")["remedies"]) == ["format line"]
     for text in (terminal, page):
-        assert text.count("cannot apply and was not tried") == 3
+        assert text.count("cannot apply and was not tried") == 4
 
 
 def test_a_listed_remedy_that_cannot_apply_is_an_error(tmp_path):
