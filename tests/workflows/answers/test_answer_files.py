@@ -87,8 +87,8 @@ def test_it_writes_over_nothing_of_the_users(study, name):
 
 
 def test_withdrawal_keeps_what_was_done_in_a_spreadsheet(study):
-    names = ("resaved.csv", "noted.xlsx", "cut.csv")
-    resaved, noted, cut = files = [study.parent / name for name in names]
+    names = ("resaved.csv", "noted.xlsx", "cut.csv", "moved.csv")
+    resaved, noted, cut, moved = files = [study.parent / name for name in names]
     for file in files:
         cli("answers", study, "--out", file)
     # Excel drops the zeros from ids, and saves in its own way.
@@ -99,6 +99,7 @@ def test_withdrawal_keeps_what_was_done_in_a_spreadsheet(study):
     book.create_sheet("picked").append(["person"])
     book["picked"].append(["001"])
     book.save(noted)
+    moved.rename(study.parent / "kept.csv")
 
     said = cli("withdraw", study, "001", "--yes").text
 
@@ -109,6 +110,7 @@ def test_withdrawal_keeps_what_was_done_in_a_spreadsheet(study):
     assert book.active["Z2"].value == "001"
     assert list(book["picked"].values) == [("person",)]
     assert f"- {cut}, which was left" in said
+    assert f"{moved}, if you have moved" in said
     cli("answers", study, "--out", resaved, expect=2)
 
 

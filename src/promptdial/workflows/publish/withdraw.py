@@ -131,7 +131,8 @@ def _withdraw(study: Study, people: list[str]) -> list[str]:
         path for path in store.outputs.existing(ANSWERS) if path not in left_alone
     ]
     lines += [f"Their rows are gone from {path}." for path in cleared]
-    return lines + _what_is_left_to_do(users_files, left_alone)
+    gone = [path for path in store.outputs.recorded(ANSWERS) if not path.is_file()]
+    return lines + _what_is_left_to_do(users_files, left_alone, gone)
 
 
 def _what_was_done(result_files: list[Path], left_alone: list[Path]) -> str:
@@ -144,7 +145,9 @@ def _what_was_done(result_files: list[Path], left_alone: list[Path]) -> str:
     )
 
 
-def _what_is_left_to_do(users_files: list[str], left_alone: list[Path]) -> list[str]:
+def _what_is_left_to_do(
+    users_files: list[str], left_alone: list[Path], gone: list[Path]
+) -> list[str]:
     lines = ["PromptDial cannot recall, so see to these yourself:"]
     for name in users_files:
         lines.append(f"- your own file {name} (the person is skipped when it is read)")
@@ -153,6 +156,8 @@ def _what_is_left_to_do(users_files: list[str], left_alone: list[Path]) -> list[
             f"- {path}, which was left as it is: it holds your changes, is read by the "
             "study, or cannot be changed from here"
         )
+    for path in gone:
+        lines.append(f"- the answers that were in {path}, if you have moved that file")
     for copies in _ALWAYS_BEYOND_RECALL:
         lines.append(f"- {copies}")
     return lines
