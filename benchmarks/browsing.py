@@ -19,11 +19,11 @@ import requests
 
 from promptdial.core.answer_rows import OUTCOMES
 from promptdial.core.calls import Answer
-from promptdial.running.answer_blocks import Mark
+from promptdial.running.marks import Mark, packed
 from promptdial.study.study import Study
 from promptdial.workflows.answers.source import stored_answers
-from promptdial.workflows.answers.view import memory
-from promptdial.workflows.answers.view.catalogue import Catalogue, packed
+from promptdial.workflows.answers.view.catalogue import Catalogue
+from promptdial.workflows.audit import kept_marks
 from promptdial.workflows.audit.preparing import prepare
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests/support"))
@@ -79,11 +79,11 @@ def write_study(folder):
 
 
 def write_scores(path):
-    """Leaves the file that a whole reading would, without the minutes that it takes."""
+    """Leaves the file that `run` would, without the minutes that it takes."""
     with Study.from_file(path) as study:
         catalogue = Catalogue(stored_answers(study))
-        signatures = memory.signatures_of(catalogue, study)
-        stamps = memory.stamps_of(catalogue.strips, study.store)
+        signatures = kept_marks.signatures_of(catalogue.asked, study)
+        stamps = kept_marks.stamps_of(catalogue.asked, study.store)
         # They were stored in the catalogue's order.
         query = "SELECT key, substr(text, 1, 30) FROM answers ORDER BY rowid"
         stored = iter(study.store.database.rows(query))
@@ -94,8 +94,8 @@ def write_scores(path):
                 Mark(100 * (listed.item.references[0] in opening), SCORED, key)
                 for listed, (key, opening) in zip(catalogue.items, stored)
             ]
-            remembered[signature] = memory.Remembered(stamp, packed(marks))
-        memory.save(remembered, study.store, withdrawals=0)
+            remembered[signature] = kept_marks.Remembered(stamp, packed(marks))
+        kept_marks.save(remembered, study.store, withdrawals=0)
 
 
 def cpu_seconds(process):
@@ -142,7 +142,7 @@ def measure_scoring(path):
 
 
 def measure_pages(path):
-    with opened(path, "Opening again") as (process, fetch):
+    with opened(path, "Opening with the scores kept") as (process, fetch):
         while fetch("progress").json()["reading"]:
             time.sleep(0.5)
         print(f"  all answers checked after {cpu_seconds(process):.1f} CPU s")

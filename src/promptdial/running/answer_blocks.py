@@ -7,11 +7,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import NamedTuple
 
 import pandas as pd
 
-from promptdial.core.answer_rows import OUTCOMES, UNFINISHED, AnswerRow
+from promptdial.core.answer_rows import UNFINISHED, AnswerRow
 from promptdial.core.calls import Answer, Exchange
 from promptdial.core.errors import RunStopped
 from promptdial.core.records import Outcome, item_names
@@ -22,12 +21,9 @@ from promptdial.running.conversations import Turn
 from promptdial.running.draws import DrawScorer, MarkedAnswer
 from promptdial.running.grid import Block
 from promptdial.running.judging import Judging
+from promptdial.running.marks import MISSING, OUTCOME_CODES, Mark
 from promptdial.store.answers import Answers
 
-# Among the outcomes of a `Mark`: the request has no stored answer.
-MISSING = -1
-
-_CODES = {outcome: code for code, outcome in enumerate(OUTCOMES)}
 _BETWEEN_REFERENCES = " | "
 
 
@@ -56,14 +52,6 @@ class AskedBlock:
         """The same, but fit to outlive its study."""
         judge = self.judge and closed_model(self.judge)
         return replace(self, block=closed_block(self.block), judge=judge)
-
-
-class Mark(NamedTuple):
-    """One answer's score and outcome."""
-
-    score: float  # NaN where there is no answer, or it has no mark
-    outcome: int  # a place in `OUTCOMES`, or `MISSING`
-    key: bytes  # what its last reply is stored under
 
 
 class AnswerBlock:
@@ -126,13 +114,12 @@ class AnswerBlock:
         """What became of one answer, without its texts. It is quicker than `row`."""
         cell = (self._block.prompts[person], self._block.dataset.items[item], repeat)
         try:
-            ending, marked, _ = self._scorer.mark(*cell)
+            return self._scorer.mark(*cell).in_brief
         except RunStopped:
             turns = self._answered_turns(person, item, repeat)
             if not turns:
                 return Mark(math.nan, MISSING, b"")
-            return Mark(math.nan, _CODES[UNFINISHED], turns[-1].request.key)
-        return Mark(marked.points, _CODES[marked.outcome], ending.request.key)
+            return Mark(math.nan, OUTCOME_CODES[UNFINISHED], turns[-1].request.key)
 
     def _places(
         self, people: Sequence[int] | None = None

@@ -17,6 +17,7 @@ from promptdial.running.deliveries import Deliveries
 from promptdial.running.errors_met import ErrorsMet
 from promptdial.running.grid import Block
 from promptdial.running.judging import Judging
+from promptdial.running.marks import OUTCOME_CODES, Mark, packed
 from promptdial.running.reply_languages import ReplyLanguages
 from promptdial.running.spending import Spend
 from promptdial.running.unsettled import Marked, Stakes, is_in_doubt, stakes_of
@@ -44,6 +45,7 @@ class Draw(NamedTuple):
     item_failures: list[bool]  # whether the request itself failed
     labels_given: Counter[str]  # empty if the task has no labels
     item_logprobs: list[tuple[float, ...]]  # of each label, where they were asked for
+    marks: np.ndarray  # a `MARK` for each item
 
 
 class MarkedAnswer(NamedTuple):
@@ -52,6 +54,11 @@ class MarkedAnswer(NamedTuple):
     ending: Ending
     marked: Marked
     judges_reply: str  # the one that holds the mark, if a judge gave one
+
+    @property
+    def in_brief(self) -> Mark:
+        outcome = OUTCOME_CODES[self.marked.outcome]
+        return Mark(self.marked.points, outcome, self.ending.request.key)
 
 
 def also_tasks(task: Task) -> list[Task]:
@@ -100,12 +107,15 @@ class DrawScorer:
 
     def score(self, prompt: Prompt, repeat: int) -> Draw:
         replies = []
+        marks = []
         limits = []
         item_turns = []
         item_logprobs = []
         asked_back = 0
         for item in self._block.dataset.items:
-            ending, reply, _ = self.mark(prompt, item, repeat)
+            answer = self.mark(prompt, item, repeat)
+            marks.append(answer.in_brief)
+            ending, reply, _ = answer
             self._add_to_totals(ending)
             limits.append(self._limit_on(ending))
             replies.append(reply)
@@ -137,6 +147,7 @@ class DrawScorer:
             item_failures=[marked.outcome is Outcome.FAILED for marked in replies],
             labels_given=self._labels_given(readings),
             item_logprobs=item_logprobs,
+            marks=packed(marks),
         )
 
     def _labels_given(self, readings: list[Reading]) -> Counter[str]:

@@ -23,6 +23,7 @@ from promptdial.running.errors_met import ErrorsMet
 from promptdial.running.grid import Block, total_size
 from promptdial.running.judging import Judging
 from promptdial.running.label_tally import LabelTally
+from promptdial.running.marks import MARK
 from promptdial.running.spending import Spend
 from promptdial.running.stock_replies import only_reply, people_with_stock_replies
 from promptdial.scoring.label_answers import LabelAnswers
@@ -47,6 +48,7 @@ class BlockScores:
     item_losses: np.ndarray
     item_turns: np.ndarray  # likewise, the person's messages
     item_failures: np.ndarray  # likewise, the share of its requests that failed
+    marks: np.ndarray  # [prompts, items, repeats] of `MARK`
     rows: list[ScoreRow]  # by the task's own metric
     also_rows: list[ScoreRow]  # by its `also` metrics
     # The mean probability that the model gave to all the labels together, if they were
@@ -111,6 +113,7 @@ def _score_block(
     item_losses = np.zeros(shape, np.float32)
     item_turns = np.ones(shape, np.float32)
     item_failures = np.zeros(shape, np.float32)
+    marks = np.zeros((*shape, len(block.draws)), MARK)
     labels = LabelTally(block)
     rows = []
     also_rows = []
@@ -121,6 +124,7 @@ def _score_block(
         item_points[index] = known_mean(points_by_draw)
         item_turns[index] = np.mean([draw.item_turns for draw in draws], axis=0)
         item_failures[index] = np.mean([draw.item_failures for draw in draws], axis=0)
+        marks[index] = np.column_stack([draw.marks for draw in draws])
         for draw in draws:
             item_gains[index] += draw.stakes[0].item_gains / len(draws)
             item_losses[index] += draw.stakes[0].item_losses / len(draws)
@@ -144,6 +148,7 @@ def _score_block(
         item_losses=item_losses,
         item_turns=item_turns,
         item_failures=item_failures,
+        marks=marks,
         rows=_marked(rows, stock),
         also_rows=_marked(also_rows, stock),
         label_mass=scorer.label_mass,

@@ -18,6 +18,7 @@ SHEET = "sheet"
 ANSWERS = "answers"  # a table of them, which like a sheet loses only the person's rows
 
 _CHECKSUMS_FACT = "checksums of {name}"
+_LATEST_FACT = "latest {name}"
 
 
 class SheetRowOwner(NamedTuple):
@@ -25,6 +26,13 @@ class SheetRowOwner(NamedTuple):
 
     row: str  # the value in its `id` column
     person: str
+
+
+class LatestReport(NamedTuple):
+    """Where a verdict's JSON was last written."""
+
+    path: Path
+    basis: str  # names the study as it then was; empty if that is not known
 
 
 class Outputs:
@@ -59,6 +67,18 @@ class Outputs:
     def note_checksums(self, path: Path, checksums: list[str]) -> None:
         fact = _CHECKSUMS_FACT.format(name=self._stored_name(path))
         self._database.set_fact(fact, checksums)
+
+    def note_latest(self, report: LatestReport) -> None:
+        fact = _LATEST_FACT.format(name=report.path.name)
+        self._database.set_fact(fact, [self._stored_name(report.path), report.basis])
+
+    def latest(self, name: str) -> LatestReport | None:
+        """The report with this file name. Release 1 noted none."""
+        noted = self._database.fact(_LATEST_FACT.format(name=name))
+        if noted is None:
+            return None
+        path, basis = noted
+        return LatestReport(self._study_folder / path, basis)
 
     def recorded(self, kind: str) -> list[Path]:
         """The files of one kind, though some may have been moved aside or deleted."""

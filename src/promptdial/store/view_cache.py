@@ -1,4 +1,4 @@
-"""The file beside a store in which `view` keeps scores, to open quickly next time."""
+"""The file beside a store that keeps answers' scores, so that `view` opens quickly."""
 
 from pathlib import Path
 

@@ -69,7 +69,7 @@ def _on_what_is_missing(stored: StoredAnswers, tally: _Tally) -> list[str]:
     if tally.unfinished:
         notes.append(
             f"Unfinished: {counted(tally.unfinished, 'answer')}, with no score until a "
-            "follow-up, the reader or the judge is asked."
+            "follow-up, a calibration, the reader or the judge is asked."
         )
     if notes:
         notes.append(

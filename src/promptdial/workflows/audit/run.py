@@ -39,6 +39,7 @@ from promptdial.workflows.audit.features import (
 from promptdial.workflows.audit.fixed_blocks import Fixing, failed_calibrations
 from promptdial.workflows.audit.item_texts import texts_of_widest_items
 from promptdial.workflows.audit.judge_marks import JudgedRun
+from promptdial.workflows.audit.kept_marks import keep_marks
 from promptdial.workflows.audit.missing import missing_by_group
 from promptdial.workflows.audit.preparing import PreparedRun, after_pilot, prepare
 from promptdial.workflows.audit.reading_record import with_reading_ids
@@ -46,10 +47,11 @@ from promptdial.workflows.audit.results import RunResult
 from promptdial.workflows.audit.run_warnings import run_warnings
 
 
-def run_study(prepared: PreparedRun) -> RunResult:
+def run_study(prepared: PreparedRun, *, for_view: bool = False) -> RunResult:
     """Gets the answers that the store lacks, scores them all, and compares the groups.
 
     If any answer cannot be had, the result has no verdicts, and its `failure` says why.
+    With `for_view`, the answers' marks are kept for that command.
     """
     study = prepared.study
     dispatcher = prepared.dispatcher
@@ -63,6 +65,8 @@ def run_study(prepared: PreparedRun) -> RunResult:
     except PromptDialError as error:
         return _stopped(prepared, error)
 
+    if for_view:
+        keep_marks(study, prepared.asked, scored)
     prepared = replace(prepared, account=prepared.account + failed_calibrations(scored))
     record = replace(_record_after_sending(prepared), features=features)
     rows = []

@@ -13,6 +13,7 @@ from promptdial.outputs.new_work import NewWork
 from promptdial.study.study import Study
 from promptdial.tables.json_files import read_json
 from promptdial.workflows.audit.analyze_arguments import analyze_as_asked
+from promptdial.workflows.audit.latest_report import note_report
 from promptdial.workflows.audit.looks import after_results_in, noting_the_look
 from promptdial.workflows.audit.preparing import PreparedRun
 from promptdial.workflows.audit.reading_record import remember_results
@@ -29,7 +30,7 @@ def run_and_save(prepared: PreparedRun, folder: OutputFolder) -> RunResult:
     If writing would harm one of the user's files, it stops before paying for anything.
     """
     _check_room(prepared, folder)
-    result = noting_the_look(prepared.study, run_study(prepared))
+    result = noting_the_look(prepared.study, run_study(prepared, for_view=True))
     if not result.failure:  # only whole sets of answers replace the earlier ones
         prepared.study.store.epochs.make_current(prepared.epoch)
         note_fixed_sizes(prepared.study.store, prepared.fixed_sizes)
@@ -41,7 +42,9 @@ def save(study: Study, result: RunResult, folder: OutputFolder, command: str) ->
     """Writes the files. The store lists them, so that a withdrawal can reach them."""
     result.write(folder, command, study.store, study.input_files())
     if not result.failure:
-        remember_results(study.store, read_json(folder.path / "results.json"))
+        record = folder.path / "results.json"
+        remember_results(study.store, read_json(record))
+        note_report(study, record, result.asked)
 
 
 def analyze_and_save(

@@ -8,7 +8,6 @@ from promptdial.core.errors import Declined, RunStopped
 from promptdial.outputs.folder import OutputFolder
 from promptdial.outputs.names import STRESS
 from promptdial.outputs.summary_files import SummaryFiles
-from promptdial.outputs.verdicts import write_verdict
 from promptdial.report.age_sentences import reuse_notes
 from promptdial.report.run_record import RunRecord
 from promptdial.report.verdict_box import INCOMPLETE
@@ -28,13 +27,14 @@ from promptdial.workflows.check.wording_baseline import WordingBaseline
 from promptdial.workflows.check.wording_change import against_baseline
 from promptdial.workflows.check.wording_gate import on_effects
 from promptdial.workflows.stress.item_points import readings_of
-from promptdial.workflows.stress.page import STRESS_FILES, stress_files
+from promptdial.workflows.stress.page import STRESS_FILES
 from promptdial.workflows.stress.result import StressResult
 from promptdial.workflows.stress.run import (
     PreparedStress,
     ask_wordings,
     prepare_stress,
 )
+from promptdial.workflows.stress.saving import save_stress
 from promptdial.workflows.stress.wordings import COMPARISON
 
 _ONLY_WORDINGS = (
@@ -136,7 +136,7 @@ def _asked_and_decided(
     except RunStopped as error:
         return replace(unfinished, failure=error)
 
-    write_verdict(folder, STRESS, stress_files(result))
+    save_stress(study, folder, result)
     if baseline:
         decisions = against_baseline(result, baseline, study.settings)
     else:

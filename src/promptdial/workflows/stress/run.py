@@ -24,6 +24,7 @@ from promptdial.workflows.audit.describing import (
     with_readers_work,
 )
 from promptdial.workflows.audit.fixed_blocks import Settled, failed_calibrations
+from promptdial.workflows.audit.kept_marks import keep_marks
 from promptdial.workflows.audit.run_warnings import run_warnings
 from promptdial.workflows.stress.asked import asked_wordings, note_options
 from promptdial.workflows.stress.blocks import blocks_of, wording_scores
@@ -113,10 +114,12 @@ def ask_wordings(
         indices = [_indices(scores, dispatcher) for scores in indexed]
 
     judge = judge_in(study.models.judge, *epochs.noted(STAGE))
+    asked = asked_wordings(plan, [part.block for part in scored], judge)
+    keep_marks(study, asked, scored)
     return replace(
         _result(study, plan, scored, indices, asking.reuse(), settled),
         store=study.store.database.path.resolve(),
-        asked=asked_wordings(plan, [part.block for part in scored], judge),
+        asked=asked,
         is_the_study=settings == study.settings.stress and is_of_wordings(study),
     )
 

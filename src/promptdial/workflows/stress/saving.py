@@ -8,6 +8,7 @@ from promptdial.outputs.names import STRESS
 from promptdial.outputs.verdicts import write_verdict
 from promptdial.study.settings import StressSettings
 from promptdial.study.study import Study
+from promptdial.workflows.audit.latest_report import note_report
 from promptdial.workflows.stress.page import STRESS_FILES, stress_files
 from promptdial.workflows.stress.questions.plan import plan_of
 from promptdial.workflows.stress.questions.review import put_up_for_review
@@ -64,5 +65,10 @@ def stress_and_save(
     """If writing would harm one of the user's files, it stops before paying."""
     folder.check_free(STRESS_FILES)
     result = stress(study, settings, fresh=fresh)
-    write_verdict(folder, STRESS, stress_files(result))
+    save_stress(study, folder, result)
     return result
+
+
+def save_stress(study: Study, folder: OutputFolder, result: StressResult) -> None:
+    write_verdict(folder, STRESS, stress_files(result))
+    note_report(study, folder.path / "stress.json", result.asked)

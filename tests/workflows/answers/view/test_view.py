@@ -3,6 +3,8 @@
 import re
 import shutil
 import threading
+from contextlib import closing
+from unittest import mock
 
 import pytest
 from judged import judged_study, worth
@@ -23,12 +25,12 @@ from studies import (
     wrong,
 )
 from viewing import TOKEN, answer_only, viewing
-from worded import Adder, worded_study
+from worded import Adder, worded_study, write_pairs
 
 from promptdial.running.answer_blocks import AnswerBlock
 from promptdial.store import Store
-from promptdial.workflows.answers.view import memory
-from promptdial.workflows.answers.view.reported import leading_gap_in
+from promptdial.workflows.answers.view.reported import lead_of
+from promptdial.workflows.audit import kept_marks
 
 MARKUP = '<script>alert("x")</script> לא 100%'
 
@@ -82,7 +84,7 @@ def test_it_opens_on_the_reports_gap_and_the_items_that_hold_it(finished, viewer
     }
     page = viewer.text()
     assert "on which “terse” does worse than “full”" in page
-    assert "The report leads with these two" in page
+    assert f"leads with these two: {results_of(finished)['headline']}" in page
     assert "“terse” average 75.0 points, and those of “full” 97.2" in page
     assert "worse on 2 items, and better on 1" in page
     assert "differ by chance too" in page
@@ -163,7 +165,7 @@ def test_with_nothing_stored_it_names_the_command_to_run(tmp_path, serve):
 
 
 def test_whoever_withdraws_leaves_the_open_page_and_its_file(copy, monkeypatch):
-    monkeypatch.setattr(memory, "_FEWEST_TO_SAVE", 1)
+    monkeypatch.setattr(kept_marks, "_FEWEST_TO_SAVE", 1)
     cache = copy.with_suffix(".sqlite-view")
     with viewing(copy) as viewer:
         assert viewer.count(person="003") == 6
@@ -177,15 +179,15 @@ def test_whoever_withdraws_leaves_the_open_page_and_its_file(copy, monkeypatch):
         assert ">003<" not in viewer.html("/answers")
 
     store = Store(copy.with_suffix(".sqlite"))
-    marks = memory.load(store)
+    marks = kept_marks.load(store)
     assert len(marks) == 11
-    memory.save(marks, store, withdrawals=0)  # as if it had not seen the withdrawal
+    kept_marks.save(marks, store, withdrawals=0)  # as if it had not seen the withdrawal
     assert not cache.exists()
     store.close()
 
 
 def test_reopening_scores_only_what_has_changed(copy, monkeypatch):
-    monkeypatch.setattr(memory, "_FEWEST_TO_SAVE", 1)
+    monkeypatch.setattr(kept_marks, "_FEWEST_TO_SAVE", 1)
     scored = []
     mark = AnswerBlock.mark
 
@@ -208,6 +210,30 @@ def test_reopening_scores_only_what_has_changed(copy, monkeypatch):
     assert reopened(mark="wrong") == (9, 72)
 
 
+def test_commands_leave_the_marks_that_it_would_have_read(tmp_path, serve, monkeypatch):
+    monkeypatch.setattr(kept_marks, "_FEWEST_TO_SAVE", 1)
+    adder = Adder(short=[1])
+    server = serve(lambda body: (planted if "desk" in user_text(body) else adder)(body))
+    path = routing_study(tmp_path, at(server), people=4, repeats=2)
+    cli("run", path)
+    cli("stress", path, "--pairs", write_pairs(tmp_path, 3))
+    server.reply = wrong
+    cli("check", path, expect=None)
+
+    def kept_after_viewing():
+        with viewing(path) as viewer, closing(Store(store)) as opened:
+            assert viewer.count(mark="wrong") == 4 * 6 * 2 + 2
+            strips = kept_marks.load(opened).items()
+            return {name: (stamp, marks.tobytes()) for name, (stamp, marks) in strips}
+
+    store = path.with_suffix(".sqlite")
+    with mock.patch.object(AnswerBlock, "mark") as scoring:
+        left_by_commands = kept_after_viewing()
+    scoring.assert_not_called()
+    path.with_suffix(".sqlite-view").unlink()
+    assert kept_after_viewing() == left_by_commands
+
+
 def test_it_follows_a_run_that_holds_the_lock(copy):
     rows = stored(copy, "SELECT * FROM answers WHERE person >= '006'")
     forget(copy, "person >= '006'")
@@ -224,9 +250,9 @@ def test_it_follows_a_run_that_holds_the_lock(copy):
 
 def test_a_page_says_that_answers_are_still_being_read(copy, monkeypatch):
     go_on = threading.Event()
-    stamps_of = memory.stamps_of
+    stamps_of = kept_marks.stamps_of
     monkeypatch.setattr(
-        memory, "stamps_of", lambda *given: go_on.wait() and stamps_of(*given)
+        kept_marks, "stamps_of", lambda *given: go_on.wait() and stamps_of(*given)
     )
     with viewing(copy, patience=0) as viewer:
         try:
@@ -234,6 +260,14 @@ def test_a_page_says_that_answers_are_still_being_read(copy, monkeypatch):
         finally:
             go_on.set()
     assert all("Still reading the answers" in page for page in pages)
+
+
+def test_chance_is_shown_for_whichever_group_it_puts_behind(tmp_path, serve):
+    # One person fails everything, so every grouping has a gap of 20 points.
+    server = serve(lambda body: (wrong if desk(body) == 1 else right)(body))
+    path = answer_only(routing_study(tmp_path, at(server), people=10, items=3))
+    with viewing(path) as viewer:
+        assert "could well differ by 20 points" in viewer.text()
 
 
 def test_with_no_report_two_people_never_lead(copy):
@@ -250,10 +284,27 @@ def test_with_no_report_two_people_never_lead(copy):
         assert "“tiny” has only 2 people" in viewer.text(attribute="site")
 
 
+def test_it_follows_the_latest_report_and_says_if_that_is_old(tmp_path, serve):
+    server = serve(planted)
+    path = routing_study(tmp_path, at(server), items=5)
+    cli("run", path)
+    server.reply = lambda body: (right if desk(body) % 2 else wrong)(body)
+    cli("run", path, "--fresh", "--out", tmp_path / "later")
+    with viewing(path) as viewer:
+        assert "on which “full” does worse than “terse”" in viewer.text()
+        assert "The report leads with" in viewer.text()
+
+    people = tmp_path / "people.csv"
+    people.write_text(people.read_text().replace("000,full", "000,terse"))
+    with viewing(path) as viewer:
+        assert "the study has changed since" in viewer.text()
+        assert "The report leads with" not in viewer.text()
+
+
 def test_it_finds_the_leading_gap_in_a_report_of_release_1():
     # Its headline: "The group terse gets worse results than full on routing".
     report = ROOT / "tests/fixtures/format-1-full/baseline/results.json"
-    assert leading_gap_in(report) == ("m", "routing", "style", "full", "terse")
+    assert lead_of(report).comparison == ("m", "routing", "style", "full", "terse")
 
 
 def test_a_scenario_with_two_models_opens_on_the_one_with_a_gap(tmp_path, serve):
@@ -316,7 +367,7 @@ def test_a_failed_request_shows_its_error(copy):
 
 def test_wordings_show_one_item_in_both(tmp_path, serve):
     path = worded_study(tmp_path, serve(Adder(long=[1], short=[3, 5, 7])), pairs=10)
-    cli("stress", path)
+    cli("stress", path, "--out", tmp_path / "elsewhere")
     with viewing(path) as viewer:
         page = viewer.text()
         items = viewer.articles()
@@ -326,6 +377,6 @@ def test_wordings_show_one_item_in_both(tmp_path, serve):
     pair = r"Right.*Wording long Request add 0 to (\d).*Wrong.*short Request 0 \+ \1"
     assert sorted(re.search(pair, item)[1] for item in items) == ["3", "5", "7"]
 
-    shutil.rmtree(tmp_path / "results")
+    shutil.rmtree(tmp_path / "elsewhere")
     with viewing(path) as viewer:
         assert viewer.articles() == items

@@ -12,12 +12,10 @@ import numpy as np
 import pandas as pd
 
 from promptdial.core.records import Item, Prompt
-from promptdial.running.answer_blocks import MISSING, AnswerBlock, Mark
+from promptdial.running.answer_blocks import AnswerBlock
+from promptdial.running.marks import MARK, MISSING, Mark, packed
 from promptdial.workflows.answers.source import StoredAnswers
 
-# Half of a reply's key is enough to tell it from the others that a search finds.
-_KEY_BYTES = 8
-MARK = np.dtype([("score", "<f4"), ("outcome", "i1"), ("key", "<u8")])
 _UNREAD = Mark(np.nan, MISSING, b"")
 
 
@@ -63,6 +61,7 @@ class Catalogue:
     def __init__(self, stored: StoredAnswers) -> None:
         self.notes = stored.notes
         self.commands = stored.commands
+        self.asked = [block.asked for block in stored.blocks]
         self.strips = list(_strips_of(stored.blocks))
         # These two have a row for each strip.
         self.names = pd.DataFrame(
@@ -117,20 +116,6 @@ class Catalogue:
         strip = self.strips[self.strip_at[place]]
         item, repeat = divmod(int(place) - strip.places.start, strip.block.repeats)
         return strip, item, repeat
-
-
-def packed(marks: Sequence[Mark]) -> np.ndarray:
-    rows = [
-        (score, outcome, int.from_bytes(key[:_KEY_BYTES], "little"))
-        for score, outcome, key in marks
-    ]
-    return np.array(rows, MARK)
-
-
-def short_keys(keys: bytes) -> np.ndarray:
-    """The first half of each of the store's keys, which are given end to end."""
-    halves = np.frombuffer(keys, MARK["key"])
-    return halves[::2]
 
 
 def _size_of(block: AnswerBlock) -> int:

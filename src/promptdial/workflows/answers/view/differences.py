@@ -9,7 +9,8 @@ from scipy import sparse
 from promptdial.workflows.answers.view.catalogue import Catalogue
 from promptdial.workflows.answers.view.comparisons import FEWEST_PEOPLE, Comparison
 
-_SHUFFLES = 25
+_SHUFFLES = 40
+_LUCKY_SHARE = 0.9  # of random groupings stay within the gap that is given as luck
 _NO_DIFFERENCE = 1e-3  # points; scores are held in single precision
 
 
@@ -70,7 +71,7 @@ class Differences:
         return float(side.means[self._compared].mean())
 
     def widest_by_luck(self) -> float:
-        """The usual gap on the top item, if these people were grouped at random."""
+        """How wide the top item's gap could be, with these people grouped at random."""
         members = np.flatnonzero(self._in_better | self._in_worse)
         generator = np.random.default_rng(0)
         in_better = np.zeros((self._everyone, _SHUFFLES), bool)
@@ -80,8 +81,10 @@ class Differences:
             in_better[order[: self.better.size], shuffle] = True
             in_worse[order[self.better.size :], shuffle] = True
         gaps = self._grid.means(in_better)[0] - self._grid.means(in_worse)[0]
-        widest = np.nan_to_num(gaps[self._compared]).max(axis=0)
-        return float(np.median(widest.clip(min=0)))
+        gaps = np.nan_to_num(gaps[self._compared])
+        # The worse group is whichever fell behind, so luck gets that choice too.
+        gaps *= np.where(gaps.sum(axis=0) < 0, -1, 1)
+        return float(np.quantile(gaps.max(axis=0), _LUCKY_SHARE))
 
     def pairs(self, items: np.ndarray) -> list[tuple[int, int]]:
         """For each item, the better group's best answer and the worse one's worst."""

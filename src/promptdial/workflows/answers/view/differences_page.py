@@ -41,10 +41,12 @@ def differences_page(
             shown.append(Shown(number, catalogue.items[number], cards))
 
     attribute = comparison.attribute
+    reported = edition.reported
+    is_reported = reported is not None and reported.comparison == comparison
     return {
         "comparison": comparison,
         "is_possible": is_possible,
-        "is_reported": comparison == edition.reported,
+        "reported": reported if is_reported else None,
         "differences": differences,
         "paging": paging,
         "shown": shown,
@@ -68,7 +70,7 @@ def _is_possible(asked: Comparison, catalogue: Catalogue) -> bool:
 def _completed(asked: Comparison, edition: Edition) -> Comparison:
     """The comparison, with whatever the address leaves open chosen by the gaps."""
     catalogue = edition.catalogue
-    reported = edition.reported
+    reported = edition.reported.comparison if edition.reported else None
     if reported and all(mine in ("", its) for mine, its in zip(asked, reported)):
         # With the groups named, an empty dataset means all of them.
         return reported._replace(dataset=asked.dataset) if asked.better else reported

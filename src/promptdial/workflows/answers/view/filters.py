@@ -10,10 +10,11 @@ from werkzeug.datastructures import MultiDict
 
 from promptdial.core.answer_rows import OUTCOMES
 from promptdial.core.records import FULL_POINTS
-from promptdial.running.answer_blocks import MISSING, AnswerBlock
+from promptdial.running.answer_blocks import AnswerBlock
+from promptdial.running.marks import MISSING, short_keys
 from promptdial.store.answers import Answers
 from promptdial.text.placeholders import named_in, split_at_placeholders
-from promptdial.workflows.answers.view.catalogue import Catalogue, short_keys
+from promptdial.workflows.answers.view.catalogue import Catalogue
 
 MARKS = {"right": "Right", "partly": "Partly right", "wrong": "Wrong"}
 ORDERS = {

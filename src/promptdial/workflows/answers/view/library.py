@@ -14,13 +14,13 @@ import numpy as np
 
 from promptdial.core.errors import PromptDialError
 from promptdial.core.machine import return_freed_memory
+from promptdial.running.marks import packed
 from promptdial.study.study import Study
 from promptdial.workflows.answers.source import stored_answers
-from promptdial.workflows.answers.view import memory
-from promptdial.workflows.answers.view.catalogue import Catalogue, Strip, packed
-from promptdial.workflows.answers.view.comparisons import Comparison
-from promptdial.workflows.answers.view.memory import Memory, Remembered
-from promptdial.workflows.answers.view.reported import reported_gap
+from promptdial.workflows.answers.view.catalogue import Catalogue, Strip
+from promptdial.workflows.answers.view.reported import Reported, reported_gap
+from promptdial.workflows.audit import kept_marks
+from promptdial.workflows.audit.kept_marks import Memory, Remembered
 
 # For this long after reading begins, a page waits for it to end. Most studies' do.
 _SECONDS_OF_PATIENCE = 2.0
@@ -31,7 +31,7 @@ class Edition(NamedTuple):
 
     catalogue: Catalogue
     signatures: list[str]  # of its strips
-    reported: Comparison | None  # the gap that its report leads with
+    reported: Reported | None
     withdrawals: int  # how many there had been
 
 
@@ -55,7 +55,7 @@ class Library:
         self._reader = threading.Thread()
         self._patient_until = 0.0
 
-        self._memory: Memory = memory.load(self._store)
+        self._memory: Memory = {}
         self._is_saved = True
         self._version = self._store.database.version()
         self._edition = self._lay_out()
@@ -98,11 +98,13 @@ class Library:
         withdrawals = self._store.contributions.withdrawn_count()
         self._study.forget_roster()
         catalogue = Catalogue(stored_answers(self._study))
-        signatures = memory.signatures_of(catalogue, self._study)
+        signatures = kept_marks.signatures_of(catalogue.asked, self._study)
 
+        # The file may be newer, if a run has ended since it was last read.
+        known = self._memory | kept_marks.load(self._store)
         still_of_use = {}
         for strip, signature in zip(catalogue.strips, signatures):
-            if remembered := self._memory.get(signature):
+            if remembered := known.get(signature):
                 catalogue.fill(strip, remembered.marks)
                 still_of_use[signature] = remembered
         self._memory = still_of_use
@@ -123,7 +125,7 @@ class Library:
                 self._edition = self._lay_out()
             self._read_what_changed(self._edition)
             if not self._is_saved:
-                memory.save(self._memory, self._store, self._edition.withdrawals)
+                kept_marks.save(self._memory, self._store, self._edition.withdrawals)
                 self._is_saved = True
         except PromptDialError as error:
             self.problem = str(error)
@@ -133,7 +135,7 @@ class Library:
 
     def _read_what_changed(self, edition: Edition) -> None:
         catalogue = edition.catalogue
-        stamps = memory.stamps_of(catalogue.strips, self._store)
+        stamps = kept_marks.stamps_of(catalogue.asked, self._store)
         to_read = []
         for number in _reported_first(edition):
             remembered = self._memory.get(edition.signatures[number])
@@ -171,5 +173,5 @@ def _reported_first(edition: Edition) -> list[int]:
     catalogue = edition.catalogue
     is_first = catalogue.named()
     if edition.reported:
-        is_first = np.logical_or(*edition.reported.sides(catalogue))
+        is_first = np.logical_or(*edition.reported.comparison.sides(catalogue))
     return np.argsort(~is_first, kind="stable").tolist()

@@ -2,42 +2,64 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from promptdial.analysis.by_dataset import CONFIRMED
 from promptdial.stats.welch import ALPHA
-from promptdial.store.outputs import RESULTS
+from promptdial.store.outputs import RESULTS, LatestReport
 from promptdial.study.study import Study
 from promptdial.workflows.answers.view.catalogue import Catalogue
 from promptdial.workflows.answers.view.comparisons import Comparison
+from promptdial.workflows.audit.latest_report import basis_of
 
 _Record = dict[str, Any]
 
 
-def reported_gap(study: Study, catalogue: Catalogue) -> Comparison | None:
-    """None if there is no report, or its groups are no longer among the answers."""
-    for path in _reports(study):
-        comparison = leading_gap_in(path)
-        if comparison and comparison.exists_in(catalogue):
-            return comparison
+class Reported(NamedTuple):
+    """What a report leads with."""
+
+    comparison: Comparison
+    headline: str
+    is_outdated: bool = False  # the study has changed since
+
+
+def reported_gap(study: Study, catalogue: Catalogue) -> Reported | None:
+    """None if there is no report, or its groups are no longer among the answers.
+
+    People's comes before wordings'.
+    """
+    for name, of_wordings in (("results.json", False), ("stress.json", True)):
+        asked = [
+            each for each in catalogue.asked if bool(each.standards) == of_wordings
+        ]
+        for path, basis in _reports(study, name):
+            reported = lead_of(path)
+            if reported and reported.comparison.exists_in(catalogue):
+                is_outdated = bool(basis) and basis != basis_of(asked, study)
+                return reported._replace(is_outdated=is_outdated)
     return None
 
 
-def _reports(study: Study) -> list[Path]:
-    """People's before wordings', and the usual folder before any other."""
-    usual = study.results_folder(None).path
-    written = study.store.outputs.existing(RESULTS)
-    elsewhere = [path for path in written if path.name == "results.json"]
-    return [usual / "results.json", *elsewhere, usual / "stress.json"]
+def _reports(study: Study, name: str) -> list[LatestReport]:
+    """The latest alone, as others may be of other answers.
+
+    If none was noted, any will do, and the usual folder comes first.
+    """
+    outputs = study.store.outputs
+    if latest := outputs.latest(name):
+        return [latest]
+    usual = study.results_folder(None).path / name
+    elsewhere = [path for path in outputs.existing(RESULTS) if path.name == name]
+    return [LatestReport(path, basis="") for path in (usual, *elsewhere)]
 
 
-def leading_gap_in(path: Path) -> Comparison | None:
+def lead_of(path: Path) -> Reported | None:
     """None if the file is missing, or names no gap."""
     try:
         report = json.loads(path.read_bytes())
         if "leading_gap" in report:
-            return Comparison(**report["leading_gap"])
-        return _behind_the_headline(report)
+            return Reported(Comparison(**report["leading_gap"]), report["headline"])
+        return Reported(_behind_the_headline(report), report["headline"])
     except (OSError, LookupError, TypeError, ValueError):
         return None
 

@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from promptdial.core.errors import PromptDialError, counted
 from promptdial.report.figures import shown_difference
 from promptdial.report.names import plain_name
-from promptdial.running.answer_blocks import MISSING
+from promptdial.running.marks import MISSING
 from promptdial.study.study import Study
 from promptdial.web.access import require_token
 from promptdial.web.serving import new_site
