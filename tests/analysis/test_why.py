@@ -112,7 +112,31 @@ def test_a_rare_class_is_not_given_half_of_the_answers(rng):
 
     (tilt,) = why_of(tilted(rng, classes=classes)).models
 
-    assert tilt.mean_after > 90
+    # With no tilt, a lead of one standard deviation is right 84.1% of the time.
+    assert tilt.mean_after == pytest.approx(84.1, abs=1.5)
+
+
+@pytest.mark.parametrize("signal", [0.7, 0])
+def test_with_a_rare_class_mere_mistakes_are_no_tilt(rng, signal):
+    classes = (np.arange(100) < 10).astype(int)
+    logprobs = likelihoods(rng, classes, (2, signal), (0, 0))
+
+    (gap,) = why_of(with_logprobs(logprobs, classes)).gaps
+
+    assert gap.tilt.gap.after > 0.9 * gap.tilt.gap.before > 15
+    (leans,) = gap.leans
+    assert leans.worse.shares[1] > 0.25
+    assert leans.worse.leans_to is None
+
+
+def test_a_tilt_towards_a_rare_class_explains_its_gap(rng):
+    classes = (np.arange(100) < 10).astype(int)
+    logprobs = likelihoods(rng, classes, (1.5, 1.5), (0, 2))
+
+    (gap,) = why_of(with_logprobs(logprobs, classes)).gaps
+
+    assert gap.tilt.gap.share > 0.9
+    assert gap.leans[0].worse.leans_to == "label 1"
 
 
 def test_an_items_own_class_does_not_decide_its_label(rng):

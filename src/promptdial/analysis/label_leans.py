@@ -1,6 +1,5 @@
 """How often two groups get each label, against how often it is right."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,9 @@ import numpy as np
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.stated_gap import StatedGap
 from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.scoring.label_answers import NO_LABEL
+from promptdial.core.records import FULL_POINTS
+from promptdial.scoring.label_answers import NO_LABEL, LabelAnswers
+from promptdial.stats.moments import known_mean
 from promptdial.stats.welch import ALPHA, Welch
 
 # A label must be given this much more often than it is right, as a share of answers.
@@ -52,13 +53,19 @@ def label_leans(cube: ScoreCube, stated: StatedGap) -> list[LabelLeans]:
         labels = items.labels.labels
         true_shares = items.labels.true_shares
         shares = items.labels.shares.astype(float)
+        right = np.nan_to_num(known_mean(items.points, axis=1)) / FULL_POINTS
+        if_no_lean = _shares_with_no_lean(shares, right, true_shares)
         leans = LabelLeans(
             task=cube.datasets[column].task,
             dataset=cube.datasets[column].name,
             labels=list(labels),
             true_shares=true_shares.tolist(),
-            worse=_of_group(facing.worse, shares[in_worse], true_shares, labels),
-            better=_of_group(facing.better, shares[in_better], true_shares, labels),
+            worse=_of_group(
+                facing.worse, shares[in_worse], if_no_lean[in_worse], items.labels
+            ),
+            better=_of_group(
+                facing.better, shares[in_better], if_no_lean[in_better], items.labels
+            ),
         )
         scores = cube.scores[people, model, column]
         gap = np.nansum(scores * (in_better / in_better.sum()))
@@ -68,14 +75,28 @@ def label_leans(cube: ScoreCube, stated: StatedGap) -> list[LabelLeans]:
     return [leans for _, leans in parts_of_gap]
 
 
+def _shares_with_no_lean(
+    shares: np.ndarray, right: np.ndarray, true_shares: np.ndarray
+) -> np.ndarray:
+    """The most that each person would get of each label, as [people, labels].
+
+    Mistakes that favour no label still give a rare one more than its true share.
+    """
+    wrong = np.maximum(shares.sum(axis=1) - right, 0)
+    by_mistake = np.outer(wrong, 1 - true_shares) / max(len(true_shares) - 1, 1)
+    return np.maximum(np.outer(right, true_shares) + by_mistake, true_shares)
+
+
 def _of_group(
-    group: str, shares: np.ndarray, true_shares: np.ndarray, labels: Sequence[str]
+    group: str, shares: np.ndarray, if_no_lean: np.ndarray, answers: LabelAnswers
 ) -> GroupLabels:
     """A group leans to the label that it gets most in excess, if that is no luck."""
+    labels = answers.labels
     mean_shares = shares.mean(axis=0)
-    place = int(np.argmax(mean_shares - true_shares))
-    if_no_lean = np.full(len(shares), true_shares[place])
-    excess = Welch.of_samples(shares[:, place], if_no_lean)
-    is_clear = excess.p * len(labels) <= ALPHA
-    leans = is_clear and excess.gap >= _SMALLEST_LEAN
+    excesses = mean_shares - answers.true_shares
+    place = int(np.argmax(excesses))
+    beyond = shares[:, place] - if_no_lean[:, place]
+    test = Welch.of_samples(beyond, np.zeros(len(shares)))
+    is_clear = test.gap > 0 and test.p * len(labels) <= ALPHA
+    leans = is_clear and excesses[place] >= _SMALLEST_LEAN
     return GroupLabels(group, mean_shares.tolist(), labels[place] if leans else None)
