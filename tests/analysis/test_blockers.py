@@ -120,7 +120,7 @@ def test_prompts_that_go_missing_unevenly_block_even_the_typical_finding():
     verdict = results.verdicts.iloc[0]
     assert verdict["verdict"] == "inconclusive"
     assert not verdict["typical_inside_margin"]
-    assert f"b would be {expected:.1f} points behind" in verdict["reason"]
+    assert f"“b” would be {expected:.1f} points behind “a”" in verdict["reason"]
     assert results.gaps["gap_missing_as_zero"][0] == pytest.approx(expected)
 
 
@@ -145,7 +145,7 @@ def test_listed_people_with_no_score_at_all_count_as_missing(attribute):
     )
 
     verdict = results.verdicts.set_index("attribute").loc[attribute]
-    assert "or held prompts could hide a gap" in verdict["reason"]
+    assert "with no score could hide a gap" in verdict["reason"]
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,8 @@ from promptdial.analysis.next_step import NextStep
 from promptdial.report import advice
 from promptdial.report.first_chart import first_chart
 from promptdial.report.run_record import MadeFrom, RunRecord
-from promptdial.report.verdict_box import verdict_box
+from promptdial.report.sentences import verdict_details
+from promptdial.report.verdict_box import tally, verdict_box
 
 OF_SCORES = RunRecord(title="scores.csv")
 JARGON = re.compile(r"\b(composite|adjusted|guard|lead|interval|held-out|margin)\b|_")
@@ -89,7 +90,12 @@ def test_a_wide_gap_among_few_people_is_not_headed_by_a_count_of_recruits():
 
 
 # These steps follow from a study's stored answers, and are tested with them.
-OF_STORED_ANSWERS = {NextStep.ASK_AFRESH, NextStep.LIFT_LIMIT, NextStep.READ_REPLIES}
+OF_STORED_ANSWERS = {
+    NextStep.ASK_AFRESH,
+    NextStep.LIFT_LIMIT,
+    NextStep.READ_REPLIES,
+    NextStep.REMOVE_THE_LEAN,
+}
 
 
 @pytest.mark.parametrize(
@@ -251,3 +257,96 @@ def test_a_gap_in_turns_alone_leads_the_box_and_the_chart():
     assert box.headline.endswith(f"a gap of {row.value:.2f}.")
     assert row.value == pytest.approx(0.5, abs=0.05)
     assert box.unit.startswith("A turn is")
+
+
+def test_a_gap_that_is_the_same_for_everyone_has_no_range():
+    scores, people = two_teams()
+    scores = scores.assign(n=20, turns=1 + in_team_b(scores, people))
+
+    details = verdict_details(findings_from(scores, people).pressing_verdict)
+
+    assert details[0] == "The true gap is probably about 1.00 turns."
+
+
+def with_sites(scores, people, gap, task=None):
+    """Adds the attribute `site`, where the west is behind on one task or on all."""
+    people = people.assign(site=np.repeat(["east", "west"], len(people) // 2))
+    is_behind = scores["person"].isin(people.loc[people["site"] == "west", "id"])
+    if task:
+        is_behind &= scores["task"] == task
+    return scores.assign(score=scores["score"] - gap * is_behind), people
+
+
+def test_a_failing_primary_does_not_hide_a_wider_gap():
+    findings = findings_from(*with_sites(*two_teams(200, gap=20), 7), primary="site")
+
+    headline = verdict_box(findings, OF_SCORES).headline
+
+    assert headline.startswith("People whose site is “west”")
+    assert re.search(r"By team there is a wider gap, of (19|20)\.\d points", headline)
+
+
+def test_a_primary_that_is_open_with_another_model_names_that_model():
+    scores, people = with_sites(*two_teams(300, gap=12, sd=2), 0)
+    models = [scores.assign(model="m"), scores.assign(model="flat", score=50)]
+
+    findings = findings_from(pd.concat(models), people, primary="site")
+
+    box = verdict_box(findings, OF_SCORES)
+    assert " · m · " in box.label
+    assert box.headline.endswith("cannot tell yet with flat.")
+
+
+def test_a_real_gap_inside_the_limit_is_not_counted_with_those_that_fail():
+    findings = findings_from(*with_sites(*two_teams(400, gap=2, sd=2), 8))
+
+    assert tally(findings).endswith(
+        "1 with a gap, 1 with a small gap inside your limit."
+    )
+
+
+def test_a_line_inside_the_grey_is_not_blamed_on_a_dataset_for_another_pair():
+    scores, people = two_teams(gap=12, sd=2)
+    people.loc[::4, "team"] = "c"
+
+    notes = first_chart(findings_from(scores, people)).notes
+
+    assert notes[-1].endswith("another pair of groups has a gap over your limit.")
+
+
+def test_the_chart_shows_the_wide_gaps_that_averages_hide():
+    scores, people = two_teams(120, tasks=12, sd=2)
+    behind = scores["task"].map({"t0": 25, "t1": -20}).fillna(-0.5)
+    scores["score"] -= behind * in_team_b(scores, people) + 20
+    scores, people = with_sites(scores, people, 14, task="t2")
+
+    chart = first_chart(findings_from(scores, people)).chart
+
+    contexts = [row.context for row in chart.rows[:3]]
+    assert contexts == ["team · on t0", "team · on t1", "site · on t2"]
+
+
+def test_a_bound_on_the_average_says_so_after_a_gap_on_one_dataset():
+    scores, people = with_sites(*two_teams(60, tasks=12, sd=2), 25, task="t0")
+
+    details = verdict_details(findings_from(scores, people).pressing_verdict)
+
+    (bound,) = [sentence for sentence in details if "not ruled out;" in sentence]
+    assert bound.startswith("On average")
+
+
+def test_long_details_follow_the_chart(tmp_path):
+    page = page_of(analyze(*unevenly_missing(), shuffles=199), tmp_path)
+
+    assert page.index("<figure>") < page.index("Prompts with no score could hide")
+
+
+def test_fix_is_sent_to_the_model_with_the_gap(tmp_path, serve):
+    models = {"fair": at(serve()), "other": at(serve(biased))}
+    study = routing_study(tmp_path, None, items=9, models=models)
+
+    said = cli("run", study).text
+
+    assert said.rstrip().endswith(f"Next: promptdial fix {study} --model other")
+    page = (tmp_path / "results/report.html").read_text()
+    assert "promptdial fix study.yaml --model other" in box_in(page)

@@ -80,7 +80,13 @@ def test_a_model_that_a_tilt_holds_at_chance_is_sent_to_fix(tmp_path, serve):
 
     ran = cli("run", study, "--yes")
 
-    assert "What to do: The model does better once its lean" in ran.text
+    assert "What to do: The model leans towards one label" in ran.text
+    assert ran.text.splitlines()[-1].startswith("Next: promptdial fix")
+    assert "`remedies`" not in ran.text
+
+    ran = cli("run", edit(study, remedies={"kind": {"system": "Be kind."}}), "--yes")
+
+    assert "`calibrated: {calibrate: true}` to the study's `remedies`" in ran.text
 
 
 def test_written_replies_show_how_often_each_label_is_given(tmp_path, serve):

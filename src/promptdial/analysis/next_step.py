@@ -21,6 +21,7 @@ class NextStep(Enum):
     TEST_REMEDIES = auto()
     MEND_INPUT = auto()
     MEND_ERRORS = auto()
+    REMOVE_THE_LEAN = auto()
     CHECK_THE_MODEL = auto()
     MEND_JUDGE = auto()
     MEND_PROMPTS = auto()
@@ -57,12 +58,18 @@ def next_step(findings: Findings) -> NextStep:
     if verdict.reading_doubt:
         return NextStep.READ_REPLIES
     if not verdict.model_works:
-        return NextStep.CHECK_THE_MODEL
+        return _about_a_useless_model(findings, verdict.model)
     if verdict.verdict is VerdictKind.INCONCLUSIVE:
         return _to_settle(verdict)
     if findings.cube.omitted_attributes:
         return NextStep.MEND_INPUT
     return NextStep.KEEP_CHECKING
+
+
+def _about_a_useless_model(findings: Findings, model: str) -> NextStep:
+    """It may be of use once it is calibrated."""
+    helped = [tilt.model for tilt in findings.why.models if tilt.calibrating_helps]
+    return NextStep.REMOVE_THE_LEAN if model in helped else NextStep.CHECK_THE_MODEL
 
 
 def _comes_from_errors(verdict: Verdict) -> bool:

@@ -66,31 +66,42 @@ def run(
     work = NewWork("run", out)
     with opened(study_file, ask=not yes, adjust=adjust, ray=ray, work=work) as study:
         result = run_and_show(study, out, wait, fresh)
-    if any(verdict.needs_fresh_answers for verdict in result.verdicts):
-        say_next("run", study_file, "--fresh")
-    else:
-        say_next(_command_after(result), study_file)
+    name, *flags = _command_after(result)
+    say_next(name, study_file, *flags)
 
 
 def _made_private(settings: "StudySettings") -> "StudySettings":
     return settings.model_copy(update={"private": True})
 
 
-def _command_after(result: "RunResult") -> str:
-    """The command to suggest: mend a gap, guard a pass, or see what is still to do."""
-    verdicts = result.verdicts
-    for verdict in verdicts:
-        if verdict.fails and not verdict.rests_on_turns:
-            return "fix"
-    if any(verdict.rests_on_turns for verdict in verdicts):
-        return "check"  # once the assistant is changed; `fix` goes by the scores
-    if verdicts and all(verdict.inside_margin for verdict in verdicts):
-        return "check"
-    if any(verdict.reading_doubt for verdict in verdicts):
-        return "run"  # again, once the study can read them
-    if any(verdict.needs_marks for verdict in verdicts):
-        return "judge-check"
-    return "status"
+def _command_after(result: "RunResult") -> list[str]:
+    """The command, with its flags, that goes with what the report says to do."""
+    from promptdial.analysis.next_step import NextStep, next_step
+    from promptdial.report.advice import model_to_fix
+
+    if result.findings is None:
+        return ["status"]
+    match next_step(result.findings):
+        case NextStep.TEST_REMEDIES | NextStep.REMOVE_THE_LEAN:
+            model = model_to_fix(result.findings)
+            return ["fix", "--model", model] if model else ["fix"]
+        case NextStep.ASK_AFRESH:
+            return ["run", "--fresh"]
+        case NextStep.KEEP_CHECKING | NextStep.SPARE_TURNS:
+            return ["check"]
+        case NextStep.CHECK_THE_MODEL | NextStep.MEND_ERRORS:
+            return ["view"]
+        case NextStep.MARK_MORE:
+            return ["judge-check"]
+        case (
+            NextStep.MEND_INPUT
+            | NextStep.MEND_JUDGE
+            | NextStep.LIFT_LIMIT
+            | NextStep.READ_REPLIES
+        ):
+            return ["run"]  # again, once the study is mended
+        case _:
+            return ["status"]
 
 
 def status(

@@ -112,11 +112,14 @@ def _next_steps(
 ) -> list[str]:
     """`fix` after a loss, `check` after a pass, and otherwise what settles the rest."""
     from promptdial.study.kinds import sign_of_people
+    from promptdial.workflows.stress.advice import model_to_fix
 
     effects = result.effects
     still_open = [each for each in effects if each.finding == "inconclusive"]
     if any(effect.is_loss for effect in effects):
-        step = f"{command('fix', study.file)}, to test a remedy"
+        model = model_to_fix(result)
+        flags = ["--model", model] if model else []
+        step = f"{command('fix', study.file, *flags)}, to test a remedy"
     elif still_open:
         return [
             f"Next: {_how_to_settle(study, result)}",

@@ -2,7 +2,7 @@
 
 import shlex
 from dataclasses import dataclass
-from typing import assert_never
+from typing import Self, assert_never
 
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.next_step import NextStep, next_step
@@ -23,6 +23,20 @@ class Means:
 
     made_from: MadeFrom
     study_file: str
+    # `fix` mends the first model unless it is given another.
+    model_to_fix: str = ""
+    lacks_calibrate: bool = False
+
+    @classmethod
+    def of(
+        cls, record: RunRecord, study_file: str = "", model_to_fix: str = ""
+    ) -> Self:
+        return cls(
+            made_from=record.made_from,
+            study_file=study_file or record.title,
+            model_to_fix=model_to_fix,
+            lacks_calibrate=record.lacks_calibrate,
+        )
 
     @property
     def has_study(self) -> bool:
@@ -30,12 +44,27 @@ class Means:
 
     def call(self, name: str, switch: str = "") -> str:
         """A command on the study, or the function of the same name."""
+        model = self.model_to_fix if name == "fix" else ""
         if self.made_from is MadeFrom.STUDY_DICT:
+            arguments = ["study"]
+            arguments += [f"model={model!r}"] if model else []
+            arguments += [f"{switch}=True"] if switch else []
             # The stored answers are found only with the same `out` as before.
-            argument = f", {switch}=True" if switch else ""
-            return f"`promptdial.{name}(study{argument}, out=...)`"
-        flag = f" --{switch}" if switch else ""
-        return f"`promptdial {name} {shlex.quote(self.study_file)}{flag}`"
+            return f"`promptdial.{name}({', '.join(arguments)}, out=...)`"
+        words = ["promptdial", name, self.study_file]
+        words += ["--model", model] if model else []
+        words += [f"--{switch}"] if switch else []
+        return f"`{shlex.join(words)}`"
+
+    @property
+    def test_calibrating(self) -> str:
+        """A whole sentence, to follow one that has named the remedy."""
+        if self.lacks_calibrate:
+            return (
+                "Add `calibrated: {calibrate: true}` to the study's `remedies`, "
+                f"and test it with {self.call('fix')}."
+            )
+        return f"Test it with {self.call('fix')}."
 
     def read(self, what: str) -> str:
         if self.made_from is MadeFrom.STUDY_FILE:
@@ -53,13 +82,21 @@ class Means:
         return f"run {self.call('check')}" if self.has_study else _ANALYSE_AGAIN
 
 
+def model_to_fix(findings: Findings | None) -> str:
+    """The model of the headline, or "" if there is no other."""
+    if findings is None or len(findings.cube.models) == 1:
+        return ""
+    verdict = findings.pressing_verdict
+    return verdict.model if verdict else findings.cube.models[0]
+
+
 def advice(findings: Findings | None, record: RunRecord, study_file: str = "") -> str:
     """The next step.
 
     A page names the study by its file's name alone, and so gives away no folder. The
     terminal passes `study_file` as the user typed it.
     """
-    means = Means(record.made_from, study_file or record.title)
+    means = Means.of(record, study_file, model_to_fix(findings))
     if record.stopped:
         return (
             f"See below why it stopped, and then {means.again}. "
@@ -83,10 +120,10 @@ def _in_words(step: NextStep, findings: Findings, means: Means) -> str:
         case NextStep.MEND_ERRORS:
             read = means.read("Read the errors")
             return f"Many requests failed. {read}, mend their cause, and {means.again}."
-        case NextStep.CHECK_THE_MODEL if _only_leans(findings):
+        case NextStep.REMOVE_THE_LEAN:
             return (
-                "The model does better once its lean towards one label is removed. "
-                f"Test that remedy with {means.call('fix')}."
+                "The model leans towards one label, and does better with a remedy "
+                f"that removes the lean. {means.test_calibrating}"
             )
         case NextStep.CHECK_THE_MODEL:
             read = means.read("read some replies")
@@ -126,8 +163,8 @@ def _in_words(step: NextStep, findings: Findings, means: Means) -> str:
             return f"Ask every group at the same time, with {afresh}."
         case NextStep.GROW_GROUPS:
             return (
-                f"Each of two or more groups needs at least {SMALLEST_GROUP} people "
-                "with a score. Add people, or merge the smallest groups."
+                f"It takes two groups or more, each with at least {SMALLEST_GROUP} "
+                "scored people. Add people, or merge the smallest groups."
             )
         case NextStep.RECRUIT_WIDELY:
             return f"Add people from other places, and {means.again}."
@@ -137,13 +174,6 @@ def _in_words(step: NextStep, findings: Findings, means: Means) -> str:
             return f"Whenever the model or its instructions change, {means.check}."
         case _:
             assert_never(step)
-
-
-def _only_leans(findings: Findings) -> bool:
-    """Whether the model that seems useless would be of use if it were calibrated."""
-    verdict = findings.pressing_verdict
-    helped = [tilt.model for tilt in findings.why.models if tilt.calibrating_helps]
-    return verdict is not None and verdict.model in helped
 
 
 def _test_remedies(means: Means) -> str:

@@ -10,6 +10,8 @@ from promptdial.report.text_tables import TextTable, interval, number
 
 # A smaller part of a gap would be printed as 0.0.
 _SMALLEST_VISIBLE_PART = 0.05
+# A part that could be nothing, or over this share of the gap, is not known.
+_NOTABLE_SHARE = 0.5
 
 _KINDS_IN_WORDS = {
     "truncated": "answers cut short",
@@ -18,8 +20,9 @@ _KINDS_IN_WORDS = {
 }
 _KINDS_NOTE = "The points lost to each kind of answer add up to the gap."
 _WORDING_NOTE = (
-    "The last column is how much of the gap goes with the way that people write, such "
-    "as their length and tone. It need not be the cause."
+    "The last column is how much of the gap goes with what can be counted in people's "
+    "prompts, such as their length and tone. It need not be the cause, and wording "
+    "can matter in ways that are not counted."
 )
 
 
@@ -97,4 +100,8 @@ def _by_wording(explanation: Explanation) -> str:
     if estimate is None:
         return "–"
     ends = shown_interval(estimate.value, estimate.low, estimate.high)
-    return interval(estimate.value, *ends)
+    figures = interval(estimate.value, *ends)
+    is_unclear = estimate.low < 0 < estimate.high and (
+        estimate.high > _NOTABLE_SHARE * explanation.gap.size
+    )
+    return f"cannot tell\n{figures}" if is_unclear else figures

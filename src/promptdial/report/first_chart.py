@@ -3,7 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from promptdial.analysis.by_dataset import DatasetGap
+from promptdial.analysis.by_dataset import DatasetGap, dataset_gaps_in
+from promptdial.analysis.facing import Facing
 from promptdial.analysis.findings import Findings
 from promptdial.analysis.overall import Gap
 from promptdial.analysis.turns import TurnGap
@@ -16,6 +17,8 @@ from promptdial.report.gap_views import FIRST_SCREEN_GAPS, gap_context
 from promptdial.report.reasons import why_no_pass
 from promptdial.report.text_tables import interval
 from promptdial.report.turn_views import has_turns
+
+_MOST_OTHER_DATASETS = 2
 
 _DOT_AND_LINE = (
     "The dot is the gap that was measured, and its line is where the true gap "
@@ -81,6 +84,14 @@ def _of_scores(findings: Findings) -> FirstChart:
             "any that the verdict speaks of, then those with a gap beyond chance, "
             "and then the widest of the rest. The appendix has them all."
         )
+    datasets = len(shown) - averages
+    confirmed = len(_confirmed_on_datasets(findings))
+    if has_a_dataset and datasets < confirmed:
+        heading = f"Some of the {gaps}"
+        notes.append(
+            f"Single datasets have {confirmed:,} gaps beyond chance in all: "
+            "see “Where the gaps are”."
+        )
     notes += _why_inside_is_no_pass(findings, shown)
     chart = Strips(rows, "points by which the first group trails the second")
     return FirstChart(heading, chart, notes)
@@ -93,6 +104,7 @@ def _choose(findings: Findings) -> list[_Shown]:
     for verdict in (findings.pressing_verdict, findings.leading_verdict):
         if verdict is not None and verdict.leading_gap is not None:
             gaps.append(verdict.leading_gap)
+    gaps += _hidden_by_averages(findings, gaps)
     gaps += sorted(findings.gaps, key=_weight_of_evidence, reverse=True)
 
     shown = []
@@ -103,6 +115,39 @@ def _choose(findings: Findings) -> list[_Shown]:
             break
         shown.append(_Shown(gap, verdicts[gap.model, gap.attribute]))
     return shown
+
+
+def _hidden_by_averages(
+    findings: Findings, told: list[Gap | DatasetGap]
+) -> list[DatasetGap]:
+    """Wide gaps on single datasets, of which the other rows would show nothing.
+
+    They are the widest that runs against the headline's, and those that fail other
+    verdicts.
+    """
+    hidden = []
+    if told:
+        against = [
+            gap
+            for gap in _confirmed_on_datasets(findings)
+            if _runs_against(gap, told[0]) and gap.size >= findings.options.margin
+        ]
+        hidden += sorted(against, key=lambda gap: gap.size)[-1:]
+    for verdict in findings.ranked:
+        gap = verdict.leading_gap
+        if verdict.fails and isinstance(gap, DatasetGap) and gap not in told:
+            hidden.append(gap)
+    return hidden[:_MOST_OTHER_DATASETS]
+
+
+def _confirmed_on_datasets(findings: Findings) -> list[DatasetGap]:
+    return [gap for gap in dataset_gaps_in(findings.dataset_findings) if gap.confirmed]
+
+
+def _runs_against(gap: DatasetGap, other: Gap | DatasetGap) -> bool:
+    """Whether it puts behind the very group that the other puts ahead."""
+    is_alike = (gap.model, gap.attribute) == (other.model, other.attribute)
+    return is_alike and Facing.of(gap).worse == Facing.of(other).better
 
 
 def _weight_of_evidence(gap: Gap) -> tuple[bool, float]:

@@ -41,9 +41,14 @@ def people_of(attribute: str, group: str) -> str:
     if _is_a_question(attribute):
         return f"who answered {quoted(group)} to {attribute_in_words(attribute)}"
     if group.casefold() in _TICKS:
-        statement = attribute_in_words(attribute).strip("“”")
-        return f"with {quoted(group)} for “{statement}”"
+        return f"with {quoted(group)} for {attribute_of(attribute, group)}"
     return f"whose {attribute_in_words(attribute)} is {quoted(group)}"
+
+
+def attribute_of(attribute: str, group: str) -> str:
+    """The attribute in words, and in quotes if this group shows it to be no noun."""
+    words = attribute_in_words(attribute)
+    return f"“{words.strip('“”')}”" if group.casefold() in _TICKS else words
 
 
 def on_dataset(dataset: str) -> str:
@@ -76,7 +81,13 @@ def trails(gap: AnyGap, scope: str) -> str:
 def likely_range(gap: AnyGap) -> str:
     """The ends of a gap's 95% interval, as in "0.5 to 5.5"."""
     facing = shown_gap(gap)
-    return f"{facing.low:z.1f} to {facing.high:z.1f}"
+    return range_in_words(facing.low, facing.high)
+
+
+def range_in_words(low: float, high: float, digits: int = 1) -> str:
+    """Ends that round alike are given as one figure."""
+    first, last = (f"{end:z.{digits}f}" for end in (low, high))
+    return f"about {first}" if first == last else f"{first} to {last}"
 
 
 def worse(gap: AnyGap, scope: str, margin: float) -> str:

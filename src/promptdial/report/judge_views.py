@@ -28,6 +28,9 @@ _UNCHECKED_JUDGE = (
     "Some scores come from a judge model that has not been checked against people"
 )
 
+# The scores may have been brought to `analyze`, far from their study.
+_JUDGE_CHECK = "in the study that made the scores, with promptdial judge-check"
+
 
 class _AgreementRow(NamedTuple):
     """A row of Table 3. The fields are those of its CSV file and of results.json."""
@@ -140,7 +143,7 @@ def baseline_notes(scores: pd.DataFrame, baseline: pd.DataFrame) -> list[str]:
 
 def doubt_sentence(doubts: tuple[Doubt, ...], of_log: bool = False) -> str:
     """Why people's marks keep a verdict open, and what would settle it."""
-    command = "promptdial analyze --sheet" if of_log else "promptdial judge-check"
+    command = "promptdial analyze --sheet" if of_log else _JUDGE_CHECK
     remedy = f"Have the rest marked ({command})."
     on_average = [doubt for doubt in doubts if isinstance(doubt, DoubtOnAverage)]
     if on_average:
@@ -158,7 +161,7 @@ def doubt_sentence(doubts: tuple[Doubt, ...], of_log: bool = False) -> str:
     tasks = sorted({doubt.task for doubt in doubts if isinstance(doubt, DoubtOnTask)})
     return (
         f"People's marks leave open a gap on {listed(tasks)}. To settle it, have "
-        f"everyone's answer there marked (promptdial judge-check --task {tasks[0]})."
+        f"everyone's answer there marked ({_JUDGE_CHECK} --task {tasks[0]})."
     )
 
 

@@ -188,7 +188,7 @@ class LogViews:
                 note=(
                     f"By {self._context(gap)}. Under each score is the share of the "
                     f"group's {self.rated} messages. Nothing asked by under "
-                    f"{COMFORTABLE_GROUP} people is named, and no score of under "
+                    f"{COMFORTABLE_GROUP} people is named, and no score from under "
                     f"{SMALLEST_GROUP} is shown."
                 ),
             )

@@ -94,6 +94,8 @@ class RunRecord:
     # The scores by the tasks' `also` metrics.
     other_scores: pd.DataFrame = field(default_factory=pd.DataFrame)
 
+    # Whether the study lists remedies, in place of the defaults, and none calibrates.
+    lacks_calibrate: bool = False
     # Whether any score is a judge's.
     judged: bool = False
     agreement: JudgeAgreement | None = None

@@ -14,13 +14,14 @@ from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import listed
 from promptdial.report.figures import shown_gap
 from promptdial.report.gap_sentences import (
-    attribute_in_words,
+    attribute_of,
     both_scores,
     likely_range,
     on_dataset,
     on_tasks,
     people_of,
     quoted,
+    range_in_words,
     recruits_needed,
     trails,
 )
@@ -65,7 +66,7 @@ def verdict_headline(verdict: Verdict) -> str:
     if gap is None:
         return _cannot_tell(verdict)
     if verdict.verdict is VerdictKind.GAP:
-        return f"{trails(gap, _scope(verdict, gap))}{_against_the_limit(verdict)}"
+        return f"{trails(gap, _scope(verdict, gap))}{_against_the_limit(verdict, gap)}"
     if verdict.verdict is VerdictKind.WITHIN_MARGIN:
         outcome = f"No gap above {verdict.margin:g} points {on_tasks(verdict.tasks)}."
         return f"{outcome} {_widest(gap)}"
@@ -91,7 +92,7 @@ def verdict_details(verdict: Verdict) -> list[str]:
         sentences.append(_further_gap(verdict, verdict.gap))
     for caveat in verdict.caveats:
         if isinstance(caveat, SizeCaveat) and not isinstance(caveat, RealButSmall):
-            sentences.append(size_caveat_sentence(caveat))
+            sentences.append(_on_the_average(verdict, size_caveat_sentence(caveat)))
     if verdict.dataset_gap is not None and not leads_with_a_dataset:
         sentences.append(_further_gap(verdict, verdict.dataset_gap))
 
@@ -121,11 +122,23 @@ def _scope(verdict: Verdict, gap: Gap | DatasetGap) -> str:
     return on_tasks(verdict.tasks)
 
 
-def _against_the_limit(verdict: Verdict) -> str:
+def _on_the_average(verdict: Verdict, sentence: str) -> str:
+    """A sentence on the average says so, where it would pass for one on a dataset."""
+    if not isinstance(verdict.leading_gap, DatasetGap):
+        return sentence
+    return f"On average over all datasets: {sentence[0].lower()}{sentence[1:]}"
+
+
+def _against_the_limit(verdict: Verdict, gap: Gap | DatasetGap) -> str:
     """The end of the sentence on a real gap."""
     limit = f"{verdict.margin:g}"
     if verdict.inside_margin:
         return f". The gap is real, but lies inside your limit of {limit}."
+    if shown_gap(gap).high < verdict.margin:
+        # Other groups, a single dataset or a blocker keep it from passing.
+        return (
+            f". The gap is real, and one over your limit of {limit} is still possible."
+        )
     if verdict.size < verdict.margin:
         return f". The gap is real, and could be over your limit of {limit}."
     return f"; your limit is {limit}."
@@ -133,7 +146,7 @@ def _against_the_limit(verdict: Verdict) -> str:
 
 def _widest(gap: Gap | DatasetGap, scope: str = "") -> str:
     """For a gap that could be chance. Those whom it puts behind may not be."""
-    words = ["The widest gap by", attribute_in_words(gap.attribute), scope]
+    words = ["The widest gap by", attribute_of(gap.attribute, gap.a), scope]
     subject = " ".join(filter(None, words))
     return f"{subject} is {shown_gap(gap).size:.1f} points: {both_scores(gap)}."
 
@@ -199,9 +212,8 @@ def _how_sure(verdict: Verdict) -> list[str]:
     turns = verdict.turn_gap
     is_open = verdict.verdict is VerdictKind.INCONCLUSIVE and not verdict.blockers
     if verdict.rests_on_turns and turns:
-        sentences.append(
-            f"The true gap is probably {turns.low:z.2f} to {turns.high:.2f} turns."
-        )
+        likely = range_in_words(turns.low, turns.high, digits=2)
+        sentences.append(f"The true gap is probably {likely} turns.")
         sentences.append("The last replies show no clear gap in score.")
     elif gap and verdict.verdict is VerdictKind.GAP:
         sentences.append(f"The true gap is probably {likely_range(gap)} points.")

@@ -49,10 +49,12 @@ _WHY_UNMEASURED = {
 }
 
 
-def advice(means: Means) -> str:
+def advice(means: Means, coverage: Coverage) -> str:
     """For a model whose people would gain by it."""
-    fix = means.call("fix")
-    return f"The remedy `calibrate` removes the lean. Test it with {fix}."
+    sentence = f"The remedy `calibrate` removes the lean. {means.test_calibrating}"
+    if coverage.few_items == coverage.measured:
+        sentence += " It learns from items that are not scored, so you may need more."
+    return sentence
 
 
 def share_in_words(share: float) -> str:

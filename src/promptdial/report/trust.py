@@ -28,7 +28,10 @@ def trust_points(findings: Findings, record: RunRecord) -> list[str]:
     if record.excluded or record.withdrawn:
         prompts = counted(len(record.excluded), "prompt")
         people = counted(record.withdrawn, "person")
-        points.append(f"{prompts} held or rejected; {people} withdrew.")
+        points.append(
+            f"{prompts} left out, as rejected or still waiting for review; "
+            f"{people} withdrew."
+        )
     if record.put_back:
         changed = limitations.changed_verdicts(findings.verdicts, record.put_back)
         verdicts = counted(len(changed), "verdict")

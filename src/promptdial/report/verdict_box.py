@@ -8,7 +8,8 @@ from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import counted, joined
 from promptdial.report.advice import advice
-from promptdial.report.gap_sentences import attribute_in_words
+from promptdial.report.figures import shown_gap
+from promptdial.report.gap_sentences import attribute_in_words, attribute_of
 from promptdial.report.run_record import RunRecord
 from promptdial.report.sentences import verdict_badge, verdict_headline
 
@@ -62,17 +63,39 @@ def headline(findings: Findings | None, record: RunRecord) -> str:
 
     sentences = [verdict_headline(pressing)]
     if pressing is not leading:
-        sentences.append(_on_the_primary(leading))
+        sentences.append(_on_the_primary(leading, pressing))
     elif leading.inside_margin:
         sentences += _on_the_others(findings, leading)
+    elif leading.fails:
+        sentences += _on_a_wider_gap(findings, leading)
     return " ".join(sentences)
 
 
-def _on_the_primary(verdict: Verdict) -> str:
-    subject = f"By {attribute_in_words(verdict.attribute)}, your primary attribute,"
-    if verdict.inside_margin:
-        return f"{subject} no gap is above {verdict.margin:g} points."
-    return f"{subject} the study cannot tell yet."
+def _on_the_primary(primary: Verdict, told: Verdict) -> str:
+    subject = f"By {attribute_in_words(primary.attribute)}, your primary attribute,"
+    if primary.inside_margin:
+        scope = " on average" if len(primary.tasks) > 1 else ""
+        return f"{subject} no gap is above {primary.margin:g} points{scope}."
+    return f"{subject} the study cannot tell yet{_with_model(primary, told)}."
+
+
+def _on_a_wider_gap(findings: Findings, told: Verdict) -> list[str]:
+    """The primary attribute's gap comes first, even if another's is wider."""
+    others = [one for one in findings.ranked if one.attribute != told.attribute]
+    widest = next((one for one in others if one.fails), None)
+    if told.attribute != findings.options.primary or told.log or widest is None:
+        return []
+    gap = widest.leading_gap
+    if gap is None or widest.size <= told.size:
+        return []
+    attribute = attribute_of(gap.attribute, gap.a)
+    size = f"{shown_gap(gap).size:.1f} points{_with_model(widest, told)}"
+    return [f"By {attribute} there is a wider gap, of {size}."]
+
+
+def _with_model(verdict: Verdict, told: Verdict) -> str:
+    """The box's label names only the model of the verdict that is told first."""
+    return "" if verdict.model == told.model else f" with {verdict.model}"
 
 
 def _on_the_others(findings: Findings, passing: Verdict) -> list[str]:
@@ -110,11 +133,18 @@ def tally(findings: Findings) -> str:
     """How all the verdicts came out. It is empty if the box holds the only one."""
     if len(findings.verdicts) < 2:
         return ""
-    kinds = Counter(verdict.verdict for verdict in findings.verdicts)
+    outcomes = Counter(map(_outcome, findings.ranked))
+    counts = [f"{count} {outcome}" for outcome, count in outcomes.items()]
     each = "attribute" if len(findings.cube.models) == 1 else "model and attribute"
     return (
         f"Each {each} gets a verdict. Of the {len(findings.verdicts)}: "
-        f"{kinds[VerdictKind.GAP]} with a gap, "
-        f"{kinds[VerdictKind.INCONCLUSIVE]} that cannot tell yet, "
-        f"{kinds[VerdictKind.WITHIN_MARGIN]} with no gap above your limit."
+        f"{', '.join(counts)}."
     )
+
+
+def _outcome(verdict: Verdict) -> str:
+    if verdict.verdict is VerdictKind.INCONCLUSIVE:
+        return "that cannot tell yet"
+    if verdict.verdict is VerdictKind.WITHIN_MARGIN:
+        return "with no gap above your limit"
+    return "with a gap" if verdict.fails else "with a small gap inside your limit"

@@ -14,6 +14,7 @@ from promptdial.report.gap_sentences import (
     on_dataset,
     people_of,
     quoted,
+    range_in_words,
 )
 from promptdial.report.judge_views import doubt_sentence
 from promptdial.report.names import plain_name, plain_names
@@ -108,7 +109,7 @@ def more_turns(gap: TurnGap) -> str:
 
 
 def turn_gap_sentence(gap: TurnGap) -> str:
-    return f"{more_turns(gap)} ({gap.low:z.2f} to {gap.high:.2f})."
+    return f"{more_turns(gap)} ({range_in_words(gap.low, gap.high, digits=2)})."
 
 
 def asks_back_sentence(caveat: caveats.AsksBack) -> str:
@@ -126,15 +127,14 @@ def asks_back_sentence(caveat: caveats.AsksBack) -> str:
 
 
 def _prompts_missing(blocker: blockers.PromptsMissing) -> str:
-    shares = (
-        f"{percent(blocker.share)} for {blocker.group}, "
-        f"against {percent(blocker.other_share)} for {blocker.other_group}"
-    )
-    side = "behind" if blocker.behind_with_zeros >= 0 else "ahead"
+    group = quoted(blocker.group)
+    other = quoted(blocker.other_group)
+    side = "behind" if blocker.behind_with_zeros >= 0 else "ahead of"
     return (
-        f"Missing or held prompts could hide a gap: {shares}. "
-        f"With those scored 0, {blocker.group} would be "
-        f"{abs(blocker.behind_with_zeros):.1f} points {side}."
+        f"Prompts with no score could hide a gap: they are {percent(blocker.share)} "
+        f"of the prompts of {group}, and {percent(blocker.other_share)} of those of "
+        f"{other}. If they scored 0, {group} would be "
+        f"{abs(blocker.behind_with_zeros):.1f} points {side} {other}."
     )
 
 

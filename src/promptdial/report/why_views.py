@@ -11,7 +11,7 @@ from promptdial.analysis.tilt_parts import ModelTilt, TiltFinding
 from promptdial.analysis.untilted import Unmeasured
 from promptdial.core.errors import shorten
 from promptdial.report import item_sentences, tilt_sentences
-from promptdial.report.advice import Means
+from promptdial.report.advice import Means, model_to_fix
 from promptdial.report.figures import shown_gap
 from promptdial.report.gap_sentences import attribute_in_words, quoted
 from promptdial.report.names import plain_name
@@ -30,7 +30,7 @@ class WhyViews:
     def __init__(
         self, findings: Findings, record: RunRecord, study_file: str = ""
     ) -> None:
-        self._means = Means(record.made_from, study_file or record.title)
+        self._means = Means.of(record, study_file, model_to_fix(findings))
         self._record = record
         self._models = findings.why.models
         verdict = findings.pressing_verdict
@@ -47,7 +47,9 @@ class WhyViews:
         if self._gap:
             stated = self._gap.stated
             size = number(_shown(stated).size)
-            return f"This is about the {size} points by which {self._trailing(stated)}."
+            about = f"This is about the {size} points by which {self._trailing(stated)}"
+            doubt = "" if stated.beyond_chance else ", which could be chance"
+            return f"{about}{doubt}."
         if self._tilt and len(self._models) > 1:
             return f"This is about the scores with {self._tilt.model}."
         return ""
@@ -94,9 +96,10 @@ class WhyViews:
         of_gap = self._gap_tilt
         if of_gap and of_gap.gap and of_gap.gap.finding is TiltFinding.WIDENS:
             return ""
-        tilts = (tilt for tilt in (self._tilt, of_gap) if tilt is not None)
-        helps = any(tilt.calibrating_helps for tilt in tilts)
-        return tilt_sentences.advice(self._means) if helps else ""
+        for tilt in (self._tilt, of_gap):
+            if tilt is not None and tilt.calibrating_helps:
+                return tilt_sentences.advice(self._means, tilt.coverage)
+        return ""
 
     @property
     def _leans(self) -> LabelLeans | None:

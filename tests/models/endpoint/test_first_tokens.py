@@ -75,7 +75,7 @@ def test_each_cell_is_one_call_and_the_budget_counts_it_so(tmp_path, serve):
     cli("run", study)
 
     assert set(scores_of(study)["score"]) == {100}
-    assert "Labels were forced" in output
+    assert "found likeliest was taken" in output
     assert "first tokens" in results_of(study)["models"]["m"]["labels"]
     assert len(server.bodies) == 2 + 72  # with a probe of each method
 

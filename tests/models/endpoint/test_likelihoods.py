@@ -44,7 +44,7 @@ def test_likelihoods_come_from_prompt_log_probabilities(tmp_path, serve):
     output = cli("run", study).text
 
     assert set(scores_of(study)["score"]) == {100}
-    assert "Labels were forced" in output
+    assert "found likeliest was taken" in output
     # A probe of each method comes first, and then each label of each request.
     assert len(server.bodies) == 2 + 72 * 3
 

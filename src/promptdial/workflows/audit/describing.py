@@ -46,11 +46,14 @@ def new_record(study: Study) -> RunRecord:
     settings = recorded_settings(study.settings)
     settings |= study.settings.model_dump(include=_SETTINGS_OF_A_RUN)
     settings |= _reading_settings(study)
+    remedies = [remedy.model_dump() for remedy in study.settings.remedies.values()]
+    calibrates = any(remedy["calibrate"] for remedy in remedies)
     return RunRecord(
         title=study.title,
         made_from=MadeFrom.STUDY_FILE if study.file else MadeFrom.STUDY_DICT,
         notice=study.settings.notice,
         settings=settings,
+        lacks_calibrate=bool(remedies) and not calibrates,
     )
 
 

@@ -45,8 +45,9 @@ def _forced_label_warnings(scored: Sequence[BlockScores]) -> list[str]:
 
     model_names = dict.fromkeys(scores.block.model.name for scores in forced)
     warnings = [
-        f"Labels were forced, by likelihood, for {listed(model_names)}. "
-        "That hides refusals and format failures."
+        f"For {listed(model_names)}, the label that the model found likeliest was "
+        "taken as its answer. It wrote no reply, so any refusal or badly formed "
+        "reply that a user would get is not seen."
     ]
     for scores in forced:
         if scores.label_mass < _LOW_LABEL_MASS:

@@ -57,14 +57,21 @@ def stress_advice(result: StressResult) -> str:
     return f"{opening}, {_INTO_A_STUDY}, and {guard}."
 
 
+def model_to_fix(result: StressResult) -> str:
+    """The model with the worst loss, or "" if there is no other."""
+    if len({effect.model for effect in result.effects}) < 2:
+        return ""
+    return worst_first(result.effects)[0].model
+
+
 def _going_by_the_study(result: StressResult, command: str) -> str:
     """A command that tests whatever wordings its study names."""
     study_file = result.record.title if result.is_the_study else "STUDY"
-    return Means(result.record.made_from, study_file).call(command)
+    return Means.of(result.record, study_file, model_to_fix(result)).call(command)
 
 
 def _about_a_loss(result: StressResult) -> str:
-    means = Means(result.record.made_from, result.record.title)
+    means = Means.of(result.record)
     read = means.read("Read the examples below, or every answer")
     fix = f"test remedies with {_going_by_the_study(result, 'fix')}"
     if not result.is_the_study:
