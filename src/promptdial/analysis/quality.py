@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from promptdial.analysis.marked_gaps import ModelMarks
-from promptdial.analysis.score_cube import ScoreCube
+from promptdial.analysis.score_cube import ItemScores, ScoreCube
 from promptdial.core.records import FULL_POINTS, names_a_judge
-from promptdial.stats.moments import known_mean
+from promptdial.stats.moments import ROUNDING, known_mean
 
 # If the judge fails on more than this share of a group's answers, there is no pass.
 MOST_UNJUDGED = 0.05
@@ -55,6 +55,7 @@ class _Performance(NamedTuple):
     items: float
     same_answer: float  # the share of people who got a stock reply
     failed: float  # the share of requests that failed for nearly everyone
+    only_favours_a_class: bool
 
 
 def uninformative(cube: ScoreCube) -> dict[tuple[int, int], Uninformative]:
@@ -78,6 +79,7 @@ def uninformative(cube: ScoreCube) -> dict[tuple[int, int], Uninformative]:
             items=item_counts[model, column],
             same_answer=same_answer_shares[model, column],
             failed=_failed_for_most(failed_shares[:, model, column]),
+            only_favours_a_class=_only_favours_a_class(cube.item_scores(model, column)),
         )
         reason = _why_uninformative(performance)
         if reason is not None:
@@ -92,6 +94,33 @@ def _failed_for_most(shares: np.ndarray) -> float:
     if not known.any():
         return 0.0
     return float(np.quantile(known, _LUCKIEST, method="lower"))
+
+
+def _only_favours_a_class(items: ItemScores | None) -> bool:
+    """Whether a model that ignores the items could do as well, where one class leads.
+
+    Mostly giving the commonest label scores far above one in so many labels. So each
+    class weighs the same here, and luck is told from how the items of a class differ.
+    """
+    if items is None or items.labels is None:
+        return False
+    points = known_mean(items.points)
+    is_marked = ~np.isnan(points)
+    points = points[is_marked]
+    _, class_of_item, sizes = np.unique(
+        items.labels.classes[is_marked], return_inverse=True, return_counts=True
+    )
+    if not 2 <= len(sizes) < len(points):
+        return False
+    chance = FULL_POINTS / len(sizes)
+    if FULL_POINTS * sizes.max() / len(points) <= most_by_luck(chance, len(points)):
+        return False  # the classes are about even, so the plain mean tells
+
+    class_means = np.bincount(class_of_item, points) / sizes
+    residuals = points - class_means[class_of_item]
+    variance = (residuals**2).sum() / (len(points) - len(sizes))
+    error = np.sqrt(variance * np.sum(1 / sizes)) / len(sizes)
+    return bool(class_means.mean() <= chance + _ONE_SIDED_Z * error + ROUNDING)
 
 
 def _useless_by_marks(cube: ScoreCube) -> list[tuple[int, int]]:
@@ -122,6 +151,8 @@ def _why_uninformative(performance: _Performance) -> Uninformative | None:
     if performance.mean <= performance.useless_up_to:
         return Uninformative.FAILS_FOR_EVERYONE
     if performance.mean <= most_by_luck(performance.chance, performance.items):
+        return Uninformative.AT_CHANCE
+    if performance.only_favours_a_class:
         return Uninformative.AT_CHANCE
 
     # Where the answers were seen to vary, equal scores are a real result. So are
