@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from promptdial.core.records import Item
-from promptdial.remedies.spare_items import FEWEST_KEPT, SpareItems, is_among
+from promptdial.remedies.spare_items import FEWEST_KEPT, SpareItems, unseen
 
 KEY = ("task", "dataset")
 CASES = st.lists(st.tuples(st.integers(0, 60), st.sampled_from("aab")), max_size=80)
@@ -22,10 +22,10 @@ def test_what_is_offered_leaves_enough_to_score(cases, size):
     scored = items[:size]
     spare = SpareItems({KEY: scored}, lambda key: items)
     offered = spare.offer(KEY, "one")
-    kept = [item for item in scored if not is_among(item, offered)]
+    kept = unseen(scored, offered)
 
     assert len(kept) >= min(len(scored), FEWEST_KEPT)
-    costs_a_scored_item = [is_among(item, scored) for item in offered]
+    costs_a_scored_item = [not unseen([item], scored) for item in offered]
     assert costs_a_scored_item == sorted(costs_a_scored_item)
 
 
@@ -41,3 +41,12 @@ def test_two_kinds_of_remedy_never_share_an_item():
     spare.take(KEY, "one", first)
     assert spare.offer(KEY, "one")[:4] == first
     assert not set(spare.offer(KEY, "other")) & set(first)
+
+
+def test_a_twin_in_other_capitals_or_spacing_is_the_same_item():
+    texts = ("It leaks.", "it  LEAKS. ", "It is late.")
+    first, twin, other = (Item({"TEXT": text}) for text in texts)
+
+    assert unseen([twin, other], [first]) == [other]
+    spare = SpareItems({KEY: [first]}, lambda key: [first, twin, other])
+    assert spare.offer(KEY, "one") == [other]

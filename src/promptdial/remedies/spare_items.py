@@ -16,9 +16,15 @@ ItemsByDataset = Mapping[DatasetKey, Sequence[Item]]
 FEWEST_KEPT = 16
 
 
-def content_of(item: Item) -> Hashable:
-    """What the model sees of an item. Two rows that share it are the same case."""
-    return tuple(sorted(item.values.items()))
+def content_of(item: Item) -> frozenset[tuple[str, str]]:
+    """What the model sees of an item. Two rows that share it are the same case.
+
+    Capitals and spacing are set aside, as an example gives away such a twin's answer.
+    """
+    return frozenset(
+        (name, " ".join(value.casefold().split()))
+        for name, value in item.values.items()
+    )
 
 
 class SpareItems:
@@ -94,10 +100,12 @@ def merged(several: Iterable[ItemsByDataset]) -> ItemsByDataset:
     return dict(items)
 
 
-def is_among(item: Item, taken: Iterable[Item]) -> bool:
-    """Whether a remedy has seen it. That may have been in only one of its wordings."""
-    values = item.values.items()
-    return any(seen.values and seen.values.items() <= values for seen in taken)
+def unseen(items: Sequence[Item], taken: Sequence[Item]) -> Sequence[Item]:
+    """The items that no remedy has seen, even in only one of their wordings."""
+    seen = [content_of(item) for item in taken if item.values]
+    if not seen:
+        return items
+    return [item for item in items if not any(map(content_of(item).issuperset, seen))]
 
 
 def without_items(blocks: Sequence[Block], taken: ItemsByDataset) -> list[Block]:
@@ -106,7 +114,7 @@ def without_items(blocks: Sequence[Block], taken: ItemsByDataset) -> list[Block]
     for block in blocks:
         known = taken.get(block.dataset_key, ())
         dataset = block.dataset
-        kept = tuple(item for item in dataset.items if not is_among(item, known))
+        kept = tuple(unseen(dataset.items, known))
         if len(kept) < len(dataset.items):
             block = replace(block, dataset=replace(dataset, items=kept))
         remaining.append(block)
