@@ -163,3 +163,20 @@ def test_a_damaged_calibration_is_refused(damage):
     packed = calibration_on(pool, TASK, "t", pool).model_dump() | damage
     with pytest.raises(PromptDialError, match="fix file"):
         checked(CalibrationSets, {"datasets": [packed]}, "fix file")
+
+
+def test_a_group_whose_failed_calls_leave_no_offsets_is_untried(tmp_path, serve):
+    """Calibration might harm those people, though only half of their calls failed."""
+
+    def reply(body):
+        if is_a_probe(body) or desk(body) % 2:
+            return tilted(body)
+        is_lost = any(item.values["TEXT"] in user_text(body) for item in lost)
+        return error(400, "Bad luck") if is_lost else tilted(body)
+
+    study = tilted_study(tmp_path, serve(reply), scored=3, spare=6)
+    with Study.from_file(study) as opened:
+        lost = opened.datasets("routing", all_items=True)[0].items[-3:]
+
+    assert "failed for too many people to tell" in cli("fix", study).text
+    assert results_of(study, "fix.json")["chosen"] is None

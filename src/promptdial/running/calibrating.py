@@ -3,6 +3,7 @@
 Nothing here makes a call: a block's calibration requests are sent with its others.
 """
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from promptdial.core.records import Prompt
 from promptdial.running.dispatch import stored_answer
 from promptdial.running.grid import Block
 from promptdial.running.spending import Spend
-from promptdial.stats.label_bias import best_labels, label_offsets
+from promptdial.stats.label_bias import FEWEST_ITEMS, best_labels, label_offsets
 from promptdial.store.answers import Answers
 
 
@@ -22,6 +23,7 @@ class Calibrated(NamedTuple):
     offsets: np.ndarray  # [labels]
     unusable: int  # how many of the calls gave no likelihoods
     failed: int  # how many of those might succeed another time
+    is_untried: bool  # whether those took most of its items, or all its offsets
     spend: Spend
 
 
@@ -76,4 +78,7 @@ class Calibrator:
 
         classes = [labels.index(item.references[0]) for item in items]
         offsets = label_offsets(logprobs, classes, block.calibration.shares)
-        return Calibrated(offsets, unusable, failed, spend)
+        answered = list(compress(classes, ~np.isnan(logprobs).all(axis=1)))
+        is_enough = len(answered) >= FEWEST_ITEMS and len(set(answered)) > 1
+        is_untried = 2 * failed > len(items) or (failed > 0 and not is_enough)
+        return Calibrated(offsets, unusable, failed, is_untried, spend)

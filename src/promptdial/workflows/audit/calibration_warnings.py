@@ -32,11 +32,10 @@ def calibration_warnings(scored: Sequence[BlockScores], retry: str) -> list[str]
 
 
 def people_not_calibrated(scored: Sequence[BlockScores]) -> frozenset[str]:
-    """Those who lost most of their calibration to faults that may not happen again."""
-    people = set()
-    for scores in scored:
-        calls = len(scores.block.calibration_items)
-        for person, calibrated in scores.calibrated.items():
-            if 2 * calibrated.failed > calls:
-                people.add(person)
-    return frozenset(people)
+    """Those who lost their calibration to faults that may not happen again."""
+    return frozenset(
+        person
+        for scores in scored
+        for person, calibrated in scores.calibrated.items()
+        if calibrated.is_untried
+    )
