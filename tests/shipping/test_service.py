@@ -119,6 +119,11 @@ def test_a_study_and_a_service_calibrate_as_fix_did(tmp_path, serve, monkeypatch
     assert calls == ["The queue is"] * 24 * (6 + 9)
     with pytest.raises(PromptDialError, match="learnt for a template"):
         lines["fix"].label("Route ticket 1.")
+    with pytest.raises(PromptDialError, match="`messages` cannot apply"):
+        promptdial.load_fix(file)
+    unlisted = promptdial.load_fix(file, logprobs=lambda *_: [float("-inf")] * 3)
+    with pytest.raises(PromptDialError, match="listed no label"):
+        unlisted.label(template, {"TEXT": ticket})
 
 
 def down(messages):

@@ -1,5 +1,6 @@
 """Applying a confirmed fix in the user's own service."""
 
+import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
@@ -125,7 +126,13 @@ class Fix:
         offsets = (0.0,) * len(labels)
         if is_calibrated:
             offsets = self._offsets(template, case)
-        (best,) = best_labels([self._asked(template, values, case)], offsets)
+        logprobs = self._asked(template, values, case)
+        if not any(map(math.isfinite, logprobs)):
+            raise self._error(
+                "`logprobs` listed no label for this request, so there is none to "
+                "choose. `fix` scored such a request as unanswered."
+            )
+        (best,) = best_labels([logprobs], offsets)
         return labels[int(best)]
 
     def __repr__(self) -> str:
@@ -157,6 +164,11 @@ class Fix:
         sets = remedies.get("calibrate", {"datasets": []})
         calibration = checked(CalibrationSets, sets, "The fix's `calibrate`")
         self._calibrations = calibration.datasets
+        if self._calibrations and self._logprobs is None:
+            raise PromptDialError(
+                "it was tested with calibration, which `messages` cannot apply. Give "
+                "`load_fix` a function as `logprobs`, and call `label`."
+            )
 
     def _case(
         self, task: str | None, dataset: str | None, needs_task: bool = False
