@@ -80,6 +80,8 @@ class Workshop:
     standard_templates: Mapping[DatasetKey, str] = field(default_factory=dict)
     # The remedies of the fix that the baseline's entry names, as its file has them.
     shipped: Mapping[str, Any] = field(default_factory=dict)
+    # In which remedies make their own calls, if not in that of the model they ask.
+    own_epoch: int | None = None
 
     @property
     def is_for_wordings(self) -> bool:

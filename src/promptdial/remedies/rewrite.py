@@ -43,6 +43,8 @@ class Rewrite(Remedy):
             self._writer = workshop.judge
         else:
             self._writer = workshop.model_named(value)
+        if workshop.own_epoch is not None and self._writer.spec.can_drift:
+            self._writer = replace(self._writer, epoch=workshop.own_epoch)
 
     def apply(self, arm: Arm) -> Arm:
         prompts = _distinct_prompts(arm)

@@ -117,6 +117,22 @@ class ComparisonEpochs:
         known = self._known(stage)
         return known.epoch if known else None
 
+    def for_own_calls(self, stage: str) -> int:
+        """The epoch of calls that come before the matches, such as rewrites.
+
+        It is not saved yet, so a `--fresh` that the user declines leaves no trace.
+        """
+        epoch = self.last(stage)
+        if epoch is None:
+            epoch = self._epochs.new()
+        is_shared = epoch == self._epochs.current
+        self._notes.stages[stage] = _Stage(epoch=epoch, is_shared=is_shared)
+        return epoch
+
+    def begin_own_calls(self) -> None:
+        """From here on, a command that stops is resumed with the calls that it made."""
+        self._save()
+
     def noted(self, stage: str) -> NotedEpoch:
         """The epoch in which the stage was last asked, however long ago that was."""
         known = self._notes.stages.get(stage)

@@ -96,6 +96,7 @@ class SideBySide:
         if billed.calls and not self._is_agreed:
             self._dispatcher.agree_to_at_most(billed)
             self._is_agreed = True
+        self._epochs.begin_own_calls()
 
     def holds(self, stage: str, blocks: Sequence[Block]) -> bool:
         """Whether every first request was answered when the stage was last asked."""

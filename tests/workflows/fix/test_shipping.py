@@ -297,3 +297,26 @@ def test_wordings_are_compared_with_a_baseline_on_the_remaining_items(tmp_path):
     points = read_csv(tmp_path / "out/stress_points.csv")["points"]
     assert list(points) == [100] * 2 * 18
     assert reply(promptdial.load_fix(file).messages("slips 7")[0]["content"]) == "1007"
+
+
+def test_a_fresh_fix_rewrites_afresh_and_only_once(tmp_path, serve):
+    server = serve(needing(lambda body: False))
+    study = routing_study(
+        tmp_path, at(server), 10, 1, remedies={"it": {"rewrite": "m"}}
+    )
+    rewrites = []
+    for fresh in (False, True, False):
+        server.bodies.clear()
+        promptdial.fix(study, fresh=fresh, progress=False)
+        rewrites.append(sum(map(is_a_rewrite, server.bodies)))
+    assert rewrites == [5, 5, 0]
+    assert not server.bodies
+
+
+def test_a_renamed_task_that_loses_its_fix_cannot_pass(tmp_path, serve):
+    tasks = {"triage": {"labels": ROUTING["labels"], "required": ["TEXT"]}}
+    file = written(tmp_path, {"append": {"by_task": {"triage": LINE}}}, tasks=tasks)
+    study = routing_study(tmp_path, at(serve(), fix=file.name), 2, 3)
+    (omission,) = run(study).left_out.to_dict("records")
+    assert omission["could_hide_gap"]
+    assert "the study has 'routing' in its place" in omission["reason"]

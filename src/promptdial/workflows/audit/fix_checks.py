@@ -1,13 +1,17 @@
 """Whether a fix suits the study that names it, and what to tell the user."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from promptdial.core.errors import counted, listed
-from promptdial.core.records import Dataset
+from promptdial.core.omissions import Omission
+from promptdial.core.records import Dataset, Task
 from promptdial.remedies.model_names import in_words, is_named
 from promptdial.remedies.registry import Candidate
 from promptdial.remedies.spare_items import DatasetKey, content_of
 from promptdial.running.grid import Block, by_model
+from promptdial.shipping.fix_file import CoveredTask, FixFile
+from promptdial.shipping.parts import Lines
 from promptdial.study.study import Study
 
 
@@ -38,6 +42,43 @@ def require_items_left(study: Study, dataset: Dataset) -> None:
             f"a fix learnt from every item of '{dataset.name}', so none is left to "
             "score. Add items, or raise `items`."
         )
+
+
+def unguarded_tasks(study: Study, blocks: Sequence[Block]) -> list[Omission]:
+    """A pass must not stand for a fix that a renamed task has left behind."""
+    omissions = []
+    for model, of_model in by_model(blocks):
+        fix = study.fixes.by_model.get(model.name)
+        if fix is None or not _has_parts_for_tasks(fix.file):
+            continue
+        asked = {block.task.name: block.task for block in of_model}
+        covered = fix.file.tasks
+        for old, new in product(covered, asked):
+            if old in asked or new in covered:
+                continue
+            if _are_alike(covered[old], asked[new]):
+                omission = Omission(
+                    source=f"The model '{model.name}'",
+                    what=f"what its fix holds for the task '{old}'",
+                    reason=f"the study has '{new}' in its place",
+                    remedy=f"Give the task one name in the study and in {fix.name}, "
+                    "or remove `fix`.",
+                    could_hide_gap=True,
+                )
+                omissions.append(omission)
+    return omissions
+
+
+def _has_parts_for_tasks(file: FixFile) -> bool:
+    remedies = file.remedies
+    if "append" in remedies and Lines.under("append", remedies["append"]).by_task:
+        return True
+    return "examples" in remedies or "calibrate" in remedies
+
+
+def _are_alike(tested: CoveredTask, task: Task) -> bool:
+    same_labels = set(tested.labels) == set(task.labels)
+    return same_labels and set(tested.required) == set(task.required)
 
 
 def learnt_items_notes(study: Study, keys: Iterable[DatasetKey]) -> tuple[str, ...]:

@@ -19,7 +19,11 @@ from promptdial.running.rehearsal import Rehearsal, Wanted
 from promptdial.running.scoring import BlockScores
 from promptdial.running.spending import Spend
 from promptdial.study.study import Study
-from promptdial.workflows.audit.fix_checks import fix_warnings, require_fit
+from promptdial.workflows.audit.fix_checks import (
+    fix_warnings,
+    require_fit,
+    unguarded_tasks,
+)
 
 # Of one person's or wording's requests. So few cannot move its score by over a point.
 _HARMLESS_SHARE_UNFIXED = 0.01
@@ -80,7 +84,7 @@ class Fixing:
 
         fixed: list[Block] = []
         warnings = fix_warnings(self._study, blocks)
-        omissions = []
+        omissions = unguarded_tasks(self._study, blocks)
         for arm, _ in self._rehearsed(blocks):
             fixed += arm.blocks
             name = arm.model.name

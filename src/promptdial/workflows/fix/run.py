@@ -31,7 +31,7 @@ from promptdial.workflows.fix.set_aside import (
     spare_items_of,
     without_own_items,
 )
-from promptdial.workflows.fix.setting_up import workshop_for
+from promptdial.workflows.fix.setting_up import in_epoch_of, workshop_for
 from promptdial.workflows.fix.trials import Measurement, PeopleHalf, Trial, compare
 
 _ASKED_IN_SEQUENCE = (
@@ -90,6 +90,7 @@ def fix(
     epochs = ComparisonEpochs(study.store, name)
     asking = SideBySide(prepared.dispatcher, study.models.judge, epochs, across_blocks)
     with epochs.in_use(fresh):
+        workshop = in_epoch_of(epochs, workshop)
         return _choose_and_confirm(prepared, workshop, asking, aim)
 
 

@@ -5,9 +5,13 @@ from dataclasses import replace
 
 from promptdial.core.errors import suggest
 from promptdial.remedies.base import Arm, Workshop
+from promptdial.running.comparison_epochs import ComparisonEpochs
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
 from promptdial.study.study import Study
+
+# The store keeps their epoch under this name.
+_OWN_CALLS = "calls of remedies"
 
 
 def workshop_for(
@@ -33,6 +37,13 @@ def workshop_for(
         text_or_file=study.text_or_file,
         shipped=study.fixes.remedies_of(model_name),
     )
+
+
+def in_epoch_of(epochs: ComparisonEpochs, workshop: Workshop) -> Workshop:
+    """The workshop, with remedies' own calls asked afresh whenever the arms all are."""
+    epoch = epochs.for_own_calls(_OWN_CALLS)
+    is_shared = epoch == workshop.dispatcher.store.epochs.current
+    return workshop if is_shared else replace(workshop, own_epoch=epoch)
 
 
 def named(arm: Arm, baseline: ConfiguredModel, remedy: str) -> Arm:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from promptdial.core.errors import Declined, counted
 from promptdial.remedies.spare_items import content_of
-from promptdial.running.comparison_epochs import ComparisonEpochs, Survey
+from promptdial.running.comparison_epochs import ComparisonEpochs
 from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block
 from promptdial.running.side_by_side import SideBySide
@@ -82,16 +82,12 @@ def settle(
     """
 
     def agree(billed: Spend, own_calls: int) -> None:
-        asking.agree_ahead(billed)
         question = f"Make {counted(own_calls, 'call')} to rewrite?"
         if shows_cost and not billed.calls and not study.progress.confirm(question):
             raise Declined("Nothing was sent.")
+        asking.agree_ahead(billed)
 
     if not study.fixes.by_model:
         return Fixing(study).settled(blocks, dispatcher)
-    epoch = epochs.last(_STAGE)
-    if epoch is None:
-        epoch = study.store.epochs.new()
-    epochs.begin(_STAGE, epoch, Survey.of([], study.store.answers))
-    fixing = Fixing(study, epoch, own_words(plan.datasets))
+    fixing = Fixing(study, epochs.for_own_calls(_STAGE), own_words(plan.datasets))
     return fixing.settled(blocks, dispatcher, agree)

@@ -33,7 +33,7 @@ from promptdial.workflows.fix.set_aside import (
     SetAside,
     without_own_units,
 )
-from promptdial.workflows.fix.setting_up import workshop_for
+from promptdial.workflows.fix.setting_up import in_epoch_of, workshop_for
 from promptdial.workflows.stress.run import STAGE
 from promptdial.workflows.stress.sources import wordings_to_ask
 from promptdial.workflows.stress.wordings import COMPARISON, StressPlan, own_words
@@ -88,7 +88,10 @@ def fix_wordings(
     plan = wordings_to_ask(study, study.settings.stress, dispatcher)
     models = study.models.all_under_test()
     workshop = workshop_for(study, models, dispatcher, model_name)
-    return _Search(study, plan, _for_wordings(workshop, plan), aim).run(fresh)
+    epochs = ComparisonEpochs(study.store, f"fix {workshop.baseline.name}")
+    with epochs.in_use(fresh):
+        workshop = in_epoch_of(epochs, _for_wordings(workshop, plan))
+        return _Search(study, plan, workshop, aim).run(epochs)
 
 
 def _for_wordings(workshop: Workshop, plan: StressPlan) -> Workshop:
@@ -123,11 +126,9 @@ class _Search:
         self._first = ItemHalf(study, workshop, datasets, first)
         self._held_out = ItemHalf(study, workshop, datasets, held_out)
 
-    def run(self, fresh: bool) -> ItemFixResult:
-        epochs = ComparisonEpochs(self._study.store, f"fix {self._model}")
-        with epochs.in_use(fresh):
-            settled = None if epochs.is_fresh else self._with_no_loss_on_record(epochs)
-            return settled or self._choose_and_confirm(self._asking(epochs))
+    def run(self, epochs: ComparisonEpochs) -> ItemFixResult:
+        settled = None if epochs.is_fresh else self._with_no_loss_on_record(epochs)
+        return settled or self._choose_and_confirm(self._asking(epochs))
 
     def _asking(self, epochs: ComparisonEpochs) -> SideBySide:
         workshop = self._workshop
