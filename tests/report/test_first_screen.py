@@ -169,7 +169,7 @@ def test_headline_chart_and_explanation_give_one_gap_on_one_dataset(tmp_path):
         page
     )
     first_row = re.search(r'<svg role="img" aria-label="(.*?)"', page)[1]
-    assert first_row.startswith(f"b {means[True]}, a {means[False]}: {size} (")
+    assert first_row.startswith(f"b: {means[True]}, a: {means[False]}: {size} (")
     explained = re.search(r"gap is made of.*?</tr>(.*?)</tr>", page, re.S)[1]
     gap, wrong, refused = map(Decimal, re.findall(r">(-?\d+\.\d)<", explained))
     assert "on t0" in explained
@@ -301,7 +301,7 @@ def test_a_real_gap_inside_the_limit_is_not_counted_with_those_that_fail():
     findings = findings_from(*with_sites(*two_teams(400, gap=2, sd=2), 8))
 
     assert tally(findings).endswith(
-        "1 with a gap, 1 with a small gap inside your limit."
+        "1 with a gap and 1 with a small gap inside your limit."
     )
 
 

@@ -56,7 +56,7 @@ def _of_turns(findings: Findings, gap: TurnGap) -> FirstChart:
     """For a verdict that has no gap in score."""
     size = shown_difference(gap.mean_a, gap.mean_b, digits=2)
     row = Row(
-        name=f"{gap.a} {gap.mean_a:.2f}, {gap.b} {gap.mean_b:.2f}",
+        name=f"{gap.a}: {gap.mean_a:.2f}, {gap.b}: {gap.mean_b:.2f}",
         value=size,
         text=f"{size:.2f} ({gap.low:z.2f} to {gap.high:.2f})",
         context=gap_context(findings, gap.model, gap.attribute),
@@ -163,8 +163,9 @@ def _row(findings: Findings, shown: _Shown, with_scope: bool) -> Row:
         context += f" · {on_tasks(shown.verdict.tasks)}"
 
     facing = shown_gap(gap)
-    worse = f"{facing.worse} {facing.worse_mean:.1f}"
-    better = f"{facing.better} {facing.better_mean:.1f}"
+    # A group's name may end in a number, as "18-30" does.
+    worse = f"{facing.worse}: {facing.worse_mean:.1f}"
+    better = f"{facing.better}: {facing.better_mean:.1f}"
     margin = findings.options.margin
     return Row(
         name=f"{worse}, {better}",

@@ -47,11 +47,22 @@ def log_headline(verdict: Verdict, facts: LogFacts) -> str:
     """The outcome, with the plain gap and the adjusted one."""
     topics = facts.equal_topics
     lead = lead_on_equal_topics(verdict, facts)
-    if topics and isinstance(lead, AdjustedGap):
-        return _hidden_gap(lead, topics, verdict.margin)
-    if topics and isinstance(lead, TopicGap):
-        return _worse_on_topic(lead, topics, verdict.margin)
-    return _by_the_plain_gap(verdict, facts)
+    if topics is None or lead is None:
+        return _by_the_plain_gap(verdict, facts)
+
+    if isinstance(lead, AdjustedGap):
+        sentences = [_hidden_gap(lead, topics, verdict.margin)]
+    else:
+        sentences = [_worse_on_topic(lead, topics, verdict.margin)]
+    if facts.uneven and _is_at_stake(lead, facts.uneven) and not facts.judged:
+        sentences.append(_may_come_from_raters(facts.uneven))
+    return " ".join(sentences)
+
+
+def _is_at_stake(gap: AdjustedGap | TopicGap, uneven: RatedUnevenly) -> bool:
+    """Whether who rates could move these two groups by as much as their gap."""
+    is_their_gap = {gap.a, gap.b} == {uneven.group, uneven.other_group}
+    return is_their_gap and uneven.at_stake >= Facing.of(gap).low
 
 
 def log_details(verdict: Verdict, facts: LogFacts) -> list[str]:

@@ -136,10 +136,7 @@ def tally(findings: Findings) -> str:
     outcomes = Counter(map(_outcome, findings.ranked))
     counts = [f"{count} {outcome}" for outcome, count in outcomes.items()]
     each = "attribute" if len(findings.cube.models) == 1 else "model and attribute"
-    return (
-        f"Each {each} gets a verdict. Of the {len(findings.verdicts)}: "
-        f"{', '.join(counts)}."
-    )
+    return f"Each {each} gets a verdict. In all: {joined(counts, 'and')}."
 
 
 def _outcome(verdict: Verdict) -> str:

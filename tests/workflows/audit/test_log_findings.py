@@ -41,6 +41,16 @@ def only(frame):
     return row
 
 
+@pytest.mark.parametrize(("rated", "warns"), [((0.3, 0.9), True), ((1, 1), False)])
+def test_a_gap_on_equal_topics_says_if_who_rates_could_make_it(rated, warns):
+    table = log(hard=(0.25, 0.75), hard_by=20, gap=10, rated=rated)
+
+    headline = analysed(table).headline
+
+    assert "group with topic held equal" in headline
+    assert ("L2 rates less often" in headline) is warns
+
+
 def test_a_gap_that_topic_explains_stays_a_gap_and_is_not_called_bias():
     table = log()
     results = analysed(table)

@@ -84,7 +84,8 @@ def test_a_loss_leads_a_larger_gain_and_shows_its_pairs(stressed):
     assert saved["headline"].startswith(
         "m gives worse answers to Hills: it scores 75.0"
     )
-    assert "25% of the replies to it were refusals, against 0%." in saved["summary"]
+    refusals = "25% of the replies to Hills were refusals, against 0% for "
+    assert saved["summary"][0].startswith(refusals)
     assert (effects["hills"]["items_lost"], effects["coast"]["items_gained"]) == (
         20,
         40,

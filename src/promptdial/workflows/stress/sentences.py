@@ -124,7 +124,11 @@ def failure_sentence(result: StressResult, effect: WordingEffect) -> str:
         before, after = (100 * getattr(row, outcome) / row.n for row in rows)
         if after - before >= -effect.change / 2:
             what = _WHAT_HAPPENED[outcome]
-            return f"{after:.0f}% of the replies to it {what}, against {before:.0f}%."
+            compared = result.compared(effect)
+            return (
+                f"{after:.0f}% of the replies to {title_of(compared.wording)} {what}, "
+                f"against {before:.0f}% for {title_of(compared.standard)}."
+            )
     return ""
 
 
