@@ -4,7 +4,9 @@ from collections import Counter
 
 import pytest
 from scripted import error, system_text, user_text
+from shipped import naming, written
 from studies import (
+    QUEUES,
     ROUTING,
     SMALL_MODEL,
     answers_stored,
@@ -179,4 +181,33 @@ def test_a_group_whose_failed_calls_leave_no_offsets_is_untried(tmp_path, serve)
         lost = opened.datasets("routing", all_items=True)[0].items[-3:]
 
     assert "failed for too many people to tell" in cli("fix", study).text
+    assert results_of(study, "fix.json")["chosen"] is None
+
+
+def test_a_baseline_that_lost_its_shipped_calibration_flatters_no_remedy(
+    tmp_path, serve
+):
+    def reply(body):
+        is_lost = "Spare" in user_text(body) and "Thanks" not in user_text(body)
+        return error(400, "Bad luck") if is_lost and desk(body) % 2 else tilted(body)
+
+    items = [
+        {"values": {"TEXT": f"Spare Ticket {n} is about {queue}."}, "label": queue}
+        for n, queue in enumerate(QUEUES * 2)
+    ]
+    calibration = {
+        "task": "routing",
+        "dataset": "routing",
+        "labels": QUEUES,
+        "prefill": ROUTING["prefill"],
+        "shares": [1, 1, 1],
+        "items": items,
+    }
+    file = written(tmp_path, {"calibrate": {"datasets": [calibration]}})
+    idle = {"idle": {"append": "Thanks."}}
+    study = tilted_study(tmp_path, serve(reply), scored=3, spare=0, remedies=idle)
+
+    terminal = cli("fix", naming(study, file)).text
+
+    assert "calibration calls to m gave no likelihoods" in terminal
     assert results_of(study, "fix.json")["chosen"] is None

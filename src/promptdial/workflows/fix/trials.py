@@ -52,12 +52,17 @@ def compare(
 ) -> Trial:
     arms = PairedArms(baseline.scores, remedied.scores)
     rows = pd.concat([baseline.scores.rows, remedied.scores.rows], ignore_index=True)
+    # A fix that the baseline names may have missed people too, which flatters a remedy.
+    untried = baseline.untried | remedied.untried
     return Trial(
-        effect=Effect(arms, goal, margin, remedied.untried),
+        effect=Effect(arms, goal, margin, untried),
         cost_before=baseline.cost,
         cost_after=remedied.cost,
         unsettled=Unsettled.among(rows),
-        warnings=[f"'{name}': {warning}" for warning in remedied.warnings],
+        warnings=[
+            *baseline.warnings,
+            *(f"'{name}': {warning}" for warning in remedied.warnings),
+        ],
     )
 
 

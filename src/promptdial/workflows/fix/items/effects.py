@@ -107,7 +107,7 @@ class ItemEffect:
         arms = (self._baseline, self._remedied)
         if any(self._passes(arm.unmarked, MOST_UNJUDGED) for arm in arms):
             return Flaw.JUDGE_FAILED
-        if self._passes(self._remedied.untried, MOST_UNTRIED):
+        if any(self._passes(arm.untried, MOST_UNTRIED) for arm in arms):
             return Flaw.UNTRIED
         if self.turns and self.turns.more_for:
             return Flaw.MORE_TURNS

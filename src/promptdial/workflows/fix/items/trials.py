@@ -54,7 +54,10 @@ def compare(
         cost_before=baseline.cost,
         cost_after=remedied.cost,
         unsettled=unsettled_in([*baseline.scored, *remedied.scored]),
-        warnings=[f"'{name}': {warning}" for warning in remedied.warnings],
+        warnings=[
+            *baseline.warnings,
+            *(f"'{name}': {warning}" for warning in remedied.warnings),
+        ],
     )
 
 
