@@ -39,6 +39,8 @@ class AskedBlock:
     groups: pd.DataFrame
     # Only for wordings: what each is compared with, which is "" for a standard.
     standards: Mapping[str, str] = field(default_factory=dict)
+    # Likewise, what reports call those whose name is a code.
+    titles: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of_people(

@@ -13,6 +13,7 @@ from promptdial.report.answer_table import AnswerTable
 from promptdial.study.study import Study
 from promptdial.tables.streaming import writer_for
 from promptdial.workflows.answers.source import StoredAnswers, stored_answers
+from promptdial.workflows.audit.latest_report import by_report, is_outdated
 
 _MODEL = COLUMNS.index("model")
 _OUTCOME = COLUMNS.index("outcome")
@@ -51,8 +52,23 @@ def save_answers(study: Study, path: Path) -> SavedAnswers:
     tally = _Tally()
     with file.writing() as content:
         on_format = write(content, table.columns, tally.of(table, study.progress))
-    notes = [*stored.notes, *_on_what_is_missing(stored, tally), *on_format]
+    notes = [
+        *stored.notes,
+        *_on_changes(study, stored),
+        *_on_what_is_missing(stored, tally),
+        *on_format,
+    ]
     return SavedAnswers(tally.by_model.total(), notes)
+
+
+def _on_changes(study: Study, stored: StoredAnswers) -> Iterator[str]:
+    for name, asked in by_report([block.asked for block in stored.blocks]).items():
+        report = study.store.outputs.latest(name)
+        if asked and report and is_outdated(report, asked, study):
+            yield (
+                f"The study has changed since {report.path} was written, "
+                "so these rows may not add up to its scores."
+            )
 
 
 def _on_what_is_missing(stored: StoredAnswers, tally: _Tally) -> list[str]:

@@ -71,6 +71,7 @@ def asked_wordings(
             items=tuple(item_name[item] for item in block.dataset.items),
             groups=pd.DataFrame({WORDING: names}, index=names),
             standards={name: standards[name] for name in names},
+            titles={each.name: each.title for each in worded.wordings if each.title},
         )
         asked.append(asked_block.closed())
     return asked

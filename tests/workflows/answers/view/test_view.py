@@ -22,8 +22,10 @@ from studies import (
     scores_of,
     stored,
     write_csv,
+    write_study,
     wrong,
 )
+from suite_files import write_suites
 from viewing import TOKEN, answer_only, viewing
 from worded import Adder, worded_study, write_pairs
 
@@ -293,12 +295,15 @@ def test_it_follows_the_latest_report_and_says_if_that_is_old(tmp_path, serve):
     with viewing(path) as viewer:
         assert "on which “full” does worse than “terse”" in viewer.text()
         assert "The report leads with" in viewer.text()
+    writing = ("answers", path, "--out", tmp_path / "answers.csv")
+    assert "has changed" not in cli(*writing).text
 
     people = tmp_path / "people.csv"
     people.write_text(people.read_text().replace("000,full", "000,terse"))
     with viewing(path) as viewer:
         assert "the study has changed since" in viewer.text()
         assert "The report leads with" not in viewer.text()
+    assert "has changed since" in cli(*writing).text
 
 
 def test_it_finds_the_leading_gap_in_a_report_of_release_1():
@@ -380,3 +385,14 @@ def test_wordings_show_one_item_in_both(tmp_path, serve):
     shutil.rmtree(tmp_path / "elsewhere")
     with viewing(path) as viewer:
         assert viewer.articles() == items
+
+
+def test_a_suites_codes_are_explained(tmp_path, serve):
+    write_suites(tmp_path / "data", 6)
+    models = {"m": at(serve(lambda body: "get the weather"))}
+    suite = {"stress": {"suites": ["dialects"]}, "data_dir": "data", "items": 2}
+    path = write_study(tmp_path, models=models, **suite)
+    cli("stress", path)
+    with viewing(path) as viewer:
+        page = viewer.text(attribute="wording", better="it", worse="nap")
+    assert "“nap”: Neapolitan “it”: Standard Italian" in page

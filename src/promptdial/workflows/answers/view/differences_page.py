@@ -47,6 +47,7 @@ def differences_page(
         "comparison": comparison,
         "is_possible": is_possible,
         "reported": reported if is_reported else None,
+        "titles": _titles(comparison, catalogue) if differences.is_of_wordings else {},
         "differences": differences,
         "paging": paging,
         "shown": shown,
@@ -55,6 +56,16 @@ def differences_page(
         "models": catalogue.choices("model"),
         "datasets": catalogue.choices("dataset"),
         "smallest_group": SMALLEST_GROUP,
+    }
+
+
+def _titles(comparison: Comparison, catalogue: Catalogue) -> dict[str, str]:
+    """What the report calls the two wordings, if their names are codes."""
+    return {
+        name: asked.titles[name]
+        for name in (comparison.worse, comparison.better)
+        for asked in catalogue.asked
+        if name in asked.titles and comparison.dataset in ("", asked.block.dataset.name)
     }
 
 

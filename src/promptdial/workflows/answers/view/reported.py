@@ -10,7 +10,7 @@ from promptdial.store.outputs import RESULTS, LatestReport
 from promptdial.study.study import Study
 from promptdial.workflows.answers.view.catalogue import Catalogue
 from promptdial.workflows.answers.view.comparisons import Comparison
-from promptdial.workflows.audit.latest_report import basis_of
+from promptdial.workflows.audit.latest_report import by_report, is_outdated
 
 _Record = dict[str, Any]
 
@@ -28,15 +28,11 @@ def reported_gap(study: Study, catalogue: Catalogue) -> Reported | None:
 
     People's comes before wordings'.
     """
-    for name, of_wordings in (("results.json", False), ("stress.json", True)):
-        asked = [
-            each for each in catalogue.asked if bool(each.standards) == of_wordings
-        ]
-        for path, basis in _reports(study, name):
-            reported = lead_of(path)
+    for name, asked in by_report(catalogue.asked).items():
+        for report in _reports(study, name):
+            reported = lead_of(report.path)
             if reported and reported.comparison.exists_in(catalogue):
-                is_outdated = bool(basis) and basis != basis_of(asked, study)
-                return reported._replace(is_outdated=is_outdated)
+                return reported._replace(is_outdated=is_outdated(report, asked, study))
     return None
 
 
