@@ -205,7 +205,7 @@ def _search(arms: Arms, options: AnalysisOptions) -> Confirmation | None:
     chosen = choose(effects, pair)
     if chosen is None:
         return None
-    return confirm(effects, chosen, effect(cube(held_out), chosen), options)
+    return confirm(effects, chosen, effect(cube(held_out), chosen), options, pair)
 
 
 def _score_rows(people: list[str], points: np.ndarray, constant: bool) -> pd.DataFrame:

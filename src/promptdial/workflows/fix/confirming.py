@@ -1,5 +1,6 @@
 """The one test of the chosen remedy: could its gain on held-out people be chance?"""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -43,7 +44,7 @@ class _Choice(NamedTuple):
 
     first: PairedArms  # the chosen remedy's
     rivals: list[PairedArms]
-    contenders: int  # the remedies that helped there
+    contenders: int  # how many chances there were to find one that suits the items
 
 
 def confirm(
@@ -51,18 +52,18 @@ def confirm(
     chosen: str,
     held_out: Effect,
     options: AnalysisOptions,
+    pair: str | None = None,
 ) -> Confirmation:
     """Tests the remedy that was chosen among those `tried` on the first half.
 
-    That half is heard only on what can go wrong.
+    That half is heard only on what can go wrong. `pair` names the best two together.
     """
     first = tried[chosen].arms
     arms = held_out.arms
-    contenders = sum(effect.helps for effect in tried.values())
     # Among remedies that ruin a few people, the choice favours one that happened to
     # miss them. So what the others did is a warning, unless they were plainly harmful.
     rivals = [effect.arms for effect in tried.values() if not effect.harmed]
-    choice = _Choice(first, rivals, contenders)
+    choice = _Choice(first, rivals, _contenders(tried, chosen == pair))
     # The gain must also hold if every reply that could not be read was right.
     p_values = []
     for reading in {arms, arms.read_kindly}:
@@ -76,6 +77,17 @@ def confirm(
         p_on_these_items=p_on_these_items,
         losses=losses,
     )
+
+
+def _contenders(tried: Mapping[str, Effect], is_pair: bool) -> int:
+    """How many remedies the chosen one is the best of.
+
+    Useless remedies seem to help about half of the time, so each one that helped stands
+    for two. The best two together are the best of all the pairs too.
+    """
+    helped = sum(effect.helps for effect in tried.values())
+    remedies = min(2 * helped, len(tried))
+    return max(remedies, math.comb(remedies, 2)) if is_pair else remedies
 
 
 def _p_values(

@@ -144,7 +144,8 @@ def _choose_and_confirm(
     if choice.chosen and choice.held_out:
         candidate = choice.candidates[choice.chosen]
         effects = {name: trial.effect for name, trial in choice.tried.items()}
-        confirmation = confirm(effects, choice.chosen, choice.held_out.effect, options)
+        outcome = choice.held_out.effect
+        confirmation = confirm(effects, choice.chosen, outcome, options, choice.pair)
         warnings += choice.held_out.warnings
         warnings += count_test(study, model, remedies[choice.chosen], "people")
 

@@ -120,6 +120,8 @@ def _with_none_chosen(result: FixResult) -> Words:
 
     details = flaw_sentences(result.tried, "people")
     title = f"No fix found: no remedy narrowed {aim} without leaving someone worse off."
+    if not any(trial.effect.harmed for trial in result.tried.values()):
+        title = f"No fix found: no remedy truly narrowed {aim}."
     next_step = TRY_OTHERS
     if result.baseline.spread < ROUNDING:
         title = "No fix found, as the scores show nothing to narrow."
