@@ -27,7 +27,7 @@ class Arm:
     blocks: Sequence[Block]
     # What each remedy spent on calls of its own, before the model is asked.
     preparation: tuple[Spend, ...] = ()
-    # Likewise, calls that a service makes once for a prompt, and not for each request.
+    # The forecast of calls that a service makes once for a prompt, and not per request.
     setting_up: tuple[Spend, ...] = ()
     warnings: tuple[str, ...] = ()
     # The people whom a remedy did not reach, as a call of its own failed.

@@ -112,11 +112,14 @@ def cost_in_use(arm: Arm, scored: Sequence[BlockScores]) -> Cost:
         if spend.calls:
             tokens += _REQUESTS_COSTED * spend.tokens / spend.calls
             money += _REQUESTS_COSTED * spend.money / spend.calls
-    return Cost(tokens, money if arm.model.spec.price else None, _set_up(arm))
+    set_up = _set_up(arm, scored)
+    return Cost(tokens, money if arm.model.spec.price else None, set_up)
 
 
-def _set_up(arm: Arm) -> SetUp:
-    total = _sum(arm.setting_up)
+def _set_up(arm: Arm, scored: Sequence[BlockScores]) -> SetUp:
+    """It goes by the model's own counts, as `arm.setting_up` is only a forecast."""
+    calibrations = [each for scores in scored for each in scores.calibrated.values()]
+    total = _sum(calibration.spend for calibration in calibrations)
     distinct = {prompt for block in arm.blocks for prompt in block.prompts}
     prompts = max(len(distinct), 1)
     money = total.money / prompts if arm.model.spec.price else None
