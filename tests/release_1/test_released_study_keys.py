@@ -48,10 +48,15 @@ def flattened(prefix, value):
     return leaves
 
 
-def stored_answers(study):
-    """Describes the stored answers by their number and a digest of their keys."""
+def stored_answers(study, among=None):
+    """Describes the stored answers by their number and a digest of their keys.
+
+    With `among`, only the keys that start with one of its hexadecimal words count.
+    """
     rows = stored(study, "SELECT key FROM answers ORDER BY key")
     keys = [key for (key,) in rows]
+    if among:
+        keys = [key for key in keys if key.hex().startswith(tuple(among.split()))]
     digest = hashlib.sha256(b"".join(keys)).hexdigest()
     return {"answers": len(keys), "digest of their keys": digest[:16]}
 
@@ -118,7 +123,7 @@ def fix_outcome(results_folder):
     return {"model": record["model"], "tried": list(record["tried"])}
 
 
-def outcome_of(case, folder, server):
+def outcome_of(case, folder, server, keys_among=None):
     """Runs a case, and gives whatever a key could have changed as one flat dict."""
     study = small_study(
         folder,
@@ -130,7 +135,7 @@ def outcome_of(case, folder, server):
     exit_code = cli(command, study, *flags, expect=None).code
 
     outcome = {"exit code": exit_code}
-    outcome |= stored_answers(study)
+    outcome |= stored_answers(study, keys_among)
     outcome |= pinned_request(server, case["shows"], command)
     readers = {"run": run_outcome, "stress": stress_outcome, "fix": fix_outcome}
     if command in readers:
@@ -140,6 +145,9 @@ def outcome_of(case, folder, server):
 
 # Results that release 1 had wrong. It did not find the fact "kettle" in "kettles".
 CORRECTED = {"metrics of text": {"facts on routing": 75.0}}
+# `fix` tries these too now. It must still store every answer that release 1 stored.
+ADDED_TRIALS = {"the default remedies": "examples", "remedies": "text + tidied"}
+KEYS_OF_FIX = pinned("fix_keys.yaml")
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -147,7 +155,10 @@ def test_a_key_has_the_same_effect(folder, server, monkeypatch, name):
     monkeypatch.setenv("SCRIPTED_KEY", "made-up")
     case = CASES[name]
     expected = case["shows"] | CORRECTED.get(name, {})
-    assert_holds(expected, outcome_of(case, folder, server))
+    outcome = outcome_of(case, folder, server, KEYS_OF_FIX.get(name))
+    if name in ADDED_TRIALS:
+        outcome["tried"].remove(ADDED_TRIALS[name])
+    assert_holds(expected, outcome)
 
 
 @pytest.mark.parametrize("keys", pinned("accepted_studies.yaml"), ids=json.dumps)
