@@ -112,7 +112,7 @@ def test_an_outage_is_no_fix_for_a_poor_model(tmp_path, serve):
     study = judged_study(tmp_path, serve, reply, people=40, items=1, remedies=REMEDY)
     said = cli("fix", study).text
     assert "No fix found" in said
-    assert "With 'new', the model is at chance, constant or useless" in said
+    assert "With 'new', the model is not clearly above chance" in said
 
 
 @pytest.mark.parametrize("all_unmarked", [False, True])

@@ -51,7 +51,7 @@ def _outcome(trial: AnyTrial, harmed: list[str]) -> str:
     if harmed:
         return f"worse for {listed(harmed, most=_MOST_HARMED_NAMED)}"
     if effect.flaw is Flaw.USELESS:
-        return "useless answers"
+        return "may be no better than chance"
     if effect.flaw is Flaw.MORE_TURNS:
         return "more turns"
     return "helps" if effect.helps else "does not help"

@@ -21,7 +21,7 @@ TRY_OTHERS = (
 ADD_ITEMS = "add items, or raise `items` in the study file, and run `fix` again."
 
 _FLAWS = {
-    Flaw.USELESS: "the model is at chance, constant or useless",
+    Flaw.USELESS: "the model is not clearly above chance, or is constant or useless",
     Flaw.JUDGE_FAILED: "the judge left too many answers unmarked to tell",
     Flaw.UNTRIED: "the rewriter's requests failed for too many {units} to tell",
     Flaw.MORE_TURNS: "an answer takes more turns",
