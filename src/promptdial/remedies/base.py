@@ -87,6 +87,11 @@ class Workshop:
     def is_for_wordings(self) -> bool:
         return self.own_words is not None
 
+    @property
+    def wordings_vary_by_item(self) -> bool:
+        """Whether each request has words of its own, so that no template is reused."""
+        return any((self.own_words or {}).values())
+
 
 class Forecast(NamedTuple):
     """What a remedy would do to an arm, as far as is known before any call."""

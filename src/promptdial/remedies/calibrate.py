@@ -62,7 +62,7 @@ class Calibrate(Remedy):
 
     def obstacle(self, model: ConfiguredModel) -> str | None:
         workshop = self.workshop
-        if _wordings_vary_by_item(workshop):
+        if workshop.wordings_vary_by_item:
             return (
                 "calibration is learnt for a prompt that is used again and again, and "
                 "here each request has words of its own. Try `examples` or `rewrite`"
@@ -112,7 +112,7 @@ class Calibrate(Remedy):
 
     @classmethod
     def defaults(cls, workshop: Workshop) -> dict[str, bool]:
-        if _wordings_vary_by_item(workshop) or not _tasks_with_labels(workshop):
+        if workshop.wordings_vary_by_item or not _tasks_with_labels(workshop):
             return {}
         return {"calibration": True}
 
@@ -162,13 +162,8 @@ def _fits(calibration: DatasetCalibration, task: Task) -> bool:
     return same_labels and fills_prompts and calibration.prefill == task.prefill
 
 
-def _wordings_vary_by_item(workshop: Workshop) -> bool:
-    """A service cannot know such a request's wording, so it has no offsets for it."""
-    return any((workshop.own_words or {}).values())
-
-
 def _tasks_with_labels(workshop: Workshop) -> list[Task]:
-    if _wordings_vary_by_item(workshop):
+    if workshop.wordings_vary_by_item:
         return []
     in_use = {task_name for task_name, _ in workshop.spare.scored}
     tasks = [task for task in workshop.tasks.values() if task.name in in_use]

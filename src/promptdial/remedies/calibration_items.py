@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, islice, zip_longest
+from itertools import islice
 
 from promptdial.core.calibration import CalibrationItem, DatasetCalibration
 from promptdial.core.records import Item, Task
+from promptdial.remedies.spare_items import in_turn
 from promptdial.stats.label_bias import FEWEST_ITEMS
 
 _USUAL_ITEMS = 16
@@ -35,8 +36,7 @@ def balanced_items(task: Task, offered: Sequence[Item]) -> list[Item]:
     classes = [items for items in by_label.values() if items]
 
     wanted = max(_USUAL_ITEMS, _FEWEST_OF_A_CLASS * len(classes))
-    in_turn = filter(None, chain.from_iterable(zip_longest(*classes)))
-    chosen = list(islice(in_turn, wanted))
+    chosen = list(islice(in_turn(classes), wanted))
     if len(classes) < 2 or len(chosen) < FEWEST_ITEMS:
         return []
     return chosen

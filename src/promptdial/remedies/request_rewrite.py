@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from promptdial.core.calls import Request, Status
 from promptdial.core.records import Item, Prompt, Task
-from promptdial.remedies.base import Arm, Forecast, Step, Workshop
+from promptdial.remedies.base import Arm, Step, Workshop
 from promptdial.remedies.rewrite import MOST_TOKENS, Rewrite
 from promptdial.running.grid import Block
 from promptdial.running.spending import Spend
@@ -81,12 +81,6 @@ class RequestRewrite(Rewrite):
             untried_requests=arm.untried_requests | untried,
         )
 
-    def forecast(self, arm: Arm) -> Forecast:
-        messages = [each for block in arm.blocks for each in self._messages(block)]
-        requests = _distinct_requests(messages)
-        due = self.workshop.dispatcher.estimate(self._writer, requests)
-        return Forecast(arm, due, is_billed=self._writer.spec.billed)
-
     def step(self, tasks: Sequence[Task]) -> Step:
         writer = f"'{self._writer.name}'"
         place = "as its system prompt" if self._takes_system else "before them"
@@ -109,6 +103,10 @@ class RequestRewrite(Rewrite):
         if _default_writer(workshop):
             return None
         return super().why_no_default(workshop)
+
+    def _requests_for(self, arm: Arm) -> list[Request]:
+        messages = [each for block in arm.blocks for each in self._messages(block)]
+        return _distinct_requests(messages)
 
     def _messages(self, block: Block) -> Iterator[_Message]:
         own_words = self.workshop.own_words or {}

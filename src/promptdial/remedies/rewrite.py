@@ -77,8 +77,7 @@ class Rewrite(Remedy):
         )
 
     def forecast(self, arm: Arm) -> Forecast:
-        requests = self._requests(_distinct_prompts(arm))
-        due = self.workshop.dispatcher.estimate(self._writer, requests)
+        due = self.workshop.dispatcher.estimate(self._writer, self._requests_for(arm))
         return Forecast(arm, due, is_billed=self._writer.spec.billed)
 
     def step(self, tasks: Sequence[Task]) -> Step:
@@ -108,9 +107,7 @@ class Rewrite(Remedy):
         if workshop.judge:
             writers["judge"] = workshop.judge
         writer = entry_for(shipped.writer, writers, "Its rewrites are written by")
-        # Where each item has words of its own, there is no template to rewrite.
-        has_no_template = any((workshop.own_words or {}).values())
-        if shipped.each == "request" or has_no_template:
+        if shipped.each == "request" or workshop.wordings_vary_by_item:
             return RequestRewrite(writer, workshop, shipped)
         return Rewrite(writer, workshop, shipped)
 
@@ -128,6 +125,10 @@ class Rewrite(Remedy):
             "that it was meant to reword. Under `remedies`, name another writer, "
             "as in {rewrite: judge}"
         )
+
+    def _requests_for(self, arm: Arm) -> list[Request]:
+        """All that the writer is asked."""
+        return self._requests(_distinct_prompts(arm))
 
     def _requests(self, prompts: list[Prompt]) -> list[Request]:
         return [self._request(prompt, prompt.text, MOST_TOKENS) for prompt in prompts]

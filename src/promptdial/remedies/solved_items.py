@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import islice
 
 from promptdial.core.records import (
     BETWEEN_WORDINGS,
@@ -13,6 +13,7 @@ from promptdial.core.records import (
     Task,
 )
 from promptdial.core.worked_examples import WorkedExample
+from promptdial.remedies.spare_items import in_turn
 from promptdial.scoring.marking import Marker
 from promptdial.scoring.metrics import metric_class
 from promptdial.scoring.metrics.base import AnswerForm
@@ -48,13 +49,13 @@ def solved(
     favour nobody's way of writing.
     """
     usable = [item for item in offered if item.values and item.references]
-    in_turn = list(islice(_classes_in_turn(usable), _MOST_ITEMS_TRIED))
-    if not in_turn:
+    to_try = list(islice(_classes_in_turn(usable), _MOST_ITEMS_TRIED))
+    if not to_try:
         return {}
 
-    marker = Marker(task, Dataset(task.name, tuple(in_turn)))
+    marker = Marker(task, Dataset(task.name, tuple(to_try)))
     examples: dict[Item, WorkedExample] = {}
-    for item in in_turn:
+    for item in to_try:
         if len(examples) == wanted:
             break
         reply = _model_reply(task, item, marker)
@@ -71,8 +72,7 @@ def _classes_in_turn(items: Sequence[Item]) -> Iterator[Item]:
     by_class = defaultdict(list)
     for item in items:
         by_class[item.stratum].append(item)
-    rounds = zip_longest(*by_class.values())
-    return filter(None, chain.from_iterable(rounds))
+    return in_turn(by_class.values())
 
 
 def _as_fields(values: Mapping[str, str]) -> str:

@@ -1,8 +1,9 @@
 """The items that a remedy may learn from, as they are not scored."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, zip_longest
 
 from promptdial.core.records import Item
 from promptdial.running.grid import Block
@@ -90,6 +91,11 @@ def _dispensable(scored: Sequence[Item]) -> list[Item]:
             given[item.stratum] += lost
             dispensable.append(item)
     return dispensable
+
+
+def in_turn(classes: Iterable[Sequence[Item]]) -> Iterator[Item]:
+    """The first item of each class, then the second of each, and so on."""
+    return filter(None, chain.from_iterable(zip_longest(*classes)))
 
 
 def merged(several: Iterable[ItemsByDataset]) -> ItemsByDataset:

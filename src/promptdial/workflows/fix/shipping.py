@@ -70,7 +70,7 @@ def _fix_file(study: Study, view: FixView, candidate: Candidate) -> FixFile:
     workshop = candidate.workshop
     tasks = {name: workshop.tasks[name] for name, _ in workshop.spare.scored}
     # An item that holds its own wording is never put in quotes.
-    quote = study.settings.quote and not any((workshop.own_words or {}).values())
+    quote = study.settings.quote and not workshop.wordings_vary_by_item
     remedies = candidate.packed(list(tasks.values()))
     return FixFile(
         promptdial_fix=FORMAT,
