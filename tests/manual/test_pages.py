@@ -55,12 +55,15 @@ def test_links_lead_somewhere(page):
     ("page", "settings"),
     [
         ("study-file.md", StudySettings),
-        ("models.md", LocalSpec),
+        ("local-models.md", LocalSpec),
         ("models.md", ServerSpec),
         ("tasks.md", TaskSpec),
         ("collecting.md", SurveySettings),
     ],
 )
 def test_every_key_is_in_the_manual(page, settings):
-    left_out = [key for key in settings.model_fields if f"`{key}`" not in PAGES[page]]
+    text = PAGES[page]
+    if settings is LocalSpec:
+        text += PAGES["models.md"]  # which has the keys that every model takes
+    left_out = [key for key in settings.model_fields if f"`{key}`" not in text]
     assert left_out == []
