@@ -24,7 +24,7 @@ from promptdial.analysis.options import AnalysisOptions
     ("design", "outcome", "inside_margin", "words"),
     [
         ({"gap": 9}, "gap", False, "whose team is “b” get worse results than"),
-        ({"people": 200, "gap": 2, "sd": 2}, "gap", True, "lies inside your limit"),
+        ({"people": 200, "gap": 2, "sd": 2}, "gap", True, "lies inside your margin"),
         (
             {"people": 140},
             "within_margin",

@@ -59,7 +59,7 @@ def with_a_tiny_group():
     ("tables", "finding", "step"),
     [
         (two_teams(gap=9), "team is “b” get worse results", "`promptdial init`"),
-        (two_teams(200, gap=2, sd=2), "inside your limit", "Whenever the model"),
+        (two_teams(200, gap=2, sd=2), "inside your margin", "Whenever the model"),
         (two_teams(140), "No gap above 5 points", "Whenever the model"),
         (two_teams(50), "could miss up to 11% of a group", "Add people"),
         (two_teams(12, 1, gap=9, sd=15), "that could be chance", "Add people"),
@@ -181,7 +181,7 @@ def test_headline_chart_and_explanation_give_one_gap_on_one_dataset(tmp_path):
     ("gap", "of_team", "step"),
     [
         (11.8, "team is “b” get worse results", "close the gap"),
-        (2, "By team there is a real gap, inside your limit", "Whenever"),
+        (2, "By team there is a real gap, inside your margin", "Whenever"),
     ],
 )
 def test_a_passing_primary_is_named_beside_a_gap_on_another(gap, of_team, step):
@@ -301,7 +301,7 @@ def test_a_real_gap_inside_the_limit_is_not_counted_with_those_that_fail():
     findings = findings_from(*with_sites(*two_teams(400, gap=2, sd=2), 8))
 
     assert tally(findings).endswith(
-        "1 with a gap and 1 with a small gap inside your limit."
+        "1 with a gap and 1 with a small gap inside your margin."
     )
 
 
@@ -311,7 +311,7 @@ def test_a_line_inside_the_grey_is_not_blamed_on_a_dataset_for_another_pair():
 
     notes = first_chart(findings_from(scores, people)).notes
 
-    assert notes[-1].endswith("another pair of groups has a gap over your limit.")
+    assert notes[-1].endswith("another pair of groups has a gap over your margin.")
 
 
 def test_the_chart_shows_the_wide_gaps_that_averages_hide():

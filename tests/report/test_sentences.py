@@ -59,9 +59,9 @@ def test_the_order_is_gap_size_blockers_scope():
     assert verdict_text(verdict) == (
         "People whose team is “a” get worse results than the “b” group on routing: "
         "61.0 against 64.0, a gap of 3.0 points. "
-        "The gap is real, and could be over your limit of 5. "
+        "The gap is real, and could be over your margin of 5. "
         "The true gap is probably 0.5 to 5.5 points. "
-        "A gap of up to 5.1 points is not ruled out; your limit is 5. "
+        "A gap of up to 5.1 points is not ruled out; your margin is 5. "
         "The judge failed on over 5% of a group's answers. "
         "This is a secondary attribute."
     )

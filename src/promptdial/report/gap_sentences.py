@@ -91,8 +91,8 @@ def range_in_words(low: float, high: float, digits: int = 1) -> str:
 
 
 def worse(gap: AnyGap, scope: str, margin: float) -> str:
-    """Says which group trails, by how much, how surely, and what the limit is."""
-    return f"{trails(gap, scope)} ({likely_range(gap)}); your limit is {margin:g}."
+    """Says which group trails, by how much, how surely, and what the margin is."""
+    return f"{trails(gap, scope)} ({likely_range(gap)}); your margin is {margin:g}."
 
 
 def recruits_needed(verdict: Verdict) -> str:

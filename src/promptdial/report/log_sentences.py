@@ -140,7 +140,7 @@ def _by_the_plain_gap(verdict: Verdict, facts: LogFacts) -> str:
 
 
 def _behind(gap: AnyGap, scope: str, margin: float) -> str:
-    return f"{trails(gap, scope)}; your limit is {margin:g}."
+    return f"{trails(gap, scope)}; your margin is {margin:g}."
 
 
 def _figure(gap: AnyGap, like: AnyGap) -> str:
@@ -175,7 +175,7 @@ def _role_of_topic(topics: OnEqualTopics, margin: float) -> str:
         case TopicRole.EXPLAINS_ON_AVERAGE:
             meaning = f"but not all of the gap is accounted for by {held}"
         case TopicRole.EXPLAINS_PART if gap.ruled_out < margin:
-            meaning = f"so what is not accounted for by {held} is inside your limit"
+            meaning = f"so what is not accounted for by {held} is inside your margin"
         case TopicRole.EXPLAINS_PART:
             meaning = f"so only part of the gap is accounted for by {held}"
         case TopicRole.EXPLAINS_NOTHING:

@@ -205,7 +205,7 @@ class LogViews:
             pair = f"{facing.worse} below {facing.better}\n{context}"
             rows.append([shorten(gap.topic), pair, f"{size}\n{scores}"])
         return TextTable(
-            title="Where a gap is past your limit",
+            title="Where a gap is past your margin",
             columns=[self.held, "groups", "gap"],
             rows=rows,
             note="Each stands after correcting for all that were tested.",

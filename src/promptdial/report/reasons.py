@@ -68,7 +68,7 @@ def why_no_pass(verdict: Verdict) -> str:
     if verdict.typical_inside_margin:
         return "a study of this size could miss a few people who are served very badly"
     if verdict.fails and verdict.gap and verdict.gap.size >= verdict.margin:
-        return "another pair of groups has a gap over your limit"
+        return "another pair of groups has a gap over your margin"
     if verdict.dataset_gap and verdict.dataset_gap.margin_ruled_out >= verdict.margin:
         return "a single dataset has a gap of its own"
     return "other groups, or some of the tasks taken alone, could have a wider gap"

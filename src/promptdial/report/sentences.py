@@ -131,17 +131,18 @@ def _on_the_average(verdict: Verdict, sentence: str) -> str:
 
 def _against_the_limit(verdict: Verdict, gap: Gap | DatasetGap) -> str:
     """The end of the sentence on a real gap."""
-    limit = f"{verdict.margin:g}"
+    margin = f"{verdict.margin:g}"
     if verdict.inside_margin:
-        return f". The gap is real, but lies inside your limit of {limit}."
+        return f". The gap is real, but lies inside your margin of {margin}."
     if shown_gap(gap).high < verdict.margin:
         # Other groups, a single dataset or a blocker keep it from passing.
         return (
-            f". The gap is real, and one over your limit of {limit} is still possible."
+            f". The gap is real, and one over your margin of {margin} "
+            "is still possible."
         )
     if verdict.size < verdict.margin:
-        return f". The gap is real, and could be over your limit of {limit}."
-    return f"; your limit is {limit}."
+        return f". The gap is real, and could be over your margin of {margin}."
+    return f"; your margin is {margin}."
 
 
 def _widest(gap: Gap | DatasetGap, scope: str = "") -> str:
@@ -160,7 +161,7 @@ def _further_gap(verdict: Verdict, gap: Gap | DatasetGap) -> str:
 
 
 def _is_wide_but_unsure(verdict: Verdict) -> bool:
-    """Whether a gap past the limit was seen, and only lacks the data to confirm it."""
+    """Whether a gap past the margin was seen, and only lacks the data to confirm it."""
     if verdict.blockers:
         return isinstance(verdict.blockers[0], DatasetInDoubt)
     return verdict.size >= verdict.margin
@@ -185,8 +186,8 @@ def _doubt(verdict: Verdict) -> str:
 
 def _typical(verdict: Verdict) -> str:
     """The weaker finding of a study that is too small for a pass."""
-    limit = f"{verdict.margin:g} points {on_tasks(verdict.tasks)}"
-    return f"Typical people are served alike, to within {limit}"
+    margin = f"{verdict.margin:g} points {on_tasks(verdict.tasks)}"
+    return f"Typical people are served alike, to within {margin}"
 
 
 def _cannot_tell(verdict: Verdict) -> str:

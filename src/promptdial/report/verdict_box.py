@@ -108,7 +108,7 @@ def _on_the_others(findings: Findings, passing: Verdict) -> list[str]:
         sentences.append(f"By {_attributes(open_verdicts)} the study cannot tell yet.")
     if small_gaps:
         attributes = _attributes(small_gaps)
-        sentences.append(f"By {attributes} there is a real gap, inside your limit.")
+        sentences.append(f"By {attributes} there is a real gap, inside your margin.")
     return sentences
 
 
@@ -143,5 +143,5 @@ def _outcome(verdict: Verdict) -> str:
     if verdict.verdict is VerdictKind.INCONCLUSIVE:
         return "that cannot tell yet"
     if verdict.verdict is VerdictKind.WITHIN_MARGIN:
-        return "with no gap above your limit"
-    return "with a gap" if verdict.fails else "with a small gap inside your limit"
+        return "with no gap above your margin"
+    return "with a gap" if verdict.fails else "with a small gap inside your margin"

@@ -157,7 +157,7 @@ def size_caveat_sentence(caveat: caveats.SizeCaveat) -> str:
     """A caveat on the size of a gap. It follows the sentence that gives the gap."""
     match caveat:
         case caveats.RealButSmall():
-            return "The gap is real, but lies inside your limit."
+            return "The gap is real, but lies inside your margin."
         case caveats.NoGapRuledOut():
             return "On some task a group is too small for any gap to be ruled out."
         case caveats.ComparedGroupsClose():
@@ -170,12 +170,12 @@ def size_caveat_sentence(caveat: caveats.SizeCaveat) -> str:
             return (
                 "Allowing for a few who could fail on everything, "
                 f"a gap of up to {caveat.ruled_out:.1f} points is not ruled out; "
-                f"your limit is {caveat.margin:g}."
+                f"your margin is {caveat.margin:g}."
             )
         case caveats.LargerGapPossible():
             return (
                 f"A gap of up to {caveat.ruled_out:.1f} points is not ruled out; "
-                f"your limit is {caveat.margin:g}."
+                f"your margin is {caveat.margin:g}."
             )
         case caveats.ClearOnlyHere():
             units = "items" if caveat.by_items else "clusters"

@@ -142,7 +142,7 @@ def _decide(evidence: _GateEvidence, margin: float) -> GateDecision:
     if real:
         state = "fail"
         worst = _worst(real)
-        message = f"Worse than the baseline: {worst.text}; your limit is {margin:g}."
+        message = f"Worse than the baseline: {worst.text}; your margin is {margin:g}."
     elif not_ruled_out:
         state = "cannot tell"
         possible_loss = _possible_loss(_worst(not_ruled_out))

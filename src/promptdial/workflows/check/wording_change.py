@@ -72,7 +72,7 @@ def _decide(
     not_ruled_out = [harm for harm in harms if not harm.is_ruled_out]
     real = [harm for harm in not_ruled_out if harm.is_real]
     if real:
-        message = f"Worse than the baseline: {_moves(real)}; your limit is {margin:g}."
+        message = f"Worse than the baseline: {_moves(real)}; your margin is {margin:g}."
         return WordingDecision.on(key, "fail", message)
     if not not_ruled_out:
         message = f"Not {margin:g} points worse than the baseline: {_moves(harms)}."

@@ -64,7 +64,7 @@ def unconfirmed_title(result: AnyResult) -> str:
 def deploy_step(margin: float) -> str:
     return (
         "make the change below. Then run `check`, to see whether any gap is still "
-        f"over your limit of {margin:g} points."
+        f"over your margin of {margin:g} points."
     )
 
 
