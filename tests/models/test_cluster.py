@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pytest
 from studies import SMALL_MODEL, cli, routing_study, scores_of, stored
 
-from promptdial.models.cluster import Cluster, _share_out, on_this_machine_only
+from promptdial.models.cluster.model import Cluster, _share_out, on_this_machine_only
 from promptdial.models.local.spec import LocalSpec
 
 NODE = {
@@ -75,7 +75,7 @@ def test_a_killed_worker_changes_no_score(
     small_model,
     monkeypatch,
 ):
-    monkeypatch.setattr("promptdial.models.cluster._SHARD_REQUESTS", 6)
+    monkeypatch.setattr("promptdial.models.cluster.model._SHARD_REQUESTS", 6)
     kill_a_worker_at_the_first_answer(monkeypatch)
     spread = routing_study(tmp_path / "ray", {"local": SMALL_MODEL}, people=10)
     alone = routing_study(tmp_path / "alone", {"local": SMALL_MODEL}, people=10)

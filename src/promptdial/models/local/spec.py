@@ -37,7 +37,7 @@ class LocalSpec(ModelSpec):
         if not surroundings.ray:
             return model
 
-        from promptdial.models.cluster import Cluster
+        from promptdial.models.cluster.model import Cluster
 
         return Cluster(
             model,
@@ -81,7 +81,7 @@ class LocalSpec(ModelSpec):
         if unsupported:
             progress.note(f"{why}Using transformers for '{name}'.")
 
-        from promptdial.models.torch_model import TorchModel
+        from promptdial.models.pytorch.model import TorchModel
 
         return TorchModel(files, self)
 

@@ -1,11 +1,10 @@
-"""The `transformers` extra, which runs any causal chat model on CUDA, MPS or CPU."""
+"""A local model on transformers, and how each text goes through it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import groupby
 from typing import NamedTuple
 
-import jinja2
 import torch
 import transformers
 
@@ -13,13 +12,12 @@ from promptdial.core.calls import Answer, Keep, Request
 from promptdial.core.errors import PromptDialError, RunStopped, shorten
 from promptdial.core.machine import usable_cores
 from promptdial.models.local.base import LocalModel
-from promptdial.models.local.chat import stop_tokens_of
 from promptdial.models.local.files import ModelFiles
 from promptdial.models.local.likelihood import Fork, longest_branch, score
 from promptdial.models.local.replies import Reply
 from promptdial.models.local.spec import LocalSpec
-from promptdial.models.local.template import template_error
-from promptdial.models.torch_network import TorchNetwork
+from promptdial.models.pytorch.chat import TransformersChat
+from promptdial.models.pytorch.network import TorchNetwork
 
 # The settings by which architectures limit how far back a token attends.
 _WINDOW_KEYS = ("sliding_window", "attention_chunk_size", "window_size")
@@ -40,40 +38,8 @@ _CPU_SIZES = _BatchSizes(chunk_tokens=192, paths=8, replies=16)
 _GPU_SIZES = _BatchSizes(chunk_tokens=1024, paths=16, replies=32)
 
 
-class _TransformersChat:
-    """A `Chat` that leaves the template and the tokeniser to transformers."""
-
-    def __init__(self, files: ModelFiles) -> None:
-        self._model_name = files.name
-        self._tokenizer = transformers.AutoTokenizer.from_pretrained(files.folder)
-        self.stop_tokens = stop_tokens_of(files, self._tokenizer.eos_token_id)
-
-    def render(self, request: Request) -> str:
-        try:
-            text = self._tokenizer.apply_chat_template(
-                request.messages,
-                add_generation_prompt=True,
-                tokenize=False,
-            )
-        except (jinja2.TemplateError, ValueError) as error:
-            raise template_error(self._model_name, error) from error
-        return str(text)
-
-    def encode(self, texts: list[str]) -> list[list[int]]:
-        encoded = self._tokenizer(texts, add_special_tokens=False, verbose=False)
-        return list(encoded["input_ids"])
-
-    def decode(self, tokens: Sequence[int]) -> str:
-        text = self._tokenizer.decode(
-            tokens,
-            skip_special_tokens=True,
-            clean_up_tokenization_spaces=False,
-        )
-        return str(text)
-
-
 class _Loaded(NamedTuple):
-    chat: _TransformersChat
+    chat: TransformersChat
     network: TorchNetwork
 
 
@@ -129,7 +95,7 @@ class TorchModel(LocalModel):
         return self._takes_a_tree_mask
 
     @property
-    def _chat(self) -> _TransformersChat:
+    def _chat(self) -> TransformersChat:
         return self._load().chat
 
     @property
@@ -149,7 +115,7 @@ class TorchModel(LocalModel):
             )
             # The study's settings alone apply, so the model's defaults are dropped.
             module.generation_config = transformers.GenerationConfig()
-            chat = _TransformersChat(self.files)
+            chat = TransformersChat(self.files)
             network = TorchNetwork(
                 module,
                 self._device,

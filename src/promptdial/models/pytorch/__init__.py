@@ -1,0 +1,1 @@
+"""The `transformers` extra, which runs any causal chat model on CUDA, MPS or CPU."""
