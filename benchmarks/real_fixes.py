@@ -21,7 +21,7 @@ _GENERATED = {"scoring": "generate", "max_tokens": 24}
 
 
 class RealStudy(NamedTuple):
-    """One row of the table in docs/performance.md."""
+    """One row of the table in docs/accuracy.md."""
 
     task: str
     size: str  # of SmolLM2
