@@ -37,8 +37,10 @@ def test_the_engineers_path(tmp_path, serve, monkeypatch):
     assert len(study.read_text().splitlines()) < 15
     _, _, from_there = PAGES["wordings.md"].partition("## Your own prompt")
     on_a_prompt, _, _ = from_there.partition("\n## ")
+    _, _, from_there = PAGES["logs.md"].partition("## Scores from anywhere")
+    on_saved_scores, _, _ = from_there.partition("\n## ")
     commands = commands_in(
-        PAGES["start-with-people.md"] + on_a_prompt + PAGES["results.md"]
+        PAGES["start-with-people.md"] + on_a_prompt + on_saved_scores
     )
     codes = [cli(*command, expect=None).code for command in commands]
     assert codes == [0, 0, 0, 0, 3, 0, 0, 0, 0]
