@@ -1,6 +1,7 @@
 """Does a language model serve some groups worse because of how they write?
 
 The names in `__all__` are the public API. Every submodule is internal and may change.
+The classes are for annotations and `isinstance`: only the functions make them.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -22,10 +23,11 @@ if TYPE_CHECKING:
         run,
         stress,
     )
-    from promptdial.shipping.service import load_fix
+    from promptdial.shipping.service import Fix, load_fix
 
 __all__ = [
     "CheckResults",
+    "Fix",
     "FixResults",
     "Plan",
     "PromptDialError",
@@ -44,10 +46,10 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `promptdial --help` does not wait for pandas.
-    if name == "load_fix":  # a user's service needs none of the rest
-        from promptdial.shipping.service import load_fix
+    if name in ("Fix", "load_fix"):  # a user's service needs none of the rest
+        from promptdial.shipping import service
 
-        return load_fix
+        return getattr(service, name)
     if name in __all__:
         from promptdial import api
 

@@ -2,6 +2,9 @@
 
 import subprocess
 import sys
+from importlib.metadata import version
+
+from studies import cli
 
 from promptdial.cli.terminal import say
 
@@ -15,3 +18,7 @@ def test_help_loads_no_heavy_library():
 def test_users_text_cannot_steer_the_terminal(capsys):
     say("red\x1b[31m\rtext\u202e")
     assert capsys.readouterr().out == "red\ufffd[31m\ufffdtext\ufffd\n"
+
+
+def test_the_version_is_that_of_the_installed_package():
+    assert cli("--version").text.split() == ["promptdial", version("promptdial")]

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from promptdial.api.opening import Folder, StudySource, open_study
+from promptdial.api.opening import Location, StudySource, open_study
 from promptdial.core.progress import Progress
 from promptdial.study.study import Study
 from promptdial.tables import TableSource
@@ -91,6 +91,6 @@ def analyze(
 
 
 @contextmanager
-def _opened(source: StudySource, out: Folder | None) -> Iterator[Study]:
+def _opened(source: StudySource, out: Location | None) -> Iterator[Study]:
     with open_study(source, out, progress=False) as opened:
         yield opened.study

@@ -16,7 +16,7 @@ from promptdial.study.from_python import settings_in
 from promptdial.study.starting import opened_for
 from promptdial.study.study import Places, Study
 
-Folder = str | os.PathLike[str]
+Location = str | os.PathLike[str]
 StudySource = str | os.PathLike[str] | Mapping[str, Any]
 
 _FOLDER_OF_A_DICT = "promptdial-results"
@@ -47,7 +47,7 @@ class Opened(NamedTuple):
 @contextmanager
 def open_study(
     source: StudySource,
-    out: Folder | None,
+    out: Location | None,
     progress: bool,
     work: NewWork | None = None,
 ) -> Iterator[Opened]:

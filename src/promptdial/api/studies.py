@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from promptdial.api.opening import Folder, StudySource, open_study
+from promptdial.api.opening import Location, StudySource, open_study
 from promptdial.api.results import CheckResults, FixResults, Plan, StressResults
 from promptdial.core.errors import PromptDialError, RunStopped, joined
 from promptdial.outputs.new_work import NewWork
@@ -31,7 +31,7 @@ def run(
     path: StudySource,
     *,
     fresh: bool = False,
-    out: Folder | None = None,
+    out: Location | None = None,
     progress: bool = True,
 ) -> Results:
     """Run or resume a study, given as a YAML file or a dict, and write its results.
@@ -53,7 +53,7 @@ def plan(
     *,
     people: int | None = None,
     sd: float | None = None,
-    out: Folder | None = None,
+    out: Location | None = None,
 ) -> Plan:
     """Forecast a study's cost and the gap that it could detect, with no call made.
 
@@ -70,12 +70,12 @@ def plan(
 def check(
     study: StudySource,
     *,
-    baseline: Folder | None = None,
+    baseline: Location | None = None,
     accept: Literal["typical"] | None = None,
-    junit: Folder | None = None,
-    markdown: Folder | None = None,
+    junit: Location | None = None,
+    markdown: Location | None = None,
     fresh: bool = False,
-    out: Folder | None = None,
+    out: Location | None = None,
     progress: bool = True,
 ) -> CheckResults:
     """Ask the assistants afresh, and gate on the verdicts.
@@ -111,7 +111,7 @@ def stress(
     pairs: "TableSource | None" = None,
     questions: "TableSource | None" = None,
     fresh: bool = False,
-    out: Folder | None = None,
+    out: Location | None = None,
     progress: bool = True,
 ) -> StressResults:
     """Test wordings, with no participants: of `questions`, a `prompt`, or `pairs`.
@@ -133,18 +133,18 @@ def review_variants(
     questions: "TableSource | None" = None,
     prompt: str | None = None,
     task: str | None = None,
-    write: bool = False,
-    out: Folder | None = None,
+    with_writer: bool = False,
+    out: Location | None = None,
     progress: bool = True,
 ) -> Path:
     """Write the variants of `questions` to a table, to read and strike; give its path.
 
-    It makes no call, unless `write` has the study's `writer` add its variants too.
+    It makes no call, unless `with_writer` has the study's `writer` add its variants.
     """
     table = _from_here(questions)
     with open_study(study, out, progress) as (opened, _, _notes):
         settings = with_options(opened.settings.stress, prompt, task, None, table)
-        return save_variants(opened, settings, write=write)
+        return save_variants(opened, settings, with_writer=with_writer)
 
 
 def fix(
@@ -153,7 +153,7 @@ def fix(
     model: str | None = None,
     aim: Literal["auto", "gap", "spread"] = "auto",
     fresh: bool = False,
-    out: Folder | None = None,
+    out: Location | None = None,
     progress: bool = True,
 ) -> FixResults:
     """Choose a remedy for `model` on half the people, and confirm it on the rest.
@@ -174,7 +174,7 @@ def _from_here(table: "TableSource | None") -> "TableSource | None":
     return os.path.abspath(table) if isinstance(table, str | os.PathLike) else table
 
 
-def _path(name: Folder | None) -> Path | None:
+def _path(name: Location | None) -> Path | None:
     if name is None:
         return None
     if not isinstance(name, str | os.PathLike):

@@ -7,6 +7,7 @@ import contextlib
 import gc
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -24,7 +25,7 @@ from promptdial.cli import (
     suites,
     view,
 )
-from promptdial.cli.terminal import complain
+from promptdial.cli.terminal import complain, say
 from promptdial.core.errors import PromptDialError, RunStopped
 from promptdial.core.machine import FREE_SOME_SPACE, is_for_lack_of_space
 
@@ -64,6 +65,24 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 }
 
 
+def _say_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        say(f"promptdial {version('promptdial')}")
+        raise typer.Exit
+
+
+_Version = Annotated[
+    bool,
+    typer.Option("--version", callback=_say_version, help="Show the version and exit."),
+]
+
+
+def _before_any_command(version: _Version = False) -> None:
+    pass
+
+
 def _app() -> typer.Typer:
     app = typer.Typer(
         help=_HELP,
@@ -73,6 +92,7 @@ def _app() -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
+    app.callback()(_before_any_command)
     for name, command in _COMMANDS.items():
         app.command(name)(command)
     return app

@@ -45,9 +45,11 @@ def stress(
             "--review", help="Only write the questions' variants, to read and strike."
         ),
     ] = False,
-    write: Annotated[
+    with_writer: Annotated[
         bool,
-        typer.Option("--write", help="With --review, call the study's `writer` too."),
+        typer.Option(
+            "--with-writer", help="With --review, call the study's `writer` too."
+        ),
     ] = False,
     out: Out = None,
     yes: Yes = False,
@@ -56,8 +58,10 @@ def stress(
     """Test wordings, with no participants."""
     from promptdial.outputs.new_work import NewWork
 
-    if write and not review:
-        raise PromptDialError("--write goes with --review. Add that, or remove it.")
+    if with_writer and not review:
+        raise PromptDialError(
+            "--with-writer goes with --review. Add that, or remove it."
+        )
     work = None if review else NewWork("stress", out)
     with opened(study_file, ask=not yes, work=work) as study:
         from promptdial.workflows.stress import saving
@@ -66,8 +70,8 @@ def stress(
             study.settings.stress, prompt, task, _named(pairs), _named(questions)
         )
         if review:
-            saving.save_variants(study, settings, write=write)
-            say(_after_review(study, settings, write))
+            saving.save_variants(study, settings, with_writer=with_writer)
+            say(_after_review(study, settings, with_writer))
             return
         folder = study.results_folder(out)
         result = saving.stress_and_save(study, folder, settings, fresh=fresh)
@@ -97,13 +101,13 @@ def say_result(
     say_report(folder / "stress.html")
 
 
-def _after_review(study: "Study", settings: "StressSettings", write: bool) -> str:
+def _after_review(study: "Study", settings: "StressSettings", with_writer: bool) -> str:
     step = (
         "Next: put x under `strike` where a variant's meaning has changed, "
         "and run this without --review."
     )
-    if settings.writer and not write:
-        return f"{step} To read the writer's variants first, add --write."
+    if settings.writer and not with_writer:
+        return f"{step} To read the writer's variants first, add --with-writer."
     return step
 
 

@@ -126,7 +126,7 @@ _COMMANDS = [
             "stress.json": _JSON + ' "headline": ',
             "stress.html": _PAGE,
             "stress.csv": "model,dataset,original,wording,",
-            "stress_points.csv": "model,dataset,wording,standard,item,",
+            "stress_points.csv": "model,dataset,wording,standard,",
         },
     ),
     _Outputs(

@@ -17,7 +17,7 @@ from promptdial.workflows.stress.result import StressResult, WordingKey
 from promptdial.workflows.stress.scores import WordingScores
 from promptdial.workflows.stress.wordings import StressPlan, WordedDataset
 
-_NAMES = ("model", "dataset", "wording", "standard", "item", "reading")
+_NAMES = ("model", "dataset", "wording", "standard", "request_id", "reading")
 _SAVE_ANEW = (
     "Save a new baseline with `promptdial stress`, from a model that you trust."
 )
@@ -35,7 +35,7 @@ class WordingBaseline:
     """The stress_points.csv of an earlier `stress` or `check`."""
 
     path: Path
-    rows: dict[WordingKey, dict[str, PointsRow]]  # by their item
+    rows: dict[WordingKey, dict[str, PointsRow]]  # by their `request_id`
 
     @classmethod
     def read(cls, path: Path) -> "WordingBaseline":
@@ -58,7 +58,7 @@ class WordingBaseline:
         ]
         rows: dict[WordingKey, dict[str, PointsRow]] = defaultdict(dict)
         for row in map(PointsRow._make, zip(*columns)):
-            rows[row.model, row.dataset, row.wording][row.item] = row
+            rows[row.model, row.dataset, row.wording][row.request_id] = row
         return cls(path, dict(rows))
 
     def require_comparable(

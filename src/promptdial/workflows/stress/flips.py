@@ -25,7 +25,7 @@ class Answered(NamedTuple):
     text: str
     reply: str  # the first, if it was asked several times
     outcome: str
-    points: float
+    score: float
 
 
 class Pair(NamedTuple):
@@ -40,7 +40,7 @@ class Pair(NamedTuple):
 
     @property
     def flips(self) -> bool:
-        return abs(self.reworded.points - self.standard.points) >= FLIP_POINTS
+        return abs(self.reworded.score - self.standard.score) >= FLIP_POINTS
 
 
 def pairs_to_show(
@@ -71,7 +71,7 @@ def pairs_to_show(
             reply=_cut(reading.reply or reading.text or ending.answer.text),
             # A `reader` may have found an answer where the rules found none.
             outcome=Outcome.SCORED if points > 0 else reading.outcome,
-            points=float(points),
+            score=float(points),
         )
 
     pairs = []

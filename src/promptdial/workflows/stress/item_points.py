@@ -28,7 +28,7 @@ class PointsRow(NamedTuple):
     dataset: str
     wording: str
     standard: str
-    item: str
+    request_id: str  # not the answers table's `item`, which is the same in all wordings
     points: float  # NaN where the judge gave no mark
     could_gain: float  # with `could_lose`, were an unsettled reply read
     could_lose: float
@@ -76,7 +76,7 @@ def _rows(result: StressResult) -> Iterator[PointsRow]:
                 yield PointsRow(
                     *key,
                     standard=wording.standard,
-                    item=request_id(wording, item),
+                    request_id=request_id(wording, item),
                     points=points,
                     could_gain=gain,
                     could_lose=loss,

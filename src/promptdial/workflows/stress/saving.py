@@ -40,16 +40,15 @@ def with_options(
     return checked(StressSettings, keys | given, "stress")
 
 
-def save_variants(study: Study, settings: StressSettings, *, write: bool) -> Path:
-    """Writes the table of variants, and asks no model but, with `write`, the writer."""
+def save_variants(study: Study, settings: StressSettings, *, with_writer: bool) -> Path:
+    """Writes the table of variants, and asks no model but, if told to, the writer."""
     if not settings.questions:
         raise study.error(
             "only an eval set has variants to review. Name one with --questions FILE."
         )
     with study.store.exclusively():
-        draft = put_up_for_review(
-            study, settings, study.dispatcher() if write else None
-        )
+        dispatcher = study.dispatcher() if with_writer else None
+        draft = put_up_for_review(study, settings, dispatcher)
     if not settings.writer and not draft.sheet.path.exists():
         plan_of(draft)  # it says why there is none
     return draft.sheet.path

@@ -217,7 +217,7 @@ def test_the_writer_is_asked_once_and_labelled(tmp_path, serve):
     keys = {"models": {"m": model}, "stress": {"questions": file.name, **own}}
     study = write_study(tmp_path, **keys)
     assert "8 variants in 'brief (model-written)'" in cli("plan", study).text
-    assert "add --write" in cli("stress", study, "--review").text
+    assert "add --with-writer" in cli("stress", study, "--review").text
     assert not rewritten
 
     said = cli("stress", study).text
