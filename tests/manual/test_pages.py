@@ -19,7 +19,9 @@ from promptdial.tasks.spec import TaskSpec
 
 def anchors_of(page):
     headings = re.findall(r"^#+ (.*)", PAGES.get(page, ""), re.MULTILINE)
-    return [heading.lower().replace("'", "").replace(" ", "-") for heading in headings]
+    # As on GitHub, an anchor drops the heading's punctuation.
+    plain = [re.sub(r"[^\w -]", "", heading.lower()) for heading in headings]
+    return [heading.replace(" ", "-") for heading in plain]
 
 
 @pytest.mark.parametrize("page", PAGES)
