@@ -76,7 +76,7 @@ def test_the_manuals_rescue_gives_a_store_that_opens(tmp_path, serve):
     study = routing_study(tmp_path, at(server))
     cli("run", study)
     calls = len(server.bodies)
-    (rescue,) = code_blocks(PAGES["study-file.md"], "sh")
+    (rescue,) = code_blocks(PAGES["stored-files.md"], "sh")
 
     subprocess.run(["sh", "-ec", rescue], cwd=tmp_path, check=True)
     cli("run", study)

@@ -1,6 +1,6 @@
 """Limits on input, set above what users really bring.
 
-docs/study-file.md lists them.
+docs/tables.md lists them.
 """
 
 FILE_BYTES = 512 * 2**20

@@ -192,5 +192,5 @@ class Database:
         return PromptDialError(
             f"The store {self.path} is damaged ({error}); it was left as it is. "
             "Restore a backup, or move it aside to start afresh. "
-            "docs/study-file.md says how to rescue what is intact."
+            "docs/stored-files.md says how to rescue what is intact."
         )
