@@ -44,6 +44,14 @@ class Model(ABC):
         """
 
     @property
+    def likelihood_fingerprint(self) -> str:
+        """Stands for the fingerprint in the keys of likelihoods.
+
+        It differs only if labels are scored after other text than a reply follows.
+        """
+        return self.fingerprint
+
+    @property
     def stored_name(self) -> str:
         """The fingerprint with any secret hidden, which the store may hold as it is."""
         return self.fingerprint
@@ -60,6 +68,16 @@ class Model(ABC):
     @abstractmethod
     def describe(self) -> dict[str, Any]:
         """What a reader of the report needs to repeat the run, and never a secret."""
+
+    def check_room(self) -> None:  # noqa: B027 - most models run elsewhere
+        """Raises if this machine lacks the memory or the disk space to run it."""
+
+    def get_ready(self) -> None:  # noqa: B027
+        """Does what its first answer needs but should not be timed by: a download."""
+
+    def notes_on_getting_ready(self) -> list[str]:
+        """What a plan should say of `check_room` and `get_ready`."""
+        return []
 
     def close(self) -> None:  # noqa: B027 - most models hold nothing between calls
         """Frees whatever can be loaded again."""

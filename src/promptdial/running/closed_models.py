@@ -14,12 +14,17 @@ from promptdial.running.grid import Block
 
 
 class _ClosedModel(Model):
-    def __init__(self, fingerprint: str) -> None:
-        self._fingerprint = fingerprint
+    def __init__(self, model: ConfiguredModel) -> None:
+        self._fingerprint = model.fingerprint
+        self._likelihood_fingerprint = model.likelihood_fingerprint
 
     @property
     def fingerprint(self) -> str:
         return self._fingerprint
+
+    @property
+    def likelihood_fingerprint(self) -> str:
+        return self._likelihood_fingerprint
 
     def answer(self, requests: Iterator[Request], keep: Keep) -> None:
         raise TypeError("A closed model cannot be asked.")
@@ -39,7 +44,7 @@ class _ClosedSpec(ModelSpec):
 def closed_model(model: ConfiguredModel) -> ConfiguredModel:
     """The model with the same keys for its answers, and no way to be asked."""
     spec = _ClosedSpec(max_tokens=model.spec.max_tokens)
-    return replace(model, model=_ClosedModel(model.fingerprint), spec=spec)
+    return replace(model, model=_ClosedModel(model), spec=spec)
 
 
 def closed_block(block: Block) -> Block:

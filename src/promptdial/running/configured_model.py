@@ -38,6 +38,10 @@ class ConfiguredModel:
     def fingerprint(self) -> str:
         return self.model.fingerprint
 
+    @cached_property
+    def likelihood_fingerprint(self) -> str:
+        return self.model.likelihood_fingerprint
+
     @property
     def stored_name(self) -> str:
         """What the store files its facts and batches under."""
@@ -90,9 +94,10 @@ class ConfiguredModel:
         context: Sequence[object] = (),
     ) -> Request:
         """A request to this model, with the key that its answer is stored under."""
-        key = answer_key(
-            self.fingerprint, settings, text, person, repeat, self.epoch, context
-        )
+        of_model = self.fingerprint
+        if settings.continuations:
+            of_model = self.likelihood_fingerprint
+        key = answer_key(of_model, settings, text, person, repeat, self.epoch, context)
         return Request(key, person, task, text, settings, stem, shard)
 
     def cost(self, tokens_in: float, tokens_out: float) -> float:

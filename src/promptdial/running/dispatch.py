@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from promptdial.core.calls import Answer, Request, Status
-from promptdial.core.errors import RunStopped, counted
+from promptdial.core.errors import PromptDialError, RunStopped, counted
 from promptdial.core.progress import Progress
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.consent import Consent
@@ -41,6 +41,18 @@ def _billed(due_jobs: list[_DueJob]) -> Spend:
         if job.model.spec.billed:
             billed.add(estimate)
     return billed
+
+
+def _check_room(due_jobs: list[_DueJob]) -> None:
+    """Refuses a model that is too large for this machine, before any other is paid."""
+    models = [due.job.model.model for due in due_jobs]
+    for model in models:
+        try:
+            model.check_room()
+        except PromptDialError:
+            for other in models:  # which may still hold memory from earlier jobs
+                other.close()
+            model.check_room()
 
 
 def stored_answer(answers: Answers, request: Request) -> Answer:
@@ -133,6 +145,7 @@ class Dispatcher:
             calls = sum(due.estimate.calls for due in due_jobs)
             answers = counted(calls, "answer")
             raise RunStopped(f"{answers} still missing. Run `promptdial run` first.")
+        _check_room(due_jobs)
         self._consent.ask_once(_billed(due_jobs), later)
 
         reasons_for_stopping: list[str] = []
@@ -162,7 +175,10 @@ class Dispatcher:
         due_jobs = self._due(jobs)
         if not due_jobs:
             return
+        _check_room(due_jobs)
         self._consent.ask_once(_billed(due_jobs), later)
+        for due in due_jobs:
+            due.job.model.model.get_ready()
         queues = [(due, self.to_ask(due.job.make_requests())) for due in due_jobs]
         names = ", ".join(due.job.model.name for due in due_jobs)
         self.progress.start(names, sum(due.estimate.calls for due in due_jobs))
@@ -210,6 +226,7 @@ class Dispatcher:
 
     def _send_job(self, job: Job, calls: int) -> None:
         model = job.model
+        model.model.get_ready()
         self.progress.start(model.name, calls)
         try:
             if model.spec.batched:

@@ -43,6 +43,7 @@ class Forecast:
     priced: bool
     seconds: float
     timed: bool  # whether `seconds` comes from an earlier run, and is no mere guess
+    notes: Sequence[str] = ()  # such as that it must be downloaded first
 
 
 def forecasts(
@@ -173,4 +174,5 @@ def forecast_of(
         priced=model.spec.price is not None,
         seconds=seconds,
         timed=bool(seconds_per_call),
+        notes=model.model.notes_on_getting_ready() if due.calls else (),
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
+from promptdial.core.errors import PromptDialError
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.consulting import Round, reader_of, reader_requests
 from promptdial.running.conversations import follow_ups, follow_ups_at_most
@@ -12,6 +13,7 @@ from promptdial.running.grid import Block, all_requests, by_model
 from promptdial.running.judging import Judging
 from promptdial.running.scoring import BlockScores, check_metrics, score_blocks
 from promptdial.running.spending import Spend
+from promptdial.scoring.metrics import needs_judge
 
 
 class Send(Protocol):
@@ -35,6 +37,7 @@ def send_blocks(
     """
     send = send or dispatcher.send
     check_metrics(blocks)
+    _check_room_for_helpers(blocks, dispatcher, judge)
     _ask_models(blocks, dispatcher, send)
     _ask_reader(blocks, dispatcher, send)
     if judge is None:
@@ -45,6 +48,24 @@ def send_blocks(
     send([first_try])
     second_try = Job(judge, partial(judging.second_requests, blocks))
     send([second_try])
+
+
+def _check_room_for_helpers(
+    blocks: Sequence[Block],
+    dispatcher: Dispatcher,
+    judge: ConfiguredModel | None,
+) -> None:
+    """Replies are not paid for if this machine cannot hold their judge or reader."""
+    billed = [block for block in blocks if block.model.spec.billed]
+    judged = [block for block in billed if needs_judge(block.task)]
+    for helper, its_blocks in ((judge, judged), (reader_of(billed), billed)):
+        if helper is None or dispatcher.offline:
+            continue
+        try:
+            helper.model.check_room()
+        except PromptDialError:
+            if next(dispatcher.missing(all_requests(its_blocks)), None):
+                raise
 
 
 def _ask_models(blocks: Sequence[Block], dispatcher: Dispatcher, send: Send) -> None:

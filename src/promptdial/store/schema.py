@@ -67,6 +67,7 @@ MIGRATIONS = [
     # one command got, and higher for a later one. Format 1 recorded neither.
     # A visit's `seen_at` is in those seconds too. A draft's `visit` is empty if all of
     # the person's trusted visits share it.
+    # Format 1 took likelihoods of NaN for answers. As failures, they are asked again.
     """
     ALTER TABLE answers ADD COLUMN asked_at INTEGER;
     ALTER TABLE answers ADD COLUMN channel TEXT NOT NULL DEFAULT 'content';
@@ -82,5 +83,7 @@ MIGRATIONS = [
         text TEXT, revision INTEGER NOT NULL, pasted INTEGER NOT NULL, seconds REAL NOT NULL,
         PRIMARY KEY (person, page, visit)
     );
+    UPDATE answers SET status = 'failed', text = 'The likelihoods were NaN.', likelihoods = NULL
+        WHERE instr(likelihoods, 'NaN');
     """,
 ]

@@ -99,9 +99,9 @@ def _value(yaml: YAML, node: Node, typed: bool) -> Any:
 
 
 def _typed_keys_of(node: MappingNode) -> tuple[str, ...]:
-    """The keys whose values are sent to a server as JSON, with no schema of ours."""
+    """The keys whose values go to a server or a template, with no schema of ours."""
     is_a_service = any(key.value == "http" for key, _ in node.value)
-    return ("body", "request") if is_a_service else ("body",)
+    return ("body", "request") if is_a_service else ("body", "template_options")
 
 
 def _invalid(path: Path, error: YAMLError) -> PromptDialError:

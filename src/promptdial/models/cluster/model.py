@@ -77,6 +77,10 @@ class Cluster(Model):
     def fingerprint(self) -> str:
         return self._model.fingerprint
 
+    @property
+    def likelihood_fingerprint(self) -> str:
+        return self._model.likelihood_fingerprint
+
     def describe(self) -> dict[str, Any]:
         return self._model.describe()
 

@@ -12,6 +12,7 @@ from promptdial.core.progress import Progress
 from promptdial.models.engine.architecture import Architecture
 from promptdial.models.engine.tensors import Tensors
 from promptdial.models.local.files import ModelFiles
+from promptdial.models.local.room import DiskNeed
 
 _GRAPH_VERSION = 1
 _DIGEST_DIGITS = 24
@@ -29,13 +30,23 @@ def converted_folder(
 
     The model is converted first, unless a whole conversion is there already.
     """
-    short_digest = files.digest[:_DIGEST_DIGITS]
-    folder_name = f"{short_digest}-v{_GRAPH_VERSION}"
-    folder = cache_folder("engine") / folder_name
+    folder = _folder_of(files)
     with FileLock(f"{folder}.lock"):  # other processes may want the same model
         if not _is_whole(folder):
             _convert(files, architecture, folder, progress)
     return folder
+
+
+def room_to_convert(files: ModelFiles) -> DiskNeed:
+    """The disk space that the model's conversion is still to take."""
+    folder = _folder_of(files)
+    size = 0 if _is_whole(folder) else files.loaded_bytes("float32")
+    return DiskNeed("the engine's fp32 copy", folder.parent, size, "PROMPTDIAL_CACHE")
+
+
+def _folder_of(files: ModelFiles) -> Path:
+    short_digest = files.digest[:_DIGEST_DIGITS]
+    return cache_folder("engine") / f"{short_digest}-v{_GRAPH_VERSION}"
 
 
 def _is_whole(folder: Path) -> bool:

@@ -9,7 +9,7 @@ from promptdial.core.errors import PromptDialError
 from promptdial.core.machine import return_freed_memory, usable_cores
 from promptdial.core.progress import Progress
 from promptdial.models.engine.architecture import Architecture
-from promptdial.models.engine.conversion import converted_folder
+from promptdial.models.engine.conversion import converted_folder, room_to_convert
 from promptdial.models.engine.decoding import generate
 from promptdial.models.engine.lanes import cut_into_pieces, run_in_lanes
 from promptdial.models.engine.network import CHUNK_TOKENS, Network
@@ -18,6 +18,7 @@ from promptdial.models.local.chat import TemplateChat
 from promptdial.models.local.files import ModelFiles
 from promptdial.models.local.likelihood import Fork, longest_branch, score
 from promptdial.models.local.replies import Reply
+from promptdial.models.local.room import DiskNeed
 
 _CACHE_BASE_BYTES = 190_000_000
 _CACHE_SHARE_OF_WEIGHTS = 0.22
@@ -50,6 +51,9 @@ class Engine(LocalModel):
     def close(self) -> None:
         self._loaded = None
         return_freed_memory()
+
+    def _disk_needs(self) -> list[DiskNeed]:
+        return [*super()._disk_needs(), room_to_convert(self.files)]
 
     @cached_property
     def _chat(self) -> TemplateChat:

@@ -1,24 +1,31 @@
 """The part of a local model that does not depend on what computes it."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from promptdial.core.calls import Answer, Keep, Request
+from promptdial.core.calls import Answer, CallSettings, Keep, Request
 from promptdial.core.errors import PromptDialError
 from promptdial.core.machine import usable_cores
 from promptdial.models.base import Model, Workload
 from promptdial.models.local.chat import Chat
-from promptdial.models.local.files import ModelFiles
+from promptdial.models.local.files import ModelFiles, size_text
 from promptdial.models.local.likelihood import Fork, make_forks
+from promptdial.models.local.logits import BrokenLogits
 from promptdial.models.local.replies import Reply, start_replies
+from promptdial.models.local.room import DiskNeed, check_disk, check_memory
+from promptdial.models.local.template import ChatTemplate
 
 _UNLIMITED_CONTEXT = 2**20  # tokens, for a model whose configuration states no limit
 # Rough figures, for forecasts until a run has been timed.
 _FLOPS_PER_CORE = 70e9
-_BYTES_PER_STORED_WEIGHT = 2
 _UNSHARED_PART_OF_PROMPTS = 0.7
+
+_WORTH_A_THOUGHT = "What is 17 times 23?"
+_EVEN_CHANCE = math.log(0.5)
 
 
 class _ShardKey(NamedTuple):
@@ -47,8 +54,8 @@ class LocalModel(Model):
     """A model whose weights run in this process.
 
     This class turns requests into tokens, a shard at a time, and a subclass computes on
-    those tokens. A subclass loads its weights on the first request, so that a finished
-    study never touches them.
+    those tokens. The weights are downloaded and loaded for the first request, so that
+    a plan or a finished study never touches them.
     """
 
     # A shard needs enough items to pay for running each person's prefix, but few enough
@@ -67,10 +74,20 @@ class LocalModel(Model):
         self.files = files
         self.precision = precision
         self.context = _context_length(files)
+        self._template = ChatTemplate(files)
+        self._is_ready = False
 
     @property
     def fingerprint(self) -> str:
-        return f"weights {self.files.digest} {self.precision}"
+        return self._fingerprint_with(self._template.reply_signature)
+
+    @property
+    def likelihood_fingerprint(self) -> str:
+        return self._fingerprint_with(self._template.likelihood_signature)
+
+    def _fingerprint_with(self, signature: str) -> str:
+        of_the_files = f"weights {self.files.digest} {self.precision}"
+        return f"{of_the_files} {signature}" if signature else of_the_files
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -79,12 +96,33 @@ class LocalModel(Model):
             "sha256": self.files.digest,
             "backend": self.backend,
             "precision": self.precision,
+            **self._template.describe(),
         }
 
+    def check_room(self) -> None:
+        if not self._is_ready:  # from then on, its own weights take up the room
+            self._check_memory()
+            check_disk(self.files.name, self._disk_needs())
+
+    def get_ready(self) -> None:
+        if not self._is_ready:
+            self.check_room()
+            self.files.fetch_weights()
+            self._is_ready = True
+
+    def notes_on_getting_ready(self) -> list[str]:
+        notes = []
+        if self.files.bytes_to_download:
+            size = size_text(self.files.bytes_to_download)
+            notes.append(f"The first call downloads {size} of '{self.files.name}'.")
+        try:
+            self.check_room()
+        except PromptDialError as error:
+            notes.append(f"It cannot run on this machine as it is: {error}")
+        return notes
+
     def rough_seconds(self, work: Workload) -> float:
-        file_sizes = [path.stat().st_size for path in self.files.weights]
-        weight_bytes = sum(file_sizes)
-        parameters = weight_bytes / _BYTES_PER_STORED_WEIGHT
+        parameters = self.files.parameters
         tokens_read = _UNSHARED_PART_OF_PROMPTS * work.tokens_read
         tokens = tokens_read + work.tokens_written
         flops = 2 * parameters * tokens  # a multiplication and an addition for each
@@ -94,22 +132,63 @@ class LocalModel(Model):
     def answer(self, requests: Iterator[Request], keep: Keep) -> None:
         for key, neighbours in groupby(requests, _shard_key):
             shard = list(neighbours)
-            if key.by_likelihood:
-                self._answer_by_likelihood(shard, keep)
-            else:
-                self._answer_with_text(shard, keep)
+            self.get_ready()
+            try:
+                if key.by_likelihood:
+                    self._answer_by_likelihood(shard, keep)
+                else:
+                    self._answer_with_text(shard, keep)
+            except BrokenLogits as error:
+                raise self._with_remedy(error) from error
+
+    def _with_remedy(self, error: BrokenLogits) -> PromptDialError:
+        remedy = "Its weights or config.json may be damaged: fetch the model again."
+        if self.precision == "float16":
+            remedy = "Many models overflow in it: set `dtype: bfloat16` or float32."
+        return PromptDialError(
+            f"'{self.files.name}' cannot answer in {self.precision}, as {error}. "
+            f"That answer was not stored. {remedy}"
+        )
 
     def _answer_by_likelihood(self, requests: list[Request], keep: Keep) -> None:
-        forks = make_forks(self._chat, requests, self.context, keep)
+        forks = make_forks(self._chat, requests, self.context, keep, self._no_thought)
         if not forks:
             return
         for request, answer in self._score(forks):
             keep(request, answer)
 
     def _answer_with_text(self, requests: list[Request], keep: Keep) -> None:
-        replies = start_replies(self._chat, requests, self.context, keep)
+        thinking = self._template.thinking
+        replies = start_replies(self._chat, requests, self.context, keep, thinking)
         if replies:
             self._generate(replies, keep)
+
+    @cached_property
+    def _no_thought(self) -> str:
+        """An empty block of thinking, if the model would start one unprompted.
+
+        Where the template does not tell, the model is asked how it would begin a reply.
+        """
+        thinking = self._template.thinking
+        if thinking is None or not self._template.leaves_thinking_to_the_model:
+            return ""
+        settings = CallSettings(continuations=(thinking.marks.opening,))
+        trial = Request(b"", "", "", _WORTH_A_THOUGHT, settings)
+        forks = make_forks(self._chat, [trial], self.context, keep=lambda *_: None)
+        chances = [answer.logprobs[0] for _, answer in self._score(forks)]
+        return thinking.marks.empty_block if chances[0] > _EVEN_CHANCE else ""
+
+    def _check_memory(self) -> None:
+        """Raises if the weights will not fit. They may not be downloaded yet.
+
+        A subclass that holds them on another device checks that device instead.
+        """
+        check_memory(self.files, self.precision)
+
+    def _disk_needs(self) -> list[DiskNeed]:
+        """What is yet to be written to disk before the first answer."""
+        size = self.files.bytes_to_download
+        return [DiskNeed("the download", self.files.folder, size, "HF_HOME")]
 
     @property
     @abstractmethod

@@ -55,7 +55,7 @@ class TemplateChat:
         self._template = ChatTemplate(files)
 
     def render(self, request: Request) -> str:
-        return self._template.render(request.messages)
+        return self._template.render(request)
 
     def encode(self, texts: list[str]) -> list[list[int]]:
         sequences = []

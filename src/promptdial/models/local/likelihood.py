@@ -6,6 +6,7 @@ The logits at a node predict the token after it, so a branch's log-probability i
 over the nodes of its last few inputs.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import chain
@@ -15,6 +16,7 @@ import numpy as np
 
 from promptdial.core.calls import Answer, Keep, Request, Status
 from promptdial.models.local.chat import Chat
+from promptdial.models.local.logits import BrokenLogits, check_highest
 from promptdial.models.local.trie import Trie, common_length
 
 # The function that a back end supplies. It takes a trie and its wanted nodes in rising
@@ -44,14 +46,16 @@ def make_forks(
     requests: list[Request],
     context: int,
     keep: Keep,
+    after_prompt: str = "",
 ) -> list[Fork]:
     """Tokenises requests for likelihoods.
 
     A request that is longer than the model's context is answered here instead.
+    `after_prompt` is put between the chat template's text and the reply.
     """
     forks = []
     for request in requests:
-        texts = _texts_of(request, chat)
+        texts = _texts_of(request, chat.render(request) + after_prompt)
         sequences = chat.encode(texts)
         prompt = sequences[0]
         wholes = sequences[1:]  # the prompt with each continuation
@@ -65,14 +69,14 @@ def make_forks(
     return forks
 
 
-def _texts_of(request: Request, chat: Chat) -> list[str]:
+def _texts_of(request: Request, before_reply: str) -> list[str]:
     """Returns the prompt alone, and then the prompt with each continuation.
 
     Whole texts are tokenised, because the last token of a prompt can merge with what
     follows it.
     """
     prefill = request.settings.prefill.rstrip()
-    prompt = chat.render(request) + prefill
+    prompt = before_reply + prefill
     separator = " " if prefill else ""
     texts = [prompt]
     for continuation in request.settings.continuations:
@@ -130,6 +134,8 @@ class _RunningSums:
     def answer(self) -> Answer:
         continuations = self.fork.request.settings.continuations
         likeliest = int(np.argmax(self._logprobs))
+        if self._logprobs[likeliest] == -math.inf:
+            raise BrokenLogits("it gives every label a probability of 0")
         return Answer(
             text=continuations[likeliest],
             status=Status.OK,
@@ -192,6 +198,7 @@ def _targets_by_node(forks: list[Fork], trie: Trie) -> dict[int, list[_Target]]:
 def _log_sum_exp(logits: np.ndarray) -> float:
     """Returns what to subtract from logits [vocabulary] to get log-probabilities."""
     peak = logits.max()
+    check_highest(peak)
     weights = np.exp(logits - peak)
     total = weights.sum()
     return float(peak) + float(np.log(total))

@@ -6,6 +6,8 @@ import numpy as np
 
 from promptdial.core.calls import Answer, Keep, Request, Status
 from promptdial.models.local.chat import Chat
+from promptdial.models.local.logits import check_highest
+from promptdial.models.local.thinking import Thinking
 
 
 def sample(
@@ -15,7 +17,9 @@ def sample(
     rng: np.random.Generator,
 ) -> int:
     """Draws a token from logits [vocabulary], using exactly one random number."""
-    shifted = logits - logits.max()
+    highest = logits.max()
+    check_highest(highest)
+    shifted = logits - highest
     weights = np.exp(shifted / np.float32(temperature))
     if top_p < 1:
         cutoff = _top_p_cutoff(weights, top_p)
@@ -47,6 +51,8 @@ class Reply:
     max_tokens: int  # the request's cap, or less if the model's context ends sooner
     tokens: list[int] = field(default_factory=list)
     rng: np.random.Generator | None = None  # a greedy reply has none
+    thinking: Thinking | None = None  # for a model that may think before it answers
+    opening: str = ""  # the mark with which the prompt itself began the thinking
 
     @property
     def length(self) -> int:
@@ -81,13 +87,15 @@ class Reply:
 
     def _choose(self, logits: np.ndarray) -> int:
         if self.rng is None:
-            return int(logits.argmax())
+            token = int(logits.argmax())  # which is that of a NaN, if there is one
+            check_highest(logits[token])
+            return token
         settings = self.requests[0].settings
         return sample(logits, settings.temperature, settings.top_p, self.rng)
 
     def _finish(self, status: Status, chat: Chat, keep: Keep) -> None:
         answer = Answer(
-            text=chat.decode(self.tokens),
+            text=self._text(chat),
             status=status,
             tokens_in=len(self.prompt),
             tokens_out=len(self.tokens),
@@ -95,12 +103,18 @@ class Reply:
         for request in self.requests:
             keep(request, answer)
 
+    def _text(self, chat: Chat) -> str:
+        if self.thinking is None:
+            return chat.decode(self.tokens)
+        return self.opening + self.thinking.decode(self.tokens, chat.decode)
+
 
 def start_replies(
     chat: Chat,
     requests: list[Request],
     context: int,
     keep: Keep,
+    thinking: Thinking | None = None,
 ) -> list[Reply]:
     """Tokenises requests for text.
 
@@ -110,7 +124,7 @@ def start_replies(
     prompts = chat.encode(texts)
     replies = []
     greedy_replies: dict[tuple[int, ...], Reply] = {}
-    for request, prompt in zip(requests, prompts):
+    for request, text, prompt in zip(requests, texts, prompts):
         context_left = context - len(prompt)
         if context_left <= 0:
             too_long = Answer(status=Status.TOO_LONG, tokens_in=len(prompt))
@@ -118,6 +132,9 @@ def start_replies(
             continue
         max_tokens = min(request.settings.max_tokens, context_left)
         reply = Reply(requests=[request], prompt=prompt, max_tokens=max_tokens)
+        if thinking:
+            reply.thinking = thinking
+            reply.opening = thinking.marks.left_open(text)
         if request.settings.temperature > 0:
             reply.rng = np.random.default_rng(request.seed)
             replies.append(reply)

@@ -1,9 +1,11 @@
 """The entry of a model that runs on this machine, and choosing what will run it."""
 
+from dataclasses import replace
+from datetime import date
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from promptdial.core.errors import PromptDialError, missing_extra
 from promptdial.core.progress import Progress
@@ -31,6 +33,8 @@ class LocalSpec(ModelSpec):
     device: str | None = None
     dtype: Literal["float32", "bfloat16", "float16"] = "float32"
     threads: int | None = Field(default=None, ge=1)
+    template_options: dict[str, JsonValue] = Field(default_factory=dict)
+    template_date: date | None = None
 
     def open(self, surroundings: Surroundings) -> Model:
         model = self._open_here(surroundings)
@@ -48,10 +52,14 @@ class LocalSpec(ModelSpec):
         )
 
     def _open_here(self, surroundings: Surroundings) -> Model:
-        from promptdial.models.local.files import locate
+        from promptdial.models.local.files import look_up
 
         progress = surroundings.progress
-        files = locate(self.local, surroundings.base, self.revision, progress)
+        files = replace(
+            look_up(self.local, surroundings.base, self.revision, progress),
+            template_options=self.template_options,
+            template_date=self.template_date,
+        )
         unsupported = self._beyond_the_engine(files)
         if self.backend == "transformers" or unsupported:
             return self._open_with_transformers(files, unsupported, progress)

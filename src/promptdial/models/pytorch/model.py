@@ -94,6 +94,10 @@ class TorchModel(LocalModel):
                 return False
         return self._takes_a_tree_mask
 
+    def _check_memory(self) -> None:
+        if self._device == "cpu":
+            super()._check_memory()
+
     @property
     def _chat(self) -> TransformersChat:
         return self._load().chat

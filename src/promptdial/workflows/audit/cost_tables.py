@@ -45,6 +45,12 @@ def notes_on_estimates(blocks: Sequence[Block]) -> list[str]:
     return notes
 
 
+def notes_on_models(model_forecasts: list[Forecast]) -> list[str]:
+    """Each note once, though one model may have several roles."""
+    notes = [note for forecast in model_forecasts for note in forecast.notes]
+    return list(dict.fromkeys(notes))
+
+
 def cost_table(model_forecasts: list[Forecast], scale: float = 1) -> TextTable:
     rows = [_cost_row(forecast, scale) for forecast in model_forecasts]
     return TextTable("Costs", _COST_COLUMNS, rows, _COST_NOTE)

@@ -15,6 +15,7 @@ from promptdial.workflows.audit.cost_tables import (
     cost_table,
     count_text,
     notes_on_estimates,
+    notes_on_models,
     request_text,
 )
 from promptdial.workflows.audit.features import judged_features
@@ -90,6 +91,7 @@ def make_plan(study: Study, people: int | None, sd: float | None) -> Plan:
     wording_questions = len(prompts) * len(judged_features(study.settings))
     model_forecasts = forecasts(blocks, study.models.judge, wording_questions, offline)
     model_forecasts += fix_forecasts(Fixing(study), blocks, offline)
+    notes += notes_on_models(model_forecasts)
     notes += learnt_items_notes(study, [block.dataset_key for block in blocks])
     notes += fix_warnings(study, blocks)
     notes += _notes_on_asking_afresh(blocks, scale)

@@ -19,6 +19,7 @@ from promptdial.workflows.audit.cost_tables import (
     count_text,
     money_text,
     notes_on_estimates,
+    notes_on_models,
     request_text,
 )
 from promptdial.workflows.audit.fix_checks import fix_warnings
@@ -75,6 +76,7 @@ def _plan_of_wordings(study: Study) -> Plan:
     flips = expected_flips(study, wordings.datasets, blocks, judge, offline)
 
     notes = [*wordings.notes, *wordings.account.lines(), *notes_on_estimates(blocks)]
+    notes += notes_on_models(model_forecasts)
     notes += fix_warnings(study, blocks)
     notes += _notes_on_asking_afresh(blocks)
     if study.tasks:
