@@ -338,9 +338,9 @@ def test_a_finished_fix_in_format_1_is_not_paid_for_again(tmp_path, serve):
     forget_what_format_1_did_not_keep(study)
     server.bodies.clear()
 
-    assert "one arm after the other" in cli("fix", study).text
+    assert "a remedy at different times" in cli("fix", study).text
     assert not server.bodies
-    assert "one arm after the other" not in cli("fix", study, "--fresh").text
+    assert "a remedy at different times" not in cli("fix", study, "--fresh").text
 
 
 @pytest.mark.parametrize("in_format_1", [False, True])

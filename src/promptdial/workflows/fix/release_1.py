@@ -46,5 +46,5 @@ def what_fresh_adds(
         return []
     return [
         "Not tried, so that no stored answer is paid for again: "
-        f"{joined(untried, 'and')}. `fix --fresh` tries them, and asks every arm anew."
+        f"{joined(untried, 'and')}. `fix --fresh` tries them, and asks everything anew."
     ]

@@ -35,9 +35,10 @@ from promptdial.workflows.fix.setting_up import in_epoch_of, workshop_for
 from promptdial.workflows.fix.trials import Measurement, PeopleHalf, Trial, compare
 
 _ASKED_IN_SEQUENCE = (
-    "An earlier PromptDial stored these answers, and asked one arm after the other. "
+    "An earlier PromptDial stored these answers, and asked for those with and without "
+    "a remedy at different times. "
     "If the assistant changed in between, that change counts as the remedy's effect. "
-    "Before you rely on this result, ask the arms together with `fix --fresh`."
+    "Before you rely on this result, ask them together with `fix --fresh`."
 )
 _FEWEST_PEOPLE = 2 * SMALLEST_GROUP
 _FEWEST_CLUSTERS = 4
