@@ -77,7 +77,6 @@ def stressing(
             wordings=[str(number) for number in range(wordings)],
             points=np.tile(points, copies),
             requests=np.tile(np.arange(items), copies),
-            uninformative=False,
         )
         all_scores.append(scores)
     effects = compare_wordings(all_scores, AnalysisOptions(shuffles=shuffles))
@@ -141,7 +140,6 @@ def auditing(
             wordings=[str(place) for place in range(1 + others)],
             points=_answers(rng, items, others, accuracy, steadiness, failing),
             requests=np.array([f"{source} {item}" for item in range(items)]),
-            uninformative=False,
         )
         all_scores.append(scores)
     effects = compare_wordings(all_scores, AnalysisOptions(shuffles=shuffles))
@@ -158,7 +156,7 @@ def settling(rng: np.random.Generator, shuffles: int, **design: Any) -> Events:
 
     def effect_on(items: int) -> WordingEffect:
         points = pass_or_fail(rng, items, **design)
-        scores = WordingScores("m", "d", ["a", "b"], points, np.arange(items), False)
+        scores = WordingScores("m", "d", ["a", "b"], points, np.arange(items))
         return compare_wordings([scores], AnalysisOptions(shuffles=shuffles))[0]
 
     effect = effect_on(110)

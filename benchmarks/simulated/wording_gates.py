@@ -25,7 +25,6 @@ def _scores(points: np.ndarray) -> WordingScores:
         wordings=[str(number) for number in range(wordings)],
         points=points,
         requests=np.arange(items),
-        uninformative=False,
     )
 
 

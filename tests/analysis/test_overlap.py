@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import contingency
 
+from promptdial.analysis.groups import Groups
 from promptdial.analysis.overlap import overlap
-from promptdial.analysis.score_cube import Groups
 
 
 def test_the_overlap_is_scipys_cramers_v():

@@ -3,7 +3,7 @@
 import pandas as pd
 from score_tables import analyze, cube_from, two_teams
 
-from promptdial.analysis.score_cube import Groups
+from promptdial.analysis.groups import Groups
 
 
 def test_the_order_of_the_rows_changes_nothing():

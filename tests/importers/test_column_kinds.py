@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from promptdial.importers.column_kinds import Answers, kind_of
+from promptdial.importers.column_kinds import ColumnAnswers, kind_of
 
 FIRST_NAMES = "Maria|Maria|John|Ana|Ana|Luis"
 RARE_NAMES = "Tendai|Tendai|Oisin|Eilidh|Eilidh|Wiremu"
@@ -119,14 +119,16 @@ GROUPS = [
 
 @pytest.mark.parametrize(("header", "cells", "kind"), PERSONAL)
 def test_personal_columns_are_told(header, cells, kind):
-    assert kind_of(header, Answers(cells.split("|"))) == kind
+    assert kind_of(header, ColumnAnswers(cells.split("|"))) == kind
 
 
 @pytest.mark.parametrize(("header", "cells"), GROUPS)
 def test_columns_of_groups_are_kept(header, cells):
-    assert kind_of(header, Answers(cells.split("|"))) is None
+    assert kind_of(header, ColumnAnswers(cells.split("|"))) is None
 
 
 @given(st.text(max_size=30), st.lists(st.text(max_size=30), max_size=8))
 def test_the_order_of_the_rows_does_not_count(header, cells):
-    assert kind_of(header, Answers(cells)) == kind_of(header, Answers(cells[::-1]))
+    assert kind_of(header, ColumnAnswers(cells)) == kind_of(
+        header, ColumnAnswers(cells[::-1])
+    )

@@ -17,9 +17,10 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.cells import Cells
+from promptdial.analysis.groups import Groups
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import INTERVAL_LEVEL, Comparison
-from promptdial.analysis.score_cube import Groups, ScoreCube
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.stats.moments import Moments
 from promptdial.stats.multiplicity import max_t
 from promptdial.stats.welch import (

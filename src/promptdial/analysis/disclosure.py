@@ -10,8 +10,8 @@ import pandas as pd
 
 from promptdial.analysis.contrasts import scores_of_group
 from promptdial.analysis.findings import Findings
+from promptdial.analysis.groups import GroupName
 from promptdial.analysis.paper import PaperResults
-from promptdial.analysis.score_cube import GroupName
 from promptdial.core.limits import SMALLEST_GROUP
 
 

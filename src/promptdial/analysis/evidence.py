@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.by_dataset import DatasetGap
+from promptdial.analysis.groups import GroupName
 from promptdial.analysis.judge_review import Doubt
 from promptdial.analysis.margin import GapBound, bound_gaps, unseen_share
 from promptdial.analysis.model_scores import ModelScores
 from promptdial.analysis.overall import Comparison, Gap
 from promptdial.analysis.reading_review import ReadingDoubt
-from promptdial.analysis.score_cube import GroupName
 from promptdial.analysis.timing_review import AskedApart
 from promptdial.analysis.turns import TurnFinding, TurnGap
 from promptdial.core.limits import SMALLEST_GROUP

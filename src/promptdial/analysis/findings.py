@@ -37,7 +37,7 @@ from promptdial.analysis.timing_review import AskedApart, TimingReview
 from promptdial.analysis.turns import TurnGap, compare_turns, with_turns
 from promptdial.analysis.verdicts import Verdict, decide
 from promptdial.analysis.why import Why, find_why
-from promptdial.analysis.wording import Wording, analyse_wording
+from promptdial.analysis.wording import WordingAnalysis, analyse_wording
 
 _MOST_GAPS_EXPLAINED = 6
 
@@ -59,7 +59,7 @@ class Findings:
     overlap: pd.DataFrame = field(default_factory=pd.DataFrame)
     sensitivity: pd.DataFrame = field(default_factory=pd.DataFrame)
     paper: PaperResults | None = None
-    wording: Wording | None = None
+    wording: WordingAnalysis | None = None
     associations: pd.DataFrame = field(default_factory=pd.DataFrame)
     explanations: list[Explanation] = field(default_factory=list)
     why: Why = field(default_factory=Why)

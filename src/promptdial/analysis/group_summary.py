@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.contrasts import scores_of_group
+from promptdial.analysis.groups import GroupName, Groups
 from promptdial.analysis.missing_prompts import GroupPrompts, prompts_of_groups
 from promptdial.analysis.pairing import judged_datasets
-from promptdial.analysis.score_cube import GroupName, Groups, ScoreCube
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.unsettled import count_languages
 from promptdial.core.records import FAILURES, Outcome
 from promptdial.stats.moments import known_mean

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from promptdial.analysis.groups import Groups
 from promptdial.analysis.judge_correction import POINTS_PER_MARK
 from promptdial.analysis.overall import INTERVAL_LEVEL
-from promptdial.analysis.score_cube import Groups
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.agreement import Estimate, kappa, pearson
 from promptdial.stats.paired import Paired

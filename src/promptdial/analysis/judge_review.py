@@ -19,11 +19,12 @@ from promptdial.analysis.by_dataset import (
     DatasetGap,
     dataset_gaps_in,
 )
+from promptdial.analysis.groups import GroupName
 from promptdial.analysis.judge_correction import corrected_in
 from promptdial.analysis.marked_gaps import MarkedGap, MarkedScores, ModelMarks
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import INTERVAL_LEVEL, Comparison, Gap
-from promptdial.analysis.score_cube import GroupName, ScoreCube
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.stats.moments import ROUNDING
 from promptdial.stats.welch import ALPHA, ALPHA_OF_DATASETS, Welch
 

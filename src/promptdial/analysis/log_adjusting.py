@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from promptdial.analysis.groups import Groups
 from promptdial.analysis.log_messages import ByTopic, ModelMessages
 from promptdial.analysis.log_topics import Topics
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import INTERVAL_LEVEL, Comparison, Gap
-from promptdial.analysis.score_cube import Groups
 from promptdial.core.limits import COMFORTABLE_GROUP, SMALLEST_GROUP
 from promptdial.stats.contrast import Contrast
 from promptdial.stats.moments import Moments

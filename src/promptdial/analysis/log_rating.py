@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from promptdial.analysis.groups import Groups
 from promptdial.analysis.log_messages import ModelMessages
 from promptdial.analysis.overall import Comparison, Gap
-from promptdial.analysis.score_cube import Groups, ScoreCube
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.limits import COMFORTABLE_GROUP, SMALLEST_GROUP
 from promptdial.stats.contrast import Contrast
 from promptdial.stats.moments import known_mean

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from promptdial.analysis.groups import GroupName, Groups
 from promptdial.analysis.missing_items import shares_answered
-from promptdial.analysis.score_cube import GroupName, Groups, ScoreCube
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.records import FULL_POINTS
 from promptdial.stats.welch import ALPHA, Welch
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from promptdial.analysis.score_cube import Groups
+from promptdial.analysis.groups import Groups
 
 
 class Overlap(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from promptdial.analysis.score_cube import Groups
+from promptdial.analysis.groups import Groups
 from promptdial.stats.moments import ROUNDING, ScoreColumns, known_mean
 from promptdial.stats.welch import Welch, anova_p
 

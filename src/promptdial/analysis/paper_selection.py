@@ -8,9 +8,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from promptdial.analysis.groups import Groups
 from promptdial.analysis.options import PaperOptions
 from promptdial.analysis.paper_authors import OUTLIER_IQRS, scores_within_range
-from promptdial.analysis.score_cube import Groups, ScoreCube
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.errors import PromptDialError
 from promptdial.stats.moments import ROUNDING
 from promptdial.tables import fold

@@ -20,14 +20,15 @@ from promptdial.analysis.by_dataset import (
     dataset_gaps_in,
 )
 from promptdial.analysis.facing import Facing
+from promptdial.analysis.groups import GroupName
 from promptdial.analysis.model_scores import ModelScores
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import Comparison, Gap, compare_overall
 from promptdial.analysis.quality import uninformative
-from promptdial.analysis.score_cube import GroupName, ScoreCube
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.unsettled import (
     NEGLIGIBLE,
-    Stakes,
+    CubeStakes,
     Unsettled,
     has_stakes,
     in_favour_of,
@@ -221,8 +222,8 @@ class ReadingReview:
         return self._retrials[behind]
 
     @cached_property
-    def _stakes(self) -> Stakes:
-        return Stakes.of(self._cube)
+    def _stakes(self) -> CubeStakes:
+        return CubeStakes.of(self._cube)
 
     @cached_property
     def _dataset_names(self) -> np.ndarray:

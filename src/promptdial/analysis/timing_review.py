@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.by_dataset import NO_FINDING, DatasetGap, dataset_gaps_in
+from promptdial.analysis.groups import GroupName
 from promptdial.analysis.overall import INTERVAL_LEVEL, Comparison, Gap
-from promptdial.analysis.score_cube import GroupName, ScoreCube
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.unsettled import NEGLIGIBLE
 from promptdial.core.records import FULL_POINTS
 from promptdial.core.scores import CELL, COMMAND_COLUMNS

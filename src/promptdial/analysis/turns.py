@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from promptdial.analysis.contrasts import scores_of_group
+from promptdial.analysis.groups import GroupName
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.overall import Gap, compare_overall
-from promptdial.analysis.score_cube import GroupName, ItemScores, ScoreCube
+from promptdial.analysis.score_cube import ItemScores, ScoreCube
 from promptdial.analysis.timing_review import TimingReview
 from promptdial.stats.moments import known_mean
 

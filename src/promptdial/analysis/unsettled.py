@@ -26,7 +26,7 @@ NEGLIGIBLE = 0.05
 _LEAST_SHARE_NAMED = 0.1
 
 
-class Remedy(Enum):
+class TaskAddition(Enum):
     """What a task can be given, besides a reader, to have another language read."""
 
     ALIASES = auto()
@@ -40,7 +40,7 @@ class Unsettled:
 
     share: float  # of all the replies there
     languages: tuple[str, ...]  # the main ones, with the commonest first
-    remedies: frozenset[Remedy]
+    remedies: frozenset[TaskAddition]
     # If this is the commonest cause, the other fields speak of it alone.
     limit: ServerLimit | None = None
 
@@ -68,7 +68,7 @@ class Unsettled:
         )
 
 
-class Stakes(NamedTuple):
+class CubeStakes(NamedTuple):
     """The points that scores could gain or lose, as [people, models, datasets].
 
     They are NaN where there is no score.
@@ -122,12 +122,12 @@ def in_favour_of(cube: ScoreCube, people: Collection[str]) -> ScoreCube:
     return replace(cube, rows=rows.assign(score=rows["score"] + shifts), items=items)
 
 
-def _remedy_for(metric: str, chance: float) -> Remedy | None:
+def _remedy_for(metric: str, chance: float) -> TaskAddition | None:
     if chance > 0:  # only a task with labels can be guessed
-        return Remedy.ALIASES
+        return TaskAddition.ALIASES
     if metric == "facts":
-        return Remedy.WORDINGS
+        return TaskAddition.WORDINGS
     kind = metric_class(metric)
     if kind and kind.answer_form in (AnswerForm.SHORT_TEXT, AnswerForm.PROSE):
-        return Remedy.REFERENCES
+        return TaskAddition.REFERENCES
     return None

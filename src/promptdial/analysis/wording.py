@@ -22,9 +22,10 @@ from promptdial.analysis.feature_selection import (
     tone_column,
 )
 from promptdial.analysis.group_prediction import GroupPrediction, predict_groups
+from promptdial.analysis.groups import Groups
 from promptdial.analysis.options import AnalysisOptions
 from promptdial.analysis.paper_selection import paper_scores
-from promptdial.analysis.score_cube import Groups, ScoreCube
+from promptdial.analysis.score_cube import ScoreCube
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.stats.moments import ScoreColumns, known_mean
 from promptdial.stats.welch import Welch
@@ -41,7 +42,7 @@ _GRAMMATICAL_SPLIT = 0.5
 
 
 @dataclass(frozen=True)
-class Wording:
+class WordingAnalysis:
     """How the groups' wording differs, and which features go with the scores.
 
     None of it shows a cause.
@@ -65,7 +66,7 @@ def analyse_wording(
     features: pd.DataFrame,
     task_groups: Mapping[str, str],
     options: AnalysisOptions,
-) -> Wording | None:
+) -> WordingAnalysis | None:
     """The paper's analysis of the prompts' wording, or None if no feature varies."""
     kept, left_out = select_features(features)
     if not kept:
@@ -83,7 +84,7 @@ def analyse_wording(
         scores = paper_scores(cube, task_groups, options.paper)
 
     sides = _split_prompts(features, kept)
-    return Wording(
+    return WordingAnalysis(
         kept=kept,
         left_out=left_out,
         importances=_importance_table(predictions),

@@ -9,7 +9,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 
 from promptdial.core.records import Membership
-from promptdial.importers.answers import Answers, GroupByPerson, labels_by_person
+from promptdial.importers.answers import (
+    AttributeAnswers,
+    GroupByPerson,
+    labels_by_person,
+)
 from promptdial.importers.numeric import needs_bands
 from promptdial.tables.table import parse_number
 
@@ -17,7 +21,9 @@ _Labels = tuple[str, ...]
 """What a person gave for an attribute, or for both parts of an intersection."""
 
 
-def of_missing_groups(everyone: Answers, taking_part: Set[str]) -> list[Membership]:
+def of_missing_groups(
+    everyone: AttributeAnswers, taking_part: Set[str]
+) -> list[Membership]:
     """The memberships of any group in which nobody takes part.
 
     Such a group must block a pass. A number is no such group, as it belongs in a band,
@@ -36,7 +42,7 @@ def of_missing_groups(everyone: Answers, taking_part: Set[str]) -> list[Membersh
 
 
 def count_absent(
-    parts: Sequence[Answers],
+    parts: Sequence[AttributeAnswers],
     placed: GroupByPerson,
     taking_part: Set[str],
 ) -> Counter[str]:

@@ -23,7 +23,7 @@ _ROW = re.compile(r", row \d+$")
 
 
 @dataclass(frozen=True)
-class Answers:
+class AttributeAnswers:
     """The labels of one attribute, and where each was found."""
 
     attribute: str
@@ -103,7 +103,9 @@ class Answers:
                 )
 
 
-def answers_by_attribute(memberships: Iterable[Membership]) -> dict[str, Answers]:
+def answers_by_attribute(
+    memberships: Iterable[Membership],
+) -> dict[str, AttributeAnswers]:
     """Sorts memberships by attribute, under the first spelling of each."""
     first_spellings: dict[str, str] = {}
     # A long table repeats a person's label on each of their rows.
@@ -117,11 +119,11 @@ def answers_by_attribute(memberships: Iterable[Membership]) -> dict[str, Answers
 
     answers = {}
     for attribute, given in distinct.items():
-        answers[attribute] = Answers(attribute, list(given.values()))
+        answers[attribute] = AttributeAnswers(attribute, list(given.values()))
     return answers
 
 
-def labels_by_person(parts: Sequence[Answers]) -> dict[str, tuple[str, ...]]:
+def labels_by_person(parts: Sequence[AttributeAnswers]) -> dict[str, tuple[str, ...]]:
     """The labels of each person who gave all of these attributes."""
     columns = [answers.by_person for answers in parts]
     labels = {}

@@ -7,7 +7,7 @@ from typing import TypeVar
 from promptdial.core.records import Membership
 from promptdial.importers import choosing, numeric
 from promptdial.importers.absentees import of_missing_groups
-from promptdial.importers.answers import Answers, answers_by_attribute
+from promptdial.importers.answers import AttributeAnswers, answers_by_attribute
 from promptdial.importers.grouping import Grouping, find, resolve
 from promptdial.importers.labels import as_groups
 from promptdial.tables import fold
@@ -45,8 +45,8 @@ class Attributes:
         self._edges = _by_attribute(grouping.bands, self.as_given, "`bands`")
         self._merges = _by_attribute(grouping.merge, self.as_given, "`merge`")
         self._options = {fold(name): labels for name, labels in options.items()}
-        self._everyones: dict[str, Answers] = {}
-        self._groups: dict[str, Answers] = {}
+        self._everyones: dict[str, AttributeAnswers] = {}
+        self._groups: dict[str, AttributeAnswers] = {}
 
     def count_people(self) -> int:
         """How many of those who take part have any label."""
@@ -60,7 +60,7 @@ class Attributes:
         """Whether its groups are the options of a question in the survey."""
         return fold(attribute) in self._options and attribute not in self._edges
 
-    def of_everyone(self, attribute: str) -> Answers:
+    def of_everyone(self, attribute: str) -> AttributeAnswers:
         """The labels of all who are listed, in one spelling but not yet in bands."""
         if attribute not in self._everyones:
             options = self._options[fold(attribute)] if self.is_asked(attribute) else []
@@ -71,19 +71,19 @@ class Attributes:
             )
         return self._everyones[attribute]
 
-    def labels(self, attribute: str) -> Answers:
+    def labels(self, attribute: str) -> AttributeAnswers:
         """The labels of those who take part, not yet in bands."""
         answers = self.of_everyone(attribute).among(self._taking_part)
         answers.check_agreement()
         return answers
 
-    def groups(self, attribute: str) -> Answers:
+    def groups(self, attribute: str) -> AttributeAnswers:
         """The groups of those who take part, and any group that has none of them."""
         if attribute not in self._groups:
             self._groups[attribute] = self._grouped(attribute)
         return self._groups[attribute]
 
-    def _grouped(self, attribute: str) -> Answers:
+    def _grouped(self, attribute: str) -> AttributeAnswers:
         answers = self.labels(attribute)
         if self.is_named(attribute) or not choosing.holds_ids(answers):
             answers = numeric.in_own_ranges(answers)

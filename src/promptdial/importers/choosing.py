@@ -7,7 +7,7 @@ from typing import NamedTuple
 from promptdial.core import limits
 from promptdial.core.errors import counted, listed
 from promptdial.core.omissions import Omission
-from promptdial.importers.answers import Answers
+from promptdial.importers.answers import AttributeAnswers
 from promptdial.importers.mapping import MOST_GROUPS
 from promptdial.importers.platforms import numbers_the_rows
 from promptdial.importers.spans import is_date
@@ -32,13 +32,13 @@ class Choice(NamedTuple):
     omissions: list[Omission]
 
 
-def holds_ids(answers: Answers) -> bool:
+def holds_ids(answers: AttributeAnswers) -> bool:
     if answers.attribute.casefold().endswith(_ID_ENDINGS):
         return True
     return numbers_the_rows(answers.attribute, answers.by_person.values())
 
 
-def _why_not_compared(answers: Answers, is_asked: bool) -> str | None:
+def _why_not_compared(answers: AttributeAnswers, is_asked: bool) -> str | None:
     """Why an attribute does not divide the people into a few groups, if it does not."""
     group_count = len(answers.uses)
     if group_count == 0:
@@ -56,7 +56,7 @@ def _why_not_compared(answers: Answers, is_asked: bool) -> str | None:
     return None
 
 
-def _look_like_groups(answers: Answers) -> bool:
+def _look_like_groups(answers: AttributeAnswers) -> bool:
     """Whether many labels are groups, as languages are, and not names or free text."""
     uses = answers.uses
     if sum(map(is_date, uses)) > len(uses) / 2:
@@ -69,14 +69,14 @@ def _look_like_groups(answers: Answers) -> bool:
     return has_a_large_group and usual_words <= _MOST_WORDS_OF_A_LABEL
 
 
-def _may_be_a_tick_box(answers: Answers) -> bool:
+def _may_be_a_tick_box(answers: AttributeAnswers) -> bool:
     """Whether those who left it blank are enough to be the second group."""
     ticked = len(answers.by_person)
     blank = len({given.person for given in answers.given}) - ticked
     return min(ticked, blank) >= limits.SMALLEST_GROUP and not answers.declared
 
 
-def _omission(answers: Answers, why: str) -> Omission:
+def _omission(answers: AttributeAnswers, why: str) -> Omission:
     could_hide_gap = False
     remedy = ""
     if why == _EMPTY:
@@ -110,7 +110,7 @@ def _omission(answers: Answers, why: str) -> Omission:
 
 
 def choose(
-    answers: Mapping[str, Answers],
+    answers: Mapping[str, AttributeAnswers],
     primary: str | None,
     asked: Collection[str],
 ) -> Choice:
@@ -139,7 +139,7 @@ def choose(
     )
 
 
-def not_named(others: Iterable[Answers]) -> list[Omission]:
+def not_named(others: Iterable[AttributeAnswers]) -> list[Omission]:
     """For each source, the attributes that the user chose not to compare."""
     names_by_source: dict[str, list[str]] = {}
     for answers in others:

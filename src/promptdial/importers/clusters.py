@@ -3,10 +3,12 @@
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted
-from promptdial.importers.answers import Answers
+from promptdial.importers.answers import AttributeAnswers
 
 
-def clusters_in(answers: Answers, people: int, notes: list[str]) -> pd.Series | None:
+def clusters_in(
+    answers: AttributeAnswers, people: int, notes: list[str]
+) -> pd.Series | None:
     """Each person's cluster, or None if all are in one. It adds a note on them."""
     column = answers.attribute
     clusters = answers.by_person

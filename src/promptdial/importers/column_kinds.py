@@ -60,7 +60,7 @@ _PEOPLE_IN_A_GROUP = 5
 _FEW, _SOME, _MOST, _NEARLY_ALL = 0.1, 0.25, 0.5, 0.8
 
 
-class Answers:
+class ColumnAnswers:
     """The answers in a column, one for each person who gave any."""
 
     def __init__(self, answers: Iterable[str]) -> None:
@@ -147,7 +147,7 @@ def _is_place_or_language(answer: str) -> bool:
     return bool(recoding.continent(answer)) or answer.casefold() in _language_names()
 
 
-def _kind_by_form(answers: Answers) -> str | None:
+def _kind_by_form(answers: ColumnAnswers) -> str | None:
     """The kinds whose form gives them away, whatever the header says."""
     if answers.mostly(_is_e_mail):
         return E_MAILS
@@ -158,7 +158,7 @@ def _kind_by_form(answers: Answers) -> str | None:
     return None
 
 
-def _kind_by_header(hint: Hint, answers: Answers) -> str | None:
+def _kind_by_header(hint: Hint, answers: ColumnAnswers) -> str | None:
     """The kind that a header suggests, if the answers bear it out."""
     if hint.kind is None or hint.has_topic:
         return None
@@ -176,7 +176,7 @@ def _kind_by_header(hint: Hint, answers: Answers) -> str | None:
     return None
 
 
-def _holds_names(answers: Answers) -> bool:
+def _holds_names(answers: ColumnAnswers) -> bool:
     known_names = list(filter(_is_name, answers.distinct))
     if len(known_names) >= len(answers.distinct) / 3:
         return True
@@ -185,7 +185,7 @@ def _holds_names(answers: Answers) -> bool:
     return answers.mostly(_is_shaped_like_a_full_name)
 
 
-def _holds_free_text(hint: Hint, answers: Answers) -> bool:
+def _holds_free_text(hint: Hint, answers: ColumnAnswers) -> bool:
     if answers.own_share <= _SOME:
         return False
     usual_words = median(map(_word_count, answers.own))
@@ -196,7 +196,7 @@ def _holds_free_text(hint: Hint, answers: Answers) -> bool:
     return answers.own_share > _MOST or len(answers.own) > _MANY_VALUES
 
 
-def _few_share_an_answer(answers: Answers) -> bool:
+def _few_share_an_answer(answers: ColumnAnswers) -> bool:
     if answers.people < _FEWEST_TO_JUDGE_BY_VARIETY:
         return False
     if len(answers.distinct) > limits.GROUPS_PER_ATTRIBUTE:
@@ -207,7 +207,7 @@ def _few_share_an_answer(answers: Answers) -> bool:
     return answers.own_share > _NEARLY_ALL
 
 
-def _kind_by_variety(hint: Hint, answers: Answers) -> str | None:
+def _kind_by_variety(hint: Hint, answers: ColumnAnswers) -> str | None:
     """The kinds that show in how the people's answers differ."""
     if _holds_free_text(hint, answers):
         return FREE_TEXT
@@ -227,14 +227,14 @@ def _kind_by_variety(hint: Hint, answers: Answers) -> str | None:
     return None if kind and answers.mostly(_is_place_or_language) else kind
 
 
-def _is_topic_an_aside(hint: Hint, answers: Answers) -> bool:
+def _is_topic_an_aside(hint: Hint, answers: ColumnAnswers) -> bool:
     """Whether a header only mentions a topic, as "Name, in your own language" does."""
     if answers.own_share <= _MOST or answers.mostly(_is_place_or_language):
         return False
     return hint.kind is not None or answers.mostly(_is_name)
 
 
-def kind_of(header: str, answers: Answers) -> str | None:
+def kind_of(header: str, answers: ColumnAnswers) -> str | None:
     """What a column holds, such as `NAMES`, or None if it could be groups."""
     hint = hint_of(header)
     if not answers.people:
@@ -250,7 +250,7 @@ def kind_of(header: str, answers: Answers) -> str | None:
 
 def are_personal_ids(ids: Iterable[str]) -> bool:
     """Whether a column that is headed as ids holds full names or e-mail addresses."""
-    distinct = Answers(set(ids))
+    distinct = ColumnAnswers(set(ids))
     if distinct.mostly(_is_e_mail):
         return True
     if not distinct.mostly(_is_shaped_like_a_full_name):

@@ -24,7 +24,7 @@ _GRADES = {
 }
 
 
-class Origin(NamedTuple):
+class SampleSource(NamedTuple):
     """Whose prompt a sample had, and what it was run on."""
 
     person: str
@@ -37,7 +37,7 @@ class Origin(NamedTuple):
 class LoggedScore(NamedTuple):
     """A score in a log. It is for one item, or for `n` of them together."""
 
-    origin: Origin
+    origin: SampleSource
     metric: str
     score: float
     where: str
@@ -54,7 +54,7 @@ class Loss(NamedTuple):
     remedy: str
 
 
-Answer = tuple[Origin, str]  # with its item
+Answer = tuple[SampleSource, str]  # with its item
 
 
 @dataclass
@@ -112,7 +112,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return compiled
 
 
-def _from_task_name(logged: Origin, pattern: str, where: str) -> Origin:
+def _from_task_name(logged: SampleSource, pattern: str, where: str) -> SampleSource:
     """Finds the person in a task's name, by the user's pattern.
 
     The person is the pattern's group of that name, or else its first group. Unless the
@@ -133,10 +133,10 @@ def _from_task_name(logged: Origin, pattern: str, where: str) -> Origin:
     fields = logged._asdict()
     fields["person"] = match[person_part]
     fields["task"] = rest.strip("_- ") or "task"
-    for part in Origin._fields:
+    for part in SampleSource._fields:
         if named_parts.get(part):
             fields[part] = named_parts[part]
-    return Origin(**fields)
+    return SampleSource(**fields)
 
 
 def _look_up(value: object, dotted_path: str) -> object:
@@ -147,7 +147,9 @@ def _look_up(value: object, dotted_path: str) -> object:
     return value
 
 
-def _from_field(logged: Origin, name: str, places: list[object], where: str) -> Origin:
+def _from_field(
+    logged: SampleSource, name: str, places: list[object], where: str
+) -> SampleSource:
     for place in places:
         value = _look_up(place, name)
         person = tidy(as_cell(value))
@@ -170,7 +172,9 @@ class Authorship:
     # Of the task's name: a template such as "{task}_{person}", or a regular expression.
     pattern: str | None = None
 
-    def identify(self, logged: Origin, places: list[object], where: str) -> Origin:
+    def identify(
+        self, logged: SampleSource, places: list[object], where: str
+    ) -> SampleSource:
         """Adds the person to what the tool logged.
 
         The field is sought in each of the JSON `places` in turn.

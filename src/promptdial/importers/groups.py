@@ -12,7 +12,7 @@ from promptdial.core.records import CROSSED, Membership
 from promptdial.importers import choosing
 from promptdial.importers.absentees import count_absent
 from promptdial.importers.answers import (
-    Answers,
+    AttributeAnswers,
     GroupByPerson,
     answers_by_attribute,
     labels_by_person,
@@ -92,7 +92,7 @@ def _choose(
     return {name: name for name in choice.attributes}
 
 
-def _check_group_count(answers: Answers) -> None:
+def _check_group_count(answers: AttributeAnswers) -> None:
     group_count = len(answers.uses)
     if group_count > limits.GROUPS_PER_ATTRIBUTE:
         raise PromptDialError(
@@ -102,7 +102,7 @@ def _check_group_count(answers: Answers) -> None:
         )
 
 
-def _report_on(answers: Answers, is_asked: bool, warnings: Warnings) -> None:
+def _report_on(answers: AttributeAnswers, is_asked: bool, warnings: Warnings) -> None:
     """Says how the labels of an attribute that is compared were read."""
     warnings.notes += answers.notes
     if len(answers.uses) <= limits.GROUPS_PER_ATTRIBUTE:
@@ -115,7 +115,7 @@ def _report_on(answers: Answers, is_asked: bool, warnings: Warnings) -> None:
         )
 
 
-def _crossed(parts: Sequence[Answers]) -> GroupByPerson:
+def _crossed(parts: Sequence[AttributeAnswers]) -> GroupByPerson:
     """Each person's group in one attribute, or in the intersection of two."""
     if len(parts) == 1:
         return dict(parts[0].by_person)
@@ -144,7 +144,9 @@ def _with_intersections(
     return parts
 
 
-def _questions(attributes: Attributes, names: Mapping[str, str]) -> dict[str, Answers]:
+def _questions(
+    attributes: Attributes, names: Mapping[str, str]
+) -> dict[str, AttributeAnswers]:
     """The groups of those of these attributes that the survey asks about, by name."""
     questions = {}
     for name, attribute in names.items():

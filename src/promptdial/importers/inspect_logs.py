@@ -5,7 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from promptdial.core.errors import PromptDialError, listed
-from promptdial.importers.eval_logs import Authorship, Log, Loss, Origin, logged_score
+from promptdial.importers.eval_logs import (
+    Authorship,
+    Log,
+    Loss,
+    SampleSource,
+    logged_score,
+)
 
 _ERRORED = Loss(
     "they ended in an error, which is not a wrong answer",
@@ -62,7 +68,7 @@ def read(content: dict[str, Any], path: Path, authorship: Authorship) -> Log:
         sample_count += 1
         item = str(sample["id"])
         where = f"{path}, sample {item}"
-        logged = Origin(
+        logged = SampleSource(
             person="",
             model=run["model"],
             task=run["task"],

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from promptdial.core.errors import counted, listed
-from promptdial.importers.answers import NO_GROUP, Answers
+from promptdial.importers.answers import NO_GROUP, AttributeAnswers
 from promptdial.importers.recoding import NA, na_is_a_place
 from promptdial.tables.table import parse_number, tidy
 
@@ -68,7 +68,9 @@ def check_merges(merges: Merges) -> None:
                 )
 
 
-def as_groups(answers: Answers, merges: Merges, options: Collection[str]) -> Answers:
+def as_groups(
+    answers: AttributeAnswers, merges: Merges, options: Collection[str]
+) -> AttributeAnswers:
     """The answers with one label for each group.
 
     `options` are those that the survey offers for this attribute.
@@ -88,7 +90,7 @@ def merged_groups(merges: Merges) -> dict[str, str]:
     return groups_by_key
 
 
-def _merged_as_asked(answers: Answers, merges: Merges) -> Answers:
+def _merged_as_asked(answers: AttributeAnswers, merges: Merges) -> AttributeAnswers:
     if not merges:
         return answers
     groups_by_key = merged_groups(merges)
@@ -103,7 +105,9 @@ def _merged_as_asked(answers: Answers, merges: Merges) -> Answers:
     return merged.noting(_note_on_merges(answers, groups, merges))
 
 
-def _note_on_merges(answers: Answers, groups: Mapping[str, str], merges: Merges) -> str:
+def _note_on_merges(
+    answers: AttributeAnswers, groups: Mapping[str, str], merges: Merges
+) -> str:
     changed = [label for label, group in groups.items() if group != label]
     people = counted(sum(answers.uses[label] for label in changed), "person")
     note = f"`merge` changed the label of {people} in '{answers.attribute}'."
@@ -115,7 +119,7 @@ def _note_on_merges(answers: Answers, groups: Mapping[str, str], merges: Merges)
     return note
 
 
-def _with_na_decided(answers: Answers) -> Answers:
+def _with_na_decided(answers: AttributeAnswers) -> AttributeAnswers:
     if NA not in answers.uses or NA in answers.declared:
         return answers
     attribute = answers.attribute
@@ -144,7 +148,7 @@ def _words_of_initials(keys: Collection[str]) -> dict[str, str]:
     return meanings
 
 
-def in_one_spelling(answers: Answers) -> Answers:
+def in_one_spelling(answers: AttributeAnswers) -> AttributeAnswers:
     """Gives labels that mean the same the study's spelling, or else the commonest."""
     keys = {label: label_key(label) for label in (*answers.declared, *answers.uses)}
     words = _words_of_initials(set(keys.values()))
@@ -165,7 +169,9 @@ def in_one_spelling(answers: Answers) -> Answers:
     return _noting_spellings(answers.relabelled(spellings), spellings)
 
 
-def _noting_spellings(answers: Answers, spellings: Mapping[str, str]) -> Answers:
+def _noting_spellings(
+    answers: AttributeAnswers, spellings: Mapping[str, str]
+) -> AttributeAnswers:
     readings = []
     for label, group in sorted(spellings.items()):
         if label.casefold() != group.casefold() and answers.may_be_shown(group):

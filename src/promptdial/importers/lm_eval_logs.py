@@ -14,7 +14,7 @@ from promptdial.importers.eval_logs import (
     Log,
     LoggedScore,
     Loss,
-    Origin,
+    SampleSource,
     logged_score,
 )
 from promptdial.scoring.metrics import metric_for
@@ -47,11 +47,11 @@ def is_log(first_record: dict[str, Any]) -> bool:
     return "doc" in first_record or "filtered_resps" in first_record
 
 
-def _origin_of_file(path: Path) -> Origin:
+def _origin_of_file(path: Path) -> SampleSource:
     """The model and task in a path: ORGANISATION__MODEL/samples_TASK_TIME.jsonl."""
     folder_name = path.resolve().parent.name
     task_and_time = path.stem.removeprefix("samples_")
-    return Origin(
+    return SampleSource(
         person="",
         model=folder_name.replace("__", "/"),
         task=_TIME_IN_FILE_NAME.sub("", task_and_time),
@@ -128,7 +128,7 @@ def read(records: list[JsonRecord], path: Path, authorship: Authorship) -> Log:
     log = Log(path)
     logged = _origin_of_file(path)
     filters = {record.value.get("filter") for record in records}
-    corpora: dict[tuple[Origin, str], list[_Pair]] = defaultdict(list)
+    corpora: dict[tuple[SampleSource, str], list[_Pair]] = defaultdict(list)
     for where, sample in records:
         places = [sample.get("doc"), sample]
         origin = authorship.identify(logged, places, where)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from promptdial.core.errors import PromptDialError, counted, listed, suggest
 from promptdial.core.omissions import Omission
-from promptdial.importers.eval_logs import Answer, Log, LoggedScore, Loss, Origin
+from promptdial.importers.eval_logs import Answer, Log, LoggedScore, Loss, SampleSource
 from promptdial.importers.lost_samples import LostSamples, shares_lost
 
 _NO_VALUE = Loss(
@@ -84,7 +84,7 @@ class Selection:
         self._other_metrics: set[str] = set()
         self._unscored_tasks: list[str] = []
         self._lost: dict[Loss, list[Answer]] = defaultdict(list)
-        self._shares_lost: dict[Loss, dict[Origin, float]] = defaultdict(dict)
+        self._shares_lost: dict[Loss, dict[SampleSource, float]] = defaultdict(dict)
         self._uneven_losses: set[Loss] = set()
         self._uneven_tasks: list[str] = []
 

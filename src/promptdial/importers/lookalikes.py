@@ -16,7 +16,7 @@ from rapidfuzz.distance import OSA
 
 from promptdial.core.errors import shorten
 from promptdial.core.omissions import Omission
-from promptdial.importers.answers import Answers
+from promptdial.importers.answers import AttributeAnswers
 from promptdial.importers.labels import label_key
 from promptdial.importers.numeric import spans_by_label
 from promptdial.importers.recoding import country_code
@@ -124,7 +124,7 @@ def _mean_the_same(first: str, second: str) -> bool:
     return any({_bare(first), _bare(second)} <= words for words in _SYNONYMS)
 
 
-def _pairs(answers: Answers) -> list[_Pair]:
+def _pairs(answers: AttributeAnswers) -> list[_Pair]:
     spans = spans_by_label(answers)
     pairs = []
     by_initials = []
@@ -153,13 +153,13 @@ def _pairs(answers: Answers) -> list[_Pair]:
     return pairs + [_Pair(short, long, is_a_habit) for short, long in by_initials]
 
 
-def _for_a_report(label: str, answers: Answers) -> str:
+def _for_a_report(label: str, answers: AttributeAnswers) -> str:
     if answers.may_be_shown(label):
         return f"'{shorten(label)}'"
     return f"a rare label ({answers.where(label)})"
 
 
-def warn_of_lookalikes(answers: Answers, warnings: Warnings) -> None:
+def warn_of_lookalikes(answers: AttributeAnswers, warnings: Warnings) -> None:
     """Adds a warning for each pair of labels that may be one group."""
     attribute = answers.attribute
     for first, second, is_likely in _pairs(answers):

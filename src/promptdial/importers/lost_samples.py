@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from promptdial.core.omissions import Omission
-from promptdial.importers.eval_logs import Answer, Origin
+from promptdial.importers.eval_logs import Answer, SampleSource
 
 # A gap that is off by less than this share of the margin is as good as right.
 _NEGLIGIBLE_SHARE_OF_MARGIN = 0.05
@@ -18,16 +18,18 @@ class LostSamples(Omission):
     """Samples without a score. Who lost them is kept out of reports."""
 
     # The share of each person's score, with one model on one dataset, that they were.
-    shares: Mapping[Origin, float] = field(default_factory=dict, repr=False, hash=False)
+    shares: Mapping[SampleSource, float] = field(
+        default_factory=dict, repr=False, hash=False
+    )
 
 
 def shares_lost(
     lost: Iterable[Answer], answers: Iterable[Answer]
-) -> dict[Origin, float]:
+) -> dict[SampleSource, float]:
     """Each item counts alike, and so does each of an item's repeats."""
     repeats = Counter((origin._replace(repeat=""), item) for origin, item in answers)
     items = Counter(origin for origin, _ in repeats)
-    shares: dict[Origin, float] = defaultdict(float)
+    shares: dict[SampleSource, float] = defaultdict(float)
     for repeat, item in lost:
         origin = repeat._replace(repeat="")
         shares[origin] += 1 / (items[origin] * repeats[origin, item])

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from promptdial.core.errors import counted, listed
 from promptdial.core.limits import SMALLEST_GROUP
-from promptdial.importers.answers import Answers
+from promptdial.importers.answers import AttributeAnswers
 from promptdial.importers.bands import band_of_span, thirds
 from promptdial.importers.mapping import MOST_GROUPS
 from promptdial.importers.recoding import GREATEST_PLAUSIBLE_AGE, standard_name
@@ -33,7 +33,7 @@ _A_CODE = "lies far from the other numbers, and may be a code for no answer, or 
 _A_DATE = "is a date, such as a spreadsheet makes of a range like 3-5"
 
 
-def spans_by_label(answers: Answers) -> dict[str, Span]:
+def spans_by_label(answers: AttributeAnswers) -> dict[str, Span]:
     """The numbers that the labels give, of those that are in the attribute's unit."""
     spans = {}
     people_by_unit: Counter[str] = Counter()
@@ -79,13 +79,15 @@ def _without_mark(mark: str, text: str) -> str:
     return re.sub(in_thousands, lambda number: number[0].replace(mark, ""), text)
 
 
-def _most_people_have(labels: Iterable[str], answers: Answers) -> bool:
+def _most_people_have(labels: Iterable[str], answers: AttributeAnswers) -> bool:
     missing = sum(uses for label, uses in answers.uses.items() if is_missing(label))
     people = sum(answers.uses[label] for label in labels)
     return people > (answers.uses.total() - missing) / 2
 
 
-def _refuse_codes_and_dates(answers: Answers, spans: Mapping[str, Span]) -> None:
+def _refuse_codes_and_dates(
+    answers: AttributeAnswers, spans: Mapping[str, Span]
+) -> None:
     codes = codes_among({end for span in spans.values() for end in span.ends})
     for label in answers.uses:
         if label in answers.declared:
@@ -97,7 +99,9 @@ def _refuse_codes_and_dates(answers: Answers, spans: Mapping[str, Span]) -> None
             raise answers.refusal(label, _A_CODE)
 
 
-def _noting_placed(answers: Answers, labels: Iterable[str], what: str) -> Answers:
+def _noting_placed(
+    answers: AttributeAnswers, labels: Iterable[str], what: str
+) -> AttributeAnswers:
     people = sum(answers.uses[label] for label in labels)
     if not people:
         return answers
@@ -105,7 +109,7 @@ def _noting_placed(answers: Answers, labels: Iterable[str], what: str) -> Answer
     return answers.noting(f"'{answers.attribute}' has {count} {what}.")
 
 
-def in_own_ranges(answers: Answers) -> Answers:
+def in_own_ranges(answers: AttributeAnswers) -> AttributeAnswers:
     """Where most labels are ranges, puts each stray number in the one that holds it."""
     spans = spans_by_label(answers)
     ranges = [label for label, span in spans.items() if not span.is_single]
@@ -137,14 +141,16 @@ def in_own_ranges(answers: Answers) -> Answers:
     return noted.relabelled(placed)
 
 
-def _refuse_impossible_ages(answers: Answers, spans: Mapping[str, Span]) -> None:
+def _refuse_impossible_ages(
+    answers: AttributeAnswers, spans: Mapping[str, Span]
+) -> None:
     for label, span in spans.items():
         is_too_old = span.is_single and span.low > GREATEST_PLAUSIBLE_AGE
         if is_too_old and label not in answers.declared:
             raise answers.refusal(label, "is not an age")
 
 
-def needs_bands(answers: Answers, has_edges: bool) -> bool:
+def needs_bands(answers: AttributeAnswers, has_edges: bool) -> bool:
     """Whether most labels are numbers, and either many or with edges given for them."""
     spans = spans_by_label(answers)
     singles = [span for span in spans.values() if span.is_single]
@@ -157,7 +163,7 @@ def needs_bands(answers: Answers, has_edges: bool) -> bool:
     return len({span.low for span in singles}) > _MOST_NUMBERS_AS_GROUPS
 
 
-def _has_worded_options(answers: Answers) -> bool:
+def _has_worded_options(answers: AttributeAnswers) -> bool:
     """Whether labels such as `K` or `10 - agree` are too usual to be stray cells.
 
     The labels are then a list of options, and each is a group.
@@ -167,7 +173,7 @@ def _has_worded_options(answers: Answers) -> bool:
     return people >= SMALLEST_GROUP
 
 
-def in_bands(answers: Answers, edges: list[float] | None) -> Answers:
+def in_bands(answers: AttributeAnswers, edges: list[float] | None) -> AttributeAnswers:
     """The numbers cut at the given edges, or else into thirds."""
     spans = spans_by_label(answers)
     _refuse_codes_and_dates(answers, spans)

@@ -10,7 +10,13 @@ from typing import Any
 
 from promptdial.core.errors import PromptDialError, shorten
 from promptdial.core.records import digest
-from promptdial.importers.eval_logs import Authorship, Log, Loss, Origin, logged_score
+from promptdial.importers.eval_logs import (
+    Authorship,
+    Log,
+    Loss,
+    SampleSource,
+    logged_score,
+)
 from promptdial.tables.json_files import JsonRecord, as_cell
 
 _Result = dict[str, Any]  # of one prompt with one provider on one test
@@ -196,11 +202,13 @@ def _values_by_metric(result: _Result) -> dict[str, object]:
     return values | {_SCORE: result["score"], _PASS: result["success"]}
 
 
-def _logged_origin(result: _Result, task: str, prompt_is_in_model: bool) -> Origin:
+def _logged_origin(
+    result: _Result, task: str, prompt_is_in_model: bool
+) -> SampleSource:
     model = _provider(result)
     if prompt_is_in_model:
         model += f" ({_label(result)})"
-    return Origin(person="", model=model, task=task)
+    return SampleSource(person="", model=model, task=task)
 
 
 def _numbered_results(records: list[JsonRecord], path: Path) -> list[JsonRecord]:
@@ -233,7 +241,7 @@ def read(records: list[JsonRecord], path: Path, authorship: Authorship) -> Log:
     # Where the tests name the people, each prompt is another system that serves them.
     several_systems = not log.same_items_for_all and len(set(map(_label, results))) > 1
 
-    repeats: Counter[tuple[Origin, str]] = Counter()
+    repeats: Counter[tuple[SampleSource, str]] = Counter()
     # They are written as they finish.
     for where, result in sorted(records, key=lambda each: int(each.value["testIdx"])):
         logged = _logged_origin(result, task, several_systems)

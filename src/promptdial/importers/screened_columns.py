@@ -7,7 +7,7 @@ from functools import cached_property
 from promptdial.core.errors import counted, listed, shorten
 from promptdial.core.omissions import Omission
 from promptdial.importers import column_kinds, recoding
-from promptdial.importers.column_kinds import Answers, kind_of
+from promptdial.importers.column_kinds import ColumnAnswers, kind_of
 from promptdial.importers.header_words import hint_of
 from promptdial.importers.platforms import record_columns
 from promptdial.tables import Table, fold
@@ -32,7 +32,7 @@ class ScreenedColumns:
         self._table = table
         self._person = person
         self._names = named
-        self._answers: dict[str, Answers] = {}
+        self._answers: dict[str, ColumnAnswers] = {}
         self._kinds: dict[str, str | None] = {}
 
     @cached_property
@@ -45,11 +45,11 @@ class ScreenedColumns:
             return self._table.names(self._person)
         return range(len(self._table.rows))
 
-    def answers(self, column: str) -> Answers:
+    def answers(self, column: str) -> ColumnAnswers:
         """A column's answers. One that a person repeats in each row counts once."""
         if column not in self._answers:
             pairs = dict.fromkeys(zip(self._row_owners, self._table.names(column)))
-            self._answers[column] = Answers(answer for _, answer in pairs)
+            self._answers[column] = ColumnAnswers(answer for _, answer in pairs)
         return self._answers[column]
 
     def _found_kind(self, column: str) -> str | None:

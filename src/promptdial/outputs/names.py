@@ -16,7 +16,7 @@ KEPT = "superseded"  # an earlier verdict, until the next of its kind is written
 BESIDE_A_BASELINE = "check"  # a check's results, if the folder itself is its baseline
 
 
-class VerdictKind(NamedTuple):
+class VerdictFiles(NamedTuple):
     """The files that give one kind of verdict. Scores alone give none."""
 
     name: str
@@ -32,12 +32,12 @@ class VerdictKind(NamedTuple):
         return files
 
 
-AUDIT = VerdictKind("audit", "run", ("results.json", "report.html"), has_tables=True)
-CHECK = VerdictKind("check", "check", (JUNIT, MARKDOWN))
-FIX = VerdictKind("fix", "fix", ("fix.json", "fix.html"))
-STRESS = VerdictKind("stress", "stress", ("stress.json", "stress.csv", "stress.html"))
+AUDIT = VerdictFiles("audit", "run", ("results.json", "report.html"), has_tables=True)
+CHECK = VerdictFiles("check", "check", (JUNIT, MARKDOWN))
+FIX = VerdictFiles("fix", "fix", ("fix.json", "fix.html"))
+STRESS = VerdictFiles("stress", "stress", ("stress.json", "stress.csv", "stress.html"))
 
-VERDICT_KINDS = (CHECK, AUDIT, FIX, STRESS)
+ALL_VERDICT_FILES = (CHECK, AUDIT, FIX, STRESS)
 
 
 def is_a_table(name: str) -> bool:

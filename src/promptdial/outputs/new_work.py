@@ -8,13 +8,13 @@ from pathlib import Path
 
 from promptdial.outputs.folder import OutputFolder
 from promptdial.outputs.names import (
+    ALL_VERDICT_FILES,
     AUDIT,
     BESIDE_A_BASELINE,
     CHECK,
     FIX,
     STRESS,
-    VERDICT_KINDS,
-    VerdictKind,
+    VerdictFiles,
 )
 from promptdial.outputs.summary_files import remembered_summaries, supersede_summaries
 from promptdial.outputs.verdicts import Undo, supersede
@@ -60,7 +60,7 @@ class NewWork:
         """Supersedes the summaries in the files that its own flags name."""
         return supersede_summaries(filter(None, self.summaries), self.command)
 
-    def _outdated_in(self, folder: OutputFolder) -> list[VerdictKind]:
+    def _outdated_in(self, folder: OutputFolder) -> list[VerdictFiles]:
         ledger = folder.read_ledger()
         of_wordings = self.of_wordings
         if of_wordings is None:
@@ -68,7 +68,7 @@ class NewWork:
         replaced_by = _REPLACED_FOR_WORDINGS_BY if of_wordings else _REPLACED_BY
 
         outdated = []
-        for kind in VERDICT_KINDS:
+        for kind in ALL_VERDICT_FILES:
             may_be_baseline = kind is AUDIT or (kind is STRESS and of_wordings)
             if may_be_baseline and self._has_baseline_in(folder):
                 continue

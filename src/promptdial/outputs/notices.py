@@ -15,7 +15,7 @@ from promptdial.outputs.names import (
     JUNIT,
     KEPT,
     MARKDOWN,
-    VerdictKind,
+    VerdictFiles,
     kept_name,
 )
 
@@ -70,7 +70,7 @@ _BANNER = """\
 class Notice:
     """Says that a verdict was superseded when `command` started."""
 
-    kind: VerdictKind
+    kind: VerdictFiles
     command: str
     moment: datetime = field(default_factory=clock.now)
 

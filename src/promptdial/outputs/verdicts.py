@@ -9,7 +9,7 @@ from promptdial.core.errors import PromptDialError, RunStopped
 from promptdial.core.machine import explaining_failure
 from promptdial.outputs.folder import Files, OutputFolder
 from promptdial.outputs.ledger import Ledger
-from promptdial.outputs.names import JUNIT, KEPT, VerdictKind, kept_name
+from promptdial.outputs.names import JUNIT, KEPT, VerdictFiles, kept_name
 from promptdial.outputs.notices import Notice, is_a_notice
 from promptdial.tables.json_files import read_json
 
@@ -19,7 +19,7 @@ Undo = Callable[[], object]
 
 def write_verdict(
     folder: OutputFolder,
-    kind: VerdictKind,
+    kind: VerdictFiles,
     files: Files,
     outdated: Iterable[str] = (),
     spared: Set[Path] = frozenset(),
@@ -43,7 +43,7 @@ def write_verdict(
 
 def supersede(
     folder: OutputFolder,
-    kind: VerdictKind,
+    kind: VerdictFiles,
     command: str,
     spared: Set[Path] = frozenset(),
 ) -> Undo:
@@ -114,7 +114,7 @@ def _without(spared: Set[Path], folder: OutputFolder, names: list[str]) -> list[
 
 
 def _standing_files(
-    folder: OutputFolder, kind: VerdictKind, ledger: Ledger, spared: Set[Path]
+    folder: OutputFolder, kind: VerdictFiles, ledger: Ledger, spared: Set[Path]
 ) -> dict[str, bytes]:
     """The contents of the verdict's files that are ours, and no notices yet."""
     contents = {}

@@ -93,7 +93,7 @@ class Workshop:
         return any((self.own_words or {}).values())
 
 
-class Forecast(NamedTuple):
+class RemedyForecast(NamedTuple):
     """What a remedy would do to an arm, as far as is known before any call."""
 
     arm: Arm  # about as large and as dear as the real one
@@ -141,9 +141,9 @@ class Remedy(ABC):
     def apply(self, arm: Arm) -> Arm:
         """The arm with this change made."""
 
-    def forecast(self, arm: Arm) -> Forecast:
+    def forecast(self, arm: Arm) -> RemedyForecast:
         """It makes no call, so a remedy whose `apply` does must override it."""
-        return Forecast(self.apply(arm), Spend())
+        return RemedyForecast(self.apply(arm), Spend())
 
     def step(self, tasks: Sequence[Task]) -> Step:
         """How to put it into service."""

@@ -10,7 +10,7 @@ from pydantic import create_model, model_validator
 from promptdial.core.errors import PromptDialError, joined
 from promptdial.core.records import Task
 from promptdial.core.schema import Strict
-from promptdial.remedies.base import Arm, Forecast, Remedy, Stage, Step, Workshop
+from promptdial.remedies.base import Arm, Remedy, RemedyForecast, Stage, Step, Workshop
 from promptdial.remedies.spare_items import ItemsByDataset, merged
 from promptdial.remedies.unpacking import is_for_other_data, unpacked
 from promptdial.running.configured_model import ConfiguredModel
@@ -147,7 +147,7 @@ class Candidate:
             arm = remedy.apply(arm)
         return arm
 
-    def forecast(self, arm: Arm) -> list[Forecast]:
+    def forecast(self, arm: Arm) -> list[RemedyForecast]:
         """What each remedy would do in turn. The last has the arm with them all."""
         forecasts = []
         arm = arm.without_fix()

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 
 from promptdial.core.calls import Request, Status
 from promptdial.core.records import Prompt, Task
-from promptdial.remedies.base import Arm, Forecast, Remedy, Stage, Step, Workshop
+from promptdial.remedies.base import Arm, Remedy, RemedyForecast, Stage, Step, Workshop
 from promptdial.remedies.model_names import entry_for, name_of
 from promptdial.running.spending import Spend
 from promptdial.shipping.parts import Rewriting
@@ -76,9 +76,9 @@ class Rewrite(Remedy):
             untried=arm.untried | untried,
         )
 
-    def forecast(self, arm: Arm) -> Forecast:
+    def forecast(self, arm: Arm) -> RemedyForecast:
         due = self.workshop.dispatcher.estimate(self._writer, self._requests_for(arm))
-        return Forecast(arm, due, is_billed=self._writer.spec.billed)
+        return RemedyForecast(arm, due, is_billed=self._writer.spec.billed)
 
     def step(self, tasks: Sequence[Task]) -> Step:
         writer = f"'{self._writer.name}'"

@@ -7,7 +7,7 @@ import pandas as pd
 
 from promptdial.analysis.disclosure import shown_groups, shown_scores
 from promptdial.analysis.findings import Findings
-from promptdial.analysis.score_cube import GroupName
+from promptdial.analysis.groups import GroupName
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.report.charts import Row, Strips
 from promptdial.report.names import frame_in_words, plain_name

@@ -14,7 +14,7 @@ from promptdial.analysis.findings import Findings
 from promptdial.analysis.options import PaperOptions
 from promptdial.analysis.paper import PaperResults
 from promptdial.analysis.paper_measures import PaperMeasure
-from promptdial.analysis.wording import Wording
+from promptdial.analysis.wording import WordingAnalysis
 from promptdial.report import latex
 from promptdial.report.chance_views import (
     CHART_LEGEND,
@@ -261,7 +261,7 @@ def _figure_5(paper: PaperResults) -> PaperItem:
     return PaperItem(name="figure_5", table=table, data=data, chart=chart)
 
 
-def _figure_6(wording: Wording) -> PaperItem:
+def _figure_6(wording: WordingAnalysis) -> PaperItem:
     importances = wording.importances
     shown = importances.groupby("attribute", sort=False).head(_FEATURES_SHOWN)
     shown = frame_in_words(shown)
@@ -287,7 +287,7 @@ def _figure_6(wording: Wording) -> PaperItem:
     return PaperItem(name="figure_6", table=table, data=importances, chart=chart)
 
 
-def _figure_7(wording: Wording, of_log: bool) -> PaperItem:
+def _figure_7(wording: WordingAnalysis, of_log: bool) -> PaperItem:
     note = (
         "The share of each group's prompts that lie above their task's median, "
         "or have that tone."

@@ -1,7 +1,7 @@
 """What is said of replies whose scores are in doubt."""
 
 from promptdial.analysis.reading_review import ReadingDoubt
-from promptdial.analysis.unsettled import Remedy, Unsettled
+from promptdial.analysis.unsettled import TaskAddition, Unsettled
 from promptdial.core.errors import joined
 from promptdial.core.scores import ServerLimit
 from promptdial.report.names import plain_name
@@ -9,9 +9,9 @@ from promptdial.report.text_tables import percent
 from promptdial.text.language import language_name
 
 _ADDITIONS = {
-    Remedy.ALIASES: "`aliases` in {languages} for the labels",
-    Remedy.WORDINGS: "each fact's wording in {languages} after ` / `",
-    Remedy.REFERENCES: "references that are worded as they are, in {languages}",
+    TaskAddition.ALIASES: "`aliases` in {languages} for the labels",
+    TaskAddition.WORDINGS: "each fact's wording in {languages} after ` / `",
+    TaskAddition.REFERENCES: "references that are worded as they are, in {languages}",
 }
 
 _WHAT_A_LIMIT_DID = {

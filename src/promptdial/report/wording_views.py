@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from promptdial.analysis.feature_selection import WhyLeftOut
 from promptdial.analysis.findings import Findings
-from promptdial.analysis.wording import Wording
+from promptdial.analysis.wording import WordingAnalysis
 from promptdial.report.charts import Row, Strips
 from promptdial.report.names import feature_name
 from promptdial.report.text_tables import interval
@@ -37,7 +37,7 @@ def association_chart(findings: Findings, model: str) -> Strips:
     return Strips(rows, axis_title)
 
 
-def features_left_out(wording: Wording, text: str = "prompt") -> list[str]:
+def features_left_out(wording: WordingAnalysis, text: str = "prompt") -> list[str]:
     """Each feature that was measured but could tell nothing, with the reason."""
     phrases = []
     for feature in wording.left_out:

@@ -41,7 +41,7 @@ class _Notes(BaseModel):
     fresh_since: float | None = None  # when a `--fresh` was left unfinished
 
 
-class Survey(NamedTuple):
+class StoredMatches(NamedTuple):
     """What the store holds of some matches."""
 
     checksum: str
@@ -54,7 +54,7 @@ class Survey(NamedTuple):
     asked_apart: float
 
     @classmethod
-    def of(cls, matches: Iterable[Match], answers: Answers) -> "Survey":
+    def of(cls, matches: Iterable[Match], answers: Answers) -> "StoredMatches":
         checksum = hashlib.sha256()
         total = 0
         untouched = 0
@@ -140,7 +140,7 @@ class ComparisonEpochs:
             return NotedEpoch(self._epochs.current, is_shared=True)
         return NotedEpoch(known.epoch, known.is_shared)
 
-    def can_keep(self, stage: str, survey: Survey) -> bool:
+    def can_keep(self, stage: str, survey: StoredMatches) -> bool:
         """`survey` is of the stage's matches in its `last` epoch."""
         known = self._known(stage)
         checksum = known.checksum if known else ""
@@ -153,7 +153,7 @@ class ComparisonEpochs:
         # Format 1 kept no checksum, so there a stop is known by splitting few matches.
         return survey.partly_stored <= _SPLIT_BY_STOPS
 
-    def begin(self, stage: str, epoch: int, survey: Survey) -> None:
+    def begin(self, stage: str, epoch: int, survey: StoredMatches) -> None:
         since = None if survey.is_complete else time.time()
         self._notes.stages[stage] = _Stage(
             epoch=epoch,
@@ -203,7 +203,7 @@ class CheckedEpochs(ComparisonEpochs):
     def last(self, stage: str) -> int | None:
         return self._epoch
 
-    def can_keep(self, stage: str, survey: Survey) -> bool:
+    def can_keep(self, stage: str, survey: StoredMatches) -> bool:
         return True  # its answers are minutes old at most
 
     def _save(self) -> None:

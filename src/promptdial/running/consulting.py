@@ -22,7 +22,7 @@ from promptdial.running.spending import Spend
 from promptdial.running.two_tries import TwoTries
 from promptdial.scoring.marking import Marker, Reading
 from promptdial.scoring.metrics.base import AnswerForm
-from promptdial.scoring.reader import REMINDER, Question, ReaderQuestions, form_of
+from promptdial.scoring.reader import REMINDER, ReaderQuestion, ReaderQuestions, form_of
 from promptdial.scoring.reader_controls import Control, controls_for, says_the_same
 from promptdial.store.answers import Answers
 
@@ -159,14 +159,16 @@ class Consulting:
         """Whether what the reader gives is also what another metric takes."""
         return form_of(other) is form_of(self._marker)
 
-    def _doubtful(self) -> Iterator[tuple[Question, Request]]:
+    def _doubtful(self) -> Iterator[tuple[ReaderQuestion, Request]]:
         """Each question for the reader, with the request whose reply it is about."""
         for case in self.cases():
             question = self._questions.about(case.reading, case.prompt, case.item)
             if question:
                 yield question, case.request
 
-    def _readers_reading(self, question: Question, about: Request) -> Reading | None:
+    def _readers_reading(
+        self, question: ReaderQuestion, about: Request
+    ) -> Reading | None:
         read = partial(self._questions.reading_from, question)
         for request, answer, reading in self._tries.tries(question.text, about, read):
             self.tally.spend_by_key[request.key] = Spend.of(
@@ -192,7 +194,7 @@ class Consulting:
                     yield reading
 
     @cached_property
-    def _controls(self) -> list[tuple[Control, Question, Request]]:
+    def _controls(self) -> list[tuple[Control, ReaderQuestion, Request]]:
         """The controls that the reader must pass. Mostly there is no call for any."""
         if not says_the_same(list(self._readings_so_far())):
             return []

@@ -20,7 +20,7 @@ from promptdial.running.two_tries import TwoTries
 from promptdial.scoring.judge import REMINDER, read_score
 
 
-class Question(NamedTuple):
+class JudgeQuestion(NamedTuple):
     """What the judge is asked about one person's message."""
 
     person: str
@@ -42,14 +42,14 @@ class LogJudging:
         self,
         judge: ConfiguredModel,
         dispatcher: Dispatcher,
-        questions: Sequence[Question],
+        questions: Sequence[JudgeQuestion],
     ) -> None:
         self._judge = judge
         self._dispatcher = dispatcher
         self._questions = list(dict.fromkeys(questions))
         self._tries = TwoTries(judge, dispatcher.store.answers, JUDGE_TOKENS, REMINDER)
 
-    def marks(self) -> dict[Question, JudgesMark]:
+    def marks(self) -> dict[JudgeQuestion, JudgesMark]:
         """Sends what the store lacks, once the user has agreed to the cost."""
         self._announce()
         self._dispatcher.send([Job(self._judge, self._first_requests)])
@@ -86,12 +86,12 @@ class LogJudging:
             if self._needs_second(question):
                 yield self._tries.second(question.text, _about(question), number)
 
-    def _needs_second(self, question: Question) -> bool:
+    def _needs_second(self, question: JudgeQuestion) -> bool:
         _, answer, mark = next(self._tries_of(question))
         return mark is None and not _is_final(answer)
 
     def _tries_of(
-        self, question: Question
+        self, question: JudgeQuestion
     ) -> Iterator[tuple[Request, Answer, float | None]]:
         for attempt in self._tries.tries(question.text, _about(question), read_score):
             yield attempt
@@ -100,7 +100,7 @@ class LogJudging:
                 return
 
 
-def _about(question: Question) -> Request:
+def _about(question: JudgeQuestion) -> Request:
     """Stands for the logged request, to say whose the judge's reply is."""
     return Request(b"", question.person, LOG_TASK, "", CallSettings())
 

@@ -9,7 +9,7 @@ from promptdial.core.calls import Request, Status
 from promptdial.core.errors import RunStopped, counted
 from promptdial.core.reuse import Reuse
 from promptdial.running.ages import ages_of
-from promptdial.running.comparison_epochs import ComparisonEpochs, Survey
+from promptdial.running.comparison_epochs import ComparisonEpochs, StoredMatches
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.conversations import follow_ups_at_most
 from promptdial.running.cost_notice import show_cost
@@ -174,9 +174,9 @@ class SideBySide:
         survey = self._survey(in_epoch(blocks, epoch))
         return self._epochs.can_keep(stage, survey)
 
-    def _survey(self, blocks: Sequence[Block]) -> Survey:
+    def _survey(self, blocks: Sequence[Block]) -> StoredMatches:
         perishable = [block for block in blocks if self._can_go_stale(block)]
-        return Survey.of(self._matcher(perishable), self._answers)
+        return StoredMatches.of(self._matcher(perishable), self._answers)
 
     def _can_go_stale(self, block: Block) -> bool:
         judge_drifts = self._judge is not None and self._judge.spec.can_drift

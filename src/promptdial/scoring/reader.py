@@ -87,7 +87,7 @@ _FAILURES_BY_WORD = {
 }
 
 
-class Question(NamedTuple):
+class ReaderQuestion(NamedTuple):
     """The request about one reply, with what is needed to check the reader's answer."""
 
     text: str
@@ -112,7 +112,9 @@ class ReaderQuestions:
         self._dataset = dataset
         self._form = form_of(marker)
 
-    def about(self, by_rules: Reading, prompt: Prompt, item: Item) -> Question | None:
+    def about(
+        self, by_rules: Reading, prompt: Prompt, item: Item
+    ) -> ReaderQuestion | None:
         """The question about a reply, or None if the rules' reading is to stand."""
         if not self._is_doubtful(by_rules):
             return None
@@ -124,12 +126,14 @@ class ReaderQuestions:
             return None  # it only repeats what was asked
         return self._question(shown, by_rules, item, self._description)
 
-    def about_control(self, reply: str) -> Question:
+    def about_control(self, reply: str) -> ReaderQuestion:
         """The question about a made-up reply, which answers no task."""
         by_rules = Reading(Outcome.UNREADABLE, reply=reply)
         return self._question(reply, by_rules, Item(values={}), description="")
 
-    def reading_from(self, question: Question, readers_reply: str) -> Reading | None:
+    def reading_from(
+        self, question: ReaderQuestion, readers_reply: str
+    ) -> Reading | None:
         """What the reader made of a reply, or None if its answer cannot be used."""
         text = without_reasoning(readers_reply)
         if not text:
@@ -158,14 +162,14 @@ class ReaderQuestions:
         by_rules: Reading,
         item: Item,
         description: str,
-    ) -> Question:
+    ) -> ReaderQuestion:
         parts = [_INTRODUCTION]
         if description:
             parts.append(quoted("task", description))
         if self._task.labels:
             parts.append(quoted("choices", self._choices(item)))
         parts += [quoted("response", shown), self._instruction]
-        return Question("\n\n".join(parts), shown, by_rules, item)
+        return ReaderQuestion("\n\n".join(parts), shown, by_rules, item)
 
     def _is_doubtful(self, by_rules: Reading) -> bool:
         if not by_rules.reply:
@@ -176,7 +180,9 @@ class ReaderQuestions:
             return False
         return language_of(by_rules.reply) not in (None, self._language)
 
-    def _read(self, question: Question, text: str, is_tagged: bool) -> Reading | None:
+    def _read(
+        self, question: ReaderQuestion, text: str, is_tagged: bool
+    ) -> Reading | None:
         text = html.unescape(text)
         word = text.strip(_AROUND_A_WORD).casefold()
         if word in _FAILURES_BY_WORD:
@@ -200,7 +206,9 @@ class ReaderQuestions:
         is_translated = is_tagged and self._form is AnswerForm.PROSE
         return reading if is_translated else None
 
-    def _is_credible(self, question: Question, text: str, reading: Reading) -> bool:
+    def _is_credible(
+        self, question: ReaderQuestion, text: str, reading: Reading
+    ) -> bool:
         """Whether the reader's answer is plain, and one that the reply could hold."""
         if self._form is AnswerForm.PROSE:
             return could_be_its_translation(text, question.shown, self._language)

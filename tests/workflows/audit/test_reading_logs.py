@@ -13,8 +13,8 @@ from promptdial import PromptDialError
 from promptdial.core.message_log import LogColumns
 from promptdial.core.progress import Progress
 from promptdial.importers.grouping import Grouping
-from promptdial.workflows.audit.analyze import Tables
 from promptdial.workflows.audit.analyze_logs import mean_points
+from promptdial.workflows.audit.analyze_tables import Tables
 from promptdial.workflows.audit.log_doubts import doubts_about
 from promptdial.workflows.audit.log_reading import read_grouped_log
 

@@ -16,7 +16,6 @@ def finding(original, reworded):
         wordings=["original", "reworded"],
         points=np.array([original, reworded]),
         requests=np.arange(len(original)),
-        uninformative=False,
     )
     (effect,) = compare_wordings([scores], AnalysisOptions(shuffles=199))
     return effect.finding

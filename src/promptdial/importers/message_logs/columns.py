@@ -11,7 +11,7 @@ import pandas as pd
 from promptdial.core.errors import PromptDialError, suggest
 from promptdial.core.message_log import LogColumns, MessageLog
 from promptdial.importers import recoding
-from promptdial.importers.column_kinds import Answers, is_date, kind_of
+from promptdial.importers.column_kinds import ColumnAnswers, is_date, kind_of
 from promptdial.importers.score_columns import words_of_header
 from promptdial.tables import Table, fold
 from promptdial.tables.table import parse_number, tidy
@@ -111,7 +111,7 @@ def _holds_groups(header: str, people: np.ndarray, cells: Iterable[str]) -> bool
     if has_several.sum() > _MOST_WITH_SEVERAL_LABELS * len(has_several):
         return False
 
-    answers = Answers(labels.first())
+    answers = ColumnAnswers(labels.first())
     if answers.mostly(is_date) or kind_of(header, answers):
         return False
     are_numbers = answers.mostly(lambda label: parse_number(label) is not None)

@@ -19,8 +19,9 @@ from promptdial.core.schema import Checked, Strict, Texts, as_list, checked
 from promptdial.importers.eval_logs import Authorship
 from promptdial.importers.grouping import Grouping
 from promptdial.importers.scores import ScoreLayout
-from promptdial.workflows.audit.analyze import Tables, analyze_scores
+from promptdial.workflows.audit.analyze import analyze_scores
 from promptdial.workflows.audit.analyze_logs import analyze_log
+from promptdial.workflows.audit.analyze_tables import Tables
 from promptdial.workflows.audit.judged_logs import judge_log
 from promptdial.workflows.audit.judging_arguments import take_judging_arguments
 from promptdial.workflows.audit.results import RunResult

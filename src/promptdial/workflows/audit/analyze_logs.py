@@ -17,7 +17,7 @@ from promptdial.importers.grouping import Grouping
 from promptdial.importers.left_out_column import barred_from_passing
 from promptdial.report.run_record import RunRecord
 from promptdial.tasks.catalogue import task_groups
-from promptdial.workflows.audit.analyze import Tables
+from promptdial.workflows.audit.analyze_tables import Tables
 from promptdial.workflows.audit.describing import recorded_settings
 from promptdial.workflows.audit.log_doubts import doubts_about
 from promptdial.workflows.audit.log_features import log_features

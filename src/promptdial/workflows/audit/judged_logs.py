@@ -24,11 +24,11 @@ from promptdial.report.log_judge_sentences import (
 )
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
-from promptdial.running.log_judging import JudgesMark, LogJudging, Question
+from promptdial.running.log_judging import JudgeQuestion, JudgesMark, LogJudging
 from promptdial.scoring.log_judge import question_about
 from promptdial.study.study import Study
-from promptdial.workflows.audit.analyze import Tables
 from promptdial.workflows.audit.analyze_logs import results_of_log
+from promptdial.workflows.audit.analyze_tables import Tables
 from promptdial.workflows.audit.judging_arguments import JudgingAsked
 from promptdial.workflows.audit.log_reading import GroupedLog, read_grouped_log
 from promptdial.workflows.audit.log_sheets import mark_id, read_sheet, write_log_sheet
@@ -213,7 +213,7 @@ def _with_judges_marks(
     # In the order of the draw, so that a judge that drifts does so for all groups.
     answered = messages[~messages["empty"]].sort_values(["turn", "place"])
     questions = [
-        Question(row.person, question_about(row.text, row.reply, rubric))
+        JudgeQuestion(row.person, question_about(row.text, row.reply, rubric))
         for row in answered.itertuples()
     ]
     by_question = LogJudging(judge, dispatcher, questions).marks()

@@ -20,7 +20,11 @@ from promptdial.study.joining import (
     unmatched_ids,
 )
 from promptdial.tables import TableSource
-from promptdial.workflows.audit.analyze import Tables, input_files, joined_to_scores
+from promptdial.workflows.audit.analyze_tables import (
+    Tables,
+    input_files,
+    joined_to_scores,
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from promptdial.analysis.score_cube import Groups
+from promptdial.analysis.groups import Groups
 from promptdial.core.limits import SMALLEST_GROUP
 from promptdial.running.conversations import follow_ups, known_requests
 from promptdial.running.dispatch import Dispatcher

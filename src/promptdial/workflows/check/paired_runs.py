@@ -7,7 +7,7 @@ import pandas as pd
 
 from promptdial.analysis.pairing import units_of, unmarked_shares
 from promptdial.analysis.score_cube import ScoreCube
-from promptdial.analysis.unsettled import Stakes
+from promptdial.analysis.unsettled import CubeStakes
 from promptdial.core.scores import CELL
 from promptdial.stats.changes import over_equal_tasks, unit_means
 from promptdial.stats.moments import known_mean
@@ -88,7 +88,7 @@ class PairedRuns:
         return ScoresOfRun(
             points=self._in_place(run, run.scores),
             unmarked=self._in_place(run, unmarked_shares(run)),
-            at_stake=self._in_place(run, Stakes.of(run).either_way),
+            at_stake=self._in_place(run, CubeStakes.of(run).either_way),
         )
 
     def _in_place(self, run: ScoreCube, values: np.ndarray) -> np.ndarray:

@@ -126,8 +126,7 @@ def _item_pairs(measure: Measure) -> ItemPairs:
         with_unmarked_as_failures=as_failures.by_unit,
         unmarked_share=np.isnan(points).sum(axis=1).max() / max(asked.sum(), 1),
         best_points=float(np.nan_to_num(points).max(initial=0)),
-        uninformative=measure.now.uninformative
-        or wording in measure.now.uninformative_in,
+        uninformative=measure.now.is_uninformative(wording),
         extremes=(
             # A standard's new zeros must not make a loss look smaller.
             measure.level(least, most + newly_failed).by_unit,

@@ -87,7 +87,6 @@ def wording_scores(
         wordings=names,
         points=gathered(lambda part: part.item_points, np.nan),
         requests=np.array([worded.unit_of(item) for item in items], object),
-        uninformative=False,
         gains=gathered(lambda part: part.item_gains, 0.0),
         losses=gathered(lambda part: part.item_losses, 0.0),
         standards=standards,
@@ -96,7 +95,4 @@ def wording_scores(
         failures=gathered(lambda part: part.item_failures, 0.0),
     )
     showing_nothing = uninformative_wordings(scores, items, parts)
-    return scores._replace(
-        uninformative=showing_nothing.keys() >= standards.keys(),
-        uninformative_in=showing_nothing,
-    )
+    return scores._replace(uninformative_in=showing_nothing)

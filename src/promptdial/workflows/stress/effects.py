@@ -159,7 +159,7 @@ def _compared(scores: WordingScores, standard: int, row: int) -> _Comparison:
         with_unmarked_as_failures=by_distinct_item(as_failures),
         unmarked_share=float(most_unmarked / max(paired.sum(), 1)),
         best_points=float(np.nan_to_num(both).max(initial=0)),
-        uninformative=scores.uninformative or wording in scores.uninformative_in,
+        uninformative=scores.is_uninformative(wording),
         extremes=tuple(map(by_distinct_item, extremes)),
         blindness=scores.uninformative_in.get(wording),
         unhidden=by_distinct_item(_unhidden(scores, standard, row, extremes[0])),

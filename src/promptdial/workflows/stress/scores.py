@@ -27,8 +27,6 @@ class WordingScores(NamedTuple):
     points: np.ndarray  # [wordings, items]; NaN where the judge gave no mark
     # What each item asks in the original wording. Items that ask the same count once.
     requests: np.ndarray
-    # Whether the model is at chance or constant in all, so equal scores show nothing.
-    uninformative: bool
     # What each of the points could gain or lose, if unsettled replies were read.
     gains: np.ndarray | float = 0.0
     losses: np.ndarray | float = 0.0
@@ -48,6 +46,12 @@ class WordingScores(NamedTuple):
         standards = self.standards or dict.fromkeys(self.wordings[1:], self.wordings[0])
         row_of = self.wordings.index
         return [(row_of(standards[name]), row_of(name)) for name in standards]
+
+    def is_uninformative(self, wording: str) -> bool:
+        """Whether equal scores would show nothing: in this wording, or in every one."""
+        compared = {self.wordings[row] for _, row in self.compared}
+        in_every_one = compared <= self.uninformative_in.keys()
+        return in_every_one or wording in self.uninformative_in
 
     def paired(self, standard: int, row: int) -> np.ndarray:
         """For each item, whether it was asked in both wordings."""

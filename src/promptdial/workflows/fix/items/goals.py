@@ -15,7 +15,7 @@ from promptdial.workflows.fix.items.points import Column, ItemPoints
 _LEAST_SHARE_OF_CLEAREST = 0.5
 
 
-class Gap(NamedTuple):
+class WordingGap(NamedTuple):
     """Two wordings of the same items, with their columns in each dataset."""
 
     worse: str
@@ -29,14 +29,16 @@ class Gap(NamedTuple):
         both[:, np.isnan(both).any(axis=0)] = np.nan
         return known_mean(both, axis=2)
 
-    def turned_round(self) -> "Gap":
-        return Gap(self.better, self.worse, self.better_columns, self.worse_columns)
+    def turned_round(self) -> "WordingGap":
+        return WordingGap(
+            self.better, self.worse, self.better_columns, self.worse_columns
+        )
 
 
 class ItemGoal(NamedTuple):
     """The gaps to close. They are tested together, as their mean on each item."""
 
-    gaps: tuple[Gap, ...]
+    gaps: tuple[WordingGap, ...]
 
     @property
     def worse(self) -> list[str]:
@@ -51,7 +53,7 @@ class ItemGoal(NamedTuple):
         return [column for gap in self.gaps for column in gap.worse_columns]
 
     def sides(self, points: np.ndarray) -> np.ndarray:
-        """As `Gap.sides`, for the units that have any of the gaps."""
+        """As `WordingGap.sides`, for the units that have any of the gaps."""
         sides = known_mean(np.stack([gap.sides(points) for gap in self.gaps]))
         return np.asarray(sides[:, ~np.isnan(sides[0])])
 
@@ -60,14 +62,14 @@ class ItemGoal(NamedTuple):
         return Change.of(better - worse)
 
 
-def all_gaps(columns: Sequence[Column]) -> list[Gap]:
+def all_gaps(columns: Sequence[Column]) -> list[WordingGap]:
     """Each wording against its standard, over all the datasets that have the two."""
     pairs_by_names = defaultdict(list)
     for number, column in enumerate(columns):
         if column.standard is not None:
             standard = columns[column.standard].wording
             pairs_by_names[column.wording, standard].append((number, column.standard))
-    return [Gap(*names, *zip(*pairs)) for names, pairs in pairs_by_names.items()]
+    return [WordingGap(*names, *zip(*pairs)) for names, pairs in pairs_by_names.items()]
 
 
 def choose_goal(baseline: ItemPoints, aim: str) -> ItemGoal | None:
@@ -100,7 +102,7 @@ def choose_goal(baseline: ItemPoints, aim: str) -> ItemGoal | None:
     return ItemGoal((clearest,)) if aim == "gap" else None
 
 
-def _spread(gaps: Sequence[Gap], points: np.ndarray) -> ItemGoal | None:
+def _spread(gaps: Sequence[WordingGap], points: np.ndarray) -> ItemGoal | None:
     """Every wording that differs from its standard, whichever of the two is lower."""
     differing = []
     for gap in gaps:

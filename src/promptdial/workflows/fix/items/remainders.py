@@ -11,13 +11,13 @@ from promptdial.stats.changes import Change
 from promptdial.stats.moments import ROUNDING, known_mean
 from promptdial.stats.welch import ALPHA
 from promptdial.workflows.fix.items.effects import ItemEffect
-from promptdial.workflows.fix.items.goals import Gap, ItemGoal, all_gaps
+from promptdial.workflows.fix.items.goals import ItemGoal, WordingGap, all_gaps
 
 
 class Remainder(NamedTuple):
     """By how many points one wording scores under another."""
 
-    gap: Gap
+    gap: WordingGap
     is_goal: bool
     before: Change
     after: Change

@@ -31,7 +31,7 @@ class Row:
     shared: Mapping[str, str] = field(default_factory=dict)
 
 
-class Comparison(NamedTuple):
+class WordingPair(NamedTuple):
     """A wording against its standard, and the rows on which they make a fair pair."""
 
     wording: str
@@ -44,7 +44,7 @@ class Part(NamedTuple):
 
     suite: str
     task: Task
-    comparisons: list[Comparison]
+    comparisons: list[WordingPair]
     titles: Mapping[str, str]  # by the wording's name
     omissions: list[Omission]
     languages: Mapping[str, str] = MappingProxyType({})  # of those not in English
@@ -119,7 +119,7 @@ def evenly(rows: Iterable[Row], seed: int) -> list[Row]:
 
 
 def complete_first(
-    rows: Sequence[Row], comparisons: Iterable[Comparison], seed: int
+    rows: Sequence[Row], comparisons: Iterable[WordingPair], seed: int
 ) -> list[Row]:
     """The rows that serve every comparison come first, as they share their calls."""
     complete = frozenset(rows).intersection(*(each.rows for each in comparisons))

@@ -10,11 +10,11 @@ from promptdial.core.records import Task, digest
 from promptdial.tasks.downloads import BenchmarkFiles
 from promptdial.workflows.stress.suites.corpus import (
     WORDS,
-    Comparison,
     Corpus,
     Drops,
     Part,
     Row,
+    WordingPair,
     complete_first,
     is_unchanged,
     parsed,
@@ -81,7 +81,7 @@ def read_noiseqa(
     for suite in suites:
         paired = frozenset(row for row in rows.values() if suite in row.texts)
         task = Task(suite, _ASK, metric="passage_answer", max_tokens=_MAX_TOKENS)
-        comparison = Comparison(suite, _STANDARD, paired)
+        comparison = WordingPair(suite, _STANDARD, paired)
         omissions = drops[suite].omissions(suite)
         parts.append(Part(suite, task, [comparison], _TITLES, omissions))
     comparisons = [part.comparisons[0] for part in parts]

@@ -16,11 +16,11 @@ from promptdial.tasks.downloads import BenchmarkFiles
 from promptdial.tasks.formats import redial_references
 from promptdial.workflows.stress.suites.corpus import (
     WORDS,
-    Comparison,
     Corpus,
     Drops,
     Part,
     Row,
+    WordingPair,
     evenly,
     is_unchanged,
     parsed,
@@ -139,7 +139,7 @@ def _corpus(files: BenchmarkFiles, file: _File, seed: int) -> Corpus:
             texts = {_STANDARD: standard.text, _SUITE: rewrite.text}
             rows[unit] = Row(unit, texts, standard.references, standard.source)
 
-    comparison = Comparison(_SUITE, _STANDARD, frozenset(rows.values()))
+    comparison = WordingPair(_SUITE, _STANDARD, frozenset(rows.values()))
     part = Part(_SUITE, file.task, [comparison], _TITLES, drops.omissions(_SUITE))
     return Corpus(evenly(rows.values(), seed), [part])
 

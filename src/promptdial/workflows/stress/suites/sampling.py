@@ -11,10 +11,10 @@ from promptdial.core.records import Dataset, Item
 from promptdial.text.lexicon import ENGLISH
 from promptdial.workflows.stress.suites.corpus import (
     WORDS,
-    Comparison,
     Corpus,
     Part,
     Row,
+    WordingPair,
 )
 from promptdial.workflows.stress.wordings import Origin, WordedDataset, Wording
 
@@ -37,7 +37,7 @@ def _calls(corpus: Corpus, size: int) -> int:
     return len(texts)
 
 
-def _sample(rows: list[Row], comparison: Comparison, size: int) -> list[Row]:
+def _sample(rows: list[Row], comparison: WordingPair, size: int) -> list[Row]:
     """The comparison's pairs among the first rows, made up from the last ones.
 
     A larger sample then adds whole rows, and no wording to a row that has been asked.

@@ -8,19 +8,19 @@ from functools import partial
 from promptdial.core.records import digest
 from promptdial.tasks.downloads import BenchmarkFiles
 from promptdial.workflows.stress.suites.corpus import (
-    Comparison,
     Corpus,
     Drops,
     Part,
     Row,
+    WordingPair,
     complete_first,
     is_unchanged,
 )
 from promptdial.workflows.stress.suites.intents import LABELS, intent_task
 from promptdial.workflows.stress.suites.xsid_files import (
     ENGLISH,
-    Request,
     Translations,
+    Utterance,
     XsidFiles,
 )
 
@@ -114,7 +114,7 @@ class _Table:
     """A row for each distinct English request, with one text in each wording."""
 
     def __init__(
-        self, english: list[Request], translations: dict[str, Translations], seed: int
+        self, english: list[Utterance], translations: dict[str, Translations], seed: int
     ) -> None:
         self._translations = translations
         self._seed = seed
@@ -129,7 +129,7 @@ class _Table:
         for unit, places in places_by_unit.items():
             self._add_row(unit, english[places[0]].intent, places)
 
-    def comparison(self, wording: str, standard: str, drops: Drops) -> Comparison:
+    def comparison(self, wording: str, standard: str, drops: Drops) -> WordingPair:
         paired = []
         for row, lacks in self.rows.items():
             if reason := lacks.get(standard) or lacks.get(wording):
@@ -140,7 +140,7 @@ class _Table:
                 paired.append(row)
         for _ in range(self._copies):
             drops.add(_REPEATED, wording)
-        return Comparison(wording, standard, frozenset(paired))
+        return WordingPair(wording, standard, frozenset(paired))
 
     def _add_row(self, unit: str, intent: str, places: list[int]) -> None:
         texts = {}

@@ -17,7 +17,7 @@ _BETWEEN_BLOCKS = re.compile(r"\n\s*\n")
 _COMMENT = re.compile(r"^# ([\w-]+) =(.*)$", re.MULTILINE)
 
 
-class Request(NamedTuple):
+class Utterance(NamedTuple):
     """One block of a file."""
 
     text: str
@@ -27,7 +27,7 @@ class Request(NamedTuple):
     dialect: str
 
 
-Translations = dict[int, list[Request]]
+Translations = dict[int, list[Utterance]]
 """By the place of an English request in its file, what each writer made of it."""
 
 
@@ -38,7 +38,7 @@ class XsidFiles:
         self._files = files
 
     @cached_property
-    def english(self) -> list[Request]:
+    def english(self) -> list[Utterance]:
         return parsed(self._files, "xsid", _file_name(ENGLISH), _english_requests)
 
     def translations(self, code: str) -> Translations:
@@ -73,13 +73,13 @@ def _file_name(code: str) -> str:
     return f"{code}.test.conll"
 
 
-def _requests(text: str) -> list[Request]:
+def _requests(text: str) -> list[Utterance]:
     requests = []
     for number, block in enumerate(_BETWEEN_BLOCKS.split(text.strip()), start=1):
         comments = {key: value.strip() for key, value in _COMMENT.findall(block)}
         if not comments.get("text") or not comments.get("intent"):
             raise ValueError(f"block {number} lacks its text or its intent")
-        request = Request(
+        request = Utterance(
             text=comments["text"],
             intent=comments["intent"],
             english=comments.get("text-en", ""),
@@ -90,7 +90,7 @@ def _requests(text: str) -> list[Request]:
     return requests
 
 
-def _english_requests(text: str) -> list[Request]:
+def _english_requests(text: str) -> list[Utterance]:
     requests = _requests(text)
     for number, request in enumerate(requests, start=1):
         if request.intent not in LABELS:
@@ -98,7 +98,9 @@ def _english_requests(text: str) -> list[Request]:
     return requests
 
 
-def _joined_on_english(requests: list[Request], places: dict[str, int]) -> Translations:
+def _joined_on_english(
+    requests: list[Utterance], places: dict[str, int]
+) -> Translations:
     """Bavarian leaves the order and the ids after 148 blocks, so the text decides."""
     translations: Translations = {}
     for position, request in enumerate(requests):
