@@ -22,15 +22,21 @@ def stress(
     study_file: StudyPath,
     prompt: Annotated[
         str | None,
-        typer.Option(help="The prompt to vary by rule, or to put each question in."),
+        typer.Option(
+            metavar="TEXT",
+            help="The prompt to vary by rule, or to put each question in.",
+        ),
     ] = None,
     task: Annotated[
         str | None,
-        typer.Option(help="Its task, if the study has several."),
+        typer.Option(metavar="NAME", help="Its task, if the study has several."),
     ] = None,
     pairs: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A column per wording, and 'answer'."),
+        typer.Option(
+            metavar="FILE",
+            help="Your own table, with a column per wording and 'answer'.",
+        ),
     ] = None,
     questions: Annotated[
         Path | None,
@@ -55,7 +61,7 @@ def stress(
     yes: Yes = False,
     fresh: Fresh = False,
 ) -> None:
-    """Test wordings, with no participants."""
+    """Test whether other wordings of your questions get worse answers."""
     from promptdial.outputs.new_work import NewWork
 
     if with_writer and not review:
@@ -120,7 +126,9 @@ def _next_steps(
 
     effects = result.effects
     still_open = [each for each in effects if each.finding == "inconclusive"]
+    reading = []
     if any(effect.is_loss for effect in effects):
+        reading = [f"To read the answers behind it: {command('view', study.file)}"]
         model = model_to_fix(result)
         flags = ["--model", model] if model else []
         step = f"{command('fix', study.file, *flags)}, to test a remedy"
@@ -138,7 +146,7 @@ def _next_steps(
             f"Next: {command(name, study.file)}, to learn how its people fare. "
             "`check` and `fix` go by them too, so give wordings a study of their own."
         ]
-    return [*_how_to_keep(study, settings), f"Next: {step}"]
+    return [*reading, *_how_to_keep(study, settings), f"Next: {step}"]
 
 
 def _how_to_settle(study: "Study", result: "StressResult") -> str:

@@ -56,12 +56,12 @@ def audit(
         typer.Option(
             min=1,
             metavar="N",
-            help="Pairs for each comparison; by default, what 3,000 calls allow.",
+            help="Items to ask in each wording; by default, what 3,000 calls allow.",
         ),
     ] = None,
     data_dir: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Take the suites from here, not the web."),
+        typer.Option(metavar="DIR", help="A folder with copies of the suites' data."),
     ] = None,
     yes: Yes = False,
     fresh: Fresh = False,

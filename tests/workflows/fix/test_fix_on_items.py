@@ -308,3 +308,16 @@ def test_no_loss_in_the_answers_of_stress_costs_no_call(tmp_path, serve):
     assert "Next: run `check`" in said
     assert answers_stored(study) == 60
     assert results_of(study, "fix.json")["confirmed"] is False
+
+
+def test_advice_to_run_it_again_keeps_the_model_and_the_aim(tmp_path):
+    study = {
+        "stress": {"pairs": pairs_in(tmp_path, 12)},
+        "models": {"first": assistant(), "the other": assistant()},
+        "remedies": KIND,
+        "shuffles": 199,
+    }
+    promptdial.fix(study, model="the other", aim="gap", out=tmp_path, progress=False)
+
+    page = json.loads((tmp_path / "fix.json").read_text())
+    assert "run `fix --model 'the other' --aim gap` again" in page["next_step"]

@@ -1,5 +1,8 @@
 """Running `fix`, and writing its page."""
 
+import shlex
+from dataclasses import replace
+
 from promptdial.outputs.folder import OutputFolder
 from promptdial.outputs.names import FIX
 from promptdial.outputs.verdicts import write_verdict
@@ -28,6 +31,16 @@ def fix_and_save(
         view = items_view(fix_wordings(study, model_name, aim, fresh=fresh))
     else:
         view = people_view(fix(study, model_name, aim, fresh=fresh))
+    view = _with_options(view, model_name, aim)
     view = with_file(study, folder.path, view)
     write_verdict(folder, FIX, view.files())
     return view
+
+
+def _with_options(view: FixView, model_name: str | None, aim: str) -> FixView:
+    """Advice to run `fix` again keeps the options, or it would test something else."""
+    model = ["--model", model_name] if model_name else []
+    same_aim = ["--aim", aim] if aim != "auto" else []
+    step = view.next_step.replace("`fix --", f"`{shlex.join(['fix', *model])} --")
+    step = step.replace("`fix`", f"`{shlex.join(['fix', *model, *same_aim])}`")
+    return replace(view, next_step=step)

@@ -191,7 +191,6 @@ def scope_sentences(result: StressResult) -> list[str]:
         sentences.append(
             "It compares the texts in a table, and knows nothing about who wrote them."
         )
-    sentences.append("A model at chance in both wordings proves nothing.")
     return sentences
 
 
@@ -222,12 +221,14 @@ def _scores(result: StressResult, effect: WordingEffect) -> str:
     low, high = shown_ends(effect)
     bounds = f" ({low:+z.1f} to {high:+z.1f})" if effect.has_interval else ""
     opening = f"{title_of(compared.wording)} scores"
+    where = f" on {effect.dataset}"
     if compared.wording.title:
-        opening = f"with {title_of(compared.wording)} the score is"
+        opening = f"the score for {title_of(compared.wording)} is"
+        where = _where(result, effect)
     return (
         f"{opening} {number(effect.score)} "
-        f"against {number(effect.score_original)} for {title_of(compared.standard)} "
-        f"on {effect.dataset}, a change of {shown_change(effect):+z.1f} points{bounds}"
+        f"against {number(effect.score_original)} for {title_of(compared.standard)}"
+        f"{where}, a change of {shown_change(effect):+z.1f} points{bounds}"
     )
 
 

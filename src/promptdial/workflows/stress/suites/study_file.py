@@ -110,6 +110,7 @@ def _new_text(folder: Path, options: AuditOptions, progress: Progress) -> str:
     lines = [
         "# Paths are relative to this file, and answers are stored beside it.",
         "",
+        "# What to ask: ready suites, or in their place your own `questions: FILE`.",
         "stress:",
         f"  suites: [{', '.join(suites)}]",
         "",
@@ -117,8 +118,9 @@ def _new_text(folder: Path, options: AuditOptions, progress: Progress) -> str:
         f"  {_MODEL_NAME}:",
         *(f"    {key}: {_quoted(value)}" for key, value in entry.items()),
         *_further_model_lines(entry),
+        "    # fix: results/fixes/NAME.json  # once `promptdial fix` has written one",
         "",
-        "# Pairs for each comparison. Without it, about 3,000 calls are shared out.",
+        "# Items to ask in each wording. Without it, suites share about 3,000 calls.",
         f"items: {keys['items']}" if "items" in keys else "# items: 200",
         "# The largest loss that you accept, in points out of 100.",
         "margin: 5",
