@@ -3,6 +3,6 @@
 notice: An example. Its assistant is a toy, which knows its keywords only in standard spelling.
 stress:
   suites: [dialects]          # also aave, typing, dictation and languages
-items: 150                    # pairs for each comparison
+items: 150                    # items to ask in each wording
 models:
   keywords: {python: "assistant.py:reply"}
