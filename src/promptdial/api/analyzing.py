@@ -60,6 +60,8 @@ def analyze(
     sample: int | None = None,
     sheet: str | os.PathLike[str] | None = None,
     read: str | os.PathLike[str] | None = None,
+    save_answers: str | os.PathLike[str] | None = None,
+    save_questions: str | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] | None = None,
 ) -> Results:
     """Compare groups on scores from anywhere.
@@ -71,7 +73,9 @@ def analyze(
 
     For a log with many messages a person, `person`, `score` and `text` name its
     columns, and `adjust` those to hold equal, such as the topic. `unrated` gives any
-    further scores that mean no rating, such as 0.
+    further scores that mean no rating, such as 0. `save_answers` names a new file for
+    the table `Results.answers`, and `save_questions` one for a random sample of the
+    messages, which `stress` takes as its `questions`.
 
     If it has replies and no score, the judge of `study`, a path or a dict, marks up to
     `sample` messages by `rubric`. `sheet` writes a sheet on which people can check the

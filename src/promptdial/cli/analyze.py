@@ -27,18 +27,6 @@ def analyze(
             "promptfoo, or a folder of them."
         ),
     ],
-    people: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="Ids and groups. Without it: sensitivity only.",
-        ),
-    ] = None,
-    prompts: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="The prompts, to analyse their wording."),
-    ] = None,
-    out: Out = None,
     person: Annotated[
         str | None,
         typer.Option(metavar="COL", help="In a log of messages: who wrote each."),
@@ -47,9 +35,11 @@ def analyze(
         str | None,
         typer.Option(metavar="COL", help="In a log: the thumbs, ratings or scores."),
     ] = None,
-    text: Annotated[
-        str | None,
-        typer.Option(metavar="COL", help="In a log: what the person wrote."),
+    attribute: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COL", help="Compare the groups in this column; may be repeated."
+        ),
     ] = None,
     adjust: Annotated[
         list[str] | None,
@@ -57,6 +47,54 @@ def analyze(
             metavar="COL",
             help="In a log: hold this equal, such as the topic; may be repeated.",
         ),
+    ] = None,
+    text: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COL",
+            help="In a log: what the person wrote, to analyse its wording.",
+        ),
+    ] = None,
+    save_answers: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="From a log: write each message, its score and groups."
+        ),
+    ] = None,
+    save_questions: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="From a log: write a sample of --text, for `stress`.",
+        ),
+    ] = None,
+    people: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Ids and groups, unless a log has the groups in its own columns.",
+        ),
+    ] = None,
+    prompts: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The prompts, to analyse their wording."),
+    ] = None,
+    out: Out = None,
+    margin: Annotated[
+        float,
+        typer.Option(
+            metavar="POINTS", help="The largest gap that you accept, in points."
+        ),
+    ] = 5,
+    scale: Annotated[
+        tuple[float, float] | None,
+        typer.Option(
+            metavar="WORST BEST", help="The worst and the best score, such as 1 5."
+        ),
+    ] = None,
+    unrated: Annotated[
+        list[str] | None,
+        typer.Option(metavar="VALUE", help="In a log: a score that means no rating."),
     ] = None,
     reply: Annotated[
         str | None,
@@ -71,11 +109,16 @@ def analyze(
     ] = None,
     rubric: Annotated[
         str | None,
-        typer.Option(help="The judge's criteria: a text, a file, or a task's name."),
+        typer.Option(
+            metavar="TEXT",
+            help="The judge's criteria: a text, a file, or a task's name.",
+        ),
     ] = None,
     sample: Annotated[
         int | None,
-        typer.Option(help="The most messages for the judge; by default 5,000."),
+        typer.Option(
+            metavar="N", help="The most messages for the judge; by default 5,000."
+        ),
     ] = None,
     sheet: Annotated[
         Path | None,
@@ -86,19 +129,9 @@ def analyze(
         typer.Option(metavar="FILE", help="Read people's marks from that sheet."),
     ] = None,
     yes: Yes = False,
-    margin: Annotated[
-        float,
-        typer.Option(help="The largest gap that you accept, in points."),
-    ] = 5,
-    shuffles: int = 9999,
-    seed: int = 0,
-    attribute: Annotated[
-        list[str] | None,
-        typer.Option(help="Compare by this column; may be repeated."),
-    ] = None,
     primary: Annotated[
         str | None,
-        typer.Option(help="The attribute that you chose beforehand."),
+        typer.Option(metavar="COL", help="The attribute that you chose beforehand."),
     ] = None,
     intersect: Annotated[
         list[str] | None,
@@ -117,7 +150,10 @@ def analyze(
     ] = False,
     cluster: Annotated[
         str | None,
-        typer.Option(help="The people's column that says who was recruited together."),
+        typer.Option(
+            metavar="COL",
+            help="The people's column that says who was recruited together.",
+        ),
     ] = None,
     sequential: Annotated[
         bool,
@@ -125,19 +161,25 @@ def analyze(
     ] = False,
     target: Annotated[
         int | None,
-        typer.Option(help="With --sequential, the people that you plan for a group."),
+        typer.Option(
+            metavar="N", help="With --sequential, the people that you plan for a group."
+        ),
     ] = None,
-    scale: Annotated[
-        tuple[float, float] | None,
-        typer.Option(metavar="WORST BEST", help="For ratings and errors."),
-    ] = None,
-    unrated: Annotated[
-        list[str] | None,
-        typer.Option(metavar="VALUE", help="In a log: a score that means no rating."),
-    ] = None,
+    shuffles: Annotated[
+        int,
+        typer.Option(
+            metavar="N", help="How often the test deals people into groups at random."
+        ),
+    ] = 9999,
+    seed: Annotated[
+        int,
+        typer.Option(metavar="N", help="Fixes every random draw."),
+    ] = 0,
     metric: Annotated[
         list[str] | None,
-        typer.Option(help="The metric that decides, where there are several."),
+        typer.Option(
+            metavar="NAME", help="The metric that decides, where there are several."
+        ),
     ] = None,
     columns: Annotated[
         WideColumns,
@@ -145,11 +187,15 @@ def analyze(
     ] = WideColumns.tasks,
     person_field: Annotated[
         str | None,
-        typer.Option(help="The field or column that names the author."),
+        typer.Option(
+            metavar="FIELD", help="The field or column that names the author."
+        ),
     ] = None,
     task_pattern: Annotated[
         str | None,
-        typer.Option(help="Where a log's task name does: '{task}_{person}'."),
+        typer.Option(
+            metavar="PATTERN", help="Where a log's task name does: '{task}_{person}'."
+        ),
     ] = None,
     l1_only: Annotated[
         bool,
@@ -166,7 +212,15 @@ def analyze(
         ),
     ] = False,
 ) -> None:
-    """The analysis and report for scores from anywhere. Needs no model."""
+    """Compare groups in a production log, or on scores from anywhere.
+
+    It needs no model. For a log with a row for each message, name its columns:
+
+    \b
+      promptdial analyze log.csv --person user --score thumbs --attribute plan
+
+    For a table of scores or another tool's log, give the groups with --people.
+    """
     arguments = dict(locals())  # first, while the arguments are all that there is
 
     from promptdial.report.advice import advice

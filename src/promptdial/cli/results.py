@@ -162,11 +162,16 @@ def _show_conversations(result: "RunResult", told: str) -> None:
 
 
 def _show_verdicts_in_full(results: "Results") -> None:
+    """The headline has just been printed, so its verdict goes on from there."""
+    from promptdial.core.message_log import UNNAMED_MODEL
+
+    headline = results.headline
     verdicts = results.verdicts
-    for row in verdicts.itertuples():
-        reason = row.reason
-        if len(verdicts) == 1:
-            # Its reason starts with the headline, which has just been printed.
-            reason = reason.removeprefix(results.headline).strip()
-        line = f"{row.model}, by {row.attribute}: {row.verdict}. {reason}"
-        say("", line.rstrip())
+    is_unnamed = set(verdicts["model"]) == {UNNAMED_MODEL}
+    rows = sorted(
+        verdicts.itertuples(), key=lambda row: not row.reason.startswith(headline)
+    )
+    for place, row in enumerate(rows):
+        subject = "Verdict" if is_unnamed else f"{row.model},"
+        reason = row.reason if place else row.reason.removeprefix(headline).strip()
+        say("", f"{subject} by {row.attribute}: {row.verdict}. {reason}".rstrip())

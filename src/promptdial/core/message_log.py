@@ -10,6 +10,8 @@ import pandas as pd
 
 # What the table of scores calls a log's one task, and its one dataset.
 LOG_TASK = "messages"
+# What the results call the assistant, if the log names no model.
+UNNAMED_MODEL = "model"
 # What stands for an empty cell among topics and models.
 BLANK = "(blank)"
 

@@ -15,11 +15,24 @@ from promptdial.core.machine import (
 )
 from promptdial.outputs.folder import FileInTheWay
 from promptdial.outputs.ledger import checksum_of_file
+from promptdial.outputs.new_files import require_unused
 from promptdial.store import Store
 from promptdial.store.outputs import ANSWERS
 from promptdial.tables.sifting import sieve_of
 
 _OWNER_ONLY = 0o600
+
+
+@contextmanager
+def new_answer_file(path: Path) -> Iterator[BinaryIO]:
+    """For answers that no study keeps track of. Only its owner can read the file."""
+    with explaining_failure(path):
+        delete_partial_files(path.parent, of=path.name)
+        with written_beside(path, b"", _OWNER_ONLY) as partial:
+            with partial.open("wb") as file:
+                yield file
+            require_unused(path)
+            partial.replace(path)
 
 
 class AnswerFile:

@@ -133,6 +133,13 @@ class AnswerTable:
 
 def log_frame(log: MessageLog, person_groups: pd.DataFrame) -> pd.DataFrame:
     """A production log as an answers table, in which each message is its own item."""
+    return _frame(*log_table(log, person_groups))
+
+
+def log_table(
+    log: MessageLog, person_groups: pd.DataFrame
+) -> tuple[list[str], Iterator[list[object]]]:
+    """The columns and the rows of `log_frame`."""
     attributes = list(person_groups.columns)
     groups = person_groups.reindex(log.rows["person"].cat.categories)
     group_cells = dict(zip(groups.index, groups.to_numpy(object, na_value=None)))
@@ -157,7 +164,7 @@ def log_frame(log: MessageLog, person_groups: pd.DataFrame) -> pd.DataFrame:
             )
             yield [*row[: len(COLUMNS)], *group_cells[person]]
 
-    return _frame(_with_attributes(attributes), rows())
+    return _with_attributes(attributes), rows()
 
 
 def empty_frame(attributes: Sequence[str]) -> pd.DataFrame:

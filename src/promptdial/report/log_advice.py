@@ -17,8 +17,9 @@ _ADJUST = (
     "add `--adjust` with a column of topics."
 )
 _TEST_WORDING = (
-    "Read the low-scoring messages of the group that is behind. "
-    "`promptdial audit` tests whether wording alone changes the answers."
+    "Read the low-scoring messages of the group that is behind, which `--save-answers` "
+    "writes. Then test whether wording is the cause: give `promptdial stress` the file "
+    "that `--save-questions` writes."
 )
 _EVEN_RATINGS = (
     "Score a random sample of every group's messages, "

@@ -15,6 +15,7 @@ from promptdial.analysis.log_facts import LogFacts
 from promptdial.analysis.log_review import LogFindings, key_of
 from promptdial.analysis.overall import Gap
 from promptdial.core import clock
+from promptdial.core.message_log import UNNAMED_MODEL
 from promptdial.report import markdown
 from promptdial.report.log_views import LogViews
 from promptdial.report.run_record import RunRecord
@@ -106,7 +107,8 @@ def _summary(findings: Findings, record: RunRecord) -> str:
     views = LogViews(findings)
     parts = [f"## PromptDial: {markdown.escaped(record.title)}"]
     for verdict in findings.ranked:
-        outcome = f"{verdict.model}, by {verdict.attribute}: {verdict_badge(verdict)}."
+        subject = "Verdict" if verdict.model == UNNAMED_MODEL else f"{verdict.model},"
+        outcome = f"{subject} by {verdict.attribute}: {verdict_badge(verdict)}."
         text = markdown.escaped(verdict_text(verdict))
         parts.append(f"**{markdown.escaped(outcome)}** {text}")
     if findings.gaps:

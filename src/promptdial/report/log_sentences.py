@@ -72,7 +72,9 @@ def log_details(verdict: Verdict, facts: LogFacts) -> list[str]:
     sentences = []
     is_real = facts.plain_verdict is VerdictKind.GAP
     if claimed := lead or (verdict.gap if is_real else None):
-        sentences.append(f"The true gap is probably {likely_range(claimed)} points.")
+        # The headline has then ended on the gap with topic held equal.
+        gap = "As asked, the true gap" if topics and not lead else "The true gap"
+        sentences.append(f"{gap} is probably {likely_range(claimed)} points.")
     if topics:
         sentences += _on_equal_topics(verdict, facts, topics, lead)
     for caveat in verdict.caveats:

@@ -7,6 +7,7 @@ from promptdial.analysis.findings import Findings
 from promptdial.analysis.ruling import VerdictKind
 from promptdial.analysis.verdicts import Verdict
 from promptdial.core.errors import counted, joined
+from promptdial.core.message_log import UNNAMED_MODEL
 from promptdial.report.advice import advice
 from promptdial.report.figures import shown_gap
 from promptdial.report.gap_sentences import attribute_in_words, attribute_of
@@ -42,9 +43,10 @@ def verdict_box(findings: Findings | None, record: RunRecord) -> VerdictBox:
     if findings is None or verdict is None:
         return box
     by_attribute = f"by {attribute_in_words(verdict.attribute)}"
+    model = [] if verdict.model == UNNAMED_MODEL else [verdict.model]
     return box._replace(
         kind=verdict.verdict,
-        label=" · ".join([verdict_badge(verdict), verdict.model, by_attribute]),
+        label=" · ".join([verdict_badge(verdict), *model, by_attribute]),
         unit=_unit(findings, verdict),
     )
 

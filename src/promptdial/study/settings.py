@@ -24,6 +24,9 @@ WRITER = "writer"
 # not.
 SOURCES = ("suites", "questions", "pairs", "prompt")
 
+# Keys of the whole study that one might well look for under `stress`.
+_ABOUT_ANY_STRESS_TEST = ("items", "margin", "seed", "judge", "models", "budget")
+
 _TaskSpecs = Annotated[list[TaskSpec], BeforeValidator(as_list)]
 
 
@@ -56,6 +59,16 @@ class StressSettings(Strict):
     def source(self) -> str | None:
         """The key that the wordings come from."""
         return next((key for key in SOURCES if getattr(self, key)), None)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_keys_of_the_study(cls, data: Any) -> Any:
+        """The nearest name would be a false lead, as `suites` is for `items`."""
+        for key in data if isinstance(data, dict) else ():
+            if key in _ABOUT_ANY_STRESS_TEST:
+                problem = f"'{key}' is a key of the whole study."
+                raise ValueError(f"{problem} Move it out of `stress`.", key)
+        return data
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

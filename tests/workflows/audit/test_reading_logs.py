@@ -2,6 +2,8 @@
 
 import json
 import runpy
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -271,8 +273,10 @@ def test_a_log_without_its_flags_gets_the_command(tmp_path, ids, person):
     assert f"--person {person} --score score" in output
 
 
-def test_the_example_shows_what_was_planted(tmp_path):
+def test_the_example_shows_what_was_planted(tmp_path, monkeypatch):
     folder = ROOT / "examples/logs"
+    assistant = SimpleNamespace(**runpy.run_path(folder / "assistant.py"))
+    monkeypatch.setitem(sys.modules, "assistant", assistant)
     runpy.run_path(folder / "make_log.py")["write_log"](tmp_path / "again.csv")
     log = folder / "synthetic_log.csv"
     assert (tmp_path / "again.csv").read_text() == log.read_text()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from promptdial.core.errors import PromptDialError, counted, listed, suggest
-from promptdial.core.message_log import BLANK, LogColumns, MessageLog
+from promptdial.core.message_log import BLANK, UNNAMED_MODEL, LogColumns, MessageLog
 from promptdial.core.omissions import InputAccount, Omission
 from promptdial.core.records import CROSSED, Membership
 from promptdial.importers.coded_names import coded, renamed, repeated
@@ -26,7 +26,6 @@ from promptdial.importers.message_logs.points import Points, points_of
 from promptdial.importers.message_logs.unowned import omission_of_unowned
 from promptdial.tables import Table, TableSource, read_table
 
-_ONLY_MODEL = "model"
 _MOST_MODELS = 12
 # Under this share of the rows, those with no model get no verdict of their own.
 _FEW_WITH_NO_MODEL = 0.05
@@ -86,7 +85,7 @@ def _with_blanks_placed(
 
 def _models(table: Table, column: str | None) -> tuple[pd.Categorical, list[str]]:
     """Each row's model, and a note if there are several."""
-    together = repeated(_ONLY_MODEL, len(table.rows))
+    together = repeated(UNNAMED_MODEL, len(table.rows))
     if column is None:
         return together, []
     models, notes = _with_blanks_placed(_names(table, column), column)

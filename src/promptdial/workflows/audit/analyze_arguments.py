@@ -7,6 +7,7 @@ An option can be named as its flag is, or as its key in a study file is. A new f
 import csv
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, SkipValidation
@@ -24,6 +25,11 @@ from promptdial.workflows.audit.analyze_logs import analyze_log
 from promptdial.workflows.audit.analyze_tables import Tables
 from promptdial.workflows.audit.judged_logs import judge_log
 from promptdial.workflows.audit.judging_arguments import take_judging_arguments
+from promptdial.workflows.audit.log_answers import check_can_save_answers, save_answers
+from promptdial.workflows.audit.log_questions import (
+    check_can_save_questions,
+    save_questions,
+)
 from promptdial.workflows.audit.results import RunResult
 
 _SOURCE = "analyze"
@@ -50,7 +56,7 @@ class _LayoutArguments(Strict):
 
 
 class _LogArguments(Strict):
-    """The columns of a table that has many messages a person."""
+    """The options for a table that has many messages a person."""
 
     person: str | None = None
     score: str | None = None
@@ -58,6 +64,8 @@ class _LogArguments(Strict):
     reply: str | None = None
     adjust: Texts = Field(default_factory=list)
     unrated: Texts = Field(default_factory=list)
+    save_answers: Path | None = None
+    save_questions: Path | None = None
 
     def log_columns(self) -> LogColumns | None:
         """None if the table is no log."""
@@ -86,11 +94,43 @@ def analyze_as_asked(arguments: Mapping[str, Any], progress: Progress) -> RunRes
     options = _part(asked, AnalysisOptions)
     grouping = _part(asked, Grouping)
     _check_one_kind_of_table(asked, tables)
-    if columns := asked.log_columns():
-        if judging:
-            return judge_log(tables, columns, judging, options, grouping, progress)
-        return analyze_log(tables, columns, asked.scale, options, grouping, progress)
-    return analyze_scores(tables, options, grouping, asked.layout(), progress)
+    columns = asked.log_columns()
+    if columns is None:
+        return analyze_scores(tables, options, grouping, asked.layout(), progress)
+
+    # For a judge, the column of messages is also found by its usual names.
+    _check_files_to_save(asked, has_text=bool(columns.text or judging))
+    if judging:
+        result = judge_log(tables, columns, judging, options, grouping, progress)
+    else:
+        result = analyze_log(tables, columns, asked.scale, options, grouping, progress)
+    for line in _save_files(asked, result):
+        progress.note(line)
+    return result
+
+
+def _check_files_to_save(asked: _Arguments, has_text: bool) -> None:
+    if asked.save_answers:
+        check_can_save_answers(asked.save_answers)
+    if asked.save_questions:
+        check_can_save_questions(asked.save_questions, has_text)
+        if asked.save_questions == asked.save_answers:
+            raise PromptDialError(
+                "--save-answers and --save-questions each need a file of their own."
+            )
+
+
+def _save_files(asked: _Arguments, result: RunResult) -> list[str]:
+    """Writes the files of a log's messages that were asked for, and says so."""
+    log = result.findings.cube.log if result.findings else None
+    assert log is not None
+    lines = []
+    if asked.save_answers:
+        groups = result.record.person_groups
+        lines += save_answers(log, groups, asked.save_answers, result.store)
+    if path := asked.save_questions:
+        lines.append(save_questions(log, path, asked.seed, result.store))
+    return lines
 
 
 def _check_one_kind_of_table(asked: _Arguments, tables: Tables) -> None:
@@ -98,8 +138,9 @@ def _check_one_kind_of_table(asked: _Arguments, tables: Tables) -> None:
     if asked.person is None:
         given = [name for name in _LogArguments.model_fields if getattr(asked, name)]
         if given:
+            flag = given[0].replace("_", "-")
             raise PromptDialError(
-                f"--{given[0]} is for a log with many messages a person. "
+                f"--{flag} is for a log with many messages a person. "
                 "Add --person, with the column that says who wrote each."
             )
         return

@@ -158,6 +158,8 @@ def _metric_of_whole_set(
         if has_judge and any(map(_FOR_A_JUDGE.search, cells)):
             return "judge", "some of promptfoo's assertions need a model"
         return assertions.METRIC, "the file holds promptfoo's tests"
+    if has_judge and not any(cells):
+        return "judge", "no answers are given"
     open_ended = sum(map(_is_open_ended, cells))
     if has_judge and open_ended >= _SHARE_FOR_A_JUDGE * len(cells):
         rows = counted(open_ended, "row")
