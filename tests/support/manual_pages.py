@@ -17,7 +17,7 @@ def commands_in(text):
     """The arguments of each `promptdial` command."""
     commands = []
     for block in code_blocks(text, "sh"):
-        for line in block.splitlines():
+        for line in block.replace("\\\n", "").splitlines():
             if line.startswith("promptdial "):
                 commands.append(shlex.split(line, comments=True)[1:])
     return commands
