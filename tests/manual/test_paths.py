@@ -37,7 +37,7 @@ def test_the_engineers_path(tmp_path, serve, monkeypatch):
     assert len(study.read_text().splitlines()) < 15
     _, _, from_there = PAGES["wordings.md"].partition("## Your own prompt")
     on_a_prompt, _, _ = from_there.partition("\n## ")
-    _, _, from_there = PAGES["other-tools.md"].partition("## Scores from anywhere")
+    _, _, from_there = PAGES["other-tools.md"].partition("## A table of scores")
     on_saved_scores, _, _ = from_there.partition("\n## ")
     commands = commands_in(
         PAGES["start-with-people.md"] + on_a_prompt + on_saved_scores
