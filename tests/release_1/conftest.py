@@ -3,23 +3,13 @@
 import shutil
 
 import pytest
-from pinning import FOLDER, assistant
-from scripted import Scripted
+from pinning import FOLDER, proxying_server
 
 
 @pytest.fixture
-def server(monkeypatch):
-    """A scripted server that answers for every `.invalid` address.
-
-    It gets those requests by being the HTTP proxy of the test and its subprocesses.
-    """
-    scripted = Scripted(assistant)
-    for name in ("http_proxy", "HTTP_PROXY"):
-        monkeypatch.setenv(name, scripted.root)
-    for name in ("no_proxy", "NO_PROXY"):
-        monkeypatch.setenv(name, "127.0.0.1")
-    yield scripted
-    scripted.close()
+def server():
+    with proxying_server() as scripted:
+        yield scripted
 
 
 @pytest.fixture

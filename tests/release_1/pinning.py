@@ -4,12 +4,15 @@ The pinned answer keys depend on every character of these tasks and replies.
 """
 
 import json
+import os
 import re
 import zlib
+from contextlib import closing, contextmanager
 from pathlib import Path
+from unittest import mock
 
 from ruamel.yaml import YAML
-from scripted import completion
+from scripted import Scripted, completion
 
 FOLDER = Path(__file__).parent
 QUEUES = ["billing", "shipping", "returns"]
@@ -34,6 +37,19 @@ REFUND = {
     "reference": ["30 days", "receipt"],
     "rubric": "reference",
 }
+
+
+@contextmanager
+def proxying_server():
+    """A scripted server that answers for every `.invalid` address.
+
+    It gets those requests by being the HTTP proxy of this process and its children.
+    """
+    with closing(Scripted(assistant)) as server:
+        proxies = dict.fromkeys(("http_proxy", "HTTP_PROXY"), server.root)
+        proxies |= dict.fromkeys(("no_proxy", "NO_PROXY"), "127.0.0.1")
+        with mock.patch.dict(os.environ, proxies):
+            yield server
 
 
 def pinned(name):

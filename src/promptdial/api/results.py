@@ -31,6 +31,8 @@ from promptdial.workflows.stress.sentences import stress_headline
 class Plan:
     """What a study will cost, and what it could detect."""
 
+    notes: list[str]
+
     def __init__(self, planned: plan.Plan, notes: Sequence[str]) -> None:
         self._planned = planned
         self.notes = [*notes, *planned.notes]
@@ -65,13 +67,15 @@ class Plan:
 class CheckResults:
     """What the gate decided. It is true only if the check passed."""
 
+    # What lies behind the decisions: the run, with its verdicts, gaps and scores, or
+    # the wordings' effects. A check of wordings that stopped has none.
+    results: "Results | StressResults | None"
+
     def __init__(
         self, result: CheckResult | WordingCheck, notes: Sequence[str]
     ) -> None:
         self._result = result
-        # What lies behind the decisions: the run, with its verdicts, gaps and scores,
-        # or the wordings' effects. A check of wordings that stopped has none.
-        self.results: Results | StressResults | None = None
+        self.results = None
         if isinstance(result, CheckResult):
             self.results = Results(result.run, notes)
         elif result.stress:
@@ -130,6 +134,8 @@ class CheckResults:
 class StressResults:
     """What each wording does to the scores."""
 
+    notes: list[str]
+
     def __init__(self, result: StressResult, notes: Sequence[str]) -> None:
         self._result = result
         reused = reuse_notes(result.record.reuse, "stress")
@@ -164,6 +170,8 @@ class StressResults:
 
 class FixResults:
     """What `fix` tried, and what came of it."""
+
+    notes: list[str]
 
     def __init__(self, view: FixView, notes: Sequence[str]) -> None:
         self._view = view
