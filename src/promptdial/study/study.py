@@ -43,6 +43,8 @@ RULES_FACT = "reading rules"
 Adjustment = Callable[[StudySettings], StudySettings]
 """Changes a study file's settings for one command, as a flag does."""
 
+_ENDINGS_OF_TABLES = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx")
+
 
 class Places(NamedTuple):
     """Where a study's files lie, which is known before any of them is read."""
@@ -110,6 +112,12 @@ class Study:
         """
         base, store, file = Places.of_file(path)
         assert file is not None
+        if file.suffix.lower() in _ENDINGS_OF_TABLES:
+            raise PromptDialError(
+                f"{file} is a table, and not a study file such as study.yaml. For a "
+                "log or for scores, see `promptdial analyze --help`. For questions, "
+                "run `promptdial stress study.yaml --questions FILE`."
+            )
         settings = read_settings(file, StudySettings)
         if adjust:
             settings = adjust(settings)

@@ -106,3 +106,14 @@ def test_a_withdrawal_reaches_both_files(tmp_path, serve):
 def test_a_key_of_the_study_under_stress_is_sent_to_its_place():
     with pytest.raises(PromptDialError, match="'items' is a key of the whole study"):
         promptdial.stress({"stress": {"questions": "questions.csv", "items": 100}})
+
+
+def test_questions_need_their_answers_or_a_judge(tmp_path):
+    (tmp_path / "questions.csv").write_text("question,answer\nWhere is my parcel?,\n")
+    with pytest.raises(PromptDialError, match=r"'answer' is empty\. Fill them in"):
+        promptdial.stress({"models": {"ours": str.upper}}, questions="questions.csv")
+
+
+def test_a_log_in_the_place_of_a_study_is_sent_to_analyze():
+    small_log().to_csv("log.csv", index=False)
+    assert "promptdial analyze" in cli("view", "log.csv", expect=2).text

@@ -5,6 +5,7 @@ An option can be named as its flag is, or as its key in a study file is. A new f
 """
 
 import csv
+import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -20,12 +21,13 @@ from promptdial.core.schema import Checked, Strict, Texts, as_list, checked
 from promptdial.importers.eval_logs import Authorship
 from promptdial.importers.grouping import Grouping
 from promptdial.importers.scores import ScoreLayout
+from promptdial.tables.streaming import writer_for
 from promptdial.workflows.audit.analyze import analyze_scores
 from promptdial.workflows.audit.analyze_logs import analyze_log
 from promptdial.workflows.audit.analyze_tables import Tables
 from promptdial.workflows.audit.judged_logs import judge_log
 from promptdial.workflows.audit.judging_arguments import take_judging_arguments
-from promptdial.workflows.audit.log_answers import check_can_save_answers, save_answers
+from promptdial.workflows.audit.log_answers import save_answers
 from promptdial.workflows.audit.log_questions import (
     check_can_save_questions,
     save_questions,
@@ -110,8 +112,15 @@ def analyze_as_asked(arguments: Mapping[str, Any], progress: Progress) -> RunRes
 
 
 def _check_files_to_save(asked: _Arguments, has_text: bool) -> None:
+    paths = {"answers": asked.save_answers, "questions": asked.save_questions}
+    for name, path in paths.items():
+        if path and os.path.lexists(path):
+            raise PromptDialError(
+                f"{path} already exists. To keep it, leave out --save-{name}. "
+                "Or name a new file."
+            )
     if asked.save_answers:
-        check_can_save_answers(asked.save_answers)
+        writer_for(asked.save_answers)  # which refuses an unknown ending
     if asked.save_questions:
         check_can_save_questions(asked.save_questions, has_text)
         if asked.save_questions == asked.save_answers:

@@ -8,16 +8,9 @@ import pandas as pd
 from promptdial.core.errors import counted
 from promptdial.core.message_log import MessageLog
 from promptdial.outputs.answer_files import AnswerFile, new_answer_file
-from promptdial.outputs.new_files import require_unused
 from promptdial.report.answer_table import log_table
 from promptdial.store import Store
 from promptdial.tables.streaming import writer_for
-
-
-def check_can_save_answers(path: Path) -> None:
-    """Raises before any work is done, if the answers could not be saved there."""
-    require_unused(path)
-    writer_for(path)
 
 
 def save_answers(

@@ -15,7 +15,7 @@ from promptdial.core import limits
 from promptdial.core.errors import PromptDialError, counted
 from promptdial.core.message_log import MessageLog
 from promptdial.core.records import digest
-from promptdial.outputs.new_files import create, require_unused
+from promptdial.outputs.new_files import create
 from promptdial.outputs.sheets import check_new_sheet, write_sheet
 from promptdial.store import Store
 from promptdial.store.outputs import SheetRowOwner
@@ -34,7 +34,6 @@ def check_can_save_questions(path: Path, has_text: bool) -> None:
             "--save-questions takes the questions from a log. "
             "Add --text, with the column that holds what people wrote."
         )
-    require_unused(path)
     check_new_sheet(path)
 
 

@@ -175,13 +175,18 @@ def _is_open_ended(cell: str) -> bool:
 def _with_answers_only(eval_set: EvalSet) -> EvalSet:
     blank = [row for row, cell in enumerate(_cells_as_written(eval_set)) if not cell]
     with_a_judge = "add a `judge` to the study, and `metric: judge` to `stress`."
+    remedy = f"Fill them in, or {with_a_judge}"
+    if len(blank) == len(eval_set.questions) and eval_set.answer_column:
+        raise PromptDialError(
+            f"{eval_set.table.source} has no expected answers, as its column "
+            f"'{eval_set.answer_column}' is empty. {remedy}"
+        )
     if len(blank) == len(eval_set.questions):
         raise PromptDialError(
             f"{eval_set.table.source} has no expected answers, under 'answer' or "
             f"'target'. Its columns are: {listed(eval_set.table.columns)}. "
             f"Add them, or {with_a_judge}"
         )
-    remedy = f"Fill them in, or {with_a_judge}"
     return eval_set.without(blank, "there is no expected answer", remedy)
 
 
