@@ -67,6 +67,15 @@ FAMILIES = {
         head_dim=16,
     ),
     "qwen2": lambda: transformers.Qwen2Config(**TINY, tie_word_embeddings=True),
+    # Its heads need padding too, and its epsilon is large enough to matter.
+    "qwen3": lambda: transformers.Qwen3Config(
+        **TINY,
+        head_dim=20,
+        rms_norm_eps=0.3,
+        attention_bias=True,
+    ),
+    # As in the published models, its heads together are wider than its hidden state.
+    "qwen3_tied": lambda: transformers.Qwen3Config(**TINY, tie_word_embeddings=True),
     "gpt2": lambda: transformers.GPT2Config(
         n_embd=32,
         n_layer=2,
@@ -139,18 +148,21 @@ class Reference:
         return [self._logprob(text, settings, label) for label in labels]
 
     def greedy_text(self, text, max_tokens):
-        prompt = self._tokens(text)
+        prompt = self._tokens(text)[0].tolist()
+        reply = self.greedy_tokens(prompt, max_tokens)
+        return self._tokeniser.decode(reply, skip_special_tokens=True)
+
+    def greedy_tokens(self, prompt, max_tokens):
+        batch = torch.tensor([prompt])
         output = self._network.generate(
-            prompt,
-            attention_mask=torch.ones_like(prompt),
+            batch,
+            attention_mask=torch.ones_like(batch),
             max_new_tokens=max_tokens,
             do_sample=False,
             eos_token_id=END_OF_TURN,
             pad_token_id=END_OF_TURN,
         )
-        prompt_length = prompt.shape[1]
-        reply = output[0, prompt_length:]
-        return self._tokeniser.decode(reply, skip_special_tokens=True)
+        return output[0, len(prompt) :].tolist()
 
     @torch.inference_mode()
     def _logprob(self, text, settings, label):

@@ -1,4 +1,4 @@
-"""The sizes and settings of a Llama or Qwen2 model, read from its config.json."""
+"""The sizes and settings of a Llama or Qwen model, read from its config.json."""
 
 import math
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ import numpy as np
 
 from promptdial.models.engine.rope import SUPPORTED_ROPE_TYPES, Rope, rope_type
 
-_SUPPORTED_MODEL_TYPES = ("llama", "qwen2")
+_SUPPORTED_MODEL_TYPES = ("llama", "qwen2", "qwen3")
+_QWEN3_HEAD_SIZE = 128  # if its config.json gives none, whatever the width
 _HEAD_SIZE_MULTIPLE = 16  # the fused attention kernel takes no other head sizes
 _FP32_BYTES = 4
 
@@ -47,6 +48,7 @@ class Architecture:
     heads: int  # for queries
     kv_heads: int  # for keys and values; several query heads may share one
     head_size: int
+    normalises_heads: bool  # whether queries and keys pass a norm before rope
     norm_epsilon: float
     tied_embeddings: bool  # whether the embeddings also serve as the output head
     rope: Rope
@@ -57,12 +59,15 @@ class Architecture:
         heads = config["num_attention_heads"]
         layers = config["num_hidden_layers"]
         width = config["hidden_size"]
+        is_qwen3 = config.get("model_type") == "qwen3"
+        usual_head_size = _QWEN3_HEAD_SIZE if is_qwen3 else width // heads
         return cls(
             layers=layers,
             width=width,
             heads=heads,
             kv_heads=config.get("num_key_value_heads") or heads,
-            head_size=config.get("head_dim") or width // heads,
+            head_size=config.get("head_dim") or usual_head_size,
+            normalises_heads=is_qwen3,
             norm_epsilon=config.get("rms_norm_eps", 1e-6),
             tied_embeddings=bool(config.get("tie_word_embeddings")),
             rope=Rope.from_config(config),

@@ -1,4 +1,4 @@
-"""Writes a Llama or Qwen2 model as two ONNX graphs, with their weights in fp32.
+"""Writes a Llama or Qwen model as two ONNX graphs, with their weights in fp32.
 
 The *body* runs the layers. The *head* turns hidden states into logits, and is apart so
 that it runs only for the tokens whose logits are read. Embeddings are looked up outside
@@ -161,13 +161,10 @@ class _Body:
 
     def _attention(self, rows: str, module: str, layer: int) -> str:
         """Adds attention, which also applies rope and appends to the cache."""
-        packed = self._queries_keys_and_values(rows, module)
         keys_part = 2 * layer
         values_part = keys_part + 1
         inputs = [
-            packed,
-            _OMITTED,  # the keys are packed with the queries
-            _OMITTED,  # and so are the values
+            *self._queries_keys_and_values(rows, module),
             f"past_{keys_part}",
             f"past_{values_part}",
             "last",
@@ -195,21 +192,55 @@ class _Body:
             do_rotary=1,
         )
 
-    def _queries_keys_and_values(self, rows: str, module: str) -> str:
-        """Adds the three projections as one matrix product."""
-        weight = self._stacked_projections(module, "weight")
+    def _queries_keys_and_values(self, rows: str, module: str) -> list[str]:
+        if not self._architecture.normalises_heads:
+            # The kernel takes all three in one value, from one matrix product.
+            packed = self._project(rows, module, ["q_proj", "k_proj", "v_proj"])
+            return [packed, _OMITTED, _OMITTED]
+        queries = self._project(rows, module, ["q_proj"])
+        keys = self._project(rows, module, ["k_proj"])
+        return [
+            self._normalise_heads(queries, f"{module}.q_norm"),
+            self._normalise_heads(keys, f"{module}.k_norm"),
+            self._project(rows, module, ["v_proj"]),
+        ]
+
+    def _project(self, rows: str, module: str, projections: list[str]) -> str:
+        """Adds one matrix product, which gives the projections side by side."""
+        modules = [f"{module}.{projection}" for projection in projections]
+        weight = self._stacked(modules, "weight")
         bias = None
-        if f"{module}.q_proj.bias" in self._tensors:
-            bias = self._stacked_projections(module, "bias")
+        if f"{modules[0]}.bias" in self._tensors:
+            bias = self._stacked(modules, "bias")
         return self._graph.linear(rows, weight, bias)
 
-    def _stacked_projections(self, module: str, parameter: str) -> np.ndarray:
+    def _stacked(self, modules: list[str], parameter: str) -> np.ndarray:
         padded = []
-        for projection in ("q_proj", "k_proj", "v_proj"):
-            name = f"{module}.{projection}.{parameter}"
-            values = self._tensors.whole(name)
+        for module in modules:
+            values = self._tensors.whole(f"{module}.{parameter}")
             padded.append(self._pad_heads(values))
         return np.concatenate(padded)
+
+    def _normalise_heads(self, rows: str, module: str) -> str:
+        """Adds a norm that takes each head by itself."""
+        architecture = self._architecture
+        # Padding shrinks a head's mean square by this share. Scaling the epsilon by it,
+        # and the weight by its root, gives the result that the unpadded head would.
+        true_share = architecture.head_size / architecture.padded_head_size
+        weight = self._pad_heads(self._weight(module)) * true_share**0.5
+        by_head = self._reshape_rows(rows, [-1, architecture.padded_head_size])
+        normed = self._graph.op(
+            "SimplifiedLayerNormalization",
+            [by_head, self._graph.constant(weight)],
+            epsilon=architecture.norm_epsilon * true_share,
+            axis=-1,
+        )
+        return self._reshape_rows(normed, [-1])
+
+    def _reshape_rows(self, rows: str, row_shape: list[int]) -> str:
+        # A 0 keeps a dimension as it is: here the sequences and the tokens.
+        shape = self._graph.constant(np.array([0, 0, *row_shape], np.int64))
+        return self._graph.op("Reshape", [rows, shape])
 
     def _attention_output(self, attended: str, module: str) -> str:
         weight = self._weight(module)  # [width, heads * head size]
