@@ -177,12 +177,14 @@ def start_up(data, scratch):
 def memory(data, scratch):
     """The peak memory of a local model's first run, which converts the model too."""
     summaries = {"name": "dialogue_summarization", "max_tokens": 64}
+    both_tasks = [LABEL_TASK, summaries]
     workloads = {
-        "scoring": [LABEL_TASK],
-        "scoring, then generating": [LABEL_TASK, summaries],
+        "scoring": ([LABEL_TASK], {}),
+        "scoring, then generating": (both_tasks, {}),
+        "doing both in 300 MB": (both_tasks, {"working_memory": "300 MB"}),
     }
-    models = {"small": {"local": SMALL_MODEL}}
-    for name, tasks in workloads.items():
+    for name, (tasks, keys) in workloads.items():
+        models = {"small": {"local": SMALL_MODEL, **keys}}
         study = real_study(
             data,
             scratch,

@@ -1,30 +1,20 @@
-"""Cutting the scoring into pieces, and running them side by side."""
+"""Cutting the work into pieces, and running them side by side."""
+
+from itertools import chain
 
 import pytest
 
-from promptdial.core.calls import CallSettings, Request
 from promptdial.models.engine.lanes import cut_into_pieces, run_in_lanes
-from promptdial.models.local.likelihood import Branch, Fork
 
 
-def fork_of(token, length):
-    request = Request(key=b"", person="p", task="t", text="", settings=CallSettings())
-    branch = Branch(inputs=[token] * length, targets=[0])
-    return Fork(request=request, prompt_length=length, branches=[branch])
+def test_pieces_hold_all_the_work_once_and_get_shorter():
+    work = list(reversed(range(18)))
+    sequences = [[token] * 100 for token in work]
+    pieces = list(cut_into_pieces(work, sequences, [""] * len(work), lanes=2))
 
-
-def test_pieces_hold_every_fork_once_and_get_shorter():
-    forks = [fork_of(token, length=100) for token in range(18)]
-    pieces = list(cut_into_pieces(forks[::-1], lanes=2))
-
-    sizes = []
-    forks_in_pieces = []
-    for piece in pieces:
-        sizes.append(len(piece))
-        forks_in_pieces += piece
-    assert forks_in_pieces == forks
+    assert list(chain.from_iterable(pieces)) == sorted(work)
     # A third of what is left, but at least 300 tokens.
-    assert sizes == [6, 4, 3, 3, 2]
+    assert [len(piece) for piece in pieces] == [6, 4, 3, 3, 2]
 
 
 @pytest.mark.parametrize("lanes", [1, 2, 9])

@@ -20,6 +20,7 @@ from studies import (
 from promptdial.core.calls import CallSettings
 from promptdial.core.errors import PromptDialError
 
+LONG_TEXTS = [f"{opening} {text}" for opening in ("A.", "B.") for text in TEXTS]
 RUN_WITHOUT_TORCH = """
 import sys
 import promptdial
@@ -35,7 +36,9 @@ def test_the_engine_equals_transformers_on_a_real_model(small_model):
     assert_matches(small_model, reference, texts)
 
 
-@pytest.mark.parametrize("family", ["llama3", "linear", "biased", "qwen2"])
+@pytest.mark.parametrize(
+    "family", ["llama3", "linear", "biased", "qwen2", "qwen3", "qwen3_tied"]
+)
 def test_the_engine_equals_transformers_on_each_family(tiny, small_model, family):
     folder = tiny(family)
     weight_files = list(folder.glob("*.safetensors"))
@@ -54,11 +57,9 @@ def test_the_engine_equals_transformers_on_each_family(tiny, small_model, family
     ids=["greedy", "sampled", "likelihood"],
 )
 def test_a_small_cache_budget_changes_no_answer(tiny, monkeypatch, settings):
-    roomy_answers = ask(tiny("llama3"), settings)
-    monkeypatch.setattr("promptdial.models.engine.decoding._USUAL_REPLY_TOKENS", 2)
-    monkeypatch.setattr("promptdial.models.engine.model._CACHE_BASE_BYTES", 500_000)
-    monkeypatch.setattr("promptdial.models.engine.model._CACHE_SHARE_OF_WEIGHTS", 0)
-    cramped_answers = ask(tiny("llama3"), settings)
+    roomy_answers = ask(tiny("llama3"), settings, LONG_TEXTS)
+    monkeypatch.setattr("promptdial.models.engine.generation._USUAL_REPLY_TOKENS", 2)
+    cramped_answers = ask(tiny("llama3"), settings, LONG_TEXTS, working_memory="1 MB")
     for cramped, roomy in zip(cramped_answers, roomy_answers):
         # Other chunks round the last digits of a log-probability differently.
         assert cramped._replace(logprobs=()) == roomy._replace(logprobs=())

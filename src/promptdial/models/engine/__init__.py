@@ -1,8 +1,8 @@
-"""The embedded engine: Llama and Qwen2 models on ONNX Runtime, in fp32 with no torch.
+"""The embedded engine: Llama and Qwen models on ONNX Runtime, in fp32 with no torch.
 
 `conversion` writes a model's ONNX graphs once, and `network` runs them. On top of that,
-`lanes` spreads scoring over the cores, and `decoding` generates text. `model` ties
-these together.
+`lanes` spreads work over the cores, and `generation` writes text, by `prefill` and
+`decoding`. `resources` shares out the memory, and `model` ties these together.
 
 Comments give the shapes of arrays in brackets. A key-value cache is always
 

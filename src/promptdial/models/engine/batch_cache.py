@@ -13,9 +13,10 @@ import sys
 
 import numpy as np
 
+from promptdial.core.memory import free_memory
 from promptdial.models.engine.architecture import Architecture
 
-_MOST_SLOTS = 96
+_MOST_SLOTS = 256  # a larger batch is hardly faster
 _SPARSE_OVERBOOKING = 8  # how many times its budget a sparse array may span
 _PAGE_BYTES = 4096
 # A row is a multiple of 64 bytes, so this many make whole pages, and no two slots share
@@ -33,20 +34,23 @@ def _can_be_sparse() -> bool:
 class BatchCache:
     """Slots for the keys and values of replies, each with its prompt.
 
-    A slot holds up to `longest` tokens, and there is at least one slot. The caller must
-    keep the tokens in all the slots within `token_budget`.
+    A slot holds up to `longest` tokens. There is at least one slot, and no more than
+    `replies`. The caller must keep the tokens in all the slots within `token_budget`.
     """
 
     def __init__(
         self,
         architecture: Architecture,
+        *,
         longest: int,
         token_budget: int,
+        replies: int,
     ) -> None:
         self._sparse = _can_be_sparse()
         row_blocks = math.ceil(longest / _ROWS_MULTIPLE)
         rows = row_blocks * _ROWS_MULTIPLE
-        self.slots = self._count_slots(rows, token_budget)
+        slots_that_fit = self._spanned_tokens(architecture, token_budget) // rows
+        self.slots = max(1, min(slots_that_fit, replies, _MOST_SLOTS))
 
         slot_bytes = rows * architecture.cache_bytes_per_token
         self._memory = self._map_memory(self.slots * slot_bytes)
@@ -58,6 +62,10 @@ class BatchCache:
     def first_slots(self, count: int) -> np.ndarray:
         """Returns a view of so many slots, for the network to read and to append to."""
         return self._array[:, :count]
+
+    def slot(self, slot: int) -> np.ndarray:
+        """Returns a view: [2 * layers, key-value heads, rows, padded head size]."""
+        return self._array[:, slot]
 
     def fill(self, slot: int, keys_and_values: np.ndarray) -> None:
         """Copies a reply's keys and values to the start of a slot.
@@ -84,13 +92,12 @@ class BatchCache:
             start = part * part_bytes + offset_in_part
             self._memory.madvise(mmap.MADV_DONTNEED, start, stretch_bytes)
 
-    def _count_slots(self, rows: int, token_budget: int) -> int:
-        spanned_tokens = token_budget
-        if self._sparse:
-            spanned_tokens *= _SPARSE_OVERBOOKING
-        slots_that_fit = spanned_tokens // rows
-        slots = min(_MOST_SLOTS, slots_that_fit)
-        return max(1, slots)
+    def _spanned_tokens(self, architecture: Architecture, token_budget: int) -> int:
+        if not self._sparse:
+            return token_budget
+        # Linux refuses a single mapping that it could never fill.
+        mappable_tokens = free_memory() // architecture.cache_bytes_per_token
+        return min(_SPARSE_OVERBOOKING * token_budget, mappable_tokens)
 
     def _map_memory(self, size: int) -> mmap.mmap:
         if not self._sparse:

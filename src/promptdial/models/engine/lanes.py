@@ -1,43 +1,45 @@
-"""Scoring in lanes: each core runs a piece of the work by itself.
+"""Lanes: each core runs a piece of the work by itself.
 
 That is faster than all cores sharing every small operation. A *lane* is a thread, and a
-*piece* is a run of forks that makes a trie of its own. A lane that finishes its piece
+*piece* is a run of prompts that makes a trie of its own. A lane that finishes its piece
 takes the next. The lanes share one copy of the weights, and run at the same time
 because ONNX Runtime releases the interpreter's lock.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import TypeVar
 
-from promptdial.models.local.likelihood import Fork
-from promptdial.models.local.trie import common_length, packing_order
+from promptdial.models.local.trie import Tokens, common_length, packing_order
 
+Work = TypeVar("Work")
 Output = TypeVar("Output")
 
 _SMALLEST_PIECE_TOKENS = 300  # each piece runs the chat template's opening again
 
 
-def cut_into_pieces(forks: list[Fork], lanes: int) -> Iterator[list[Fork]]:
-    """Yields runs of forks that are neighbours in the trie.
+def cut_into_pieces(
+    work: Sequence[Work],
+    sequences: Sequence[Tokens],
+    stems: Sequence[str],
+    lanes: int,
+) -> Iterator[list[Work]]:
+    """Yields runs of the work whose sequences are neighbours in the trie.
 
     Each piece takes a fixed share of the tokens that are left. So the first pieces are
     long, which keeps most of the sharing, and the last are short, which lets the lanes
     end together.
     """
-    # A fork's branches differ only at their ends, so the first can stand for them all.
-    sequences = [fork.branches[0].inputs for fork in forks]
-    stems = [fork.request.stem for fork in forks]
     order = packing_order(sequences, stems)
     sequences_in_order = [sequences[index] for index in order]
     costs = _unshared_lengths(sequences_in_order)
 
     tokens_left = sum(costs)
-    piece: list[Fork] = []
+    piece: list[Work] = []
     piece_tokens = 0
     for index, cost in zip(order, costs):
-        piece.append(forks[index])
+        piece.append(work[index])
         piece_tokens += cost
         share = tokens_left / (lanes + 1)
         enough_tokens = max(_SMALLEST_PIECE_TOKENS, share)
@@ -50,10 +52,10 @@ def cut_into_pieces(forks: list[Fork], lanes: int) -> Iterator[list[Fork]]:
         yield piece
 
 
-def _unshared_lengths(sequences: list[list[int]]) -> list[int]:
+def _unshared_lengths(sequences: list[Tokens]) -> list[int]:
     """Counts the nodes that each sequence adds to a trie, after the previous one."""
     lengths = []
-    previous: list[int] = []
+    previous: Tokens = ()
     for sequence in sequences:
         shared = common_length(previous, sequence)
         lengths.append(len(sequence) - shared)

@@ -27,16 +27,10 @@ class ChunkPass(NamedTuple):
     """What running one chunk of a trie gives."""
 
     chunk: Chunk
-    wanted_rows: np.ndarray  # [wanted nodes in the chunk]
     hidden: np.ndarray  # [wanted nodes in the chunk, width]
     # A view of the cache, which the next chunk overwrites:
     # [2 * layers, key-value heads, kept nodes + new nodes, padded head size]
     cached: np.ndarray
-
-    def keys_and_values(self, row: int) -> np.ndarray:
-        """Copies the cache's rows for the path from a root to the node in `row`."""
-        on_path = self.chunk.visible[row]
-        return self.cached[:, :, on_path]
 
 
 class Network:
@@ -48,7 +42,6 @@ class Network:
     def __init__(self, folder: Path, architecture: Architecture, threads: int) -> None:
         onnxruntime.disable_telemetry_events()
         self.architecture = architecture
-        self.threads = threads
         # The head loads first, while little else is in memory, since its large matrix
         # is briefly held twice.
         self._head = _open_session(folder / "head.onnx", threads)
@@ -124,7 +117,6 @@ class Network:
             cached_nodes = chunk.visible.shape[1]
             yield ChunkPass(
                 chunk=chunk,
-                wanted_rows=wanted_rows,
                 hidden=hidden,
                 cached=node_rows[:, :, :cached_nodes],
             )

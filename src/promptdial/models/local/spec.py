@@ -1,11 +1,19 @@
 """The entry of a model that runs on this machine, and choosing what will run it."""
 
+import contextlib
 from dataclasses import replace
 from datetime import date
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import (
+    ByteSize,
+    Field,
+    JsonValue,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+)
 
 from promptdial.core.errors import PromptDialError, missing_extra
 from promptdial.core.progress import Progress
@@ -13,6 +21,8 @@ from promptdial.models.base import Likelihoods, Model, ModelSpec, Surroundings
 
 if TYPE_CHECKING:
     from promptdial.models.local.files import ModelFiles
+
+_LEAST_MEMORY_BYTES = 1_000_000  # a smaller number has surely lost its unit
 
 
 class LocalSpec(ModelSpec):
@@ -35,6 +45,20 @@ class LocalSpec(ModelSpec):
     threads: int | None = Field(default=None, ge=1)
     template_options: dict[str, JsonValue] = Field(default_factory=dict)
     template_date: date | None = None
+    working_memory: ByteSize | None = None
+
+    @field_validator("working_memory", mode="wrap")
+    @classmethod
+    def _has_a_unit(
+        cls,
+        written: object,
+        parse: ValidatorFunctionWrapHandler,
+    ) -> ByteSize | None:
+        with contextlib.suppress(ValidationError):
+            size: ByteSize | None = parse(written)
+            if size is None or size >= _LEAST_MEMORY_BYTES:
+                return size
+        raise ValueError("give at least 1 MB, with a unit, such as 500 MB or 4 GB")
 
     def open(self, surroundings: Surroundings) -> Model:
         model = self._open_here(surroundings)
@@ -66,7 +90,12 @@ class LocalSpec(ModelSpec):
 
         from promptdial.models.engine.model import Engine
 
-        return Engine(files, self.threads, progress)
+        return Engine(
+            files,
+            progress,
+            threads=self.threads,
+            working_memory=self.working_memory,
+        )
 
     def _open_with_transformers(
         self,
@@ -78,8 +107,8 @@ class LocalSpec(ModelSpec):
         why = ""
         if unsupported:
             why = (
-                "The embedded engine supports Llama and Qwen2 in fp32 on the CPU, "
-                f"not {unsupported}. "
+                "The embedded engine supports Llama, Qwen2 and Qwen3 in fp32 "
+                f"on the CPU, not {unsupported}. "
             )
         if self.backend == "engine":
             raise PromptDialError(f"{why}Set `backend: transformers` for '{name}'.")
