@@ -1,6 +1,7 @@
-"""Times the embedded engine beside lm-eval in fp32, on the real prompts.
+"""Times the embedded engine beside lm-eval and llama-server, on the real prompts.
 
-Loading is excluded on both sides.
+All three compute in fp32, and loading is excluded. llama-server must be on the PATH,
+or it is left out.
 
     python benchmarks/against_lm_eval.py DATA_DIR
         [--work sst ag_news flores dialogsum] [--model 135M]
@@ -10,6 +11,7 @@ import argparse
 import json
 import os
 import random
+import shutil
 import time
 from itertools import count
 from operator import attrgetter
@@ -17,6 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+import llama_server_peer
 import numpy as np
 
 from promptdial.core.calls import Answer
@@ -47,8 +50,8 @@ GRIDS = {
     "sst": Grid(
         task="sentiment_2class",
         dataset="sentiment_2class",
-        people=12,
-        items=40,
+        people=8,
+        items=60,
     ),
     "ag_news": Grid(
         task="topic_classification",
@@ -65,7 +68,7 @@ GRIDS = {
     "dialogsum": Grid(
         task="dialogue_summarization",
         dataset="dialogsum",
-        people=5,
+        people=8,
         items=8,
     ),
 }
@@ -73,6 +76,8 @@ REPLY_TOKENS = 64
 SEED = 0
 SCORING_BATCH_SIZES = [8, 16, 32]
 GENERATION_BATCH_SIZES = [16, 32, 64]
+SCORING_SLOTS = 2  # requests that llama-server works on at once
+GENERATION_SLOTS = 32
 MATRIX_SIZE = 2048
 MATRIX_TRIALS = 6
 
@@ -158,6 +163,13 @@ def operations_in_a_pass(config, tokens, wanted_tokens):
     return 2 * products
 
 
+def load_weights(engine):
+    resources = engine._resources()
+    resources.network_for_lanes()
+    if resources.holds_both_networks:
+        resources.network_for_all_cores()
+
+
 def run_engine(model, requests):
     operations = []
     answers_by_key = {}
@@ -176,7 +188,7 @@ def run_engine(model, requests):
     def keep(request, answer):
         answers_by_key[request.key] = answer
 
-    model.answer(iter(requests[:1]), keep)  # loads the weights
+    load_weights(model)
     with mock.patch.object(Network, "forward", counting_forward):
         started = time.perf_counter()
         model.answer(iter(requests), keep)
@@ -273,8 +285,25 @@ def compare(model, peer, requests, batch_sizes):
         "share_of_limit": round(engine_rate / limit, 2),
     }
     if is_scoring:
-        return figures | agreement_of_logprobs(best_engine.answers, best_peer.outputs)
-    return figures | agreement_of_texts(best_engine.answers, best_peer.outputs)
+        figures |= agreement_of_logprobs(best_engine.answers, best_peer.outputs)
+    else:
+        figures |= agreement_of_texts(best_engine.answers, best_peer.outputs)
+    if shutil.which(llama_server_peer.PROGRAM):
+        figures["llama_server"] = against_llama_server(model, requests, best_engine)
+    return figures
+
+
+def against_llama_server(model, requests, engine_run):
+    is_scoring = bool(requests[0].settings.continuations)
+    slots = SCORING_SLOTS if is_scoring else GENERATION_SLOTS
+    folder = model.files.folder
+    seconds, answers = llama_server_peer.run_llama_server(folder, requests, slots)
+    texts = [answer.text for answer in answers]
+    return {
+        "seconds": round(seconds, 1),
+        "ratio": round(seconds / engine_run.seconds, 2),
+        **agreement_of_texts(engine_run.answers, texts),
+    }
 
 
 def open_peer(folder):

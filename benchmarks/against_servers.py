@@ -9,10 +9,10 @@ import argparse
 import os
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 from against_lm_eval import GRIDS, requests_for
+from llama_server_peer import answers_of, by_first_tokens
 
 from promptdial.core.progress import Progress
 from promptdial.models.base import Surroundings
@@ -36,23 +36,10 @@ SERVERS = {
 }
 
 
-def answers_of(model, requests):
-    by_key = {}
-    model.answer(
-        iter(requests), lambda asked, answer: by_key.update({asked.key: answer})
-    )
-    return [by_key[request.key] for request in requests]
-
-
 def compare(server, requests, engines_answers):
     """Says how a server's answers agree with the engine's."""
-    settings = requests[0].settings
-    tokens = server.probe_first_tokens(settings.prefill, settings.continuations)
-    if not tokens:
-        return "its first tokens do not tell the labels apart"
-    settings = replace(settings, first_tokens=tokens)
-    by_token = [request._replace(settings=settings) for request in requests]
-
+    by_token = by_first_tokens(server, requests)
+    tokens = by_token[0].settings.first_tokens
     pairs = list(zip(answers_of(server, by_token), engines_answers))
     agreeing = [(ours, theirs) for ours, theirs in pairs if ours.text == theirs.text]
     unlisted = sum(not ours.logprobs for ours, _ in pairs)

@@ -126,12 +126,15 @@ class RealServer(NamedTuple):
 
 
 @contextlib.contextmanager
-def running_llama_server(program, gguf, folder):
-    """Gives the address of a llama-server, which wants `LLAMA_KEY` as its key."""
+def running_llama_server(program, gguf, folder, options=()):
+    """Gives the address of a llama-server, which wants `LLAMA_KEY` as its key.
+
+    Any `options` come last, and so override the usual ones.
+    """
     template = folder / "template.jinja"
     template.write_text(_JINJA_TEMPLATE.substitute(_PARTS))
     command = [program, "--model", gguf, "--chat-template-file", template]
-    for option in _LLAMA_OPTIONS:
+    for option in [*_LLAMA_OPTIONS, *options]:
         command += option.split()
 
     with _listening(command, folder) as address:
