@@ -58,12 +58,12 @@ def remembered_listing(folder: Path) -> Listing | None:
 
 def fetch_small_files(name: str, revision: str | None) -> tuple[Path, Listing]:
     """Downloads the configuration and the tokeniser, and lists the other files."""
-    from huggingface_hub import RepoFile, list_repo_tree
+    from huggingface_hub import HfApi, RepoFile
 
     with _explained(name, revision):
         folder = _download(name, revision, list(_SMALL_FILES))
         listing = {}
-        for file in list_repo_tree(name, revision=folder.name):
+        for file in HfApi().list_repo_tree(name, revision=folder.name):
             if isinstance(file, RepoFile):
                 sha256 = file.lfs.sha256 if file.lfs else None
                 listing[file.path] = Listed(file.size, sha256)

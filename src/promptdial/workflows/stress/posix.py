@@ -11,6 +11,7 @@ from promptdial.models.base import Likelihoods
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.dispatch import Dispatcher
 from promptdial.running.grid import Block
+from promptdial.scoring.reading.reasoning import without_reasoning
 from promptdial.stats.items import posix
 from promptdial.stats.moments import known_mean
 
@@ -50,13 +51,18 @@ def measure_posix(block: Block, dispatcher: Dispatcher) -> float:
     for start in range(0, len(requests), wording_count):
         this_item = slice(start, start + wording_count)
         replies = tuple(answer.text for answer in answers[this_item])
-        if not all(reply.strip() for reply in replies):
+        if not all(map(_is_a_plain_reply, replies)):
             continue
         scoring = replace(greedy, continuations=replies)
         likelihoods = _ask_with(scoring, model, requests[this_item], dispatcher)
         if all(answer.logprobs for answer in likelihoods):
             index_by_item.append(_index(likelihoods))
     return float(known_mean(np.array(index_by_item)))
+
+
+def _is_a_plain_reply(reply: str) -> bool:
+    """Likelihoods are taken after any thinking, where a thought cannot be scored."""
+    return bool(reply.strip()) and without_reasoning(reply) == reply.strip()
 
 
 def _ask_with(
