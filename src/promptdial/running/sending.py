@@ -59,7 +59,7 @@ def _check_room_for_helpers(
     billed = [block for block in blocks if block.model.spec.billed]
     judged = [block for block in billed if needs_judge(block.task)]
     for helper, its_blocks in ((judge, judged), (reader_of(billed), billed)):
-        if helper is None or dispatcher.offline:
+        if helper is None or not its_blocks or dispatcher.offline:
             continue
         try:
             helper.model.check_room()

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Mapping
-from datetime import date
 from pathlib import Path
 
 from promptdial.core import limits
@@ -45,7 +44,5 @@ def model_digests(specs: Mapping[str, ModelSpec], base: Path) -> dict[str, str]:
 
 
 def _name_of(value: object) -> str:
-    """A date, or a function's name, whose `repr` differs between processes."""
-    if isinstance(value, date):
-        return value.isoformat()
+    """A function's name. Its `repr` would differ from one process to the next."""
     return getattr(value, "__qualname__", type(value).__qualname__)

@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import date, datetime
+from types import SimpleNamespace
 
 import pytest
 import toy_models as toys
@@ -39,8 +40,10 @@ def fingerprint_of_the_files(folder):
     ],
 )
 def test_a_request_for_a_reply_is_rendered_as_by_transformers(
-    tmp_path, source, options
+    tmp_path, monkeypatch, source, options
 ):
+    clock = SimpleNamespace(now=lambda: datetime(2026, 1, 15, 12))
+    monkeypatch.setattr("transformers.utils.chat_template_utils.datetime", clock)
     folder = write_toy(tmp_path, source)
     asked = request(CallSettings(system="Be brief.", examples=(Exchange("a", "b"),)))
     tokeniser = transformers.PreTrainedTokenizerFast.from_pretrained(folder)
@@ -48,7 +51,6 @@ def test_a_request_for_a_reply_is_rendered_as_by_transformers(
         asked.messages,
         add_generation_prompt=True,
         tokenize=False,
-        strftime_now=datetime(2026, 1, 15, 12).strftime,
         **options,
     )
     files = ModelFiles("toy", folder, template_options=options)

@@ -56,6 +56,17 @@ def test_labels_are_scored_where_the_model_answers(tmp_path, source, says, backe
     assert answer.logprobs[1] > -0.01
 
 
+def test_a_block_that_a_system_prompt_closed_is_not_added_again(tmp_path):
+    closing = "{{ '<think></think>' if messages[0].content == '/no_think' }}"
+    model = open_toy(write_toy(tmp_path, toys.PLAIN + closing, THINKS))
+    closed, left_to_the_model = (
+        answer_of(model, CallSettings(system=system, continuations=LABELS))
+        for system in ("/no_think", "Hello")
+    )
+    assert closed.text == left_to_the_model.text == "shipping"
+    assert closed.tokens_in == left_to_the_model.tokens_in
+
+
 @pytest.mark.parametrize("special", [False, True])
 @pytest.mark.parametrize("source", [toys.SWITCHED, toys.OPENING])
 def test_a_reply_is_read_after_its_thinking(tmp_path, source, special):

@@ -3,7 +3,6 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -75,6 +74,7 @@ class LocalModel(Model):
         self.precision = precision
         self.context = _context_length(files)
         self._template = ChatTemplate(files)
+        self._thinks_with: dict[str | None, bool] = {}  # by system prompt
         self._is_ready = False
 
     @property
@@ -151,7 +151,9 @@ class LocalModel(Model):
         )
 
     def _answer_by_likelihood(self, requests: list[Request], keep: Keep) -> None:
-        forks = make_forks(self._chat, requests, self.context, keep, self._no_thought)
+        forks = make_forks(
+            self._chat, requests, self.context, keep, self._before_labels
+        )
         if not forks:
             return
         for request, answer in self._score(forks):
@@ -163,20 +165,25 @@ class LocalModel(Model):
         if replies:
             self._generate(replies, keep)
 
-    @cached_property
-    def _no_thought(self) -> str:
-        """An empty block of thinking, if the model would start one unprompted.
+    def _before_labels(self, request: Request) -> str:
+        """The prompt, and an empty thought if the model would begin one itself."""
+        prompt = self._chat.render(request)
+        marks = self._template.marks_left_to_the_model
+        if marks is None or marks.are_closed(prompt):
+            return prompt
+        system = request.settings.system  # which can ask for thinking, or forbid it
+        if system not in self._thinks_with:
+            self._thinks_with[system] = self._would_begin_with(marks.opening, system)
+        return prompt + marks.empty_block if self._thinks_with[system] else prompt
 
-        Where the template does not tell, the model is asked how it would begin a reply.
-        """
-        thinking = self._template.thinking
-        if thinking is None or not self._template.leaves_thinking_to_the_model:
-            return ""
-        settings = CallSettings(continuations=(thinking.marks.opening,))
+    def _would_begin_with(self, opening: str, system: str | None) -> bool:
+        settings = CallSettings(system=system, continuations=(opening,))
         trial = Request(b"", "", "", _WORTH_A_THOUGHT, settings)
         forks = make_forks(self._chat, [trial], self.context, keep=lambda *_: None)
-        chances = [answer.logprobs[0] for _, answer in self._score(forks)]
-        return thinking.marks.empty_block if chances[0] > _EVEN_CHANCE else ""
+        if not forks:  # the system prompt alone is too long
+            return False
+        ((_, answer),) = self._score(forks)
+        return answer.logprobs[0] > _EVEN_CHANCE
 
     def _check_memory(self) -> None:
         """Raises if the weights will not fit. They may not be downloaded yet.

@@ -119,7 +119,7 @@ def _reason(error: Exception, name: str, revision: str | None) -> str:
             "is private."
         )
     if isinstance(error, errors.RevisionNotFoundError):
-        return f"it has no revision '{revision}'. Set `revision` to one that it has."
+        return f"it has no revision '{revision}'. Set `revision` to one of its commits."
     if constants.HF_HUB_OFFLINE:
         return (
             "it is not all on disk, and HF_HUB_OFFLINE forbids a download. "

@@ -46,16 +46,17 @@ def make_forks(
     requests: list[Request],
     context: int,
     keep: Keep,
-    after_prompt: str = "",
+    render: Callable[[Request], str] | None = None,
 ) -> list[Fork]:
     """Tokenises requests for likelihoods.
 
     A request that is longer than the model's context is answered here instead.
-    `after_prompt` is put between the chat template's text and the reply.
+    `render` stands in for the chat's own.
     """
+    render = render or chat.render
     forks = []
     for request in requests:
-        texts = _texts_of(request, chat.render(request) + after_prompt)
+        texts = _texts_of(request, render(request))
         sequences = chat.encode(texts)
         prompt = sequences[0]
         wholes = sequences[1:]  # the prompt with each continuation

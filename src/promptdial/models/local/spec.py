@@ -4,12 +4,13 @@ import contextlib
 from dataclasses import replace
 from datetime import date
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import (
     ByteSize,
     Field,
     JsonValue,
+    PlainSerializer,
     ValidationError,
     ValidatorFunctionWrapHandler,
     field_validator,
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from promptdial.models.local.files import ModelFiles
 
 _LEAST_MEMORY_BYTES = 1_000_000  # a smaller number has surely lost its unit
+# Settings are written out as JSON, which has no dates.
+_Date = Annotated[date, PlainSerializer(date.isoformat, return_type=str)]
 
 
 class LocalSpec(ModelSpec):
@@ -44,7 +47,7 @@ class LocalSpec(ModelSpec):
     dtype: Literal["float32", "bfloat16", "float16"] = "float32"
     threads: int | None = Field(default=None, ge=1)
     template_options: dict[str, JsonValue] = Field(default_factory=dict)
-    template_date: date | None = None
+    template_date: _Date | None = None
     working_memory: ByteSize | None = None
 
     @field_validator("working_memory", mode="wrap")

@@ -1,4 +1,4 @@
-"""A chat template as a study uses it: with one date, its options, and no stray thought.
+"""A chat template as a study uses it: its date, its options, and its thinking.
 
 What a template does is learnt by rendering a few trial conversations, and never from
 the model's name.
@@ -16,7 +16,7 @@ from promptdial.core.calls import Exchange, Request, conversation
 from promptdial.core.errors import PromptDialError, suggest
 from promptdial.models.local.files import ModelFiles
 from promptdial.models.local.rendering import ABSENT_INPUTS, Renderer
-from promptdial.models.local.thinking import SWITCHES, Thinking, marks_in
+from promptdial.models.local.thinking import SWITCHES, Marks, Thinking, marks_in
 
 # Stored answers depend on it. It is the same for everyone, so that it needs no store:
 # a gate on a fresh machine and a Ray worker both know it.
@@ -70,14 +70,15 @@ class ChatTemplate:
         return Thinking(self._marks, special_tokens)
 
     @cached_property
-    def leaves_thinking_to_the_model(self) -> bool:
-        """Whether it knows of thinking, but neither starts it nor can turn it off.
+    def marks_left_to_the_model(self) -> Marks | None:
+        """The marks of thinking, if it knows them but neither writes nor forbids them.
 
         Models that always think and models that never do can have such a template.
         """
         if self._marks is None or self._has_a_switch or self._ending_without_thinking:
-            return False
-        return not self._marks.left_open(self._plain_trial(self._label_options))
+            return None
+        is_opened = self._marks.left_open(self._plain_trial(self._label_options))
+        return None if is_opened else self._marks
 
     def describe(self) -> dict[str, Any]:
         """What the results record. For most templates that is nothing."""
@@ -123,10 +124,10 @@ class ChatTemplate:
                     f"'{name}' never reads. {suggest(option, self._option_names)}"
                 )
             # A template would take the text "no" for true.
-            if SWITCHES.get(option) is False and isinstance(value, str):
+            if SWITCHES.get(option) is False and not isinstance(value, bool):
                 raise PromptDialError(
-                    f"`template_options` of '{name}' sets '{option}' to the text "
-                    f"'{value}'. Write true or false, without quotes."
+                    f"`template_options` of '{name}' sets '{option}' to '{value}'. "
+                    "Write true or false, without quotes."
                 )
         if self._files.template_date and not self._writes_the_date:
             raise PromptDialError(
@@ -205,8 +206,10 @@ class ChatTemplate:
 
     @cached_property
     def _may_close_thinking(self) -> bool:
+        if self.marks_left_to_the_model:
+            return True
         trial = self._plain_trial(self._label_options)
-        return self.leaves_thinking_to_the_model or self._past_thinking(trial) != trial
+        return self._past_thinking(trial) != trial
 
     @property
     def _changes_likelihoods(self) -> bool:
