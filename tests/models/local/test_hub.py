@@ -7,7 +7,7 @@ import pytest
 from huggingface_hub import constants
 from mock_hub import NAME, MockHub
 from studies import ROUTING, at, cli, results_of, routing_study
-from toy_models import answer_of, open_toy, write_toy
+from toy_models import SWITCHED, answer_of, open_toy, write_toy
 
 from promptdial.core.calls import CallSettings
 from promptdial.core.errors import PromptDialError
@@ -117,6 +117,7 @@ def test_the_disk_must_hold_the_download_and_the_conversion_together(hub, free):
 
 
 def test_a_driver_needs_no_room_for_its_workers_model(hub, free):
+    write_toy(hub.folder, SWITCHED)
     make_70b(hub)
     free(memory=1, disk=1)
     surroundings = Surroundings(hub.folder, Progress(), ray="127.0.0.1:1")
@@ -124,6 +125,7 @@ def test_a_driver_needs_no_room_for_its_workers_model(hub, free):
     model.check_room()
     model.get_ready()
     assert model.fingerprint == opened(hub).fingerprint
+    assert model.likelihood_fingerprint == opened(hub).likelihood_fingerprint
     assert hub.weights_downloaded == []
 
 

@@ -1,6 +1,7 @@
 """A chat template's date and options, and what they do to stored answers."""
 
 import hashlib
+import shutil
 from datetime import date, datetime
 from types import SimpleNamespace
 
@@ -128,7 +129,10 @@ def test_a_study_records_its_date_and_options_and_asks_again_if_they_change(tmp_
     assert recorded["template_date"] == "2026-01-15"
     assert recorded["template_options"] == '{"enable_thinking": true}'
     assert recorded["thinking"] == "off for likelihoods"
-    assert "Made 0 calls" in cli("run", study).text
+    baseline = shutil.copytree(tmp_path / "results", tmp_path / "baseline")
+    cli("check", study, "--baseline", baseline, expect=None)
+    assert (tmp_path / "results/check.xml").is_file()
+    assert answers_stored(study) == 6
 
     edit(study, models={"m": entry | {"template_date": "2025-06-30"}})
     cli("run", study)

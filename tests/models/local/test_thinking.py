@@ -2,7 +2,7 @@
 
 import pytest
 import toy_models as toys
-from studies import routing_study
+from studies import cli, results_of, routing_study
 from toy_models import answer_of, open_toy, request, write_toy
 
 import promptdial
@@ -92,6 +92,14 @@ def test_a_label_in_thinking_that_was_cut_is_no_answer(tmp_path):
     entry = {"local": "toy", "scoring": "generate", "max_tokens": 3}
     study = routing_study(tmp_path, entry, people=2, items=3, truncated="read")
     assert set(promptdial.run(study).answers["outcome"]) == {"truncated"}
+
+
+def test_a_thought_is_not_scored_as_a_reply_for_posix(tmp_path):
+    write_toy(tmp_path / "toy", toys.SWITCHED, THINKS)
+    stress = {"prompt": "Please route this ticket: [TEXT]", "variants": ["terse"]}
+    study = routing_study(tmp_path, {"local": "toy"}, items=2, stress=stress)
+    cli("stress", study)
+    assert results_of(study, "stress.json")["indices"][0]["posix"] is None
 
 
 @pytest.mark.parametrize("marks", KNOWN_MARKS, ids=lambda marks: marks.opening)
