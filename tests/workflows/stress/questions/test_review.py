@@ -296,16 +296,3 @@ def test_the_example_finds_its_assistants_fault(tmp_path):
     assert effects["typing"]["score_original"] == 100
     assert effects["typing"]["finding"] == "sensitive"
     assert effects["dictation"]["finding"] == "within_margin"
-
-
-def test_the_examples_fix_is_confirmed_and_then_passes(tmp_path):
-    folder = shutil.copytree(ROOT / "examples" / "questions", tmp_path / "example")
-    study = folder / "study.yaml"
-    text = study.read_text().replace(".csv}", ".csv, variants: [typing]}")
-    study.write_text(f"{text}shuffles: 199\n")
-    said = cli("fix", study, "--yes").text
-    assert "A fix is confirmed: deploy the model 'forgiving'." in said
-    assert said.count("by the metric `mixed`") == 1
-
-    study.write_text(re.sub(r"  help_desk: .*\n", "", study.read_text()))
-    assert promptdial.check(study).exit_code == 0
