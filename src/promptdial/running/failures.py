@@ -221,8 +221,8 @@ class Triage:
             if answer.status is not Status.FAILED:
                 return True
             # An outage gives the others' error. A new one may be about the new text.
-            errors = {_wording(failure.answer) for failure in self._held.values()}
-            if _wording(_unquoted(answer, probe)) in errors:
+            errors = {_gist(failure.answer) for failure in self._held.values()}
+            if _gist(_unquoted(answer, probe)) in errors:
                 return False
 
         is_answered = self._answer_to(witness).status is not Status.FAILED
@@ -256,15 +256,18 @@ class Triage:
         outcome = self._answer_to(probe)
         if outcome.status not in (Status.FAILED, Status.TOO_LONG):
             return
-        limit = _wording(_unquoted(outcome, probe))
+        limit = _gist(_unquoted(outcome, probe))
         for request, answer in failures:
-            if size_of(request) > longest_answered or _wording(answer) == limit:
+            if size_of(request) > longest_answered or _gist(answer) == limit:
                 marked = answer._replace(text=answer.text + BY_LENGTH)
                 self._held[request.key] = Failure(request, marked)
 
 
-def _wording(failed: Answer) -> str:
-    """An error less its counts and ids."""
+def _gist(failed: Answer) -> str:
+    """An error less its counts and ids.
+
+    It drops more than `errors_met` does, which keeps HTTP statuses apart in a report.
+    """
     return re.sub(r"\S*\d\S*", "", failed.text)
 
 

@@ -16,7 +16,7 @@ from tenacity import (
 
 from promptdial.core.calls import Request
 from promptdial.core.hiding import MOST_CHARACTERS_SEARCHED
-from promptdial.models.endpoint.sending import wordings
+from promptdial.models.endpoint.sending import phrases
 from promptdial.models.endpoint.sending.faults import Fault, fault_of
 from promptdial.models.endpoint.sending.throttle import Throttle
 from promptdial.models.function.calling import Raised
@@ -56,8 +56,8 @@ def _own_words(error: BaseException, request: Request) -> str:
         return "" if match[0].lower() in said else match[0]
 
     words = "".join(traceback.format_exception_only(error))[:MOST_CHARACTERS_SEARCHED]
-    for wording in (wordings.NO_CREDIT, wordings.RATE_LIMIT):
-        words = wording.sub(unless_said, words)
+    for phrase in (phrases.NO_CREDIT, phrases.RATE_LIMIT):
+        words = phrase.sub(unless_said, words)
     return words
 
 

@@ -12,7 +12,7 @@ from promptdial.core.calls import Answer, Keep, Request
 from promptdial.core.errors import PromptDialError, joined
 from promptdial.core.records import digest
 from promptdial.models.base import Model, Surroundings, Workload
-from promptdial.models.endpoint.sending import wordings
+from promptdial.models.endpoint.sending import phrases
 from promptdial.models.endpoint.sending.client import Call, Client
 from promptdial.models.endpoint.sending.error_bodies import (
     error_in,
@@ -56,7 +56,7 @@ def _is_an_error(document: dict[str, Any], answer: Answer | None) -> bool:
         return bool(document.get("error") or stated) or names_a_limit(str(loose))
     # Beside an answer, any other error may be a mere remark, such as "no sources".
     words = " ".join(map(str, stated.values()))
-    return names_a_limit(words) or bool(wordings.OUTAGE.search(words))
+    return names_a_limit(words) or bool(phrases.OUTAGE.search(words))
 
 
 class WebService(Model):

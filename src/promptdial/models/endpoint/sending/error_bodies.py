@@ -4,7 +4,7 @@ import html
 import json
 from typing import Any
 
-from promptdial.models.endpoint.sending import wordings
+from promptdial.models.endpoint.sending import phrases
 
 # What is left of an error that has no field of its own, as from FastAPI or a gateway.
 _LOOSE_FIELDS = ("message", "detail", "code", "type")
@@ -16,7 +16,7 @@ def error_message(body: str) -> str:
 
     It may repeat a secret, so it must be redacted before it is shown.
     """
-    title = wordings.PAGE_TITLE.search(body)
+    title = phrases.PAGE_TITLE.search(body)
     if title:  # a firewall's or a gateway's page, which starts with markup
         return html.unescape(title[1])
     error = error_in(body)

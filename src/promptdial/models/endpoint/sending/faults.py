@@ -11,7 +11,7 @@ from http import HTTPStatus
 from typing import Any
 
 from promptdial.core.calls import Answer, Status
-from promptdial.models.endpoint.sending import wordings
+from promptdial.models.endpoint.sending import phrases
 from promptdial.models.endpoint.sending.error_bodies import error_in
 
 # Servers use these two for anything that they dislike in a request's body.
@@ -84,7 +84,7 @@ def fault_of(status: int, body: str) -> Fault:
 
 def names_a_limit(error: str) -> bool:
     """Whether an error's words are those of a rate limit, or of a lack of credit."""
-    return bool(wordings.RATE_LIMIT.search(error) or wordings.NO_CREDIT.search(error))
+    return bool(phrases.RATE_LIMIT.search(error) or phrases.NO_CREDIT.search(error))
 
 
 def _fault_inside_a_200(body: str) -> Fault:
@@ -98,47 +98,47 @@ def _fault_inside_a_200(body: str) -> Fault:
     code = str(error.get("code"))
     if code.isdecimal() and int(code) in _ERROR_STATUSES:
         return fault_of(int(code), body)
-    by_wording = fault_of(HTTPStatus.BAD_REQUEST, body)
-    return Fault.PASSING if by_wording is Fault.REJECTED else by_wording
+    by_phrase = fault_of(HTTPStatus.BAD_REQUEST, body)
+    return Fault.PASSING if by_phrase is Fault.REJECTED else by_phrase
 
 
 def _of_the_account(status: int, body: str) -> Fault | None:
     # OpenAI gives an exhausted quota the status of a rate limit, so the quota is looked
     # for first.
-    if status == HTTPStatus.PAYMENT_REQUIRED or wordings.NO_CREDIT.search(body):
+    if status == HTTPStatus.PAYMENT_REQUIRED or phrases.NO_CREDIT.search(body):
         return Fault.QUOTA
-    if status == HTTPStatus.UNAUTHORIZED or wordings.BAD_KEY.search(body):
+    if status == HTTPStatus.UNAUTHORIZED or phrases.BAD_KEY.search(body):
         return Fault.KEY
-    if status == HTTPStatus.FORBIDDEN and wordings.EXPIRED_KEY.search(body):
+    if status == HTTPStatus.FORBIDDEN and phrases.EXPIRED_KEY.search(body):
         return Fault.KEY
 
     # A firewall's page may mention limits anywhere, so its words do not count.
     is_a_line = len(body) < _LONGEST_PLAIN_ERROR and "<" not in body
-    is_a_limit = (is_a_line or error_in(body)) and wordings.RATE_LIMIT.search(body)
+    is_a_limit = (is_a_line or error_in(body)) and phrases.RATE_LIMIT.search(body)
     if not (is_a_limit or status == HTTPStatus.TOO_MANY_REQUESTS):
         return None
     is_too_large = status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE
-    if is_too_large or wordings.OVER_RATE_LIMIT.search(body):
+    if is_too_large or phrases.OVER_RATE_LIMIT.search(body):
         return Fault.OVER_RATE_LIMIT
     return Fault.RATE_LIMIT
 
 
 def _of_the_request(status: int, body: str) -> Fault:
     if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
-        if wordings.RATE_LIMIT.search(body):
+        if phrases.RATE_LIMIT.search(body):
             return Fault.OVER_RATE_LIMIT
         # A proxy or a plan may limit the size of a body that the model would take.
-        return _overflow(body) if wordings.TOO_LONG.search(body) else Fault.REJECTED
+        return _overflow(body) if phrases.TOO_LONG.search(body) else Fault.REJECTED
     if status in INVALID_BODY_STATUSES:
-        if wordings.CAP_REACHED.search(body):
+        if phrases.CAP_REACHED.search(body):
             return Fault.CAP_REACHED
-        if wordings.TOO_LONG.search(body):
+        if phrases.TOO_LONG.search(body):
             return _overflow(body)
-    if status in _FILTER_STATUSES and wordings.FILTERED.search(body):
+    if status in _FILTER_STATUSES and phrases.FILTERED.search(body):
         return Fault.FILTERED
 
     may_name_a_model = status in (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND)
-    if may_name_a_model and wordings.NO_SUCH_MODEL.search(body):
+    if may_name_a_model and phrases.NO_SUCH_MODEL.search(body):
         return Fault.MODEL
     if status == HTTPStatus.FORBIDDEN:
         return Fault.FORBIDDEN
@@ -151,19 +151,19 @@ def _of_the_request(status: int, body: str) -> Fault:
 
 def _overflow(body: str) -> Fault:
     """Whether the prompt overflows the context, or only the room kept for the reply."""
-    if wordings.OF_THE_PLAN.search(body):
+    if phrases.OF_THE_PLAN.search(body):
         return Fault.OVER_RATE_LIMIT
-    if not wordings.CAP_IS_COUNTED.search(body):
+    if not phrases.CAP_IS_COUNTED.search(body):
         return Fault.TOO_LONG
-    context = _number_in(body, wordings.CONTEXT_SIZE)
-    prompt = _number_in(body, wordings.PROMPT_SIZE)
+    context = _number_in(body, phrases.CONTEXT_SIZE)
+    prompt = _number_in(body, phrases.PROMPT_SIZE)
     if context is None or prompt is None:
         return Fault.TOO_LONG_WITH_CAP
     return Fault.CAP_TOO_LARGE if prompt < context else Fault.TOO_LONG
 
 
-def _number_in(body: str, wording: re.Pattern[str]) -> float | None:
-    match = wording.search(body)
+def _number_in(body: str, phrase: re.Pattern[str]) -> float | None:
+    match = phrase.search(body)
     return float(match[match.lastindex or 0]) if match else None
 
 
@@ -212,7 +212,7 @@ def retry_after(headers: Mapping[str, str], body: str = "") -> float | None:
             continue
         if math.isfinite(seconds):
             return max(0.0, seconds)
-    return _number_in(body, wordings.RETRY_DELAY)
+    return _number_in(body, phrases.RETRY_DELAY)
 
 
 def _seconds_in(value: str, unit: float) -> float:
