@@ -22,3 +22,14 @@ def test_users_text_cannot_steer_the_terminal(capsys):
 
 def test_the_version_is_that_of_the_installed_package():
     assert cli("--version").text.split() == ["promptdial", version("promptdial")]
+
+
+def test_help_gives_each_commands_summary_whole():
+    _, _, commands = cli("--help").text.partition("Commands:")
+    assert "before anything is spent." in " ".join(commands.split())
+    assert "..." not in commands
+
+
+def test_nothing_to_say_prints_no_empty_line(capsys):
+    say()
+    assert capsys.readouterr().out == ""

@@ -94,7 +94,9 @@ def _app() -> typer.Typer:
     )
     app.callback()(_before_any_command)
     for name, command in _COMMANDS.items():
-        app.command(name)(command)
+        # Without a `short_help`, the list of commands cuts each summary at one line.
+        summary, _, _ = (command.__doc__ or "").partition("\n")
+        app.command(name, short_help=summary)(command)
     return app
 
 

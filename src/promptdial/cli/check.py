@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from promptdial.cli.arguments import Out, StudyPath, Yes, opened
-from promptdial.cli.terminal import say, say_next
+from promptdial.cli.terminal import command, say, say_next
 
 
 class Accepted(StrEnum):
@@ -20,15 +20,18 @@ def check(
     study_file: StudyPath,
     baseline: Annotated[
         Path | None,
-        typer.Option(metavar="RESULTS", help="Gate on the change from these results."),
+        typer.Option(
+            metavar="RESULTS",
+            help="Pass if nothing is worse than in this folder of results.",
+        ),
     ] = None,
     junit: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="By default check.xml among the results."),
+        typer.Option(metavar="FILE", help="The JUnit file; by default check.xml."),
     ] = None,
     markdown: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="By default check.md among the results."),
+        typer.Option(metavar="FILE", help="The summary; by default check.md."),
     ] = None,
     accept: Annotated[
         Accepted | None,
@@ -67,11 +70,11 @@ def check(
         if result.next_command:
             name, *options = result.next_command
             say_next(name, study_file, *options)
-    else:
-        next_commands = {
-            ExitCode.PASSED: "export",
-            ExitCode.FAILED: "fix",
-            ExitCode.CANNOT_TELL: "status",
-        }
-        say_next(next_commands[code], study_file)
+    elif code is ExitCode.FAILED:
+        say_next("fix", study_file)
+    elif code is ExitCode.CANNOT_TELL and result.would_pass_as_typical:
+        again = command("check", study_file, "--accept", "typical")
+        say(f"Next: add people, or accept the finding on typical people with: {again}")
+    elif code is ExitCode.CANNOT_TELL:
+        say_next("status", study_file)
     raise typer.Exit(code.value)

@@ -12,6 +12,10 @@ from promptdial.core.errors import counted
 if TYPE_CHECKING:
     from promptdial.study.study import Study
 
+Host = Annotated[
+    str,
+    typer.Option(help="The address to listen on; by default only this machine's."),
+]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")]
 Https = Annotated[
     bool,
@@ -48,7 +52,7 @@ _LOOPBACK = "127.0.0.1"
 
 def collect(
     study_file: StudyPath,
-    host: str = _LOOPBACK,
+    host: Host = _LOOPBACK,
     port: Port = 8080,
     https: Https = False,
     write_texts: TextsToWrite = None,

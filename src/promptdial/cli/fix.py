@@ -63,8 +63,6 @@ def fix(
     say_report(folder.path / "fix.html")
     if result.confirmed:
         next_command = command("check", study_file)
-        say(
-            f"Next: apply it, or name {view.file} under `fix`. Then run: {next_command}"
-        )
+        say(f"Next: apply it, or name its file under `fix`. Then run: {next_command}")
     else:
         say(f"Next: {view.next_step}")

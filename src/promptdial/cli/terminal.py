@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 def say(*lines: str) -> None:
     """Prints lines, which may hold users' text."""
-    text = "\n".join(lines)
-    print(inert(text), flush=True)
+    if lines:
+        print(inert("\n".join(lines)), flush=True)
 
 
 def say_report(page: Path) -> None:

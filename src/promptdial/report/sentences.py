@@ -34,7 +34,7 @@ from promptdial.report.verdict_details import (
     size_caveat_sentence,
 )
 
-_CANNOT_TELL = "Cannot tell yet:"
+CANNOT_TELL = "Cannot tell yet:"
 
 
 def verdict_text(verdict: Verdict) -> str:
@@ -71,7 +71,7 @@ def verdict_headline(verdict: Verdict) -> str:
         outcome = f"No gap above {verdict.margin:g} points {on_tasks(verdict.tasks)}."
         return f"{outcome} {_widest(gap)}"
     if _is_wide_but_unsure(verdict):
-        return f"{_CANNOT_TELL} {_trails_so_far(verdict, gap)}, {_doubt(verdict)}."
+        return f"{CANNOT_TELL} {_trails_so_far(verdict, gap)}, {_doubt(verdict)}."
     if verdict.typical_inside_margin:
         return f"{_cannot_tell(verdict)} {_typical(verdict)}. {_widest(gap)}"
     return f"{_cannot_tell(verdict)} {_widest(gap, _scope(verdict, gap))}"
@@ -203,7 +203,7 @@ def _cannot_tell(verdict: Verdict) -> str:
         reason = "the gap varies from item to item, so more items would help most"
     else:
         reason = f"about {recruits_needed(verdict)} a group would settle it"
-    return f"{_CANNOT_TELL} {reason}."
+    return f"{CANNOT_TELL} {reason}."
 
 
 def _how_sure(verdict: Verdict) -> list[str]:

@@ -165,8 +165,7 @@ class SideBySide:
             if self._can_keep(stage, blocks, epoch):
                 return epoch
             self._dispatcher.progress.note(
-                "Every side is asked afresh: "
-                "old answers would not be a fair match for new ones."
+                "Asking afresh: stored answers would not be a fair match for new ones."
             )
         return self._dispatcher.store.epochs.new()
 

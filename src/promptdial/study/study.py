@@ -312,12 +312,13 @@ class Study:
         """The roster, or an error if it has no prompt for any of the tasks."""
         self.require_tasks()
         if not self.roster.checked:
-            notes = " ".join(self.roster.notes)
-            raise self.error(
-                f"there are no prompts for its tasks. {notes} "
+            sentences = [
+                "there are no prompts for its tasks.",
+                *self.roster.notes,
                 "Name a table in `prompts`, "
-                "or get some with `promptdial collect` or `promptdial import`."
-            )
+                "or get some with `promptdial collect` or `promptdial import`.",
+            ]
+            raise self.error(" ".join(sentences))
         return self.roster
 
     # Tasks and their items

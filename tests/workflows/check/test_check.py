@@ -44,6 +44,8 @@ def test_exit_codes_and_impersonal_outputs(tmp_path, serve, reply, people, code,
     for text in [said.replace(str(tmp_path), ""), *summaries]:
         assert "desk" not in text
         assert "003" not in text
+    assert "Cannot tell yet" not in said  # after "cannot tell", it would be said twice
+    assert ("Next:" in said) == (code != 0)
 
 
 def test_a_few_people_can_pass_a_baseline_and_are_asked_afresh(study, server, baseline):

@@ -8,7 +8,7 @@ from typing import Literal
 from promptdial.analysis.score_cube import ScoreCube
 from promptdial.analysis.verdicts import Verdict
 from promptdial.report.omission_views import left_out_sentence
-from promptdial.report.sentences import verdict_text
+from promptdial.report.sentences import CANNOT_TELL, verdict_text
 
 GateState = Literal["pass", "fail", "cannot tell"]
 
@@ -36,8 +36,16 @@ class GateDecision:
     state: GateState
     message: str  # names no person and quotes no prompt
 
+    @property
+    def why(self) -> str:
+        """The message as it reads after the state, which it need not repeat."""
+        if not self.message.startswith(CANNOT_TELL):
+            return self.message
+        reason = self.message.removeprefix(CANNOT_TELL).lstrip()
+        return reason[0].upper() + reason[1:]
+
     def __str__(self) -> str:
-        return f"{self.model}, by {self.attribute}: {self.state}. {self.message}"
+        return f"{self.model}, by {self.attribute}: {self.state}. {self.why}"
 
 
 def exit_code(decisions: Sequence[GateDecision]) -> ExitCode:

@@ -21,7 +21,9 @@ from promptdial.workflows.check.baseline import Baseline
 from promptdial.workflows.check.change import on_change
 from promptdial.workflows.check.fixed_baseline import on_remaining_items
 from promptdial.workflows.check.gate import (
+    ExitCode,
     GateDecision,
+    exit_code,
     on_omitted_attributes,
     on_verdicts,
     on_whole_study,
@@ -42,6 +44,7 @@ class CheckResult:
     decisions: list[GateDecision]
     run: RunResult
     report: Path
+    would_pass_as_typical: bool  # with `accept_typical`, and all else the same
 
     @property
     def failure(self) -> PromptDialError | None:
@@ -97,14 +100,14 @@ def check(
         for note in earlier.notes + baseline_notes(result.scores, earlier.scores):
             study.progress.note(note)
     decisions = _decide(result, earlier, accept_typical)
-    if result.findings:
-        decisions += on_omitted_attributes(result.findings.cube)
+    as_typical = decisions if earlier else _decide(result, None, accept_typical=True)
     texts = summary_texts(decisions, warnings, result.record)
     summaries.write(texts, is_finished=not result.failure)
     return CheckResult(
         decisions=decisions,
         run=result,
         report=(folder.path / "report.html").resolve(),
+        would_pass_as_typical=exit_code(as_typical) is ExitCode.PASSED,
     )
 
 
@@ -159,6 +162,15 @@ def _run_afresh(
 
 
 def _decide(
+    result: RunResult, baseline: ReadAlike | None, accept_typical: bool
+) -> list[GateDecision]:
+    decisions = _on_what_was_compared(result, baseline, accept_typical)
+    if result.findings:
+        decisions += on_omitted_attributes(result.findings.cube)
+    return decisions
+
+
+def _on_what_was_compared(
     result: RunResult, baseline: ReadAlike | None, accept_typical: bool
 ) -> list[GateDecision]:
     findings = result.findings

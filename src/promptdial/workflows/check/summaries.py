@@ -87,7 +87,7 @@ def _legal_in_xml(text: str) -> str:
 def _markdown(decisions: Sequence[GateDecision]) -> str:
     rows = []
     for decision in decisions:
-        row = [decision.model, decision.attribute, decision.state, decision.message]
+        row = [decision.model, decision.attribute, decision.state, decision.why]
         rows.append(row)
     summary = TextTable(
         title="",
