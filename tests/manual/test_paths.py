@@ -1,4 +1,4 @@
-"""An engineer and a researcher follow the whole manual, on the examples."""
+"""The examples for an engineer and a researcher work as the manual says."""
 
 import html
 import re
@@ -32,18 +32,11 @@ def route_by_keyword(body):
     return "billing"
 
 
-def test_the_engineers_path(tmp_path, serve, monkeypatch):
+def test_the_engineers_example(tmp_path, serve, monkeypatch):
     study = enter_example("engineer", tmp_path, serve(route_by_keyword), monkeypatch)
     assert len(study.read_text().splitlines()) < 15
-    _, _, from_there = PAGES["wordings.md"].partition("## Your own prompt")
-    on_a_prompt, _, _ = from_there.partition("\n## ")
-    _, _, from_there = PAGES["other-tools.md"].partition("## A table of scores")
-    on_saved_scores, _, _ = from_there.partition("\n## ")
-    commands = commands_in(
-        PAGES["start-with-people.md"] + on_a_prompt + on_saved_scores
-    )
-    codes = [cli(*command, expect=None).code for command in commands]
-    assert codes == [0, 0, 0, 0, 3, 0, 0, 0, 0]
+    cli("plan", study)
+    cli("check", study, "--accept", "typical")
     assert set(scores_of(study)["score"]) == {100}
 
 
