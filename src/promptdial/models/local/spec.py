@@ -19,6 +19,7 @@ from pydantic import (
 from promptdial.core.errors import PromptDialError, missing_extra
 from promptdial.core.progress import Progress
 from promptdial.models.base import Likelihoods, Model, ModelSpec, Surroundings
+from promptdial.models.pytorch.installed import require_recent_libraries
 
 if TYPE_CHECKING:
     from promptdial.models.local.files import ModelFiles
@@ -118,12 +119,13 @@ class LocalSpec(ModelSpec):
         is_installed = find_spec("torch") and find_spec("transformers")
         if not is_installed:
             raise missing_extra(f"{why}'{name}'", "transformers")
+        require_recent_libraries()
         if unsupported:
             progress.note(f"{why}Using transformers for '{name}'.")
 
         from promptdial.models.pytorch.model import TorchModel
 
-        return TorchModel(files, self)
+        return TorchModel(files, self, progress)
 
     def _beyond_the_engine(self, files: "ModelFiles") -> str | None:
         """The part of this model that the embedded engine cannot run, if any."""

@@ -1,54 +1,48 @@
-"""A local model on transformers, and how each text goes through it."""
+"""A local model on transformers, and which way each text goes through it."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
-from itertools import groupby
+from functools import partial
 from typing import NamedTuple
 
 import torch
-import transformers
 
 from promptdial.core.calls import Answer, Keep, Request
-from promptdial.core.errors import PromptDialError, RunStopped, shorten
+from promptdial.core.errors import RunStopped
 from promptdial.core.machine import usable_cores
+from promptdial.core.memory import free_memory
+from promptdial.core.progress import Progress
 from promptdial.models.local.base import LocalModel
 from promptdial.models.local.files import ModelFiles
 from promptdial.models.local.likelihood import Fork, longest_branch, score
 from promptdial.models.local.replies import Reply
 from promptdial.models.local.spec import LocalSpec
+from promptdial.models.pytorch import plain, shared
+from promptdial.models.pytorch.budget import (
+    CPU_SIZES,
+    GPU_SIZES,
+    Budget,
+    Footprint,
+    Room,
+    release_memory,
+    rooms_on_gpus,
+    until_out_of_memory,
+)
 from promptdial.models.pytorch.chat import TransformersChat
+from promptdial.models.pytorch.exactness import Exactness
+from promptdial.models.pytorch.gpus import free_on_gpus
+from promptdial.models.pytorch.loading import Loader, best_device, remedy_for_memory
 from promptdial.models.pytorch.network import TorchNetwork
 
-# The settings by which architectures limit how far back a token attends.
-_WINDOW_KEYS = ("sliding_window", "attention_chunk_size", "window_size")
-# How far rounding alone may move a logit, as a share of the largest.
-_FP32_TOLERANCE = 1e-4
-_HALF_PRECISION_TOLERANCE = 2e-2
-
-
-class _BatchSizes(NamedTuple):
-    """How much goes through the model in one pass."""
-
-    chunk_tokens: int  # when scoring under a tree mask
-    paths: int  # when scoring without one
-    replies: int  # when generating
-
-
-_CPU_SIZES = _BatchSizes(chunk_tokens=192, paths=8, replies=16)
-_GPU_SIZES = _BatchSizes(chunk_tokens=1024, paths=16, replies=32)
+_SHARE_OF_FREE_HOST_MEMORY = 0.25
+# Prompts are read while a batch of replies is held, so the two divide the memory.
+_SHARE_FOR_READING = 0.25
 
 
 class _Loaded(NamedTuple):
     chat: TransformersChat
     network: TorchNetwork
-
-
-def _best_device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    if torch.backends.mps.is_available():
-        return "mps"
-    return "cpu"
+    exactness: Exactness
+    footprint: Footprint
 
 
 class TorchModel(LocalModel):
@@ -57,115 +51,165 @@ class TorchModel(LocalModel):
     It serves the architectures, devices and precisions that the engine lacks.
     """
 
-    def __init__(self, files: ModelFiles, spec: LocalSpec) -> None:
+    def __init__(self, files: ModelFiles, spec: LocalSpec, progress: Progress) -> None:
         super().__init__(files, spec.dtype)
-        self._device = spec.device or _best_device()
+        self._device = spec.device or best_device()
         self.backend = f"transformers on {self._device}"
         self._threads = spec.threads or usable_cores()
-        self._sizes = _CPU_SIZES if self._device == "cpu" else _GPU_SIZES
+        self._progress = progress
+        self._loader = Loader(files, spec.dtype, self._device)
         self._loaded: _Loaded | None = None
 
     def answer(self, requests: Iterator[Request], keep: Keep) -> None:
-        try:
-            with torch.inference_mode():
-                super().answer(requests, keep)
-        except torch.OutOfMemoryError as error:
-            raise RunStopped(
-                f"{self._device} ran out of memory. "
-                "Set `dtype: bfloat16`, or serve the model."
-            ) from error
+        with torch.inference_mode():
+            super().answer(requests, keep)
 
     def close(self) -> None:
-        self._loaded = None
-        if torch.cuda.is_available():
-            torch.cuda.empty_cache()
+        if self._loaded is not None:
+            self._loaded = None
+            release_memory()
+
+    def gpus_needed(self, free_on_each: int, most: int) -> int:
+        """Counts the GPUs of one size that it needs. Raises if `most` are too few."""
+        free = dict.fromkeys(range(most), free_on_each)
+        return len(self._loader.place(free).gpus)
 
     def shares_trie(self, longest: int) -> bool:
-        """Says whether texts of up to `longest` tokens score exactly as one trie.
-
-        An attention window counts rows of the cache, where a chunk's other branches lie
-        between a node and its ancestors. So the window must span the longest text and a
-        whole chunk.
-        """
-        cached_tokens = longest + self._sizes.chunk_tokens
-        for key in _WINDOW_KEYS:
-            window = self.files.text_config.get(key)
-            if isinstance(window, int) and window < cached_tokens:
-                return False
-        return self._takes_a_tree_mask
+        """Says whether texts of up to `longest` tokens score exactly as one trie."""
+        exactness = self._load().exactness
+        if exactness.must_run_alone(longest) or not exactness.fits_the_window(longest):
+            return False
+        return exactness.takes_a_tree_mask
 
     def _check_memory(self) -> None:
-        if self._device == "cpu":
+        if self._loader.is_for_gpus:
+            self._loader.place(free_on_gpus(self._device))
+        elif self._device in ("cpu", "mps"):  # Apple's GPUs use the host's memory
             super()._check_memory()
 
     @property
     def _chat(self) -> TransformersChat:
         return self._load().chat
 
-    @property
-    def _network(self) -> TorchNetwork:
-        return self._load().network
-
     def _load(self) -> _Loaded:
         """Returns the tokeniser and the weights, which it loads if need be."""
-        if self._loaded is not None:
-            return self._loaded
-        transformers.utils.logging.disable_progress_bar()
-        torch.set_num_threads(self._threads)
-        try:
-            module = transformers.AutoModelForCausalLM.from_pretrained(
-                self.files.folder,
-                dtype=self.precision,
-            )
-            # The study's settings alone apply, so the model's defaults are dropped.
-            module.generation_config = transformers.GenerationConfig()
-            chat = TransformersChat(self.files)
-            network = TorchNetwork(
-                module,
-                self._device,
-                paths_per_batch=self._sizes.paths,
-            )
-        except Exception as error:  # transformers and torch raise many types here
-            model_type = self.files.config.get("model_type")
-            reason = shorten(str(error), 200)
-            raise PromptDialError(
-                f"transformers cannot load '{self.files.name}' "
-                f"({model_type} architecture) on {self._device}: {reason} "
-                "Check `device`, or serve the model and give its `url`."
-            ) from error
-        self._loaded = _Loaded(chat=chat, network=network)
+        if self._loaded is None:
+            torch.set_num_threads(self._threads)
+            with self._loader.explaining_failure():
+                chat = TransformersChat(self.files)
+                module = self._loader.load(self._progress)
+                network = TorchNetwork(module)
+                footprint = Footprint.of(module.config, module.dtype)
+                exactness = Exactness(network)
+                if not exactness.takes_a_tree_mask:
+                    self._progress.note(
+                        f"'{self.files.name}' cannot share the starts of its prompts "
+                        "exactly, so each runs whole, which is slower."
+                    )
+            self._loaded = _Loaded(chat, network, exactness, footprint)
         return self._loaded
 
-    @cached_property
-    def _takes_a_tree_mask(self) -> bool:
-        tolerance = _HALF_PRECISION_TOLERANCE
-        if self.precision == "float32":
-            tolerance = _FP32_TOLERANCE
-        return self._network.takes_a_tree_mask(tolerance)
+    def _budget(self) -> Budget:
+        """It is measured for each shard, since other programs come and go."""
+        loaded = self._load()
+        rooms = rooms_on_gpus(loaded.network.module)
+        if not rooms:
+            rooms = (Room(size=_SHARE_OF_FREE_HOST_MEMORY * free_memory()),)
+        sizes = CPU_SIZES if self._device == "cpu" else GPU_SIZES
+        return Budget(loaded.footprint, rooms, sizes)
+
+    def _out_of_memory(self, longest: int) -> RunStopped:
+        return RunStopped(
+            f"{self._device} ran out of memory for '{self.files.name}', even with one "
+            f"text at a time. The longest has {longest:,} tokens. "
+            + remedy_for_memory(self.precision)
+        )
 
     def _score(self, forks: list[Fork]) -> Iterator[tuple[Request, Answer]]:
-        longest = longest_branch(forks)
-        if not self.shares_trie(longest):
-            return score(forks, self._network.plain_logits)
-        masked_logits = partial(
-            self._network.masked_logits,
-            chunk_tokens=self._sizes.chunk_tokens,
-        )
-        return score(forks, masked_logits)
+        answered = set()
+        for budget in self._budget().and_smaller_ones():
+            forks = [fork for fork in forks if id(fork.request) not in answered]
+            with until_out_of_memory():
+                for request, answer in self._score_within(budget, forks):
+                    answered.add(id(request))
+                    yield request, answer
+                return
+        raise self._out_of_memory(longest_branch(forks))
+
+    def _score_within(
+        self,
+        budget: Budget,
+        forks: list[Fork],
+    ) -> Iterator[tuple[Request, Answer]]:
+        _, network, exactness, _ = self._load()
+        in_a_trie, in_batches, alone = [], [], []
+        for fork in forks:
+            length = longest_branch([fork])
+            if self.shares_trie(length):
+                in_a_trie.append(fork)
+            elif exactness.must_run_alone(length):
+                alone.append(fork)
+            else:
+                in_batches.append(fork)
+
+        if in_a_trie:
+            chunk_tokens = self._chunk_tokens(budget, longest_branch(in_a_trie))
+            logits_of = partial(shared.trie_logits, network, chunk_tokens=chunk_tokens)
+            yield from score(in_a_trie, logits_of)
+        budgets = (budget, budget.one_text_at_a_time())
+        for others, their_budget in zip((in_batches, alone), budgets):
+            if others:
+                logits_of = partial(plain.trie_logits, network, budget=their_budget)
+                yield from score(others, logits_of)
 
     def _generate(self, replies: list[Reply], keep: Keep) -> None:
-        shortest_first = sorted(replies, key=lambda reply: len(reply.prompt))
-        batch_size = self._sizes.replies
-        for _, neighbours in groupby(shortest_first, self._batch_key):
-            alike = list(neighbours)
-            for start in range(0, len(alike), batch_size):
-                batch = alike[start : start + batch_size]
-                self._network.generate(batch, self._chat, keep)
+        answered = set()
 
-    def _batch_key(self, reply: Reply) -> tuple[int, ...]:
-        """Returns what the replies of one batch must agree in."""
-        if self._takes_a_tree_mask:
-            return (reply.max_tokens,)
-        # Padding needs a mask that works, so here only prompts of one length can share
-        # a batch.
-        return reply.max_tokens, len(reply.prompt)
+        def note_and_keep(request: Request, answer: Answer) -> None:
+            answered.add(id(request))
+            keep(request, answer)
+
+        for budget in self._budget().and_smaller_ones():
+            # A reply that was begun goes on from its last token.
+            replies = [
+                reply for reply in replies if id(reply.requests[0]) not in answered
+            ]
+            with until_out_of_memory():
+                self._generate_within(budget, replies, note_and_keep)
+                return
+        raise self._out_of_memory(max(reply.length for reply in replies))
+
+    def _generate_within(
+        self, budget: Budget, replies: list[Reply], keep: Keep
+    ) -> None:
+        chat, network, exactness, _ = self._load()
+        in_a_trie, in_batches, alone = [], [], []
+        for reply in replies:
+            if exactness.must_run_alone(reply.length_at_cap):
+                alone.append(reply)
+            # A reply may outgrow the window, which the model applies to a batch itself.
+            elif self.shares_trie(reply.length) and exactness.writes_from_a_trie:
+                in_a_trie.append(reply)
+            else:
+                in_batches.append(reply)
+
+        if in_a_trie:
+            longest = max(reply.length for reply in in_a_trie)
+            for_reading = budget.part(_SHARE_FOR_READING)
+            shared.write_replies(
+                network,
+                in_a_trie,
+                chat,
+                keep,
+                chunk_tokens=self._chunk_tokens(for_reading, longest),
+                budget=budget.part(1 - _SHARE_FOR_READING),
+            )
+        # A model that heeds a tree mask also heeds a mask over padding.
+        may_pad = exactness.takes_a_tree_mask
+        write = partial(plain.write_replies, network, chat=chat, keep=keep)
+        write(in_batches, budget=budget, may_pad=may_pad)
+        write(alone, budget=budget.one_text_at_a_time(), may_pad=False)
+
+    def _chunk_tokens(self, budget: Budget, longest: int) -> int:
+        exactness = self._load().exactness
+        return exactness.chunk_within_the_window(budget.chunk_tokens(longest), longest)

@@ -1,225 +1,120 @@
-"""Forward passes through a transformers model, to score a trie or to write replies."""
+"""A pass through a transformers model, with logits only where they are read."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
 import transformers
 
-from promptdial.core.calls import Keep
-from promptdial.models.local.chat import Chat
-from promptdial.models.local.replies import Reply
-from promptdial.models.local.trie import Chunk, Trie
+PAD_TOKEN = 0  # any token would do, since padding never reaches a result
 
-_PAD_TOKEN = 0  # any token would do, since padding never reaches a result
-# A small trie that branches at two depths, and that runs as two chunks, so that the
-# cache is tried too.
-_PROBE_SEQUENCES = [
-    [5, 6, 7, 8, 9],
-    [5, 6, 10, 11],
-    [5, 12, 13],
-]
-_PROBE_CHUNK_TOKENS = 4
+# From hidden states or logits [texts, tokens, size] to those of them that are read.
+_Selection = Callable[[torch.Tensor], torch.Tensor]
 
 
 class TorchNetwork:
-    """A loaded transformers model, which takes and returns NumPy arrays."""
+    """A loaded transformers model, which takes and returns NumPy arrays.
 
-    def __init__(
-        self,
-        module: transformers.PreTrainedModel,
-        device: str,
-        *,
-        paths_per_batch: int,
-    ) -> None:
-        self._module = module.to(device).eval()
-        self._device = device
-        self._paths_per_batch = paths_per_batch
+    Its layers may lie on several devices. Inputs go to the first, and accelerate's
+    hooks carry them, with masks and positions, to each layer. A layer's cache stays on
+    that layer's device.
+    """
+
+    def __init__(self, module: transformers.PreTrainedModel) -> None:
+        self.module = module.eval()
+        self._input_device = module.get_input_embeddings().weight.device
         # transformers renamed this argument during version 5.
         parameters = inspect.signature(module.forward).parameters
         self._cache_keyword = "cache" if "cache" in parameters else "past_key_values"
 
-    def masked_logits(
+    def run_whole_texts(
         self,
-        trie: Trie,
-        wanted: np.ndarray,
-        chunk_tokens: int,
-    ) -> Iterator[np.ndarray]:
-        """Yields the wanted nodes' logits, by running chunks under the tree mask."""
-        cache = transformers.DynamicCache()
-        for chunk in trie.chunks(chunk_tokens):
-            kept = self._tensor(chunk.kept)
-            for layer in cache.layers:
-                # Both are [1, key-value heads, cached nodes, head size].
-                layer.keys = layer.keys[:, :, kept]
-                layer.values = layer.values[:, :, kept]
-            wanted_rows = chunk.rows_of(wanted)
-            yield self._run_chunk(chunk, cache, wanted_rows)
-
-    def plain_logits(self, trie: Trie, wanted: np.ndarray) -> Iterator[np.ndarray]:
-        """Yields the wanted nodes' logits, by running each leaf's path as a whole text.
-
-        That shares no work between paths, but it suits any architecture.
-        """
-        leaves = trie.leaves()
-        previous_leaf = -1
-        for start in range(0, len(leaves), self._paths_per_batch):
-            batch = leaves[start : start + self._paths_per_batch]
-            batch_logits = self._run_paths(trie, batch)
-            for leaf, path_logits in zip(batch, batch_logits):
-                # The nodes up to the previous leaf came with an earlier path.
-                is_new = (wanted > previous_leaf) & (wanted <= leaf)
-                new_nodes = wanted[is_new]
-                depths = self._tensor(trie.depths[new_nodes])
-                yield _to_numpy(path_logits[depths])
-                previous_leaf = leaf
-
-    def takes_a_tree_mask(self, tolerance: float) -> bool:
-        """Tests whether a small trie gives the same logits with a mask as path by path.
-
-        Recurrent layers and ALiBi ignore the mask or the positions, and no setting of a
-        model says so. `tolerance` is a share of the largest logit.
-        """
-        count = len(_PROBE_SEQUENCES)
-        trie = Trie.pack(
-            _PROBE_SEQUENCES,
-            tail_lengths=[1] * count,
-            stems=[""] * count,
-        )
-        all_nodes = np.arange(len(trie))
-        plain_blocks = self.plain_logits(trie, all_nodes)
-        plain = np.concatenate(list(plain_blocks))
-        try:
-            masked_blocks = self.masked_logits(trie, all_nodes, _PROBE_CHUNK_TOKENS)
-            masked = np.concatenate(list(masked_blocks))
-        except Exception:  # each architecture that cannot take it fails in its own way
-            return False
-        largest_difference = np.abs(masked - plain).max()
-        largest_logit = np.abs(plain).max()
-        return bool(largest_difference <= tolerance * largest_logit)
-
-    def generate(self, replies: list[Reply], chat: Chat, keep: Keep) -> None:
-        """Writes replies that have the same cap to their ends, as one batch.
-
-        The prompts are padded on the left, so that the replies start together.
-        """
-        longest = max(len(reply.prompt) for reply in replies)
-        tokens = _padding(len(replies), longest)
-        attention_mask = np.zeros_like(tokens)
-        for row, reply in enumerate(replies):
-            padding = longest - len(reply.prompt)
-            tokens[row, padding:] = reply.prompt
-            attention_mask[row, padding:] = 1
-        chooser = _TokenChooser(replies, chat, keep)
-        stopper = _StopWhenEnded(chooser)
-        self._module.generate(
-            input_ids=self._tensor(tokens),
-            attention_mask=self._tensor(attention_mask),
-            max_new_tokens=replies[0].max_tokens,
-            do_sample=False,
-            pad_token_id=_PAD_TOKEN,
-            logits_processor=transformers.LogitsProcessorList([chooser]),
-            stopping_criteria=transformers.StoppingCriteriaList([stopper]),
-        )
-
-    def _run_chunk(
-        self,
-        chunk: Chunk,
-        cache: transformers.DynamicCache,
-        wanted_rows: np.ndarray,
+        tokens: np.ndarray,
+        read: tuple[np.ndarray, np.ndarray],
     ) -> np.ndarray:
-        """Runs a chunk as one sequence, and returns [wanted rows, vocabulary]."""
-        dtype = self._module.dtype
-        masked = self._tensor(~chunk.visible)  # [new nodes, kept nodes + new nodes]
-        bias = torch.zeros_like(masked, dtype=dtype)
-        lowest_value = torch.finfo(dtype).min
-        bias.masked_fill_(masked, lowest_value)
-        rows = self._tensor(wanted_rows)
-        output = self._module(
-            input_ids=self._tensor(chunk.tokens[None]),
-            position_ids=self._tensor(chunk.positions[None]),
-            attention_mask=bias[None, None],
+        """Runs tokens [texts, length], and returns the logits [places, vocabulary].
+
+        `read` holds the row and the column of each place.
+        """
+        return self._logits(tokens, read, use_cache=False)
+
+    def run_after_cache(
+        self,
+        cache: transformers.DynamicCache,
+        tokens: np.ndarray,
+        read: tuple[np.ndarray, np.ndarray],
+        *,
+        positions: np.ndarray,
+        mask: torch.Tensor,
+    ) -> np.ndarray:
+        """Like `run_whole_texts`, for tokens that follow the cache and then join it."""
+        return self._logits(
+            tokens,
+            read,
+            position_ids=self.tensor(positions),
+            attention_mask=mask,
             use_cache=True,
-            logits_to_keep=rows,
             **{self._cache_keyword: cache},
         )
-        logits = output.logits[0]
-        if len(logits) != len(rows):  # some architectures ignore `logits_to_keep`
-            logits = logits[rows]
-        return _to_numpy(logits)
 
-    def _run_paths(self, trie: Trie, leaves: np.ndarray) -> torch.Tensor:
-        """Runs the paths to some leaves as one batch, and returns their logits.
+    def tree_mask(self, visible: np.ndarray) -> torch.Tensor:
+        """Turns [new nodes, cached nodes] into the bias that attention adds."""
+        dtype = self.module.dtype
+        masked = self.tensor(~visible)
+        bias = torch.zeros_like(masked, dtype=dtype)
+        bias.masked_fill_(masked, torch.finfo(dtype).min)
+        return bias[None, None]
 
-        Those are [leaves, longest path, vocabulary]. The padding is on the right, where
-        it cannot reach a causal model's outputs, so it needs no mask.
+    def tensor(self, values: np.ndarray) -> torch.Tensor:
+        return torch.as_tensor(values, device=self._input_device)
+
+    @contextmanager
+    def head_on(self, select: _Selection) -> Iterator[None]:
+        """Lets the last layer, which makes the logits, see only the selected states.
+
+        With a vocabulary of 262,144, each token's logits take a megabyte. transformers'
+        `logits_to_keep` takes the same columns from every text, and some architectures
+        ignore it. This suits them all, and the model still caps and scales the logits.
         """
-        paths = [trie.path_to(leaf) for leaf in leaves]
-        longest = max(map(len, paths))
-        tokens = _padding(len(paths), longest)
-        for row, path in enumerate(paths):
-            length = len(path)
-            tokens[row, :length] = trie.tokens[path]
-        output = self._module(
-            input_ids=self._tensor(tokens),
-            use_cache=False,
-        )
-        return output.logits
 
-    def _tensor(self, values: np.ndarray) -> torch.Tensor:
-        return torch.as_tensor(values, device=self._device)
+        def narrow(head: torch.nn.Module, inputs: tuple) -> tuple:
+            hidden_states, *others = inputs
+            return (select(hidden_states), *others)
 
+        head = self.module.get_output_embeddings()
+        if head is None:
+            yield
+            return
+        with head.register_forward_pre_hook(narrow):
+            yield
 
-def _padding(sequences: int, length: int) -> np.ndarray:
-    return np.full((sequences, length), _PAD_TOKEN, np.int64)
-
-
-def _to_numpy(logits: torch.Tensor) -> np.ndarray:
-    return logits.float().cpu().numpy()
-
-
-class _TokenChooser(transformers.LogitsProcessor):
-    """Lets each `Reply` choose its next token, and forces that choice on transformers.
-
-    So both back ends sample in the same way.
-    """
-
-    def __init__(self, replies: list[Reply], chat: Chat, keep: Keep) -> None:
-        self._replies = replies
-        self._chat = chat
-        self._keep = keep
-        self.ended = [False] * len(replies)
-
-    def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-        """Returns scores [replies, vocabulary] that allow only the chosen tokens."""
-        forced = torch.full_like(scores, -torch.inf)
-        for row, logits in enumerate(_to_numpy(scores)):
-            token = self._next_token(row, logits)
-            forced[row, token] = 0
-        return forced
-
-    def _next_token(self, row: int, logits: np.ndarray) -> int:
-        if self.ended[row]:
-            return _PAD_TOKEN
-        reply = self._replies[row]
-        goes_on = reply.advance(logits, self._chat, self._keep)
-        if goes_on:
-            return reply.tokens[-1]
-        self.ended[row] = True
-        return _PAD_TOKEN
-
-
-class _StopWhenEnded(transformers.StoppingCriteria):
-    """Tells transformers which replies have ended, so that it stops after the last."""
-
-    def __init__(self, chooser: _TokenChooser) -> None:
-        self._chooser = chooser
-
-    def __call__(
+    def _logits(
         self,
-        input_ids: torch.Tensor,
-        scores: torch.Tensor,
-        **unused: object,
-    ) -> torch.Tensor:
-        return torch.tensor(self._chooser.ended, device=input_ids.device)
+        tokens: np.ndarray,
+        read: tuple[np.ndarray, np.ndarray],
+        **arguments: object,
+    ) -> np.ndarray:
+        places = np.ravel_multi_index(read, tokens.shape)
+        is_selected = False
+
+        def select(states: torch.Tensor) -> torch.Tensor:
+            nonlocal is_selected
+            is_selected = True
+            index = torch.as_tensor(places, device=states.device)
+            return states.flatten(0, 1).index_select(0, index)[None]
+
+        with self.head_on(select):
+            logits = self.module(input_ids=self.tensor(tokens), **arguments).logits
+        if not is_selected:  # the model used the head's weights without calling it
+            logits = select(logits)
+        return to_numpy(logits[0])
+
+
+def padding(texts: int, length: int) -> np.ndarray:
+    return np.full((texts, length), PAD_TOKEN, np.int64)
+
+
+def to_numpy(logits: torch.Tensor) -> np.ndarray:
+    return logits.cpu().float().numpy()
