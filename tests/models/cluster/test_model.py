@@ -6,22 +6,27 @@ Ray is never imported at the top of this file: it stays on loopback only if
 
 import os
 import signal
+import time
 from typing import NamedTuple
 
 import pytest
 from studies import SMALL_MODEL, cli, routing_study, scores_of, stored
 
-from promptdial.models.cluster.model import Cluster, _share_out, on_this_machine_only
+from promptdial.models.cluster import staffing, worker
+from promptdial.models.cluster.joining import connect, on_this_machine_only
+from promptdial.models.cluster.model import Cluster
+from promptdial.models.cluster.shares import live_nodes, share_out
 from promptdial.models.local.spec import LocalSpec
 
 NODE = {
     "num_cpus": 1,
+    "resources": {"TPU": 0},
     "object_store_memory": 100 * 2**20,
     "node_ip_address": "127.0.0.1",
 }
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def two_nodes():
     with on_this_machine_only():
         from ray.cluster_utils import Cluster as Nodes
@@ -40,7 +45,7 @@ def two_nodes():
 def process_ids(workers):
     import ray
 
-    pending = [worker.__ray_call__.remote(lambda _: os.getpid()) for worker in workers]
+    pending = [actor.__ray_call__.remote(lambda _: os.getpid()) for actor in workers]
     return ray.get(pending)
 
 
@@ -75,7 +80,7 @@ def test_a_killed_worker_changes_no_score(
     small_model,
     monkeypatch,
 ):
-    monkeypatch.setattr("promptdial.models.cluster.model._SHARD_REQUESTS", 6)
+    monkeypatch.setattr("promptdial.models.cluster.schedule._SHARD_REQUESTS", 6)
     kill_a_worker_at_the_first_answer(monkeypatch)
     spread = routing_study(tmp_path / "ray", {"local": SMALL_MODEL}, people=10)
     alone = routing_study(tmp_path / "alone", {"local": SMALL_MODEL}, people=10)
@@ -87,6 +92,47 @@ def test_a_killed_worker_changes_no_score(
     assert "A Ray worker died" in said
     assert scores_of(spread).equals(scores_of(alone))
     assert stored_answers(spread) == stored_answers(alone)
+
+
+def hold_a_core():
+    """Takes one as another job would, but with no process to start."""
+    import ray
+
+    group = ray.util.placement_group([{"CPU": 1}])
+    assert group.wait(timeout_seconds=60)
+
+
+def test_a_busy_cluster_is_never_waited_on_for_ever(
+    tmp_path,
+    two_nodes,
+    small_model,
+    monkeypatch,
+):
+    import ray
+
+    monkeypatch.setattr(staffing, "_SECONDS_BETWEEN_LOOKS", 0.1)
+    monkeypatch.setattr(worker, "SECONDS_TO_START", 0.2)
+    spec = LocalSpec(local=SMALL_MODEL)
+    connect(two_nodes.address)
+    try:
+        hold_a_core()
+        hold_a_core()
+        while any(node.free.cores for node in live_nodes()):
+            time.sleep(0.05)
+
+        # As if the other job had come just after the cluster was looked at.
+        node = live_nodes()[0]
+        share = share_out(node.total, spec)
+        queued = worker.start_workers(node.id, share, spec, tmp_path, "")
+        assert len(queued) == 1
+        assert worker.those_that_come_up(queued) == []
+
+        study = routing_study(tmp_path, {"local": SMALL_MODEL}, people=2)
+        said = cli("run", study, "--ray", two_nodes.address, expect=4).text
+    finally:
+        ray.shutdown()
+    assert "Other jobs hold the Ray cluster" in said
+    assert "127.0.0.1 has 0 of 1 cores free" in said
 
 
 class HeadNode(NamedTuple):
@@ -122,21 +168,3 @@ def test_a_local_cluster_stays_on_loopback_with_no_api_server(
 
     assert head_nodes == [HeadNode(address="127.0.0.1", has_api_server=False)]
     assert len(scores_of(study)) == 2
-
-
-@pytest.mark.parametrize(
-    ("resources", "keys", "workers", "threads_each"),
-    [
-        ({"CPU": 8.0}, {}, 1, 8),
-        ({"CPU": 8.0}, {"threads": 3}, 2, 3),
-        ({"CPU": 8.0, "GPU": 2.0}, {"device": "cuda"}, 2, 1),
-        ({"CPU": 8.0}, {"device": "cuda"}, 0, 1),
-        ({}, {}, 0, 1),
-    ],
-    ids=["all cores", "fewer threads", "each GPU", "no GPU", "no cores"],
-)
-def test_a_node_is_shared_out_between_workers(resources, keys, workers, threads_each):
-    spec = LocalSpec(local=SMALL_MODEL, **keys)
-    share = _share_out(resources, spec)
-    assert share.workers == workers
-    assert share.threads_each == threads_each
