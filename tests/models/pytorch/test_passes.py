@@ -178,6 +178,12 @@ def test_little_memory_makes_long_texts_go_in_smaller_batches(toy, family):
     assert max(run.texts for run in watched.passes) == 1
 
 
+def test_the_entrys_working_memory_bounds_a_pass(toy):
+    watched = Watched(toy("llama"), working_memory="1 MB")
+    watched.ask(LABELS, ["so " * 150])
+    assert 16 < max(run.new_tokens for run in watched.passes) < 192
+
+
 def run_out_of_memory(module, when):
     """Makes the second layer fail, by when the first has changed its cache."""
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from promptdial.core.errors import PromptDialError
 from promptdial.models.local.files import ModelFiles
 from promptdial.models.pytorch import caches, loading
 from promptdial.models.pytorch.budget import GPU_SIZES, Budget, Footprint, Room
+from promptdial.models.pytorch.gpus import free_on_gpu
 from promptdial.models.pytorch.placement import Placement, Placer
 
 GB = 10**9
@@ -143,6 +145,18 @@ def test_a_model_that_cannot_fit_is_refused_before_its_weights_are_read(
     model = open_local(tmp_path, **keys)
     with pytest.raises(PromptDialError, match=message):
         model.check_room()
+
+
+def test_a_taken_gpu_counts_as_full_and_a_broken_one_is_reported(monkeypatch):
+    def fail_with(message):
+        failing = mock.Mock(side_effect=RuntimeError(message))
+        monkeypatch.setattr(torch.cuda, "mem_get_info", failing)
+
+    fail_with("CUDA error: CUDA-capable device(s) is/are busy or unavailable")
+    assert free_on_gpu(0) == 0
+    fail_with("The NVIDIA driver on your system is too old.")
+    with pytest.raises(PromptDialError, match="GPU 0: The NVIDIA driver"):
+        free_on_gpu(0)
 
 
 def test_a_quantised_model_goes_by_the_size_of_its_files(tmp_path):

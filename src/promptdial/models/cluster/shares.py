@@ -36,10 +36,14 @@ class Node(NamedTuple):
 def live_nodes() -> list[Node]:
     import ray
 
-    # Ray marks this as an API for developers. `ray.available_resources` is only a sum.
-    from ray._private.state import available_resources_per_node
-
-    free = available_resources_per_node()
+    alive = [node for node in ray.nodes() if node["Alive"]]
+    if ray.util.client.ray.is_connected():
+        # A ray:// address does not tell what is free. Workers on a busy node are given
+        # up when they do not start.
+        free = {node["NodeID"]: node["Resources"] for node in alive}
+    else:
+        # An API for developers. The public `ray.available_resources` is only a sum.
+        free = ray._private.state.available_resources_per_node()
     return [
         Node(
             id=node["NodeID"],
@@ -47,8 +51,7 @@ def live_nodes() -> list[Node]:
             total=Resources.of(node["Resources"]),
             free=Resources.of(free.get(node["NodeID"], {})),
         )
-        for node in ray.nodes()
-        if node["Alive"]
+        for node in alive
     ]
 
 

@@ -124,7 +124,7 @@ def free_on_a_gpu_of(node_id: str) -> int:
 def _free_on_own_gpu() -> int:
     from promptdial.models.pytorch.gpus import free_on_gpus
 
-    return free_on_gpus("cuda:0")[0]
+    return free_on_gpus("cuda")[0]
 
 
 def _on_node(node_id: str) -> object:

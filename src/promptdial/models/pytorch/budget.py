@@ -135,7 +135,11 @@ class Budget:
         )
 
 
-def rooms_on_gpus(module: transformers.PreTrainedModel) -> tuple[Room, ...]:
+def rooms_on_gpus(
+    module: transformers.PreTrainedModel,
+    *,
+    at_most: int | None,
+) -> tuple[Room, ...]:
     """The room that is left on each GPU that holds a part of the model, if any does."""
     weights_on: Counter[int] = Counter()
     for weights in module.parameters():
@@ -144,6 +148,8 @@ def rooms_on_gpus(module: transformers.PreTrainedModel) -> tuple[Room, ...]:
     rooms = []
     for gpu, count in weights_on.items():
         size = _SHARE_OF_FREE_GPU_MEMORY * free_on_gpu(gpu)
+        if at_most is not None:
+            size = min(size, at_most)
         rooms.append(Room(size=size, share_of_layers=count / weights_on.total()))
     return tuple(rooms)
 
@@ -170,3 +176,5 @@ def release_memory() -> None:
     gc.collect()  # accelerate's hooks, and tracebacks, hold tensors in cycles
     if torch.cuda.is_available():
         torch.cuda.empty_cache()
+    if torch.backends.mps.is_available():
+        torch.mps.empty_cache()

@@ -2,15 +2,23 @@
 
 import torch
 
-from promptdial.core.errors import PromptDialError, counted
+from promptdial.core.errors import PromptDialError, counted, shorten
+
+# What CUDA says if another process fills a GPU, or has it exclusively.
+_SIGNS_OF_ANOTHER_USER = ("out of memory", "busy or unavailable")
 
 
 def free_on_gpu(gpu: int) -> int:
     """Returns the bytes that this process can still take."""
     try:
         free, _ = torch.cuda.mem_get_info(gpu)
-    except RuntimeError:  # another process fills it, or has it exclusively
-        return 0
+    except RuntimeError as error:
+        if any(sign in str(error) for sign in _SIGNS_OF_ANOTHER_USER):
+            return 0
+        raise PromptDialError(
+            f"torch cannot use GPU {gpu}: {shorten(str(error), 200)} "
+            "Check the driver with `nvidia-smi`, or set `device: cpu`."
+        ) from error
     held_for_reuse = torch.cuda.memory_reserved(gpu) - torch.cuda.memory_allocated(gpu)
     return int(free + held_for_reuse)
 

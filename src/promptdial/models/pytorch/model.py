@@ -56,6 +56,7 @@ class TorchModel(LocalModel):
         self._device = spec.device or best_device()
         self.backend = f"transformers on {self._device}"
         self._threads = spec.threads or usable_cores()
+        self._working_memory = spec.working_memory
         self._progress = progress
         self._loader = Loader(files, spec.dtype, self._device)
         self._loaded: _Loaded | None = None
@@ -112,9 +113,10 @@ class TorchModel(LocalModel):
     def _budget(self) -> Budget:
         """It is measured for each shard, since other programs come and go."""
         loaded = self._load()
-        rooms = rooms_on_gpus(loaded.network.module)
+        rooms = rooms_on_gpus(loaded.network.module, at_most=self._working_memory)
         if not rooms:
-            rooms = (Room(size=_SHARE_OF_FREE_HOST_MEMORY * free_memory()),)
+            size = self._working_memory or _SHARE_OF_FREE_HOST_MEMORY * free_memory()
+            rooms = (Room(size),)
         sizes = CPU_SIZES if self._device == "cpu" else GPU_SIZES
         return Budget(loaded.footprint, rooms, sizes)
 
