@@ -35,7 +35,7 @@ def _values_to_show(study: Study, task: Task, may_be_scored: bool) -> dict[str, 
 
     study.progress.note(
         f"Every item of '{task.name}' is scored, so none can be shown. "
-        "Give the task a `preview`."
+        "Give the task a `preview`: a made-up value for each placeholder."
     )
     return {name: _stand_in(name) for name in task.placeholders}
 

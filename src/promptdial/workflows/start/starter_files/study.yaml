@@ -8,6 +8,7 @@ tasks:                        # or `tasks: paper`, for all 25 that are built in
   #   ask: Get the assistant to route the ticket [TEXT] to billing, shipping or returns.
   #   data: tickets.csv       # the column `text` fills [TEXT], and `answer` is right
   #   labels: [billing, shipping, returns]
+  #   preview: {TEXT: My parcel is late.}   # a sample for the survey to show
   #   prefill: The queue is   # how a local model's reply starts
 
 # 2. The assistants to test. Replace `small`, a 720 MB model that runs on this machine.
@@ -31,6 +32,7 @@ models:
 # prompts: prompts.csv        # the columns `person`, `task` and `prompt`
 # Otherwise use `promptdial import` on a form's export, or `promptdial collect` to serve a survey.
 # survey:
+#   contact: the address of your team
 #   questions: {language: [L1, L2]}   # what it asks people about themselves
 # With nobody to recruit, `promptdial stress` compares wordings instead. It needs one of these.
 # stress: {suites: [aave, typing, dictation, dialects, languages]}
