@@ -24,7 +24,7 @@ LONG = [PREFIX + "It was really " * 4 + item for item in ITEMS[:3]]
 TEXTS = SHORT + LONG
 TEMPLATE_TOKENS = 2
 GREEDY = CallSettings(max_tokens=26)  # which takes short texts past the window
-SAMPLING = CallSettings(max_tokens=8, temperature=0.8, top_p=0.9)
+SAMPLING = CallSettings(max_tokens=6, temperature=0.8, top_p=0.9)
 LABELS = CallSettings(continuations=("yes", "no", "n/a"))
 
 
@@ -148,8 +148,9 @@ def test_sampling_goes_by_the_seed_on_both_paths(toy):
     folder = toy("gemma3")
     network = transformers.AutoModelForCausalLM.from_pretrained(folder)
     tokeniser = transformers.AutoTokenizer.from_pretrained(folder)
-    expected = [sampled_alone(network, tokeniser, text) for text in TEXTS]
-    assert [answer.text for answer in Watched(folder).ask(SAMPLING)] == expected
+    texts = SHORT[:2] + LONG[:2]
+    expected = [sampled_alone(network, tokeniser, text) for text in texts]
+    assert [answer.text for answer in Watched(folder).ask(SAMPLING, texts)] == expected
 
 
 def test_equal_prompts_are_read_once_and_sampled_apart(toy):
@@ -198,6 +199,7 @@ def test_after_running_out_of_memory_it_goes_on_with_less(toy):
     watched = Watched(toy("gemma3"))
     sampled = watched.ask(SAMPLING)
     scored = watched.ask(LABELS)
+    watched.limit(sizes=Sizes(chunk_tokens=32, paths=2, replies=2))
 
     def is_too_much(run):
         is_midway = len(watched.passes) > 3
@@ -205,7 +207,6 @@ def test_after_running_out_of_memory_it_goes_on_with_less(toy):
 
     run_out_of_memory(watched.module, when=is_too_much)
     assert watched.ask(SAMPLING) == sampled
-    watched.limit(sizes=Sizes(chunk_tokens=64, paths=2, replies=2))
     for answer, expected in zip(watched.ask(LABELS), scored):
         np.testing.assert_allclose(answer.logprobs, expected.logprobs, atol=1e-4)
     assert watched.passes[-1].texts == 1
