@@ -111,6 +111,7 @@ def test_the_steps_end_in_a_confirmed_fix_and_a_pass(tmp_path, serve, monkeypatc
     assert len(viewed) == 1
     assert "The answers are at" in view
     assert "A fix is confirmed" in fix
+    assert fix.count("Asking afresh") == 1
     assert "Check passed" in check
 
 

@@ -21,6 +21,8 @@ from promptdial.running.sending import send_blocks
 from promptdial.running.spending import Spend
 from promptdial.scoring.metrics import needs_judge
 
+_AFRESH = "Asking afresh: stored answers would not be a fair match for new ones."
+
 
 class SideBySide:
     """Sends and scores blocks so that a change in a model cannot pass for an effect.
@@ -43,6 +45,7 @@ class SideBySide:
         self._epochs = epochs
         self._matcher = matcher
         self._is_agreed = False
+        self._has_said_afresh = False
         self._sent: list[Block] = []
 
     def measure(
@@ -164,9 +167,9 @@ class SideBySide:
         if epoch is not None:
             if self._can_keep(stage, blocks, epoch):
                 return epoch
-            self._dispatcher.progress.note(
-                "Asking afresh: stored answers would not be a fair match for new ones."
-            )
+            if not self._has_said_afresh:  # once serves for all the stages
+                self._dispatcher.progress.note(_AFRESH)
+                self._has_said_afresh = True
         return self._dispatcher.store.epochs.new()
 
     def _can_keep(self, stage: str, blocks: Sequence[Block], epoch: int) -> bool:
