@@ -20,7 +20,7 @@ from promptdial.report.sentences import verdict_details
 from promptdial.report.verdict_box import tally, verdict_box
 
 OF_SCORES = RunRecord(title="scores.csv")
-JARGON = re.compile(r"\b(composite|adjusted|guard|lead|interval|held-out|margin)\b|_")
+JARGON = re.compile(r"\b(composite|adjusted|guard|lead|interval|held-out)\b|_")
 # So many characters of the box fit a phone of 360 by 640, as measured in Chromium.
 ROOM_ON_A_PHONE = 560
 

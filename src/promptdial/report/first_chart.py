@@ -180,7 +180,8 @@ def _row(findings: Findings, shown: _Shown, with_scope: bool) -> Row:
 
 def _how_to_read(margin: float) -> str:
     return (
-        f"{_DOT_AND_LINE} Grey is your margin of {margin:g} points. "
+        f"{_DOT_AND_LINE} Grey is your margin of {margin:g} points, "
+        "the largest gap that you accept. "
         "A filled dot is a gap beyond chance; "
         "a hollow one could be chance, given how many pairs were compared."
     )
