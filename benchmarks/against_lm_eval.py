@@ -44,6 +44,7 @@ class Grid(NamedTuple):
     dataset: str
     people: int
     items: int
+    batch_sizes: tuple[int, ...]  # for lm-eval to try
 
 
 GRIDS = {
@@ -52,30 +53,32 @@ GRIDS = {
         dataset="sentiment_2class",
         people=8,
         items=60,
+        batch_sizes=(8, 16),
     ),
     "ag_news": Grid(
         task="topic_classification",
         dataset="ag_news",
         people=8,
         items=25,
+        batch_sizes=(8, 16),
     ),
     "flores": Grid(
         task="machine_translation",
         dataset="flores_eng_Latn-spa_Latn",
         people=8,
         items=24,
+        batch_sizes=(32, 64),
     ),
     "dialogsum": Grid(
         task="dialogue_summarization",
         dataset="dialogsum",
         people=8,
         items=8,
+        batch_sizes=(16, 32),
     ),
 }
 REPLY_TOKENS = 64
 SEED = 0
-SCORING_BATCH_SIZES = [8, 16, 32]
-GENERATION_BATCH_SIZES = [16, 32, 64]
 SCORING_SLOTS = 2  # requests that llama-server works on at once
 GENERATION_SLOTS = 32
 MATRIX_SIZE = 2048
@@ -262,14 +265,12 @@ def agreement_of_logprobs(answers, peer_outputs):
 def compare(model, peer, requests, batch_sizes):
     """Returns the figures for one grid."""
     is_scoring = bool(requests[0].settings.continuations)
-    if not batch_sizes:
-        batch_sizes = SCORING_BATCH_SIZES if is_scoring else GENERATION_BATCH_SIZES
-    limit = 0.0
+    limits = []
     engine_runs = []
     peer_runs = []
     # The two take turns and each keeps its best, since a shared machine's speed drifts.
     for batch_size in batch_sizes:
-        limit = max(limit, matrix_product_limit())
+        limits.append(matrix_product_limit())
         engine_runs.append(run_engine(model, requests))
         peer_runs.append(run_peer(peer, requests, batch_size))
     best_engine = min(engine_runs, key=attrgetter("seconds"))
@@ -281,8 +282,9 @@ def compare(model, peer, requests, batch_sizes):
         "ratio": round(best_peer.seconds / best_engine.seconds, 2),
         "lm_eval_s": {run.batch_size: round(run.seconds, 1) for run in peer_runs},
         "lm_eval_cpu_s": round(best_peer.cpu_seconds, 1),
-        "limit_gflops": round(limit / 1e9),
-        "share_of_limit": round(engine_rate / limit, 2),
+        "limit_gflops": [round(limit / 1e9) for limit in limits],
+        "engine_gflops": round(engine_rate / 1e9),
+        "share_of_limit": round(engine_rate / max(limits), 2),
     }
     if is_scoring:
         figures |= agreement_of_logprobs(best_engine.answers, best_peer.outputs)
@@ -340,7 +342,8 @@ def main():
         if options.items:
             grid = grid._replace(items=options.items)
         requests = requests_for(grid, options.data, configured_model)
-        figures = compare(model, peer, requests, options.batch_sizes)
+        batch_sizes = options.batch_sizes or grid.batch_sizes
+        figures = compare(model, peer, requests, batch_sizes)
         print(name, json.dumps(figures), flush=True)
 
 

@@ -48,6 +48,9 @@ def serving(model_folder, slots):
         f"--threads {usable_cores()}",
         f"--parallel {slots}",
         f"--ctx-size {slots * TOKENS_A_SLOT}",
+        # On a CPU it is faster without these two.
+        "--flash-attn off",
+        "--cache-ram 0",
     ]
     os.environ["LLAMA_KEY"] = real_servers.LLAMA_KEY
     with tempfile.TemporaryDirectory() as name:
