@@ -122,6 +122,7 @@ local model.dtype takes float16: present
 local model.threads: by default null
 local model.template_options: by default {}
 local model.template_date: by default null
+local model.working_memory: by default null
 url model.system: by default null
 url model.fix: by default null
 url model.scoring: by default null
