@@ -1,7 +1,9 @@
 """However replies are spread over cores and memory, each is what it would be alone."""
 
+import gc
 import random
 import threading
+import weakref
 from collections import Counter
 
 import pytest
@@ -94,6 +96,19 @@ def test_lanes_write_what_transformers_does(tiny, small_model, seen):
     for request in requests:
         cap = request.settings.max_tokens
         assert texts[request.text] == reference.greedy_text(request.text, cap)
+
+
+def test_closing_frees_the_weights_that_lanes_used(tiny, seen):
+    model = open_local(tiny("qwen3"), threads=2, working_memory="1 GB")
+    network = weakref.ref(model._resources().network_for_lanes())
+    gc.disable()  # the next model must not have to wait for a collection
+    try:
+        texts_from(model, requests_with_many_caps(temperature=0)[::3])
+        model.close()
+        assert network() is None
+    finally:
+        gc.enable()
+    assert seen["steps, lane"] > 0
 
 
 def test_lanes_stop_when_an_answer_cannot_be_kept(tiny, seen):

@@ -140,8 +140,14 @@ class _Lane:
 
     def __init__(self, network: Network, chat: Chat, room: Room) -> None:
         self._network = network
-        self._finished: _Finished = []
-        self.batch = DecodingBatch(network, chat, self._hold, room)
+        finished: _Finished = []
+
+        # A method here would make a cycle, which keeps the weights after `close`.
+        def hold(request: Request, answer: Answer) -> None:
+            finished.append((request, answer))
+
+        self._finished = finished
+        self.batch = DecodingBatch(network, chat, hold, room)
 
     def run(self, work: _SharedWork) -> Iterator[_Finished]:
         """Yields after each pass through the network, with the answers that it gave."""
@@ -153,10 +159,7 @@ class _Lane:
             yield self._take_finished()
         work.idle.append(self)
 
-    def _hold(self, request: Request, answer: Answer) -> None:
-        self._finished.append((request, answer))
-
     def _take_finished(self) -> _Finished:
-        finished = self._finished
-        self._finished = []
+        finished = self._finished.copy()
+        self._finished.clear()
         return finished
