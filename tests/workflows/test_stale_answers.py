@@ -293,7 +293,7 @@ def test_a_remedy_listed_after_a_redeploy_gets_a_new_before_arm(tmp_path, serve)
     study = fix_study(tmp_path, server, remedies={"thanks": {"append": "Thanks."}})
     cli("fix", study)
     server.reply = accurate(0.95)
-    assert "asked afresh" in cli("fix", edit(study, remedies=NICE)).text
+    assert "Asking afresh" in cli("fix", edit(study, remedies=NICE)).text
     assert gain_of(results_of(study, "fix.json")["tried"]["nice"]) == 0
 
 
