@@ -1,5 +1,6 @@
 """How much more memory this process can take."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -11,17 +12,18 @@ class _Controller(NamedTuple):
     name: str  # in /proc/self/cgroup, and of its folder
     limit_file: str
     usage_file: str
-    # The line of memory.stat that counts cached files which can simply be dropped.
-    reclaimable: str
+    # The lines of memory.stat that count cached files, which can simply be dropped. A
+    # file is "active" once it has been read twice, as a model's weights soon are.
+    reclaimable: tuple[str, ...]
 
 
 _CONTROLLERS = (
-    _Controller("", "memory.max", "memory.current", "inactive_file"),
+    _Controller("", "memory.max", "memory.current", ("inactive_file", "active_file")),
     _Controller(
         "memory",
         "memory.limit_in_bytes",
         "memory.usage_in_bytes",
-        "total_inactive_file",
+        ("total_inactive_file", "total_active_file"),
     ),
 )
 
@@ -37,6 +39,18 @@ def free_memory(root: Path = Path("/")) -> int:
     return min([free_on_the_host, *_room_under_limits(root)])
 
 
+def memory_within_reach(root: Path = Path("/")) -> int:
+    """Returns what would be free if other programs were moved out to swap."""
+    import psutil
+
+    memory = psutil.virtual_memory()
+    if sys.platform == "darwin":  # it compresses memory, and adds swap as it needs
+        on_the_host = memory.total
+    else:
+        on_the_host = memory.available + psutil.swap_memory().free
+    return min([on_the_host, *_room_under_limits(root)])
+
+
 def _room_under_limits(root: Path) -> Iterator[int]:
     for controller in _CONTROLLERS:
         for group in _own_groups(root, controller):
@@ -47,7 +61,8 @@ def _room_under_limits(root: Path) -> Iterator[int]:
             except (OSError, ValueError):
                 continue  # there is no such group here, or its limit is "max"
             counts = dict(line.split() for line in statistics)
-            held = usage - int(counts.get(controller.reclaimable, 0))
+            cached = sum(int(counts.get(line, 0)) for line in controller.reclaimable)
+            held = usage - cached
             yield max(0, limit - held)
 
 

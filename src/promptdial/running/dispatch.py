@@ -7,6 +7,7 @@ from typing import NamedTuple
 from promptdial.core.calls import Answer, Request, Status
 from promptdial.core.errors import PromptDialError, RunStopped, counted
 from promptdial.core.progress import Progress
+from promptdial.models.base import Model
 from promptdial.running.configured_model import ConfiguredModel
 from promptdial.running.consent import Consent
 from promptdial.running.direct_calls import DirectCalls
@@ -43,18 +44,6 @@ def _billed(due_jobs: list[_DueJob]) -> Spend:
     return billed
 
 
-def _check_room(due_jobs: list[_DueJob]) -> None:
-    """Refuses a model that is too large for this machine, before any other is paid."""
-    models = [due.job.model.model for due in due_jobs]
-    for model in models:
-        try:
-            model.check_room()
-        except PromptDialError:
-            for other in models:  # which may still hold memory from earlier jobs
-                other.close()
-            model.check_room()
-
-
 def stored_answer(answers: Answers, request: Request) -> Answer:
     """The answer to a request that has been sent."""
     answer = answers.get(request.key)
@@ -88,6 +77,7 @@ class Dispatcher:
         self._wait = wait
         self._consent = Consent(progress)
         self._calls = DirectCalls(store, progress, self.spent, self._budget)
+        self._models_seen: set[Model] = set()
 
     @property
     def is_out_of_budget(self) -> bool:
@@ -145,7 +135,7 @@ class Dispatcher:
             calls = sum(due.estimate.calls for due in due_jobs)
             answers = counted(calls, "answer")
             raise RunStopped(f"{answers} still missing. Run `promptdial run` first.")
-        _check_room(due_jobs)
+        self._check_room(due_jobs)
         self._consent.ask_once(_billed(due_jobs), later)
 
         reasons_for_stopping: list[str] = []
@@ -175,7 +165,7 @@ class Dispatcher:
         due_jobs = self._due(jobs)
         if not due_jobs:
             return
-        _check_room(due_jobs)
+        self._check_room(due_jobs)
         self._consent.ask_once(_billed(due_jobs), later)
         for due in due_jobs:
             due.job.model.model.get_ready()
@@ -223,6 +213,18 @@ class Dispatcher:
             if estimate.calls:
                 due_jobs.append(_DueJob(job, estimate))
         return due_jobs
+
+    def _check_room(self, due_jobs: list[_DueJob]) -> None:
+        """Refuses a model too large for this machine, before any other is paid."""
+        models = [due.job.model.model for due in due_jobs]
+        self._models_seen.update(models)
+        for model in models:
+            try:
+                model.check_room()
+            except PromptDialError:
+                for other in self._models_seen:  # such as the one that is to be judged
+                    other.close()
+                model.check_room()
 
     def _send_job(self, job: Job, calls: int) -> None:
         model = job.model

@@ -121,9 +121,12 @@ def test_lanes_stop_when_an_answer_cannot_be_kept(tiny, seen):
     assert 0 < seen["steps, lane"] < 20  # the longest reply takes nearly 30
 
 
-@pytest.mark.parametrize("prompts", [[[50]], [[50], [60, 70, 80]], [[50, 51]]])
+@pytest.mark.parametrize(
+    "prompts", [[[50]], [[50], [60, 70, 80]], [[50, 51]], [[50], [60]]]
+)
 def test_a_prompt_may_be_a_single_token(tiny, small_model, prompts):
     model = open_local(tiny("qwen3"), threads=1)
+    model._resources().cache_tokens = 0  # so one reply ends before the next joins
     request = request_for("", CallSettings())
     replies = [Reply([request], prompt, max_tokens=5) for prompt in prompts]
     generation.generate(model._resources(), replies, model._chat, lambda *_: None)

@@ -13,6 +13,7 @@ from promptdial.core.calls import CallSettings
 from promptdial.core.errors import PromptDialError
 from promptdial.core.progress import Progress
 from promptdial.models.base import Surroundings
+from promptdial.models.engine.model import Engine
 from promptdial.models.local.spec import LocalSpec
 
 SHARDS = ["model-1.safetensors", "model-2.safetensors"]
@@ -41,7 +42,7 @@ def free(monkeypatch):
     def set_free(memory, disk):
         room = "promptdial.models.local.room"
         usage = SimpleNamespace(free=disk * GB)
-        monkeypatch.setattr(f"{room}.free_memory", lambda: memory * GB)
+        monkeypatch.setattr(f"{room}.memory_within_reach", lambda: memory * GB)
         monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
 
     return set_free
@@ -84,7 +85,7 @@ def test_a_model_too_large_is_planned_but_never_fetched(tmp_path, hub, free, ser
     server = serve()
     models = {"paid": at(server), "m": {"local": NAME}}
     study = routing_study(tmp_path / "study", None, people=2, items=3, models=models)
-    refusal = "needs about 280.0 GB of memory in float32, and 16.0 GB is free"
+    refusal = "needs about 280.0 GB of memory in float32, and 16.0 GB is available"
 
     plan = " ".join(cli("plan", study).text.split())
     assert "downloads 140.0 GB" in plan
@@ -105,6 +106,22 @@ def test_no_reply_is_paid_for_if_its_judge_will_not_fit(tmp_path, hub, free, ser
     study = routing_study(tmp_path / "study", at(server), people=2, items=3, **keys)
     assert "280.0 GB" in cli("run", study, "--yes", expect=2).text
     assert server.bodies == []
+
+
+def test_a_model_makes_room_for_its_judge(tmp_path, monkeypatch):
+    loaded = set()
+    monkeypatch.setattr(Engine, "close", lambda model: loaded.discard(model))
+    monkeypatch.setattr(Engine, "get_ready", lambda model: loaded.add(model))
+    monkeypatch.setattr(
+        "promptdial.models.local.room.memory_within_reach",
+        lambda: 0 if loaded else GB,
+    )
+    write_toy(tmp_path / "toy")
+    write_toy(tmp_path / "judge", says="assistant hmm <end>")
+    task = {key: ROUTING[key] for key in ("name", "ask", "data")} | {"metric": "judge"}
+    keys = {"tasks": [task], "judge": {"local": "judge"}}
+    study = routing_study(tmp_path, {"local": "toy"}, people=2, items=3, **keys)
+    assert "judge" in cli("run", study).text
 
 
 def test_the_disk_must_hold_the_download_and_the_conversion_together(hub, free):

@@ -32,10 +32,11 @@ def prefill(network: Network, replies: list[Reply]) -> Iterator[list[Prefilled]]
     """Yields, after each pass through the network, the replies that it made ready."""
     shape = network.architecture.cache_shape(sequences=1, rows=0)
     empty_cache = np.empty(shape, np.float32)[:, 0]
+    # Both lists are made now, since a reply may grow as soon as it has been yielded.
     single_tokens = [reply for reply in replies if reply.length == 1]
-    yield [Prefilled(reply, empty_cache, slice(0)) for reply in single_tokens]
-
     longer = [reply for reply in replies if reply.length > 1]
+
+    yield [Prefilled(reply, empty_cache, slice(0)) for reply in single_tokens]
     if longer:
         yield from _run_as_a_trie(network, longer)
 

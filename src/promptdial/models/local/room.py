@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from promptdial.core.errors import PromptDialError, joined
-from promptdial.core.memory import free_memory
+from promptdial.core.memory import memory_within_reach
 from promptdial.models.local.files import ModelFiles, size_text
 
 
@@ -41,10 +41,10 @@ def check_disk(name: str, needs: Iterable[DiskNeed]) -> None:
 
 
 def check_memory(files: ModelFiles, precision: str) -> None:
-    """Raises if the weights alone would not fit in the memory that is free."""
+    """Raises if the weights alone would not fit in memory, even with swap."""
     needed = files.loaded_bytes(precision)
-    free = free_memory()
-    if needed <= free:
+    available = memory_within_reach()
+    if needed <= available:
         return
     remedies = []
     halved = files.loaded_bytes("bfloat16")
@@ -57,5 +57,5 @@ def check_memory(files: ModelFiles, precision: str) -> None:
     ]
     raise PromptDialError(
         f"'{files.name}' needs about {size_text(needed)} of memory in {precision}, and "
-        f"{size_text(free)} is free. You can {joined(remedies, 'or')}."
+        f"{size_text(available)} is available. You can {joined(remedies, 'or')}."
     )
