@@ -138,3 +138,9 @@ def test_a_study_records_its_date_and_options_and_asks_again_if_they_change(tmp_
     cli("run", study)
     assert results_of(study)["models"]["m"]["template_date"] == "2025-06-30"
     assert answers_stored(study) == 2 * 6
+
+
+def test_a_template_that_drops_plain_text_is_refused(tmp_path):
+    only_parts = "{% for part in messages[0].content %}{{ part.text }}{% endfor %}"
+    with pytest.raises(PromptDialError, match="leaves out the user's text"):
+        open_toy(write_toy(tmp_path, only_parts + "assistant"))

@@ -48,6 +48,7 @@ class ChatTemplate:
         self._options = dict(files.template_options)
         self._marks = marks_in(self._renderer.source)
         self._check_options()
+        self._check_that_it_passes_the_text_on()
 
     def render(self, request: Request) -> str:
         """For likelihoods, the text ends where the answer starts: after any thought."""
@@ -133,6 +134,22 @@ class ChatTemplate:
             raise PromptDialError(
                 f"The chat template of '{name}' does not ask for today's date, so "
                 "`template_date` would do nothing. Remove it."
+            )
+
+    def _check_that_it_passes_the_text_on(self) -> None:
+        """If it does not, everyone gets the same answers, which would pass for fair."""
+        try:
+            texts = {
+                self._renderer.render(messages, self._date, self._options)
+                for messages in (_TRIALS[0], conversation(None, (), "Goodbye"))
+            }
+        except PromptDialError:  # a real request will show whether it fails too
+            return
+        if len(texts) == 1:
+            raise PromptDialError(
+                f"The chat template of '{self._files.name}' leaves out the user's "
+                "text, as some made for images do. Use a model for text, or serve "
+                "this one and give its `url`."
             )
 
     @cached_property
