@@ -17,7 +17,6 @@ from llama_server_peer import answers_of, by_first_tokens
 from promptdial.core.progress import Progress
 from promptdial.models.base import Surroundings
 from promptdial.models.endpoint.spec import ServerSpec
-from promptdial.models.local.files import locate
 from promptdial.models.local.spec import LocalSpec
 from promptdial.running.configured_model import ConfiguredModel
 
@@ -67,7 +66,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         gguf = folder / "small.gguf"
-        write_gguf(locate(SMALL_MODEL, data, None, Progress()).folder, gguf)
+        write_gguf(engine.files.folder, gguf)
         for program, running in SERVERS.items():
             with running(program, gguf, folder) as url:
                 entry = real_servers.RealServer(url, "LLAMA_KEY").entry(concurrency=1)

@@ -13,7 +13,7 @@ from scripted import Scripted
 from studies import ROOT, SMALL_MODEL, right
 
 from promptdial.core.progress import Progress
-from promptdial.models.local.files import locate
+from promptdial.models.local.files import look_up
 
 # Hypothesis tries the same examples in every run, and does not mind a slow machine.
 settings.register_profile(
@@ -72,7 +72,8 @@ def data():
 @pytest.fixture(scope="session")
 def small_model():
     """The folder of the small model's files, which are downloaded if need be."""
-    files = locate(SMALL_MODEL, ROOT, None, Progress())
+    files = look_up(SMALL_MODEL, ROOT, None, Progress())
+    files.fetch_weights()
     return files.folder
 
 

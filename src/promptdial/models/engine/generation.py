@@ -46,8 +46,9 @@ def generate(
 
     Keys and values stay within the working memory, unless a single reply needs more.
     """
-    if _lanes_pay(resources, replies):
-        replies = _first_round_in_lanes(resources, replies, chat, keep)
+    lane_room = Room.for_replies(replies, _lane_tokens(resources), _USUAL_REPLY_TOKENS)
+    if _lanes_pay(resources, replies, lane_room):
+        replies = _first_round_in_lanes(resources, replies, chat, keep, lane_room)
     else:
         replies = _round(resources, replies, chat, keep, _USUAL_REPLY_TOKENS)
     while replies:
@@ -76,12 +77,11 @@ def _lane_tokens(resources: Resources) -> int:
     return share - resources.lane_scratch_tokens
 
 
-def _lanes_pay(resources: Resources, replies: list[Reply]) -> bool:
+def _lanes_pay(resources: Resources, replies: list[Reply], room: Room) -> bool:
     if not resources.holds_both_networks:
         return False
     if len(replies) < _FEWEST_REPLIES_A_LANE * resources.cores:
         return False
-    room = Room.for_replies(replies, _lane_tokens(resources), _USUAL_REPLY_TOKENS)
     usual_length = mean(reply.length for reply in replies) + _USUAL_REPLY_TOKENS
     return room.tokens > 2 * _THIN_BATCH * usual_length
 
@@ -91,11 +91,11 @@ def _first_round_in_lanes(
     replies: list[Reply],
     chat: Chat,
     keep: Keep,
+    room: Room,
 ) -> list[Reply]:
     """Returns the replies that were set aside."""
     work = _SharedWork(replies, resources.cores)
     network = resources.network_for_lanes()
-    room = Room.for_replies(replies, _lane_tokens(resources), _USUAL_REPLY_TOKENS)
     lanes = [_Lane(network, chat, room) for _ in range(resources.cores)]
     jobs = [lane.run(work) for lane in lanes]
     for finished in run_in_lanes(jobs, resources.cores):

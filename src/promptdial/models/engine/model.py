@@ -56,7 +56,7 @@ class Engine(LocalModel):
 
     @cached_property
     def _chat(self) -> TemplateChat:
-        return TemplateChat(self.files)
+        return TemplateChat(self.files, self._template)
 
     def _resources(self) -> Resources:
         """Measures the free memory at the first request, and again after `close`."""

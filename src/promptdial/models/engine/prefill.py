@@ -1,6 +1,5 @@
 """Running the prompts of replies as one trie, so that what they share runs once."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -43,18 +42,15 @@ def prefill(network: Network, replies: list[Reply]) -> Iterator[list[Prefilled]]
 
 def _run_as_a_trie(network: Network, replies: list[Reply]) -> Iterator[list[Prefilled]]:
     trie = _pack(replies)
-    replies_ending_at = defaultdict(list)
-    for reply, tail in zip(replies, trie.tails):
-        last_node = tail[0]
-        replies_ending_at[last_node].append(reply)
+    replies_ending_at = trie.sequences_by_last_node()
     last_nodes = np.array(sorted(replies_ending_at))
 
     for chunk, _, cached in network.walk(trie, wanted=_NO_NODES):
         ready = []
         for row in chunk.rows_of(last_nodes):
             on_its_path = chunk.visible[row]
-            for reply in replies_ending_at[chunk.start + row]:
-                ready.append(Prefilled(reply, cached, on_its_path))
+            for index in replies_ending_at[chunk.start + row]:
+                ready.append(Prefilled(replies[index], cached, on_its_path))
         yield ready
 
 

@@ -6,15 +6,15 @@ from promptdial.core.machine import return_freed_memory, usable_cores
 from promptdial.core.memory import free_memory
 from promptdial.models.engine.architecture import Architecture
 from promptdial.models.engine.network import Network
+from promptdial.models.local.room import SHARE_OF_FREE_MEMORY
 
-_SHARE_OF_FREE_MEMORY = 0.25
 _SHARE_BESIDE_THE_WEIGHTS = 0.5
 _LANE_SCRATCH_BYTES = 30_000_000  # what a lane needs besides its key-value cache
 
 
 def default_working_memory(free_bytes: int, weights_bytes: int) -> int:
     """Returns a quarter of what is free, or less if the weights leave little."""
-    share = _SHARE_OF_FREE_MEMORY * free_bytes
+    share = SHARE_OF_FREE_MEMORY * free_bytes
     beside_the_weights = _SHARE_BESIDE_THE_WEIGHTS * (free_bytes - weights_bytes)
     return max(0, int(min(share, beside_the_weights)))
 

@@ -1,11 +1,9 @@
 """Reading the weights in safetensors files as fp32, a block at a time.
 
-A file holds the size of its header, then a JSON header with each tensor's type, shape
-and offsets, then their bytes. It is read here because most models are stored in
-bfloat16, which NumPy lacks, and because blocks keep memory low.
+They are read here because most models are stored in bfloat16, which NumPy lacks, and
+because blocks keep memory low.
 """
 
-import json
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from promptdial.core.errors import PromptDialError
+from promptdial.models.local.weight_headers import read_header
 
 _NUMPY_TYPES = {
     "F64": "<f8",
@@ -21,8 +20,6 @@ _NUMPY_TYPES = {
     "F16": "<f2",
     "BF16": "<u2",  # read as bare bits
 }
-_SIZE_FIELD_BYTES = 8
-_LARGEST_HEADER_BYTES = 2**27  # a damaged size field must not make us read gigabytes
 _VALUES_PER_BLOCK = 2**22
 
 
@@ -41,7 +38,7 @@ class Tensors:
         self._stored: dict[str, _StoredTensor] = {}
         for path in paths:
             try:
-                self._stored |= _read_header(path)
+                self._stored |= _tensors_in(path)
             except (ValueError, KeyError, TypeError, AttributeError) as error:
                 raise PromptDialError(
                     f"{path} is cut short or damaged. Delete it and fetch it again."
@@ -85,16 +82,9 @@ class Tensors:
         return self._stored[name]
 
 
-def _read_header(path: Path) -> dict[str, _StoredTensor]:
+def _tensors_in(path: Path) -> dict[str, _StoredTensor]:
     file_size = path.stat().st_size
-    with path.open("rb") as file:
-        size_field = file.read(_SIZE_FIELD_BYTES)
-        header_size = int.from_bytes(size_field, "little")
-        bytes_to_read = min(header_size, file_size, _LARGEST_HEADER_BYTES)
-        header_text = file.read(bytes_to_read)
-    header = json.loads(header_text)
-    header.pop("__metadata__", None)
-    data_start = _SIZE_FIELD_BYTES + header_size
+    header, data_start = read_header(path)
     stored = {}
     for name, description in header.items():
         start, end = description["data_offsets"]

@@ -47,12 +47,12 @@ def stop_tokens_of(files: ModelFiles, end_of_turn: int | None) -> frozenset[int]
 class TemplateChat:
     """A `Chat` that gives the same tokens as transformers, without needing it."""
 
-    def __init__(self, files: ModelFiles) -> None:
+    def __init__(self, files: ModelFiles, template: ChatTemplate) -> None:
         self._tokenizer = _load_tokenizer(files)
         end_of_turn_text = files.special_tokens.get("eos_token", "")
         end_of_turn = self._tokenizer.token_to_id(end_of_turn_text)
         self.stop_tokens = stop_tokens_of(files, end_of_turn)
-        self._template = ChatTemplate(files)
+        self._template = template
 
     def render(self, request: Request) -> str:
         return self._template.render(request)

@@ -15,6 +15,7 @@ from promptdial.core.errors import PromptDialError
 from promptdial.core.machine import cache_folder, write_whole
 from promptdial.core.progress import Progress
 from promptdial.models.local import hub
+from promptdial.models.local.weight_headers import read_header
 
 # Besides the weights, these files can change an answer. Stored answers depend on this
 # list and its order.
@@ -29,8 +30,6 @@ _HASHED_FILES = (
 )
 _SHA256_HEX_DIGITS = 64
 _QUICKLY_HASHED_BYTES = 2**24
-_HEADER_LENGTH_BYTES = 8
-_LARGEST_HEADER_BYTES = 2**27
 _BYTES_PER_WEIGHT = {"float32": 4, "bfloat16": 2, "float16": 2}
 
 
@@ -213,12 +212,8 @@ def _file_digest(path: Path) -> str:
 
 
 def _parameters_in(path: Path) -> int:
-    """Counts them by the file's header, which is its length and then JSON."""
-    with path.open("rb") as file:
-        length = int.from_bytes(file.read(_HEADER_LENGTH_BYTES), "little")
-        header = json.loads(file.read(min(length, _LARGEST_HEADER_BYTES)))
-    header.pop("__metadata__", None)
-    return sum(math.prod(tensor["shape"]) for tensor in header.values())
+    tensors = read_header(path).tensors
+    return sum(math.prod(tensor["shape"]) for tensor in tensors.values())
 
 
 def size_text(size: float) -> str:
@@ -226,18 +221,6 @@ def size_text(size: float) -> str:
     if size < 1e9:
         return f"{size / 1e6:,.0f} MB"
     return f"{size / 1e9:,.1f} GB"
-
-
-def locate(
-    name: str,
-    base: Path,
-    revision: str | None,
-    progress: Progress,
-) -> ModelFiles:
-    """Finds a model as `look_up` does, and downloads its weights at once."""
-    files = look_up(name, base, revision, progress)
-    files.fetch_weights()
-    return files
 
 
 def look_up(

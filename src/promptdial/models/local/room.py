@@ -10,6 +10,9 @@ from promptdial.core.errors import PromptDialError, joined
 from promptdial.core.memory import memory_within_reach
 from promptdial.models.local.files import ModelFiles, size_text
 
+# What a model on the CPU may use besides its weights, with no `working_memory`.
+SHARE_OF_FREE_MEMORY = 0.25
+
 
 class DiskNeed(NamedTuple):
     """Files that are yet to be written."""

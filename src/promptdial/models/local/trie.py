@@ -25,6 +25,7 @@ cache drops every node whose descendants have all run. So it never holds more th
 path from a root, plus one chunk.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -127,6 +128,13 @@ class Trie:
 
     def __len__(self) -> int:
         return len(self.tokens)
+
+    def sequences_by_last_node(self) -> dict[int, list[int]]:
+        """Returns the indices of the sequences that end at each node, if any do."""
+        ending_at = defaultdict(list)
+        for index, tail in enumerate(self.tails):
+            ending_at[tail[-1]].append(index)
+        return dict(ending_at)
 
     def leaves(self) -> np.ndarray:
         """Returns the nodes that have no descendants, in rising order."""

@@ -15,6 +15,7 @@ from promptdial.models.local.base import LocalModel
 from promptdial.models.local.files import ModelFiles
 from promptdial.models.local.likelihood import Fork, longest_branch, score
 from promptdial.models.local.replies import Reply
+from promptdial.models.local.room import SHARE_OF_FREE_MEMORY
 from promptdial.models.local.spec import LocalSpec
 from promptdial.models.pytorch import plain, shared
 from promptdial.models.pytorch.budget import (
@@ -33,7 +34,6 @@ from promptdial.models.pytorch.gpus import free_on_gpus
 from promptdial.models.pytorch.loading import Loader, best_device, remedy_for_memory
 from promptdial.models.pytorch.network import TorchNetwork
 
-_SHARE_OF_FREE_HOST_MEMORY = 0.25
 # Prompts are read while a batch of replies is held, so the two divide the memory.
 _SHARE_FOR_READING = 0.25
 
@@ -115,7 +115,7 @@ class TorchModel(LocalModel):
         loaded = self._load()
         rooms = rooms_on_gpus(loaded.network.module, at_most=self._working_memory)
         if not rooms:
-            size = self._working_memory or _SHARE_OF_FREE_HOST_MEMORY * free_memory()
+            size = self._working_memory or SHARE_OF_FREE_MEMORY * free_memory()
             rooms = (Room(size),)
         sizes = CPU_SIZES if self._device == "cpu" else GPU_SIZES
         return Budget(loaded.footprint, rooms, sizes)

@@ -5,7 +5,6 @@ ends, its path is copied out of the trie's cache into a batch, which is then ext
 token at a time. New prompts join the batch as replies end.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -68,9 +67,7 @@ def read_prompts(
 ) -> Iterator[ReadPrompt]:
     """Yields the prompts in the trie's order, and reads no further than it must."""
     trie = Trie.pack(prompts, tail_lengths=[1] * len(prompts), stems=stems)
-    prompts_ending_at = defaultdict(list)
-    for number, (last_node,) in enumerate(trie.tails):
-        prompts_ending_at[last_node].append(number)
+    prompts_ending_at = trie.sequences_by_last_node()
     last_nodes = np.array(sorted(prompts_ending_at))
 
     cache = transformers.DynamicCache()
